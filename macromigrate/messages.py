@@ -1,0 +1,254 @@
+"""The one sentence generator: says what a condition expected, in the words of rules/wording.toml."""
+
+from typing import NamedTuple, Protocol
+
+from macromigrate.model import COMPARISONS, Expr, Part
+from macromigrate.ruletypes import FIELD, Wording, fill
+
+_MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+# Comparisons of a count that only ask whether there is anything.
+_MEANS_SOME = {(">", "0"): True, ("!=", "0"): True, (">=", "1"): True, ("==", "0"): False}
+_LONG_TERM = 56
+_MAX_TERM = 120
+_MAX_CLAUSES = 4
+
+
+class Facts(Protocol):
+    """What a language knows about the expressions of one check."""
+
+    def spelled(self, source: str) -> str:
+        """How a sentence writes this piece of source."""
+
+    def truth_predicate(self, expr: Expr) -> str:
+        """The key of the predicate that says what it means for `expr` to be true."""
+
+    def shown(self, expr: Expr, other: Expr | None) -> str | None:
+        """Source that prints `expr` harmlessly, or None. `other` is what it is compared with."""
+
+    def shown_type(self, expr: Expr) -> str | None:
+        """Source that prints the name of the type of `expr` harmlessly, or None."""
+
+
+class Clause(NamedTuple):
+    subject: str
+    predicate: str
+    positive: bool
+    shape: str
+    received: tuple[tuple[str, str | None], ...] = ()  # (term, the source that shows it)
+
+
+class Sentence(NamedTuple):
+    """`shape` is a key of the table of error kinds."""
+
+    parts: list[Part]
+    shape: str
+
+
+def error_kind(wording: Wording, shape: str, setting: str | None, default: str) -> str:
+    if setting == "auto":
+        return wording["kinds"].get(shape) or default
+    return setting or default
+
+
+def _flatten(expr: Expr, operator: str) -> list[Expr]:
+    if expr.kind == "binary" and expr.op == operator:
+        return [term for arg in expr.args for term in _flatten(arg, operator)]
+    return [expr]
+
+
+def _shortened(expr: Expr) -> str:
+    """The expression as written, less the arguments of a long call."""
+    text = expr.text
+    if expr.kind in ("call", "method") and (len(text) > _LONG_TERM or "\n" in text):
+        receiver = len(expr.args[0].text) if expr.kind == "method" else 0
+        opening = text.find("(", text.find(expr.op, receiver))
+        if opening > 0 and not text.endswith("()"):
+            return text[:opening] + "(...)"
+    return text
+
+
+class Describer:
+    def __init__(self, wording: Wording, facts: Facts) -> None:
+        self.wording = wording
+        self.sentences = wording["sentences"]
+        self.facts = facts
+
+    def describe(self, condition: Expr | None, holds: bool = True) -> Sentence:
+        """Say that `condition` was expected to hold, or not to. None is a check that always fails."""
+        if condition is None:
+            return Sentence([Part(self.sentences["unreachable"])], "unreachable")
+        while condition.kind == "unary" and condition.op == "not":
+            condition, holds = condition.args[0], not holds
+        if holds and condition.kind == "binary" and condition.op in ("and", "or"):
+            return self._compound(condition)
+        clause = self._clause(condition, holds)
+        return self.sentence(self._spell(clause), clause.shape, clause.received)
+
+    def sentence(self, clause: str, shape: str, received: tuple[tuple[str, str | None], ...]) -> Sentence:
+        shown = [(term, source) for term, source in received if source]
+        fields = {"clause": clause}
+        if not shown:
+            return Sentence([Part(fill(self.sentences["expected"], fields))], shape)
+        if len(shown) < len(received):
+            key, fields["a"] = "observed", shown[0][0]
+        else:
+            key = "received" if len(shown) == 1 else "received-two"
+        values = {"value": shown[0][1], "other": shown[-1][1]}
+        parts, text = [], ""
+        for index, piece in enumerate(FIELD.split(self.sentences[key])):
+            if index % 2 and piece in values:
+                parts += [Part(text), Part(values[piece], True)]
+                text = ""
+            else:
+                text += fields[piece] if index % 2 else piece
+        return Sentence([*parts, Part(text)], shape)
+
+    def term(self, expr: Expr) -> str:
+        if measure := self._measure(expr):
+            return fill(measure, {"a": self.term(expr.args[0])})
+        text = _shortened(expr)
+        return (
+            self.sentences["long-term"]
+            if len(text) > _MAX_TERM or not text.isprintable()
+            else self.facts.spelled(text)
+        )
+
+    def _measure(self, expr: Expr) -> str | None:
+        return self.wording["measures"].get(self._key(expr)) if len(expr.args) == 1 else None
+
+    @staticmethod
+    def _key(expr: Expr) -> str:
+        """How the wording names a use: `.shape`, `.size()`, `.count(_)`, and for functions `len()`."""
+        if expr.kind == "member":
+            return "." + expr.op
+        if expr.kind not in ("method", "call") or not 1 <= len(expr.args) <= 2:
+            return ""
+        name = "." + expr.op.partition("<")[0] if expr.kind == "method" else expr.op.removeprefix("std::")
+        return name + ("()" if len(expr.args) == 1 else "(_)")
+
+    def _spell(self, clause: Clause) -> str:
+        template = self.sentences["clause" if clause.positive else "negative-clause"]
+        return fill(template, {"a": clause.subject, "predicate": clause.predicate})
+
+    def _says(self, subject: Expr, key: str, positive: bool, other: Expr | None = None) -> Clause:
+        predicate = fill(self.wording["predicates"][key], {"b": self.term(other) if other else ""})
+        return Clause(self.term(subject), predicate, positive, key if positive else f"not {key}")
+
+    def _with_values(self, clause: Clause, subject: Expr, other: Expr | None) -> Clause:
+        received = [(clause.subject, self.facts.shown(subject, other))]
+        if other and not other.is_literal:
+            received.append((self.term(other), self.facts.shown(other, subject)))
+        return Clause(clause.subject, clause.predicate, clause.positive, clause.shape, tuple(received))
+
+    def _clause(self, expr: Expr, holds: bool) -> Clause:
+        if expr.kind == "unary" and expr.op == "not":
+            return self._clause(expr.args[0], not holds)
+        if expr.kind == "binary":
+            if expr.op in COMPARISONS:
+                return self._comparison(expr.op, expr.args[0], expr.args[1], holds)
+            if expr.op in ("is", "is not", "in", "not in"):
+                key = "is" if "is" in expr.op else "in"
+                return self._says(expr.args[0], key, holds != ("not" in expr.op), expr.args[1])
+        if self._key(expr) in self.wording["counts"]:
+            return self._some(expr, holds)
+        if state := self._state(expr, holds):
+            return state
+        key = self.facts.truth_predicate(expr)
+        if key == "not-null":
+            return self._says(expr, "null", not holds)
+        if not holds and f"not-{key}" in self.wording["predicates"]:
+            return self._says(expr, f"not-{key}", True)
+        return self._says(expr, key, holds)
+
+    def _state(self, expr: Expr, holds: bool) -> Clause | None:
+        """A call whose name says what it tests, such as `file.is_open()`."""
+        key = self._key(expr)
+        template = self.wording["states"].get(key)
+        if template is None:
+            return None
+        subject = self.term(expr.args[0])
+        predicate = fill(template, {"b": self.term(expr.args[-1])})
+        received = ((subject, self.facts.shown_type(expr.args[0])),) if key == "isinstance(_)" else ()
+        return Clause(subject, predicate, holds, key if holds else f"not {key}", received)
+
+    def _some(self, count: Expr, holds: bool) -> Clause:
+        if len(count.args) == 2:
+            return self._says(count.args[0], "contains", holds, count.args[1])
+        clause = self._says(count.args[0], "empty", not holds)
+        if holds:
+            return clause
+        return clause._replace(received=((self.term(count), self.facts.shown(count, None)), ("", None)))
+
+    def _comparison(self, operator: str, left: Expr, right: Expr, holds: bool) -> Clause:
+        if left.is_literal and not right.is_literal:
+            operator, left, right = _MIRRORED[operator], right, left
+        literal = right.text.rstrip("uUlL") if right.kind == "number" else ""
+        if (operator, literal) in _MEANS_SOME and self._key(left) in self.wording["counts"]:
+            return self._some(left, holds == _MEANS_SOME[operator, literal])
+        if operator in ("==", "!="):
+            equal = holds == (operator == "==")
+            if special := self._equality(left, right, literal, equal):
+                return special
+            if not equal and right.is_literal:
+                return self._says(left, "non-zero" if literal == "0" else "!=", True, right)
+            operator, holds = "==" if equal else "!=", True
+        clause = self._says(left, operator, holds, right)
+        if operator == "<" and self._key(right) in self.wording["counts"]:
+            clause = clause._replace(shape="index")
+        return self._with_values(clause, left, right)
+
+    def _equality(self, left: Expr, right: Expr, literal: str, equal: bool) -> Clause | None:
+        """The comparisons that are idioms for something else."""
+        if right.kind == "null":
+            return self._says(left, "is" if right.text == "None" else "null", equal, right)
+        if right.kind == "bool":
+            return self._clause(left, equal == (right.text.lower() == "true"))
+        if literal == "0" and left.kind == "binary" and left.op == "%":
+            clause = self._says(left.args[0], "multiple", equal, left.args[1])
+            return self._with_values(clause, left.args[0], left.args[1])
+        is_end = right.kind == "method" and right.op in ("end", "cend")
+        if not (is_end or right.text.endswith("::npos")):
+            return None
+        if left.kind == "method" and left.op == "find" and len(left.args) == 2:
+            return self._says(left.args[0], "contains", not equal, left.args[1])
+        if is_end and left.op == "std::find" and len(left.args) == 3:
+            return self._says(right.args[0], "contains", not equal, left.args[2])
+        return self._says(left, "element" if not equal else "end", True, right.args[0]) if is_end else None
+
+    def _compound(self, expr: Expr) -> Sentence:
+        terms = _flatten(expr, expr.op)
+        if expr.op == "and" and len(terms) == 2 and (interval := self._interval(*terms)):
+            return interval
+        if len(terms) > _MAX_CLAUSES or any(term.op in ("and", "or") for term in terms):
+            return self.sentence(self._spell(self._says(expr, "true", True)), "true", ())
+        clauses = [self._clause(term, True) for term in terms]
+        first = clauses[0]
+        if any(clause.subject != first.subject or not clause.positive for clause in clauses):
+            return self.sentence(
+                self._list(expr.op, [self._spell(clause) for clause in clauses]), expr.op, ()
+            )
+        # One subject: "to equal 1 or 3". Only the first clause is sure to have been evaluated.
+        verb = first.predicate.partition(" ")[0] + " "
+        predicates = [first.predicate, *(clause.predicate.removeprefix(verb) for clause in clauses[1:])]
+        if not all(clause.predicate.startswith(verb) for clause in clauses):
+            predicates = [clause.predicate for clause in clauses]
+        merged = first._replace(predicate=self._list(expr.op, predicates))
+        return self.sentence(self._spell(merged), expr.op, first.received[:1])
+
+    def _list(self, operator: str, items: list[str]) -> str:
+        return fill(self.sentences[operator], {"a": self.sentences["comma"].join(items[:-1]), "b": items[-1]})
+
+    def _interval(self, first: Expr, second: Expr) -> Sentence | None:
+        """`low <= x && x < high`, written in any direction."""
+        if any(term.kind != "binary" or term.op not in ("<", "<=", ">", ">=") for term in (first, second)):
+            return None
+        for lower, upper in ((first, second), (second, first)):
+            low, subject = lower.args if "<" in lower.op else lower.args[::-1]
+            again, high = upper.args if "<" in upper.op else upper.args[::-1]
+            if subject.text == again.text and not subject.is_literal:
+                opening, closing = "[" if "=" in lower.op else "(", "]" if "=" in upper.op else ")"
+                bounds = Expr("other", f"{opening}{low.text}, {high.text}{closing}")
+                clause = self._says(subject, "range", True, bounds)
+                shown = self.facts.shown(subject, low) or self.facts.shown(subject, high)
+                return self.sentence(self._spell(clause), "range", ((clause.subject, shown),))
+        return None

@@ -1,0 +1,145 @@
+"""The language-neutral types that readers, writers and reports share."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+MAX_FILE_BYTES = 64 * 1024 * 1024
+MAX_NESTING = 256
+COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+
+Kind = Literal[
+    "name", "number", "string", "char", "bool", "null",
+    "member", "method", "call", "index", "cast", "unary", "binary", "other",
+]  # fmt: skip
+Caution = Literal["in-place", "double-not", "stream"]
+
+
+class UsageError(Exception):
+    """A flag, setting or rule file is wrong, so the run cannot start."""
+
+
+class FileError(Exception):
+    """One file cannot be handled. The others go on."""
+
+
+class WorkerDied(Exception):
+    """A worker process ended without an answer, so the run stops."""
+
+
+class Leave(Exception):
+    """One check must stay as it is. `reason` is a name in rules/reasons.toml."""
+
+    def __init__(self, reason: str, detail: str = "") -> None:
+        super().__init__(reason, detail)
+        self.reason = reason
+        self.detail = detail
+
+
+class Expr(NamedTuple):
+    """An expression, without its outer parentheses.
+
+    `op` is the operator (logic is spelled `and`, `or`, `not`), the member's or callee's name, or a cast's
+    type. The object of a member, method or index is `args[0]`.
+    """
+
+    kind: Kind
+    text: str
+    op: str = ""
+    args: tuple["Expr", ...] = ()
+
+    @property
+    def is_literal(self) -> bool:
+        return self.kind in ("number", "string", "char", "bool", "null")
+
+    def walk(self) -> Iterator["Expr"]:
+        yield self
+        for arg in self.args:
+            yield from arg.walk()
+
+
+class Part(NamedTuple):
+    """A piece of a message: text, or the source of a value with the printf conversion it was given."""
+
+    text: str
+    is_value: bool = False
+    conversion: str = ""
+
+
+class Check(NamedTuple):
+    """A check as its author wrote it. It passes when `condition` is `holds`, and never if that is None."""
+
+    condition: Expr | None
+    holds: bool = True
+    operands: tuple[str, ...] = ()
+    message: tuple[Part, ...] = ()
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class Decision(NamedTuple):
+    """What a reviewer or the compiler has decided about one check."""
+
+    leave: str | None = None
+    detail: str = ""
+    message: str | None = None
+    cautions: frozenset[Caution] = frozenset()
+    around: tuple[str, str] = ("", "")  # Code to put before and after the new statement, in a trial.
+
+
+NO_DECISION = Decision()
+
+
+class Choices(NamedTuple):
+    """Narrows one file's migration: decisions by `Finding.start`, and the only lines to look at."""
+
+    decisions: Mapping[int, Decision] = {}
+    lines: frozenset[int] | None = None
+
+    def covers(self, first_line: int, last_line: int) -> bool:
+        return self.lines is None or not self.lines.isdisjoint(range(first_line, last_line + 1))
+
+
+NO_CHOICES = Choices()
+
+
+class Finding(NamedTuple):
+    """One check, with either the edit that rewrites it or the reason that it is left.
+
+    `start` and `end` are offsets into `Source.text`. A check that is left can still have an edit:
+    an assert in traced code gains a message.
+    """
+
+    macro: str
+    line: int
+    column: int
+    start: int
+    end: int
+    edit: Edit | None = None
+    reason: str | None = None
+    detail: str = ""
+    copied_operands: tuple[str, ...] = ()
+    copied_values: tuple[str, ...] = ()
+
+    @property
+    def action(self) -> Literal["rewrite", "leave"]:
+        return "leave" if self.reason else "rewrite"
+
+
+class Note(NamedTuple):
+    """A line that is no check, but that whoever migrates should look at."""
+
+    kind: Literal["death-test", "handler", "unused-ignore"]
+    line: int
+    detail: str = ""
+
+
+class Outcome(NamedTuple):
+    """What a language makes of one file. `support` holds the includes or imports that the edits need."""
+
+    findings: tuple[Finding, ...] = ()
+    support: tuple[Edit, ...] = ()
+    notes: tuple[Note, ...] = ()

@@ -1,0 +1,31 @@
+"""Include and exclude patterns. One without a slash matches any name; one with a slash, a whole path."""
+
+import fnmatch
+import os
+import re
+from functools import cache
+
+
+def anchor(pattern: str, folder: str) -> str:
+    if "/" not in pattern.rstrip("/") or pattern.startswith(os.path.join(folder, "")):
+        return pattern
+    escaped = re.sub(r"[*?[]", r"[\g<0>]", folder)
+    return os.path.normpath(f"{escaped}/{pattern}")
+
+
+@cache
+def _compiled(patterns: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+    """What matches a file's name, a folder's name, and a whole path."""
+    whole = [pattern for pattern in patterns if os.path.isabs(pattern)]
+    whole += [pattern.replace("/**/", "/") for pattern in whole]
+    names = [pattern for pattern in patterns if not os.path.isabs(pattern)]
+    groups = (names, [name.rstrip("/") for name in names], whole + [f"{pattern}/*" for pattern in whole])
+    file, folder, path = (re.compile("|".join(map(fnmatch.translate, group)) or "(?!)") for group in groups)
+    return file, folder, path
+
+
+def matches(patterns: tuple[str, ...], path: str, root: str) -> bool:
+    """Names are judged below the project's root only."""
+    file, folder, whole = _compiled(patterns)
+    *folders, name = path[len(root) :].split(os.sep)
+    return bool(file.match(name) or whole.match(path) or any(map(folder.match, filter(None, folders))))

@@ -1,0 +1,100 @@
+"""A file's text with plain line ends, and the way back to its exact bytes."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from macromigrate.model import Edit, FileError
+
+_BOM = "\ufeff"
+
+
+def outermost(edits: Iterable[Edit]) -> list[Edit]:
+    """Sort edits, and drop those inside another: a check's replacement holds the ones nested in it."""
+    kept: list[Edit] = []
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.start != edit.end, -edit.end)):
+        if not kept or edit.start >= kept[-1].end:
+            kept.append(edit)
+        elif edit.end > kept[-1].end:
+            raise FileError("two rewrites overlap, so the file was left as it is")
+    return kept
+
+
+def splice(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
+    """Return `text[start:end]` with sorted, disjoint edits applied."""
+    pieces: list[str] = []
+    for edit in edits:
+        pieces += (text[start : edit.start], edit.text)
+        start = edit.end
+    pieces.append(text[start:end])
+    return "".join(pieces)
+
+
+def declared_encoding(python: bytes) -> str:
+    """A Python file's encoding. A BOM stays part of the text, so it is plain UTF-8 here."""
+    if b"coding" not in python[:1000]:
+        return "utf-8"
+    from tokenize import detect_encoding
+
+    # Only the declaration matters: what is not ASCII on its line would make it unreadable.
+    lines = iter(python[:1000].decode("ascii", "ignore").encode().splitlines(keepends=True))
+    try:
+        return detect_encoding(lambda: next(lines, b""))[0]
+    except SyntaxError as error:
+        raise FileError(error.msg) from None
+
+
+class Source:
+    """Readers see `text`, which has no BOM and only LF. Edits to it are carried back to `original`."""
+
+    def __init__(self, data: bytes, encoding: str = "utf-8") -> None:
+        self.encoding = encoding
+        self.original = data.decode(encoding, "surrogateescape")
+        self.text = self.original.removeprefix(_BOM)
+        self._bom_length = len(self.original) - len(self.text)
+        self._has_cr = "\r" in self.text
+        self._crlf_offsets: list[int] = []
+        if self._has_cr:
+            pairs = re.finditer("\r\n", self.text)
+            self._crlf_offsets = [pair.start() - earlier for earlier, pair in enumerate(pairs)]
+            self.text = self.text.replace("\r\n", "\n").replace("\r", "\n")
+        self._cursor = (0, 1)
+
+    def encode(self, text: str) -> bytes:
+        try:
+            return text.encode(self.encoding, "surrogateescape")
+        except UnicodeError:
+            raise FileError(f"the new text cannot be written in its encoding, {self.encoding}") from None
+
+    def line(self, offset: int) -> int:
+        # Counting from the previous answer keeps a pass over the file linear.
+        at, line = self._cursor
+        line += self.text.count("\n", at, offset) if offset >= at else -self.text.count("\n", offset, at)
+        self._cursor = (offset, line)
+        return line
+
+    def line_start(self, offset: int) -> int:
+        return self.text.rfind("\n", 0, offset) + 1
+
+    def line_end(self, offset: int) -> int:
+        end = self.text.find("\n", offset)
+        return len(self.text) if end < 0 else end
+
+    def column(self, offset: int) -> int:
+        return offset - self.line_start(offset) + 1
+
+    def in_original(self, edit: Edit) -> Edit:
+        """The same edit with offsets into `original`, and the line ending of the line that it is on."""
+        text = edit.text.replace("\n", self._ending_near(edit.start)) if self._has_cr else edit.text
+        return Edit(self._original_offset(edit.start), self._original_offset(edit.end), text)
+
+    def apply(self, edits: Iterable[Edit]) -> str:
+        return splice(self.original, map(self.in_original, outermost(edits)))
+
+    def _original_offset(self, offset: int) -> int:
+        return offset + self._bom_length + bisect_left(self._crlf_offsets, offset)
+
+    def _ending_near(self, offset: int) -> str:
+        newline = self.text.find("\n", offset)
+        at = self._original_offset(newline if newline >= 0 else self.text.rfind("\n"))
+        return "\r\n" if self.original.startswith("\r\n", at) else self.original[at]

@@ -1,0 +1,59 @@
+"""`macromigrate: ignore` comments, and the comments that mark a file as generated."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from macromigrate.model import Note
+from macromigrate.source import Source
+
+MARKER = "macromigrate:"
+_COMMENT = re.compile(MARKER + r"[ \t]*ignore(-file)?(?![\w-])")
+_GENERATED = (
+    r"(?i)@generated|\bdo not (?:edit|modify)\b|\b(?:file|code) (?:is |was |has been )?"
+    r"(?:auto(?:matically)?[- ]?)?generated\b|^\W*auto(?:matically)?[- ]?generated\b"
+)
+
+
+def is_generated(leading_comments: str) -> bool:
+    lowered = leading_comments.lower()
+    # The words first: most files then never pay for compiling the pattern.
+    return ("generated" in lowered or "do not" in lowered) and bool(re.search(_GENERATED, lowered, re.M))
+
+
+class Suppressions:
+    """A comment covers the checks on its own line or, if there are none, on the next."""
+
+    def __init__(
+        self, source: Source, in_comment: Callable[[int], bool], spans: Iterable[tuple[int, int]]
+    ) -> None:
+        self._file_line = 0
+        self._ignored: set[int] = set()
+        self._unused: list[int] = []
+        lines = set()
+        for comment in _COMMENT.finditer(source.text):
+            if in_comment(comment.start()):
+                if comment[1]:
+                    self._file_line = source.line(comment.start())
+                else:
+                    lines.add(source.line(comment.start()))
+        if lines or self._file_line:
+            self._match(lines, [(start, source.line(start), source.line(end)) for start, end in spans])
+
+    def _match(self, lines: set[int], checks: list[tuple[int, int, int]]) -> None:
+        used: set[int] = set()
+        for start, first, last in checks:
+            if own := lines.intersection(range(first, last + 1)):
+                used |= own
+                self._ignored.add(start)
+        above = lines - used
+        for start, first, _ in checks:
+            if first - 1 in above:
+                used.add(first - 1)
+                self._ignored.add(start)
+        self._unused = sorted(lines - used) + [self._file_line] * bool(self._file_line and not checks)
+
+    def ignores(self, start: int) -> bool:
+        return bool(self._file_line) or start in self._ignored
+
+    def unused(self) -> list[Note]:
+        return [Note("unused-ignore", line) for line in self._unused]
