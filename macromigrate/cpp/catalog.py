@@ -1,0 +1,87 @@
+"""The macros of the selected dialects by name, and the quick searches for them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from os.path import commonprefix
+from typing import NamedTuple
+
+from macromigrate.rulebook import Family
+from macromigrate.ruletypes import Dialect, Macro
+
+_NAME_END = r"\w*+(?:\s*+(\()\s*+(\w*))?"
+_SHORTEST_NEEDLE = 4
+
+
+class Entry(NamedTuple):
+    dialect: Dialect
+    macro: Macro
+    debug_only: bool
+
+
+class Use(NamedTuple):
+    """A macro's name in the code. `opening` is its parenthesis, or -1 if it has none."""
+
+    name: str
+    start: int
+    opening: int
+    entries: list[Entry]
+
+
+def stems(names: Iterable[str]) -> list[str]:
+    """A few substrings, one of which is in every name. Each costs one fast pass over a file."""
+    kept: list[str] = []
+    for name in sorted(set(names), key=lambda name: (len(name), name)):
+        if not any(stem in name for stem in kept):
+            kept.append(name)
+    return kept
+
+
+class Catalog:
+    def __init__(self, families: list[Family]) -> None:
+        self.dialects = [dialect for dialect, _ in families]
+        self.entries: dict[str, list[Entry]] = {}
+        for dialect, macros in families:
+            for macro in macros:
+                for name in macro.name + macro.debug_name:
+                    self.entries.setdefault(name, []).append(Entry(dialect, macro, name in macro.debug_name))
+        needles = stems(
+            entry.macro.first_argument or name for name, all_ in self.entries.items() for entry in all_
+        )
+        self._needles = [needle.encode() for needle in needles]
+        # A pattern that starts with a literal is searched for many times faster than an alternation.
+        self._patterns = [re.compile(stem + _NAME_END) for stem in stems(self.entries)]
+        self.death_tests = tuple(name for dialect in self.dialects for name in dialect.death_tests)
+        throws = [dialect.throws for dialect in self.dialects] + [
+            macro.throws for _, all_ in families for macro in all_
+        ]
+        self.thrown = tuple(name for names in throws for name in names)
+        shared_ending = commonprefix([name[::-1] for name in self.death_tests])[::-1]
+        needles = [shared_ending] if len(shared_ending) > _SHORTEST_NEEDLE else stems(self.death_tests)
+        self._dependant_needles = [needle.encode() for needle in needles + ["catch"] * bool(self.thrown)]
+
+    def may_have_dependants_in(self, data: bytes) -> bool:
+        return any(map(data.__contains__, self._dependant_needles))
+
+    def may_occur_in(self, data: bytes) -> bool:
+        return any(map(data.__contains__, self._needles))
+
+    def occurs_in(self, text: str) -> bool:
+        """A quick test of unmasked text, in which a comment may stand after the name."""
+        return any(True for _ in self._matches(text, any_argument=True))
+
+    def uses(self, masked: str) -> list[Use]:
+        return sorted({use.start: use for use in self._matches(masked)}.values(), key=lambda use: use.start)
+
+    def _matches(self, code: str, any_argument: bool = False) -> Iterator[Use]:
+        for pattern in self._patterns:
+            at = 0
+            while match := pattern.search(code, at):
+                start, opening = match.start(), match.start(1)
+                at = opening if opening >= 0 else match.end()
+                while start and (code[start - 1].isalnum() or code[start - 1] in "_$"):
+                    start -= 1
+                entries = self.entries.get(name := code[start:at].rstrip())
+                if entries and entries[0].macro.first_argument and not (any_argument and not match[2]):
+                    entries = [entry for entry in entries if entry.macro.first_argument == match[2]]
+                if entries:
+                    yield Use(name, start, opening, entries)

@@ -1,0 +1,156 @@
+"""Picks the target's form for a check, by the evidence. docs/cpp.md has the tables."""
+
+import re
+from typing import NamedTuple
+
+from macromigrate.cpp.expressions import calls, is_parenthesized, mutates, parse
+from macromigrate.cpp.lex import WORD, mask
+from macromigrate.cpp.operands import Operands
+from macromigrate.model import COMPARISONS, Caution, Check, Expr, Leave
+from macromigrate.ruletypes import Target
+
+
+class Form(NamedTuple):
+    """A key of the target's `forms`, and what goes in its fields."""
+
+    key: str
+    fields: dict[str, str]
+    copied: tuple[str, ...] = ()
+
+
+class Chooser:
+    def __init__(
+        self, target: Target, operands: Operands, cautions: frozenset[Caution], unsafe: bool
+    ) -> None:
+        self.forms = target.forms
+        self.target = target
+        self.operands = operands
+        self.type_of = operands.evidence.type_of
+        self.in_place = "in-place" in cautions
+        self.double_not = "double-not" in cautions
+        self.unsafe = unsafe
+
+    def choose(self, check: Check) -> Form:
+        condition = check.condition
+        if condition is None:
+            return Form("fail", {}) if "fail" in self.forms else self._boolean("false")
+        if len(check.operands) == 2:
+            return self._comparison(condition, *check.operands)
+        if not condition.text:
+            return self._not_null(check.operands[0])
+        return (
+            self._truth(condition, check.operands[0])
+            if check.holds
+            else self._falsity(condition, check.operands[0])
+        )
+
+    def _form(self, key: str, text: str) -> Form:
+        # Inside a call of the form's own, a comma is protected already.
+        enclosed = self.forms[key].partition("{condition}")[0].count("(") > 1
+        if (
+            enclosed
+            and is_parenthesized(text)
+            and parse(text).op != "comma_expression"
+            and parse(text).kind != "other"
+        ):
+            text = text[1:-1].strip()
+        elif self.in_place and not enclosed and not is_parenthesized(text):
+            text = f"({text})" if any(word.isupper() for word in WORD.findall(mask(text))) else text
+        return Form(key, {"condition": text if enclosed else self.operands.protected(text)})
+
+    def _boolean(self, text: str) -> Form:
+        if self.double_not:
+            text = "!!" + (text if is_parenthesized(text) else f"({text})")
+        return self._form("boolean" if "boolean" in self.forms else "truth", text)
+
+    def _is_boolean(self, condition: Expr) -> bool:
+        logical = condition.op in COMPARISONS or condition.op in ("and", "or", "not")
+        if not logical or condition.kind not in ("unary", "binary"):
+            return False
+        # A macro can bring a looser operator with it.
+        return not (
+            self.operands.has_bare_parameter(condition.text)
+            or self.operands.macros.hides("[|&^?]", condition.text)
+        )
+
+    def _truth(self, condition: Expr, text: str) -> Form:
+        if self._is_boolean(condition):
+            if condition.op in COMPARISONS and (better := self._specific(condition)):
+                return better
+            return self._boolean(text)
+        if self.double_not:
+            return self._boolean(text)
+        type_ = self.type_of(condition)
+        if type_.kind == "class" and self.operands.evidence.known.only_negates(type_.name):
+            return self._boolean("!!" + self.operands.tight(text))
+        if "not-null" in self.forms and self.operands.is_known_pointer(condition) and not self.in_place:
+            return self._not_null(text)
+        return self._form("truth", text)
+
+    def _specific(self, comparison: Expr) -> Form | None:
+        """The specific macro for a comparison inside a bare check, when it is sure to be the same."""
+        if self.in_place or mutates(comparison.text):
+            return None
+        left, right = comparison.args
+        if "not-null" in self.forms and (pointer := self._tested_for_null(comparison)):
+            return self._not_null(pointer.text)
+        if comparison.op in self.forms and all(
+            (type_ := self.type_of(side)).is_number and not type_.bit_field for side in (left, right)
+        ):
+            return (
+                None
+                if _order_matters(left.text, right.text)
+                else self._direct(comparison.op, left.text, right.text)
+            )
+        return None
+
+    def _tested_for_null(self, comparison: Expr) -> Expr | None:
+        left, right = comparison.args
+        pointer = left if right.kind == "null" else right if left.kind == "null" else None
+        return (
+            pointer if comparison.op == "!=" and pointer and self.operands.is_known_pointer(pointer) else None
+        )
+
+    def _falsity(self, condition: Expr, text: str) -> Form:
+        if not self.double_not:
+            for key in ("boolean-falsity", "falsity")[not self._is_boolean(condition) :]:
+                if key in self.forms:
+                    return self._form(key, text)
+        return self._boolean("!" + self.operands.tight(text))
+
+    def _not_null(self, text: str) -> Form:
+        pasted = self.target.pastes_null_operand and ("%" in text or self.operands.has_parameter(text))
+        if "not-null" in self.forms and not pasted and not self.in_place:
+            return self._form("not-null", text)
+        return self._boolean(f"{self.operands.compared(text)} != nullptr")
+
+    def _direct(self, operator: str, left: str, right: str) -> Form:
+        fields = {"left": self.operands.protected(left), "right": self.operands.protected(right)}
+        return Form(operator, fields, (left, right))
+
+    def _comparison(self, comparison: Expr, left: str, right: str) -> Form:
+        operands, (first, second) = self.operands, comparison.args
+        if not self.unsafe and _order_matters(left, right):
+            raise Leave("evaluation-order")
+        if pointer := self._tested_for_null(comparison):
+            return self._not_null(pointer.text)
+        if comparison.op in self.forms and not (
+            self.in_place
+            or operands.must_not_be_copied(first, second)
+            or operands.must_not_be_copied(second, first)
+        ):
+            return self._direct(comparison.op, left, right)
+        for field, other in ((first, second), (second, first)):
+            if self.type_of(field).bit_field and not other.text[:1].isdigit():
+                raise Leave("bit-field")
+        return self._boolean(f"{operands.compared(left)} {comparison.op} {operands.compared(right)}")
+
+
+def _order_matters(left: str, right: str) -> bool:
+    for changing, other in ((left, right), (right, left)):
+        if mutates(changing) and (
+            calls(other) or set(WORD.findall(mask(changing))) & set(WORD.findall(mask(other)))
+        ):
+            return True
+    # `CHECK_EQ(n, Read(&n))`: a reference sees what the call wrote, and a copy does not.
+    return "&" in right and bool(re.search(rf"[(,]\s*&\s*{re.escape(left)}\s*[,)]", right))

@@ -1,0 +1,105 @@
+"""One scanned C++ file: its masked code, directives, macros and scopes."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from typing import NamedTuple
+
+from macromigrate.cpp.lex import mask
+from macromigrate.cpp.scopes import Scopes
+
+_DIRECTIVE = re.compile(r"#[ \t]*(\w*)[^\n]*")
+_DEFINE = re.compile(r"#\s*define\s+(\w+)(?:\(([^()]*)\))?")
+_HEADER = re.compile(r'"[^"]*"|<[^>]*>')
+_CONDITIONALS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif"})
+
+
+class Directive(NamedTuple):
+    start: int
+    end: int
+    keyword: str
+
+
+class Define(NamedTuple):
+    name: str
+    parameters: tuple[str, ...] | None
+    body_start: int
+    end: int
+    body: str
+
+
+def read_define(code: str, start: int, end: int) -> Define | None:
+    head = _DEFINE.match(code, start, end)
+    if not head:
+        return None
+    parameters = None
+    if head[2] is not None:
+        parameters = tuple(name.strip(" \t.") or "__VA_ARGS__" for name in head[2].split(","))
+    return Define(head[1], parameters, head.end(), end, code[head.end() : end])
+
+
+class CppFile:
+    """`masked` is the text without comments and literals. `code` also lacks the directives."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.masked = mask(text)
+        self.directives: list[Directive] = []
+        self._directive_starts: list[int] = []
+        self.code = _DIRECTIVE.sub(self._take_directive, self.masked)
+        self._define_scopes: dict[int, Scopes] = {}
+
+    def _take_directive(self, directive: re.Match[str]) -> str:
+        start, end = directive.span()
+        self.directives.append(Directive(start, end, directive[1]))
+        self._directive_starts.append(start)
+        return " " * (end - start)
+
+    @cached_property
+    def scopes(self) -> Scopes:
+        conditionals = [(start, keyword) for start, _, keyword in self.directives if keyword in _CONDITIONALS]
+        return Scopes(self.code, 0, len(self.code), conditionals)
+
+    def scopes_of(self, define: Define) -> Scopes:
+        if define.end not in self._define_scopes:
+            self._define_scopes[define.end] = Scopes(self.masked, define.body_start, define.end)
+        return self._define_scopes[define.end]
+
+    @cached_property
+    def _defines_by_start(self) -> dict[int, Define]:
+        directives = (directive for directive in self.directives if directive.keyword == "define")
+        read = ((start, read_define(self.masked, start, end)) for start, end, _ in directives)
+        return {start: define for start, define in read if define}
+
+    @cached_property
+    def defines(self) -> dict[str, Define]:
+        return {define.name: define for define in self._defines_by_start.values()}
+
+    @cached_property
+    def includes(self) -> list[tuple[Directive, str]]:
+        """Each #include with its header as written, in quotes or angle brackets."""
+        directives = (
+            directive for directive in self.directives if directive.keyword in ("include", "import")
+        )
+        found = (
+            (directive, _HEADER.search(self.text, directive.start, directive.end)) for directive in directives
+        )
+        return [(directive, header[0]) for directive, header in found if header]
+
+    @cached_property
+    def first_code(self) -> int:
+        """The offset of the first thing that is neither comment nor directive."""
+        return len(self.code) - len(self.code.lstrip())
+
+    def directive_before(self, at: int) -> Directive | None:
+        """The last directive that starts at or before `at`."""
+        index = bisect_right(self._directive_starts, at)
+        return self.directives[index - 1] if index else None
+
+    def define_at(self, at: int) -> Define | None:
+        directive = self.directive_before(at)
+        return self._defines_by_start.get(directive.start) if directive and at < directive.end else None
+
+    def has_directive(self, start: int, end: int) -> bool:
+        directive = self.directive_before(end - 1)
+        return directive is not None and directive.start >= start

@@ -1,0 +1,230 @@
+"""Follows includes through a project, to see who defines the macros that a file uses."""
+
+import os
+import re
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from macromigrate import project
+from macromigrate.cpp.file import CppFile, Define, read_define
+from macromigrate.cpp.lex import mask
+from macromigrate.model import MAX_FILE_BYTES
+from macromigrate.source import Source
+
+_DIRECTIVE = re.compile(
+    r'\n[ \t]*+#[ \t]*+(?:(?:include|import)[ \t]*+("[^"\n]*+"|<[^>\n]*+>)'
+    r"|(define[ \t]++(\w++)[^\n\\]*+(?:\\.[^\n\\]*+)*+))",
+    re.S,
+)
+# A project's `util/math.h` is not what `<math.h>` means.
+_SYSTEM_HEADERS = frozenset(
+    f"<{name}.h>"
+    for name in (
+        "assert ctype errno fcntl float inttypes io limits locale malloc math memory omp pthread "
+        "signal stdarg stddef stdint stdio stdlib string strings time unistd windows"
+    ).split()
+)
+_INCLUDE_FOLDERS = ("", "include/", "src/")
+_NEIGHBOURS_READ = 1500
+
+
+class Landmark(NamedTuple):
+    """Something reached that bears on what a check macro means.
+
+    Either a project header that defines `macro`, or, with no macro, a header that a rule file names.
+    """
+
+    header: str
+    macro: str = ""
+
+
+def names_header(include: str, header: str) -> bool:
+    """Whether an include as written, or a path, is the header (or in the folder) that a rule file names."""
+    if header.startswith("<"):
+        return include == header
+    path = "/" + include.strip('"<>')
+    return f"/{header}" in path if header.endswith("/") else path.endswith(f"/{header}")
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return Source(file.readall()).text if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES else ""
+    except OSError:
+        return ""  # It is reported if it is among the files to migrate.
+
+
+class Headers:
+    """Each header is read once a run, and only when some check depends on it."""
+
+    def __init__(self, root: str, macros: Collection[str], named_headers: Iterable[str]) -> None:
+        self.root = root
+        self._macros = macros
+        self._named_headers = tuple(named_headers)
+        self._defines: dict[str, dict[str, str]] = {}
+        self._contents: dict[str, tuple[list[str], list[Landmark]]] = {}
+        self._steps: dict[str, tuple[list[str], list[Landmark]]] = {}
+        self._resolved: dict[tuple[str, str], list[str]] = {}
+        self._reached: dict[str, frozenset[Landmark]] = {}
+        self.named = lru_cache(maxsize=None)(self._named)
+        self._candidates = lru_cache(maxsize=None)(self._with_suffix)
+        self.scanned = lru_cache(maxsize=4)(lambda path: CppFile(_read(path)))
+
+    def _named(self, include: str) -> str | None:
+        """The entry of a rule file that names this header."""
+        return next((header for header in self._named_headers if names_header(include, header)), None)
+
+    @cached_property
+    def _files(self) -> list[str]:
+        entries = project.walk(self.root, lambda entry: not project.is_virtual_environment(entry.path))
+        return sorted(entry.path for entry in entries if entry.is_file())
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in self._files:
+            by_name.setdefault(path[path.rfind(os.sep) + 1 :], []).append(path)
+        return by_name
+
+    def _with_suffix(self, name: str) -> list[str]:
+        suffix = os.sep + os.path.normpath(name).lstrip("./")
+        return [path for path in self._by_name.get(os.path.basename(name), ()) if path.endswith(suffix)]
+
+    def resolve(self, folder: str, include: str) -> list[str]:
+        """The project files that an include may mean. We have no include path, so the nearest win."""
+        found = self._resolved.get((folder, include))
+        if found is None:
+            found = self._resolved[folder, include] = self._resolve(folder, include)
+        return found
+
+    def _resolve(self, folder: str, include: str) -> list[str]:
+        name = include[1:-1].replace("\\", "/")
+        if "." not in name or "\0" in name or include in _SYSTEM_HEADERS:
+            return []
+        if include[0] == '"' and os.path.isfile(beside := f"{folder}/{name}"):
+            return [os.path.normpath(beside)]
+        candidates = self._candidates(name)
+        if len(candidates) > 1:
+            nearness = [os.path.commonprefix([folder + os.sep, path]).count(os.sep) for path in candidates]
+            return [
+                path for path, shared in zip(candidates, nearness, strict=True) if shared == max(nearness)
+            ]
+        return candidates or self._above_root(name)
+
+    def _above_root(self, name: str) -> list[str]:
+        """Without a repository or a build file, the root that we found may be too low."""
+        paths = (f"{folder}/{inner}{name}" for folder in self._folders_above for inner in _INCLUDE_FOLDERS)
+        return [os.path.normpath(path) for path in paths if os.path.isfile(path)][:1]
+
+    @cached_property
+    def _folders_above(self) -> list[str]:
+        return [] if project.is_marked_root(self.root) else list(project.ancestors(self.root))[1:-1][:3]
+
+    def _content(self, path: str) -> tuple[list[str], list[Landmark]]:
+        """A file's includes as written, and the check macros that it defines."""
+        if path not in self._contents:
+            text, includes, defined = _read(path), [], set()
+            for include, definition, name in _DIRECTIVE.findall("\n" + text):
+                if include:
+                    includes.append(include)
+                else:
+                    self._defines.setdefault(name, {})[path] = definition
+                    defined.add(name)
+            own = [name for name in defined if name in self._macros]
+            if own:  # It may stand in a comment.
+                own = [name for name in own if name in self.scanned(path).defines]
+            self._contents[path] = (includes, [Landmark(path, name) for name in own])
+        return self._contents[path]
+
+    def _follow(self, folder: str, includes: Iterable[str]) -> tuple[list[str], list[Landmark]]:
+        """The headers to read next, and the named ones, at which the search stops."""
+        paths, landmarks = [], []
+        for include in includes:
+            if named := self.named(include):
+                landmarks.append(Landmark(named))
+                continue
+            for path in self.resolve(folder, include):
+                if named := self.named(path):
+                    landmarks.append(Landmark(named))
+                else:
+                    paths.append(path)
+        return paths, landmarks
+
+    def _step(self, path: str) -> tuple[list[str], list[Landmark]]:
+        if path not in self._steps:
+            includes, own = self._content(path)
+            paths, landmarks = self._follow(os.path.dirname(path), includes)
+            self._steps[path] = (paths, landmarks + own)
+        return self._steps[path]
+
+    def landmarks(self, path: str, includes: Iterable[str]) -> set[Landmark]:
+        """What a file reaches. A header that reaches nothing means what its includers make it mean."""
+        paths, named = self._follow(os.path.dirname(path), includes)
+        found = set(named).union(*map(self._reached_from, paths))
+        if not found and path.lower().endswith(project.HEADER_SUFFIXES):
+            found.update(*map(self._reached_from, self._includers(path)))
+        return found
+
+    def _reached_from(self, start: str) -> frozenset[Landmark]:
+        if start not in self._reached:
+            found: set[Landmark] = set()
+            seen, pending = {start}, [start]
+            while pending:
+                path = pending.pop()
+                if path in self._reached:
+                    found |= self._reached[path]
+                    continue
+                paths, landmarks = self._step(path)
+                found.update(landmarks)
+                pending += (path for path in paths if path not in seen)
+                seen.update(paths)
+            self._reached.update(dict.fromkeys([start] if found else seen, frozenset(found)))
+        return self._reached[start]
+
+    def closure(self, path: str, includes: Iterable[str]) -> set[str]:
+        pending = self._follow(os.path.dirname(path), includes)[0]
+        seen = set(pending)
+        while pending:
+            fresh = [header for header in self._step(pending.pop())[0] if header not in seen]
+            seen.update(fresh)
+            pending += fresh
+        return seen
+
+    def _includers(self, header: str) -> Iterator[str]:
+        """The files that include a header, from the nearest folder that has any."""
+        endings = tuple(os.path.basename(header) + quote for quote in '">')
+        for folder in project.ancestors(os.path.dirname(header)):
+            first = bisect_left(self._files, folder + os.sep)
+            last = bisect_left(self._files, folder + chr(ord(os.sep) + 1))
+            found = [
+                path
+                for path in self._files[first : min(last, first + _NEIGHBOURS_READ)]
+                if project.suffix_of(path) in project.CPP_SUFFIXES
+                for include in self._content(path)[0]
+                if include.endswith(endings) and header in self.resolve(os.path.dirname(path), include)
+            ]
+            if found or folder == self.root or last - first > _NEIGHBOURS_READ:
+                yield from found
+                return
+
+    def definitions(self, name: str) -> list[tuple[str, Define]]:
+        """The macros of this name in the headers read so far."""
+        found = []
+        for path, definition in self._defines.get(name, {}).items():
+            code = mask("#" + definition)
+            if define := read_define(code, 0, len(code)):
+                found.append((path, define))
+        return found
+
+    def paired(self, path: str, includes: Iterable[str]) -> CppFile | None:
+        """The header of the same name as a source file."""
+        folder, name = os.path.split(path)
+        stem = os.path.splitext(name)[0]
+        for include in includes:
+            if stem in include and os.path.splitext(os.path.basename(include[1:-1]))[0] == stem:
+                for header in self.resolve(folder, include):
+                    if header != path:
+                        return self.scanned(header)
+        return None

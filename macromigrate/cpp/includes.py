@@ -1,0 +1,136 @@
+"""Adds the includes that the rewritten checks need."""
+
+import os
+from collections.abc import Iterable
+
+from macromigrate.cpp.file import CppFile, Directive
+from macromigrate.cpp.headers import names_header
+from macromigrate.model import Edit
+from macromigrate.source import Source
+
+# These must stay first, whatever their names sort as.
+_PRECOMPILED = ("stdafx", "pch", "precompiled", "config")
+
+
+def _stem(path: str) -> str:
+    return os.path.splitext(os.path.basename(path.strip('"<>')))[0].lower()
+
+
+class Includes:
+    def __init__(self, source: Source, file: CppFile, path: str, first_use: int) -> None:
+        self.source = source
+        self.file = file
+        self.path = path
+        unconditional = self._unconditional(first_use)
+        starts = {directive.start for directive in unconditional}
+        self.present = [
+            (directive, header) for directive, header in file.includes if directive.start in starts
+        ]
+        self.preamble = [directive for directive in unconditional if directive.start < file.first_code]
+
+    def _unconditional(self, first_use: int) -> list[Directive]:
+        """The directives before the first use that are inside the include guard and no other #if."""
+        found, depth, base = [], 0, int(self._has_guard())
+        for directive in self.file.directives:
+            if directive.end > first_use:
+                break
+            depth += directive.keyword.startswith("if") - (directive.keyword == "endif")
+            if depth == base and self.file.scopes.opening_at(directive.start) < 0:
+                found.append(directive)
+        return found
+
+    def _has_guard(self) -> bool:
+        file = self.file
+        directives = [directive for directive in file.directives if directive.keyword != "pragma"]
+        if (
+            len(directives) < 3
+            or not directives[0].keyword.startswith("if")
+            or directives[0].start > file.first_code
+        ):
+            return False
+        define = file.define_at(directives[1].start)
+        condition = file.masked[directives[0].start : directives[0].end]
+        if not define or define.name not in condition or not ("ifndef" in condition or "!" in condition):
+            return False
+        depth = 0
+        for directive in directives:
+            depth += directive.keyword.startswith("if") - (directive.keyword == "endif")
+            if not depth:
+                return not file.code[directive.end :].strip()
+        return False
+
+    def edits(self, wanted: Iterable[tuple[str, tuple[str, ...]]]) -> list[Edit]:
+        """`wanted` pairs each include, as it is to be written, with the headers that make it needless."""
+        added: dict[int, tuple[str, list[str], str]] = {}
+        for include, providers in wanted:
+            names = [include.strip('"<>'), *providers]
+            seen = [self.path, *(header for _, header in self.present)]
+            if not any(names_header(header, name) for header in seen for name in names):
+                at, before, after = self._position(include)
+                added.setdefault(at, (before, [], after))[1].append(include)
+        return [
+            Edit(at, at, before + "".join(f"#include {name}\n" for name in sorted(names, key=_order)) + after)
+            for at, (before, names, after) in added.items()
+        ]
+
+    def _position(self, include: str) -> tuple[int, str, str]:
+        """The offset of a line's start, and the blank lines to put before and after."""
+        includes = [
+            (directive, header)
+            for directive, header in self.present
+            if directive.start < self.file.first_code
+        ]
+        leads = bool(includes) and self._must_lead(includes[0][1])
+        alike = [(directive, header) for directive, header in includes[leads:] if header[0] == include[0]]
+        if alike:
+            blocks = self._blocks(alike)
+            block = blocks[-1] if include[0] == '"' or "/" in include else blocks[0]
+            later = next((directive for directive, header in block if header > include), None)
+            return (self._above(later) if later else self._below(block[-1][0])), "", ""
+        if includes[leads:] and include[0] == "<":
+            return self._above(includes[leads][0]), "", "\n"
+        # With no include to go by: below any #if block of them, and below what configures them.
+        last = includes[-1][0] if includes else self.preamble[-1] if self.preamble else None
+        at = self._below(last) if last else self._after_licence()
+        return (
+            at,
+            "\n" * (at > 0 and self.source.text[at - 2 : at] != "\n\n"),
+            "\n" * (self.source.text[at : at + 1] != "\n"),
+        )
+
+    def _must_lead(self, header: str) -> bool:
+        own = _stem(self.path).removesuffix("_test").removesuffix("_unittest")
+        return header[0] == '"' and _stem(header) in (own, *_PRECOMPILED)
+
+    def _blocks(self, includes: list[tuple[Directive, str]]) -> list[list[tuple[Directive, str]]]:
+        blocks = [includes[:1]]
+        for include in includes[1:]:
+            if self.source.text.count("\n", blocks[-1][-1][0].end, include[0].start) > 1:
+                blocks.append([])
+            blocks[-1].append(include)
+        return blocks
+
+    def _above(self, directive: Directive) -> int:
+        # In `masked` a comment's line breaks are spaces, so this never lands inside one.
+        line_start = self.source.line_start(directive.start)
+        return (
+            line_start
+            if line_start == self.file.masked.rfind("\n", 0, directive.start) + 1
+            else self._below(directive)
+        )
+
+    def _below(self, directive: Directive) -> int:
+        return min(directive.end + 1, len(self.source.text))
+
+    def _after_licence(self) -> int:
+        """The start of the first line after the comments that open the file, up to a blank line."""
+        masked, at = self.file.masked, 0
+        while (end := masked.find("\n", at)) >= 0 and not masked[at:end].strip():
+            if not self.source.text[at:end].strip() and self.source.text[:at].strip():
+                break
+            at = end + 1
+        return at
+
+
+def _order(include: str) -> tuple[bool, str]:
+    return include[0] == '"', include

@@ -1,0 +1,126 @@
+"""The little lexing that the scan needs. Everything here keeps offsets as they are."""
+
+import re
+
+from macromigrate.model import MAX_NESTING, Leave
+
+_NOT_CODE = re.compile(
+    r"""//(?:(?<=\n//)[^\n\\]*+(?:\n//[^\n\\]*+)*+)?(?:[^\n\\]++|\\[ \t]*\n|\\)*+
+      | /\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?
+      | "(?<=R")(?:(?<!\w..)|(?<=\b[LuU]..)|(?<=\bu8..))([^()\s\\"]{0,16})\(.*?(?:\)\1"|\Z)
+      | "[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?
+      | '(?:\\.[^'\n]{0,9}|[^'\\\n]|(?<!\w')[^'\\\n]{2,8})'
+      | \\[ \t]*\n
+    """,
+    re.S | re.X,
+)
+_PARENTHESIS = re.compile(r"[()]")
+_ARGUMENT_TOKEN = re.compile(r"[(),{};]")
+_INNERMOST = re.compile(r"\([^()]*\)")
+_LOOK_BACK = 20_000
+
+WORD = re.compile(r"[^\W\d]\w*")
+Span = tuple[int, int]
+
+
+def _blank(token: re.Match[str]) -> str:
+    text = token[0]
+    first = text[0]
+    if first in "/\\":
+        return " " * len(text)
+    return first + "_" * (len(text) - 2) + first if len(text) > 1 else text
+
+
+def mask(text: str) -> str:
+    """`text` with comments and line continuations as spaces, and the inside of literals as underscores."""
+    return _NOT_CODE.sub(_blank, text) if '"' in text or "/" in text or "'" in text or "\\" in text else text
+
+
+def tokens_hiding_code(text: str, start: int = 0, end: int | None = None) -> list[re.Match[str]]:
+    """The comments, literals and line continuations of a stretch that begins in code."""
+    return list(_NOT_CODE.finditer(text, start, len(text) if end is None else end))
+
+
+def trim(code: str, start: int, end: int) -> Span:
+    piece = code[start:end]
+    stripped = piece.lstrip()
+    start += len(piece) - len(stripped)
+    return start, start + len(stripped.rstrip())
+
+
+def code_before(code: str, at: int, floor: int = 0) -> int:
+    """The offset just past the last code character before `at`, or `floor`."""
+    while at > floor:
+        start = max(floor, at - 120)
+        if length := len(code[start:at].rstrip()):
+            return start + length
+        at = start
+    return floor
+
+
+def word_before(code: str, at: int) -> str:
+    """The identifier that ends at `at`, if any."""
+    start = at
+    while start and (code[start - 1].isalnum() or code[start - 1] == "_"):
+        start -= 1
+    return code[start:at]
+
+
+def closing_parenthesis(code: str, opening: int) -> int:
+    """The offset of the match, or the length of `code`."""
+    depth = 0
+    for token in _PARENTHESIS.finditer(code, opening):
+        depth += 1 if token[0] == "(" else -1
+        if not depth:
+            return token.start()
+    return len(code)
+
+
+def opening_parenthesis(code: str, at: int, floor: int = 0) -> int:
+    """The offset of the innermost parenthesis that is still open at `at`, or -1."""
+    floor, depth = max(floor, at - _LOOK_BACK), 1
+    while depth:
+        opening = code.rfind("(", floor, at)
+        if opening < 0:
+            return -1
+        depth += code.count(")", opening, at) - 1
+        at = opening
+    return at
+
+
+def without_parentheses(code: str) -> str:
+    """`code` with each balanced pair of parentheses, and all inside it, as one `@`."""
+    for _ in range(MAX_NESTING):
+        if "(" not in code:
+            break
+        code, count = _INNERMOST.subn("@", code)
+        if not count:
+            break
+    return code
+
+
+def split_arguments(code: str, opening: int, limit: int) -> tuple[list[Span], int]:
+    """Split as the preprocessor does, where only parentheses protect a comma. Also gives the call's end."""
+    spans, start, depth, braces = list[Span](), opening + 1, 0, 0
+    for token in _ARGUMENT_TOKEN.finditer(code, opening, limit):
+        character = token[0]
+        if character == "(":
+            depth += 1
+        elif character == ")":
+            depth -= 1
+            if not depth:
+                last = trim(code, start, token.start())
+                return [*spans, last] if spans or last[0] < last[1] else [], token.end()
+        elif character == ",":
+            if depth == 1:
+                spans.append(trim(code, start, token.start()))
+                start = token.end()
+        elif character == "{":
+            braces += 1
+        elif not braces:
+            break
+        elif character == "}":
+            braces -= 1
+        if depth + braces > MAX_NESTING:
+            raise Leave("too-deep")
+    raise Leave("unfinished")

@@ -1,0 +1,187 @@
+"""One C++ file, from its text to its findings."""
+
+import re
+from functools import cached_property
+from os.path import commonprefix
+
+from macromigrate.cpp.catalog import Catalog, Entry, Use
+from macromigrate.cpp.evidence import Evidence, FileEvidence
+from macromigrate.cpp.file import CppFile
+from macromigrate.cpp.headers import Headers
+from macromigrate.cpp.includes import Includes
+from macromigrate.cpp.lex import WORD
+from macromigrate.cpp.macros import Macros
+from macromigrate.cpp.operands import Operands
+from macromigrate.cpp.ownership import Ownership
+from macromigrate.cpp.placement import Placement
+from macromigrate.cpp.places import Places
+from macromigrate.cpp.read import read_check
+from macromigrate.cpp.selfcheck import check_replacement
+from macromigrate.cpp.statement import Site, Statement, declares_function, locate, read_statement
+from macromigrate.cpp.write import Writer
+from macromigrate.model import NO_DECISION, Choices, Edit, Finding, Leave, Outcome
+from macromigrate.rulebook import Rulebook
+from macromigrate.settings import Settings
+from macromigrate.source import Source, outermost
+from macromigrate.suppressions import Suppressions, is_generated
+
+DEFAULT_LINE_LENGTH = 80
+
+
+class CppMigrator:
+    """What all files of one run and one set of settings share."""
+
+    def __init__(self, settings: Settings, rulebook: Rulebook, catalog: Catalog) -> None:
+        self.settings = settings
+        self.rulebook = rulebook
+        self.catalog = catalog
+        self.target = rulebook.target(settings.to)
+        self.writer = Writer(self.target, rulebook.wording, settings)
+        prefix = commonprefix(self.target.reserved_names)
+        self.reserved_stems = (prefix,) if prefix else self.target.reserved_names
+        self._headers: dict[str, Headers] = {}
+
+    def headers(self, root: str) -> Headers:
+        if root not in self._headers:
+            named = [
+                name for dialect in self.catalog.dialects for name in dialect.headers + dialect.lookalikes
+            ]
+            self._headers[root] = Headers(root, self.catalog.entries, named)
+        return self._headers[root]
+
+    def migrate(self, source: Source, path: str, root: str, choices: Choices) -> Outcome:
+        return _FileMigration(self, source, path, self.headers(root), choices).run()
+
+
+class _FileMigration:
+    def __init__(
+        self, shared: CppMigrator, source: Source, path: str, headers: Headers, choices: Choices
+    ) -> None:
+        self.shared = shared
+        self.settings = shared.settings
+        self.source = source
+        self.path = path
+        self.headers = headers
+        self.choices = choices
+        self.file = CppFile(source.text)
+        self.macros = Macros(self.file, path, headers)
+        self.known = FileEvidence(self.file, self._paired)
+        self.places = Places(self.file, shared.target, self.settings.unsafe_fixes, self.macros, self._paired)
+        self.edits: list[Edit] = []  # Latest offset first, and none inside another.
+        self.includes: set[str] = set()
+
+    def _paired(self) -> CppFile | None:
+        return self.headers.paired(self.path, (include for _, include in self.file.includes))
+
+    @cached_property
+    def ownership(self) -> Ownership:
+        return Ownership(self.file, self.path, self.headers, self.settings.trust, self.shared.rulebook)
+
+    def run(self) -> Outcome:
+        file, source = self.file, self.source
+        sites = [site for use in self.shared.catalog.uses(file.masked) if (site := locate(file, use))]
+        if functions := {
+            site.use.name for site in sites if site.scope.kind != "block" and declares_function(site)
+        }:
+            self.ownership.functions = functions
+        openings = [site.use.opening for site in sites[1:]] + [len(source.text)] * bool(sites)
+        read = [self._read(site, next_use) for site, next_use in zip(sites, openings, strict=True)]
+        ends = [
+            site.use.start if isinstance(statement, Leave) else statement.end
+            for site, statement in zip(sites, read, strict=True)
+        ]
+        spans = [(site.use.start, end) for site, end in zip(sites, ends, strict=True)]
+        suppressions = Suppressions(source, lambda at: file.masked[at] == " ", spans)
+        generated = bool(sites) and is_generated(source.text[: min(file.first_code, 10_000)])
+        findings = []
+        # Backwards, so that a nested check is rewritten before the one that holds it.
+        for site, statement, (start, end) in zip(sites[::-1], read[::-1], spans[::-1], strict=True):
+            line = source.line(start)
+            if self.choices.lines is not None and not self.choices.covers(line, source.line(end)):
+                continue
+            where = (site.use.name, line, source.column(start), start, end)
+            try:
+                if generated or suppressions.ignores(start):
+                    raise Leave("generated-file" if generated else "ignored")
+                findings.append(self._rewrite(site, statement, where))
+            except Leave as left:
+                findings.append(Finding(*where, None, left.reason, left.detail))
+        return Outcome(tuple(reversed(findings)), tuple(self._support()), tuple(suppressions.unused()))
+
+    def _read(self, site: Site, next_use: int) -> Statement | Leave:
+        try:
+            return read_statement(self.file, site, site.use.entries[0], next_use)
+        except Leave as left:
+            return left
+
+    def _rewrite(
+        self, site: Site, statement: Statement | Leave, where: tuple[str, int, int, int, int]
+    ) -> Finding:
+        shared, use, target = self.shared, site.use, self.shared.target
+        if site.define and site.define.name in shared.catalog.entries:
+            raise Leave("macro-definition")
+        entry = self.ownership.entry_for(use)
+        if entry.debug_only and self.settings.debug_checks == "leave":
+            raise Leave("debug-only")
+        if isinstance(statement, Leave):
+            raise statement
+        self.places.require_throwable(site, entry)
+        decision = self.choices.decisions.get(use.start, NO_DECISION)
+        if decision.leave:
+            raise Leave(decision.leave, decision.detail)
+        self._require_free_names(site, use, statement)
+        parameters = (site.define.parameters or ()) if site.define else ()
+        evidence = Evidence(self.known, self.known.own, site.scopes, use.start, parameters)
+        operands = Operands(evidence, self.macros, parameters, shared.rulebook.wording["lookups"])
+        inside = 0
+        while inside < len(self.edits) and self.edits[-1 - inside].start < statement.end:
+            inside += 1
+        nested = outermost(self.edits[-inside:]) if inside else ()
+        check, arguments = read_check(self.source, statement, entry, operands, nested)
+        written = shared.writer.write(check, arguments, entry, operands, decision)
+        guard = self._guard(site, entry)
+        braces = self._needs_braces(site, statement, guard)
+        placement = Placement(self.source, site, statement, self.settings.line_length or DEFAULT_LINE_LENGTH)
+        edit, call = placement.edit(written.call, guard, braces, decision.around)
+        check_replacement(call, written.call, target.message.style != "concat")
+        self.edits[len(self.edits) - inside :] = [edit]
+        self.includes.update(written.includes)
+        return Finding(*where, edit, None, "", written.copied_operands, written.copied_values)
+
+    def _require_free_names(self, site: Site, use: Use, statement: Statement) -> None:
+        reserved = self.shared.target.reserved_names
+        if reserved and self._has_reserved_name:
+            for word in WORD.findall(site.code, use.start, statement.end):
+                if word in reserved:
+                    raise Leave("reserved-name", word)
+
+    @cached_property
+    def _has_reserved_name(self) -> bool:
+        return any(name in self.file.masked for name in self.shared.reserved_stems)
+
+    def _guard(self, site: Site, entry: Entry) -> str:
+        if not entry.debug_only or self.settings.debug_checks != "guard":
+            return ""
+        guard = entry.dialect.debug_guard
+        if not guard or (guard.startswith("#") and (site.define or self.places.in_macro_call(site))):
+            raise Leave("cannot-guard")
+        return guard
+
+    def _needs_braces(self, site: Site, statement: Statement, guard: str) -> bool:
+        """Whether, without braces, a guard or the target's own `if` could take or lose an `else`."""
+        if not (guard or self.shared.target.expands_to_if):
+            return False
+        following = re.compile(r"\s*(?:(else|while)\b|(\Z))?").match(
+            site.code, statement.end, site.scopes.root.end
+        )
+        ends_define = bool(site.define and following and following[2] is not None)
+        return ends_define or (statement.unbraced and bool(guard or (following and following[1])))
+
+    def _support(self) -> list[Edit]:
+        if not self.edits:
+            return []
+        target = self.shared.target
+        wanted = [(include, ()) for include in sorted(self.includes)]
+        own = target.include if target.include.startswith("<") else f'"{target.include}"'
+        includes = Includes(self.source, self.file, self.path, self.edits[-1].start)
+        return includes.edits([*wanted, *[(own, target.provided_by)] * bool(target.include)])

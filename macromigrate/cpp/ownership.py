@@ -1,0 +1,92 @@
+"""Same name, other macro: decides whose macro each name is in one file."""
+
+import os
+
+from macromigrate.cpp.catalog import Entry, Use
+from macromigrate.cpp.file import CppFile
+from macromigrate.cpp.headers import Headers, names_header
+from macromigrate.model import Leave
+from macromigrate.rulebook import Rulebook
+from macromigrate.ruletypes import Dialect
+
+
+class Ownership:
+    def __init__(
+        self,
+        file: CppFile,
+        path: str,
+        headers: Headers,
+        trusted: tuple[str, ...],
+        rulebook: Rulebook,
+    ) -> None:
+        self._file = file
+        self._path = path
+        self._trusted = trusted
+        self._rulebook = rulebook
+        landmarks = sorted(headers.landmarks(path, (include for _, include in file.includes)))
+        self._named = [header for header, macro in landmarks if not macro]
+        self._definers = [
+            (header, macro) for header, macro in landmarks if macro and not self._is_trusted(header)
+        ]
+        self._own_name = headers.named(path)
+        if self._own_name:
+            self._named.append(self._own_name)
+        self.functions: set[str] = set()
+        self._verdicts: dict[str, Entry | Leave] = {}
+
+    def entry_for(self, use: Use) -> Entry:
+        """The meaning of a use, or Leave if it may have another."""
+        key = use.name + use.entries[0].macro.first_argument
+        if key not in self._verdicts:
+            self._verdicts[key] = self._judge(use)
+        verdict = self._verdicts[key]
+        if isinstance(verdict, Leave):
+            raise Leave(verdict.reason, verdict.detail)
+        return verdict
+
+    def _is_trusted(self, path: str) -> bool:
+        return any(path == header or names_header(path, os.path.normpath(header)) for header in self._trusted)
+
+    def _judge(self, use: Use) -> Entry | Leave:
+        reached = [
+            entry for entry in use.entries if any(name in entry.dialect.headers for name in self._named)
+        ]
+        # A dialect that throws is the more particular: its header may include the other's.
+        entry = max(reached, key=lambda entry: bool(entry.dialect.throws), default=use.entries[0])
+        if self._own_name in entry.dialect.headers:
+            return Leave("macro-definition")
+        definers = [header for header, macro in self._definers if macro == use.name and header != self._path]
+        if (use.name in self._file.defines or use.name in self.functions) and not self._is_trusted(
+            self._path
+        ):
+            definers.append(self._path)
+        flags = [f"--trust {_shown(header)}" for header in definers]
+        for header in self._named:
+            if header not in entry.dialect.lookalikes or any(
+                header in other.dialect.headers for other in use.entries
+            ):
+                continue
+            owner = self._owner(header)
+            if owner is None:
+                return Leave("test-framework", f"it includes {header}")
+            if owner and self._has_macro(owner, use.name) and (owner.throws or not reached):
+                everything = (f"--trust {_shown(header)}" for header, _ in self._definers)
+                flags = [f"--from {owner.name}", *dict.fromkeys([*flags, *everything])]
+                return Leave("other-dialect", f"it comes from {header}; pass {' '.join(flags)}")
+        if definers:
+            return Leave("project-macro", f"it is defined in {_shown(definers[0])}; pass {' '.join(flags)}")
+        return entry
+
+    def _owner(self, header: str) -> Dialect | None:
+        dialects = (self._rulebook.family(name)[0] for name in self._rulebook.dialect_names())
+        owners = (dialect for dialect in dialects if header in dialect.headers)
+        return min(owners, key=lambda dialect: dialect.headers.index(header), default=None)
+
+    def _has_macro(self, dialect: Dialect, name: str) -> bool:
+        return any(name in macro.name + macro.debug_name for macro in self._rulebook.family(dialect.name)[1])
+
+
+def _shown(path: str) -> str:
+    from shlex import quote
+
+    return quote(os.path.relpath(path))

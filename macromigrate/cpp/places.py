@@ -1,0 +1,207 @@
+"""The places where throwing is not the same as what a check does today."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cached_property
+
+from macromigrate.cpp.catalog import Entry
+from macromigrate.cpp.dependants import catches, caught_type
+from macromigrate.cpp.file import CppFile
+from macromigrate.cpp.lex import WORD, closing_parenthesis, code_before, opening_parenthesis, word_before
+from macromigrate.cpp.macros import Macros
+from macromigrate.cpp.scopes import MAY_THROW, Scope, Scopes
+from macromigrate.cpp.statement import Site
+from macromigrate.model import Leave
+from macromigrate.ruletypes import Target
+
+_DEVICE = (
+    r"__device__|__global__|\b(?:[A-Z\d]+_)*(?:HOST_?)?(?:DEVICE|DEV(?=_INLINE))"
+    r"(?:_(?:FUNC|FUNCTION|INLINE|FORCEINLINE))?\b"
+)
+_KEYWORDS = (
+    ("in-constexpr", r"(?<!if )\bconst(?:expr|eval)\b|\b\w*CONSTEXPR\w*"),
+    ("in-destructor", r"~ ?\w+ ?@(?!.*" + MAY_THROW + ")"),
+    ("in-noexcept", r"\bnoexcept\b|\bthrow ?@|\b\w*NO(?:EXCEPT|THROW)\b"),
+    ("in-extern-c", r'\bextern ?"_"'),
+)
+_ANY_KEYWORD = re.compile(r"~|DEV|__|conste|CONSTE|noexcept|throw|NOEXC|NOTHR|extern")
+_OPENMP = r"omp\s+(?!barrier|flush|task(?:wait|yield)|declare|threadprivate|cancel|requires|end\b)"
+_STATEMENT_HEAD = r"\s*+(?:(?:for|while|switch|(if)(?:\s+constexpr)?)\s*(\()|(?:do|try)\b|(\{))?"
+_HANDLER = r"\s*catch\s*\(([^()]*)\)\s*\{"
+_FORWARDING_PREFIXES = ("EXPECT_", "ASSERT_")  # Test frameworks pass their statement on.
+
+UNSAFE_PLACES = frozenset({"in-destructor", "in-noexcept", "in-extern-c", "in-macro-argument"})
+
+
+class Places:
+    def __init__(
+        self,
+        file: CppFile,
+        target: Target,
+        unsafe: bool,
+        macros: Macros,
+        paired: Callable[[], CppFile | None],
+    ) -> None:
+        self.file = file
+        self.target = target
+        self.unsafe = unsafe
+        self.macros = macros
+        self.paired = paired
+        # For each scope: why its checks are left, and the handlers around it, innermost first.
+        self._known: dict[Scope, tuple[tuple[str, ...], tuple[str, ...]]] = {}
+        self._parentheses: dict[Scope, tuple[int, int]] = {}
+
+    def require_throwable(self, site: Site, entry: Entry) -> None:
+        reasons, handlers = self._context(site.scopes, site.scope)
+        if self._in_parentheses(site):
+            reasons = ("in-macro-argument", *reasons)
+        for reason in reasons:
+            if not (self.unsafe and reason in UNSAFE_PLACES):
+                raise Leave(reason)
+        if site.define and entry.dialect.works_on_device and re.search(_DEVICE, self.file.masked):
+            raise Leave("in-device-code")
+        if self.unsafe:
+            return
+        if bisect_right(self._openmp_edges, site.use.start) % 2:
+            raise Leave("in-openmp")
+        if handlers:
+            thrown = entry.macro.throws or entry.dialect.throws
+            new = next((handler for handler in handlers if catches(handler, self.target.throws)), None)
+            old = next((handler for handler in handlers if thrown and catches(handler, thrown)), None)
+            if old != new:
+                raise Leave("handler-changes" if thrown else "in-try", f"catch ({old or new})")
+
+    def in_macro_call(self, site: Site) -> bool:
+        scope = site.scope
+        while scope.parent:
+            if any(word.isupper() for word in re.findall(r"(\w+) ?\(", scope.outline)):
+                return True
+            scope = scope.parent
+        return False
+
+    def _context(self, scopes: Scopes, scope: Scope) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        missing = []
+        while scope not in self._known and scope.parent:
+            missing.append(scope)
+            scope = scope.parent
+        reasons, handlers = self._known.get(scope, ((), ()))
+        for scope in reversed(missing):
+            # A lambda usually runs where it is written, so it inherits. A local class does not.
+            if scope.kind == "class":
+                reasons, handlers = tuple(reason for reason in reasons if reason == "in-macro-argument"), ()
+            elif scope.outline:
+                reasons = tuple(dict.fromkeys((*self._own_reasons(scope), *reasons)))
+                if "try" in scope.outline and "try" in scope.outline.split():
+                    handlers = tuple(dict.fromkeys((*_handlers_after(scopes, scope.end), *handlers)))
+            self._known[scope] = (reasons, handlers)
+        return reasons, handlers
+
+    def _own_reasons(self, scope: Scope) -> list[str]:
+        outline, reasons = scope.outline, []
+        if scope.kind in ("linkage", "namespace"):
+            return []
+        if "(" in outline and self._breaks_enclosing_macro(scope):
+            reasons.append("in-macro-argument")
+        if defines := self.file.defines:
+            outline += "".join(" " + defines[word].body for word in WORD.findall(outline) if word in defines)
+        if _ANY_KEYWORD.search(outline):
+            if re.search(_DEVICE + ("" if scope.kind == "lambda" else "(?! ?@)"), outline):
+                reasons.append("in-device-code")
+            reasons += [reason for reason, pattern in _KEYWORDS if re.search(pattern, outline)]
+        if scope.kind == "function" and self._has_c_linkage(scope):
+            reasons.append("in-extern-c")
+        return reasons
+
+    def _breaks_enclosing_macro(self, scope: Scope) -> bool:
+        """Whether the braces are directly an argument of a macro that may pass them on."""
+        name = word_before(before := scope.outline.rpartition("(")[0].rstrip(), len(before))
+        if not name.isupper() and name not in self.file.defines:
+            return False
+        if scope.kind == "argument" or name.startswith(_FORWARDING_PREFIXES):
+            return True
+        return self.macros.passes_arguments_on(name)
+
+    def _has_c_linkage(self, function: Scope) -> bool:
+        if function.parent and function.parent.kind == "linkage":
+            return function.parent.outline.endswith('"_"')
+        return bool(self._c_functions) and "::".join(function.qualified_name) in self._c_functions
+
+    @cached_property
+    def _c_functions(self) -> set[str]:
+        """The functions that this file or its header declares with C linkage."""
+        names: set[str] = set()
+        for file in filter(None, (self.file, self.paired())):
+            for linkage in re.finditer(r'extern\s*"_"\s*(?:(\{)|[^;{(]*\()', file.code):
+                end = file.scopes.closing.get(linkage.start(1), linkage.end())
+                names.update(re.findall(r"\w[\s*&]+(\w+)\s*\(", file.code[linkage.start() : end]))
+        return names
+
+    def _in_parentheses(self, site: Site) -> bool:
+        """`RUN(a(); CHECK(b);)`. Counts on from the scope's previous check, to stay linear."""
+        code, at = site.code, site.use.start
+        start, depth = self._parentheses.get(site.scope, (site.scope.opening, 0))
+        if at < start:
+            start, at, sign = at, start, -1
+        else:
+            sign = 1
+        depth += sign * (code.count("(", start, at) - code.count(")", start, at))
+        self._parentheses[site.scope] = (site.use.start, depth)
+        if depth <= 0 or (opening := opening_parenthesis(code, site.use.start, site.scope.opening)) < 0:
+            return False
+        # Both branches of an #if may open the same parenthesis.
+        name = word_before(code, code_before(code, opening))
+        return name.isupper() or not self.file.has_directive(opening, site.use.start)
+
+    @cached_property
+    def _openmp_edges(self) -> list[int]:
+        """The starts and ends of the outermost OpenMP regions, in turn."""
+        file = self.file
+        starts = [
+            (end, file.scopes)
+            for start, end, keyword in file.directives
+            if keyword == "pragma" and re.match(r"#\s*pragma\s+" + _OPENMP, file.masked[start:end])
+        ]
+        if "_Pragma" in file.masked:
+            for pragma in re.finditer(r'_Pragma\s*\(\s*"' + _OPENMP + r'[^"]*"\s*\)', file.text):
+                if file.masked[pragma.start()] == "_":
+                    define = file.define_at(pragma.start())
+                    starts.append((pragma.end(), file.scopes_of(define) if define else file.scopes))
+        edges: list[int] = []
+        for start, scopes in sorted(starts, key=lambda region: region[0]):
+            if not edges or start >= edges[-1]:
+                edges += (start, _statement_end(scopes, start))
+        return edges
+
+
+def _handlers_after(scopes: Scopes, closing: int) -> list[str]:
+    handlers = []
+    while handler := re.compile(_HANDLER).match(scopes.code, closing + 1):
+        handlers.append(caught_type(handler[1]))
+        closing = scopes.closing.get(handler.end() - 1, scopes.root.end)
+    return handlers
+
+
+def _statement_end(scopes: Scopes, at: int) -> int:
+    """The end of the statement that starts at `at`, with its unbraced bodies and its `else`."""
+    code, limit, open_ifs = scopes.code, scopes.root.end, 0
+    while at < limit and (head := re.compile(_STATEMENT_HEAD).match(code, at, limit)):
+        if head[2]:
+            open_ifs += bool(head[1])
+            at = closing_parenthesis(code, head.start(2)) + 1
+            continue
+        if not head[3] and head[0].strip():
+            at = head.end()
+            continue
+        at = head.start(3) if head[3] else at
+        while token := re.compile(r"[;{]").search(code, at, limit):
+            at = scopes.closing.get(token.start(), limit if token[0] == "{" else token.start()) + 1
+            if token[0] == ";" or head[3]:
+                break
+        else:
+            return limit
+        following = re.compile(r"\s*else\b").match(code, at, limit) if open_ifs else None
+        if not following:
+            break
+        open_ifs, at = open_ifs - 1, following.end()
+    return min(at, limit)

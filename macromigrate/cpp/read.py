@@ -1,0 +1,168 @@
+"""Reads a statement into a Check, as its dialect describes it."""
+
+import re
+from collections.abc import Sequence
+
+from macromigrate.cpp.catalog import Entry
+from macromigrate.cpp.evidence import Evidence
+from macromigrate.cpp.expressions import mutates, parse
+from macromigrate.cpp.lex import Span, mask, tokens_hiding_code
+from macromigrate.cpp.literals import literal_text
+from macromigrate.cpp.operands import Operands
+from macromigrate.cpp.statement import Statement
+from macromigrate.model import COMPARISONS, Check, Edit, Expr, Leave, Part
+from macromigrate.ruletypes import Macro, fill
+from macromigrate.source import Source, splice
+
+# Source.text holds no CR, so it can stand for a line break inside a raw string, which must not be indented.
+RAW_BREAK = "\r"
+_LINE_BREAK = re.compile(
+    r"(?<=[(\[])[ \t]*\n\s*|\s*\n\s*(?=[)\]]|\.\w|->)|(?<=\.)\n\s*|(?<=->)\n\s*|(\s*\n\s*)"
+)
+
+
+def _source_of(source: Source, span: Span, nested: Sequence[Edit]) -> str:
+    """An argument on one line and without line comments, unless it holds statements."""
+    start, end = span
+    inside = [edit for edit in nested if start <= edit.start < end]
+    text = splice(source.text, inside, start, end) if inside else source.text[start:end]
+    if "\n" not in text:
+        return text
+    keeps_lines = ";" in mask(text)
+    edits = []
+    for token in tokens_hiding_code(text):
+        first = token[0][0]
+        if first == '"':
+            kept = (
+                token[0].replace("\n", RAW_BREAK)
+                if token[1] is not None
+                else re.sub(r"\\[ \t]*\n", "", token[0])
+            )
+            edits.append(Edit(*token.span(), kept))
+        elif first == "\\":
+            edits.append(Edit(*token.span(), "\n"))
+        elif first == "/" and not keeps_lines and (token[0][1] == "/" or "\n" in token[0]):
+            edits.append(Edit(*token.span(), " "))
+    text = splice(text, edits)
+    if not keeps_lines:
+        return _LINE_BREAK.sub(lambda gap: " " if gap[1] else "", text)
+    first_line, *lines = (
+        line.rstrip().expandtabs(4) if '"' not in line else line.rstrip() for line in text.split("\n")
+    )
+    margin = min(
+        (len(line) - len(line.lstrip()) for line in lines if line and "#" not in line[:1]), default=0
+    )
+    return "\n".join([first_line, *(line if line.startswith("#") else line[margin:] for line in lines)])
+
+
+def _item(text: str) -> Part:
+    literal = literal_text(text) if text[-1:] in "\"'" else None
+    if text in ("std::endl", "endl", "::std::endl"):
+        literal = "\\n"
+    return Part(text, True) if literal is None else Part(literal)
+
+
+def read_check(
+    source: Source, statement: Statement, entry: Entry, operands: Operands, nested: Sequence[Edit]
+) -> tuple[Check, list[str]]:
+    """The check, and the macro's own arguments as they are written."""
+    macro = entry.macro
+    style = macro.message or entry.dialect.message
+    arguments = [
+        _source_of(source, span, nested) for span in statement.arguments[bool(macro.first_argument) :]
+    ]
+    tested, rest = arguments[: macro.operand_count], arguments[macro.operand_count :]
+    if len(tested) < macro.operand_count or not all(arguments) or (rest and style in ("stream", "none")):
+        raise Leave("wrong-arguments")
+    if statement.stream and style != "stream":
+        raise Leave("used-as-expression")
+    if macro.test == "unsupported":
+        raise Leave("no-exact-form")
+    message = [_item(_source_of(source, span, nested)) for span in statement.stream]
+    if rest:
+        message = _message_from_arguments(rest, entry, style, operands.evidence)
+    if macro.append:
+        if any(part.is_value and not operands.evidence.is_pure(parse(part.text)) for part in message):
+            raise Leave("no-exact-form", "a call in the message may change what is appended to it")
+        message += [Part(text, index % 2 == 1) for index, text in enumerate(macro.append)]
+    return _check(macro, tested, message, operands), tested
+
+
+def _message_from_arguments(arguments: list[str], entry: Entry, style: str, evidence: Evidence) -> list[Part]:
+    from macromigrate.cpp.formats import read_format, require_no_format
+
+    arguments = _joined_at_template_commas(arguments)
+    if entry.dialect.typed_message and entry.dialect.typed_message in mask(arguments[0]).partition("(")[0]:
+        raise Leave("already-typed")
+    if style != "concat":
+        return read_format(arguments, evidence, type_safe=style == "tinyformat")
+    if any("__VA_" in argument or argument.endswith("...") for argument in arguments):
+        raise Leave("unreadable-format")
+    parts = [_item(argument) for argument in arguments]
+    require_no_format(parts)
+    return parts
+
+
+def _joined_at_template_commas(arguments: list[str]) -> list[str]:
+    """The preprocessor splits `max<int, 2>(x)` and `T{1, 2}`, but the call that gets the pieces does not."""
+    joined: list[str] = []
+    for argument in arguments:
+        code = mask(joined[-1]) if joined else ""
+        opens_template = len(re.findall(r"\w<(?![<=])", code)) > len(re.findall(r"(?<![- ])>", code))
+        if code.count("{") > code.count("}") or code.count("[") > code.count("]") or opens_template:
+            joined[-1] += ", " + argument
+        else:
+            joined.append(argument)
+    return joined
+
+
+def _check(macro: Macro, tested: list[str], message: list[Part], operands: Operands) -> Check:
+    if macro.test == "fail":
+        return Check(None, message=tuple(message))
+    if macro.test in COMPARISONS:
+        condition = Expr("binary", "", macro.test, (parse(tested[0]), parse(tested[1])))
+        return Check(condition, True, tuple(tested), tuple(message))
+    if macro.test == "not-null":
+        condition = Expr("binary", "", "!=", (parse(tested[0]), parse("nullptr")))
+        return Check(condition, True, tuple(tested), tuple(message))
+    text = _custom_condition(macro, tested, operands) if macro.test == "custom" else tested[0]
+    condition, holds = parse(text), macro.test != "false"
+    if holds and (explained := _split_explanation(condition)):
+        condition, explanation = explained
+        text = condition.text
+        message = [_item(explanation.text), *([Part(" ")] if message else []), *message]
+    if holds and condition.kind == "string":
+        raise Leave("never-fails")
+    always_fails = condition.text in (("false", "0") if holds else ("true", "1"))
+    return Check(None if always_fails else condition, holds, (text,), tuple(message))
+
+
+def _split_explanation(condition: Expr) -> tuple[Expr, Expr] | None:
+    """`c && "text"`, `"text" && c`, `c || !"text"` and `!"text"`."""
+    if condition.op == "not" and condition.args[0].kind == "string":
+        return parse("false"), condition.args[0]
+    if condition.kind != "binary":
+        return None
+    left, right = condition.args
+    if condition.op == "and" and "string" in (left.kind, right.kind):
+        return (left, right) if right.kind == "string" else (right, left)
+    if condition.op == "or" and right.op == "not" and right.args[0].kind == "string":
+        return left, right.args[0]
+    return None
+
+
+def _custom_condition(macro: Macro, arguments: list[str], operands: Operands) -> str:
+    expressions = [parse(argument) for argument in arguments]
+    not_null = {number for number, expr in enumerate(expressions, 1) if operands.is_never_null(expr)}
+    case = next((case for case in macro.case if not_null.issuperset(case.not_null)), None)
+    if case is None:
+        raise Leave("no-exact-form")
+    fields = {}
+    for number, (argument, expr) in enumerate(zip(arguments, expressions, strict=True), 1):
+        repeated = case.condition.count(f"{{{number}}}") > 1
+        if repeated and (
+            mutates(argument) if macro.repeats_arguments else not operands.evidence.is_pure(expr)
+        ):
+            raise Leave("no-exact-form", f"{argument} would be evaluated more than once")
+        fields[str(number)] = operands.tight(argument)
+    return fill(case.condition, fields)

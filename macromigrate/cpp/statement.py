@@ -1,0 +1,153 @@
+"""Cuts one check out of the code: its arguments, its stream, and whether it is a statement at all."""
+
+import re
+from typing import NamedTuple
+
+from macromigrate.cpp.catalog import Entry, Use
+from macromigrate.cpp.file import CppFile, Define
+from macromigrate.cpp.lex import (
+    Span,
+    code_before,
+    opening_parenthesis,
+    split_arguments,
+    trim,
+    without_parentheses,
+    word_before,
+)
+from macromigrate.cpp.scopes import Scope, Scopes
+from macromigrate.model import MAX_NESTING, Leave
+
+_NEXT_CODE = re.compile(r"\s*+(<<|.?)")
+_STREAM_TOKEN = re.compile(r"<<|[()\[\]{};,?]")
+_EXPRESSION_KEYWORDS = frozenset({"return", "co_return", "throw", "co_yield", "co_await", "and", "or", "not"})
+
+
+class Site(NamedTuple):
+    """Where a use stands. Inside a #define, `code` and `scopes` are those of its body."""
+
+    use: Use
+    code: str
+    scopes: Scopes
+    scope: Scope
+    define: Define | None
+
+
+class Statement(NamedTuple):
+    """`end` is past the semicolon. `unbraced` says that it is the whole body of an `if`, loop or label."""
+
+    arguments: list[Span]
+    stream: list[Span]
+    end: int
+    unbraced: bool
+
+
+def locate(file: CppFile, use: Use) -> Site | None:
+    """None for a name that is not a use: one being defined or tested, or one with no call."""
+    if file.code[use.start] != " ":
+        return (
+            Site(use, file.code, file.scopes, file.scopes.at(use.start), None) if use.opening >= 0 else None
+        )
+    define = file.define_at(use.start)
+    if define is None or use.start < define.body_start or use.name in (define.parameters or ()):
+        return None
+    if not 0 <= use.opening < define.end:
+        if define.body.strip() != use.name:
+            return None
+        use = use._replace(opening=-1)
+    scopes = file.scopes_of(define)
+    return Site(use, file.masked, scopes, scopes.at(use.start), define)
+
+
+def declares_function(site: Site) -> bool:
+    """`void CHECK(bool ok)`: a lower-case word before the name can only be a type."""
+    word = word_before(site.code, code_before(site.code, site.use.start, site.scopes.root.start))
+    return (
+        word.islower() and word not in ("else", "do") and word not in _EXPRESSION_KEYWORDS and not site.define
+    )
+
+
+def read_statement(file: CppFile, site: Site, entry: Entry, next_use: int) -> Statement:
+    use, code, limit = site.use, site.code, site.scopes.root.end
+    if use.opening < 0:
+        raise Leave("open-define")
+    arguments, end = split_arguments(code, use.opening, limit)
+    unbraced = _require_statement_start(site)
+    stream: list[Span] = []
+    following = _NEXT_CODE.match(code, end, limit)
+    token, after = (following[1], following.end()) if following else ("", limit)
+    if token == ";":
+        end = after
+    elif token == "<<":
+        stream, end = _split_stream(file, site, after, next_use)
+    elif not entry.dialect.optional_semicolon:
+        if site.define and not token:
+            raise Leave("open-define")
+        if not site.define and file.has_directive(end, after):
+            raise Leave("directive-inside")
+        raise Leave("unfinished" if not token or token.isalnum() or token == "}" else "used-as-expression")
+    if not site.define and file.has_directive(use.start, end):
+        raise Leave("directive-inside")
+    return Statement(arguments, stream, end, unbraced)
+
+
+def _require_statement_start(site: Site) -> bool:
+    """Raise unless a statement can begin here. Returns whether it is the unbraced body of another."""
+    code, floor = site.code, site.scopes.root.start
+    before = code_before(code, site.use.start, floor)
+    last = code[before - 1] if before > floor else ";"
+    if last in ";{}":
+        return False
+    if last == ")":
+        # `if (x)` or a macro call, and not a cast.
+        opening = opening_parenthesis(code, before - 1, floor)
+        word = word_before(code, code_before(code, max(opening, floor), floor))
+        if word and word not in ("else", "do") and word not in _EXPRESSION_KEYWORDS:
+            return True
+    elif last == ":":
+        head = without_parentheses(code[site.scopes.statement_start(before) : before])
+        if "?" not in head and "(" not in head and not head.endswith("::"):
+            return True
+    elif code.startswith("]]", before - 2) or (
+        (word := word_before(code, before)) and word not in _EXPRESSION_KEYWORDS
+    ):
+        return True
+    raise Leave("used-as-expression")
+
+
+def _split_stream(file: CppFile, site: Site, start: int, next_use: int) -> tuple[list[Span], int]:
+    code, depth = site.code, 0
+    items: list[Span] = []
+    for match in _STREAM_TOKEN.finditer(code, start, site.scopes.root.end):
+        token, at = match[0], match.start()
+        if token in "([{":
+            if not depth and at == next_use:
+                break  # The semicolon is missing, and this is the next check.
+            depth += 1
+            if depth > MAX_NESTING:
+                raise Leave("too-deep")
+        elif token in ")]}":
+            depth -= 1
+            if depth < 0:
+                raise Leave("unfinished" if token == "}" else "used-as-expression")
+        elif not depth and (token == ";" or not _in_template_arguments(code[start:at])):
+            if token == ",":
+                raise Leave("comma-in-message")
+            if token == "?":
+                raise Leave("used-as-expression")
+            items.append(trim(code, start, at))
+            if items[-1][0] == items[-1][1]:
+                break
+            start = match.end()
+            if token == ";":
+                return items, start
+    if site.define:
+        raise Leave("open-define")
+    raise Leave("directive-inside" if file.has_directive(site.use.start, next_use) else "unfinished")
+
+
+def _in_template_arguments(item: str) -> bool:
+    """A less-than cannot stand bare in a stream, so an open `<` is a template's."""
+    if "<" not in item:
+        return False
+    bare = re.sub(r"\[[^\[\]]*\]|\{[^{}]*\}|->|<<|<=", "", without_parentheses(item))
+    return bare.count("<") > bare.count(">")
