@@ -1,0 +1,245 @@
+"""Wraps Python as black and ruff would, for the few statements that are written here."""
+
+import itertools
+import re
+from typing import NamedTuple
+
+from macromigrate.model import Part
+from macromigrate.python.lex import hidden_spans, mask
+
+# Source.text holds no CR, so it can stand for a line break inside a string, which must not be indented.
+STRING_BREAK = "\r"
+_TOKEN = re.compile(
+    r'[][(){},]|(?<=") (?=[a-zA-Z]{0,2}")|\blambda\b'
+    r"| (?=(?:(?:async )?for|if|else|and|or|not in|is|(?<!not )in|[=!<>]=|<<|>>|//|[-<>|^&+*/%@]) )"
+)
+_LEVELS = (
+    "for async",
+    ",",
+    "if else",
+    "and or",
+    '"',
+    "not is in == != < > <= >=",
+    "|",
+    "^",
+    "&",
+    "<< >>",
+    "+ -",
+    "* / // % @",
+)
+_LEVEL_OF = {token: level for level, tokens in enumerate(_LEVELS) for token in tokens.split()}
+_COMMA = _LEVEL_OF[","]
+_GAP = re.compile(r"(?<=[(\[{])\s*\n\s*|\s*\n\s*(?=[)\]}.])|(\s*\n\s*)")
+_DEEPEST = 12
+
+
+class _Shape(NamedTuple):
+    """The cuts at a text's loosest operator outside brackets, and its outermost bracket pairs."""
+
+    level: int
+    cuts: list[int]
+    brackets: list[tuple[int, int]]
+
+
+def _shape(code: str) -> _Shape:
+    cuts: dict[int, list[int]] = {}
+    brackets, depth, opening, in_lambda = [], 0, 0, False
+    for match in _TOKEN.finditer(code):
+        token, at = match[0], match.start()
+        if token in "([{":
+            opening, depth = opening if depth else at, depth + 1
+        elif token in ")]}":
+            depth -= 1
+            if not depth and at > opening + 1:
+                brackets.append((opening, at))
+        elif depth or in_lambda:
+            continue
+        elif token == "lambda":
+            in_lambda = True
+        elif token == ",":
+            cuts.setdefault(_COMMA, []).append(at + 1)
+        else:
+            word = code[at + 1 : code.find(" ", at + 1)]
+            in_comprehension = word == "if" and 0 in cuts
+            cuts.setdefault(0 if in_comprehension else _LEVEL_OF.get(word, _LEVEL_OF['"']), []).append(at)
+    level = min(cuts, default=-1)
+    return _Shape(level, cuts.get(level, []), brackets)
+
+
+def flattened(text: str) -> str:
+    """An expression on one line. If it has comments it keeps its lines, which then start at the margin."""
+    if "\n" not in text:
+        return text
+    pieces, at, commented = list[str](), 0, False
+    for start, end in hidden_spans(text):
+        commented |= text[start] == "#"
+        pieces += (
+            text[at:start],
+            "\n" if text[start] == "\\" else text[start:end].replace("\n", STRING_BREAK),
+        )
+        at = end
+    text = "".join(pieces) + text[at:]
+    if not commented:
+        return _GAP.sub(lambda gap: " " if gap[1] else "", text)
+    first, *rest = text.split("\n")
+    margin = min((len(line) - len(line.lstrip()) for line in rest if line.strip()), default=0)
+    return "\n".join([first, *(line[margin:] for line in rest)])
+
+
+def unparenthesized(text: str, code: str) -> tuple[str, str]:
+    """The text and its masked form, less outer parentheses that make no tuple and hold no comment."""
+    while code.startswith("(") and code.endswith(")"):
+        inner = code[1:-1]
+        spaced = " ".join(inner.split())
+        if not spaced or spaced.startswith("yield") or (")" in inner and _closes_early(inner)):
+            break
+        if ("," in inner or "for" in inner) and _shape(spaced).level in (0, _COMMA):
+            break
+        start, end = len(code) - 1 - len(inner.lstrip()), 1 + len(inner.rstrip())
+        if "#" in text[:start] + text[end:]:
+            break
+        text, code = text[start:end], code[start:end]
+    return text, code
+
+
+def _closes_early(code: str) -> bool:
+    depth = 0
+    for bracket in re.findall(r"[()]", code):
+        depth += 1 if bracket == "(" else -1
+        if depth < 0:
+            return True
+    return False
+
+
+class Layout:
+    """Lines come back with their indentation."""
+
+    def __init__(self, step: str, width: int) -> None:
+        self.step = step
+        self.width = width
+
+    def room(self, indent: str) -> int:
+        return self.width - len(indent.expandtabs(4))
+
+    def fits(self, line: str, indent: str) -> bool:
+        if STRING_BREAK in line:
+            line = line.partition(STRING_BREAK)[0]
+        return (
+            len(line) <= self.room(indent)
+            and "\n" not in line
+            and not ("," in line and _has_trailing_comma(line))
+        )
+
+    def bracketed(self, head: str, body: str, tail: str, indent: str, depth: int = 0) -> list[str]:
+        """`head` ends in an opening bracket, and `tail` starts with its match."""
+        if self.fits(head + body + tail, indent):
+            return [indent + head + body + tail]
+        return [indent + head, *self.body(body, indent + self.step, depth + 1), indent + tail]
+
+    def expression(self, head: str, text: str, tail: str, indent: str) -> list[str]:
+        """A statement around an expression that has no brackets of its own."""
+        if self.fits(head + text + tail, indent):
+            return [indent + head + text + tail]
+        code = mask(text, strict=False)
+        shape = _shape(code)
+        if "\n" in text:
+            if (
+                shape.brackets[-1:]
+                and shape.brackets[-1][1] == len(text) - 1
+                and "\n" not in text[: shape.brackets[-1][0]]
+            ):
+                opening = shape.brackets[-1][0] + 1
+                return self.bracketed(head + text[:opening], text[opening:-1], text[-1] + tail, indent)
+        elif shape.brackets and len(shape.cuts) <= 1 and shape.brackets[-1][1] == len(text) - 1:
+            opening = shape.brackets[-1][0] + 1
+            fits_in_parentheses = (
+                shape.cuts and self.fits(text, indent + self.step) and shape.level == _LEVEL_OF["and"]
+            )
+            if self.fits(head + text[:opening], indent) and not fits_in_parentheses:
+                return self.bracketed(head + text[:opening], text[opening:-1], text[-1] + tail, indent)
+        elif not shape.cuts and not self.fits(text, indent + self.step):
+            return self._split_last_bracket(head + text + tail, indent, 0)
+        return (
+            self.bracketed(head + "(", text, ")" + tail, indent)
+            if "\n" in text
+            else [indent + head + "(", *self.body(text, indent + self.step, 1), indent + ")" + tail]
+        )
+
+    def body(self, text: str, indent: str, depth: int = 0) -> list[str]:
+        if "\n" in text:
+            lines = text.strip("\n").rstrip().split("\n")
+            margin = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
+            return [(indent + line[margin:]).rstrip() for line in lines]
+        if (self.fits(text, indent) and not text.endswith(",")) or depth > _DEEPEST:
+            return [indent + text]
+        shape = _shape(mask(text, strict=False))
+        if not shape.cuts:
+            return self._split_last_bracket(text, indent, depth)
+        edges = [0, *shape.cuts, len(text)]
+        pieces = [text[start:end].strip() for start, end in itertools.pairwise(edges)]
+        if shape.level != _COMMA:
+            return [line for piece in pieces for line in self.body(piece, indent, depth + 1)]
+        lines = []
+        for piece in filter(None, pieces):
+            lines += self.body(piece.removesuffix(","), indent, depth + 1)
+            lines[-1] += ","
+        return lines
+
+    def _split_last_bracket(self, text: str, indent: str, depth: int) -> list[str]:
+        brackets = _shape(mask(text, strict=False)).brackets
+        fitting = [pair for pair in brackets if pair[0] < self.room(indent)]
+        if not fitting:
+            return [indent + text]
+        opening, closing = fitting[-1]
+        return self.bracketed(text[: opening + 1], text[opening + 1 : closing], text[closing:], indent, depth)
+
+    def string(self, parts: list[Part], indent: str) -> str:
+        """A message as adjacent literals, each of which fits on a line at `indent`."""
+        text = "".join(part.text for part in parts if not part.is_value)
+        quote = "'" if text.count('"') > text.count("'") else '"'
+        words: list[list[Part]] = [[]]
+        for part in parts:
+            for piece in [part.text] if part.is_value else re.findall(r"[^ ]* +|[^ ]+", part.text):
+                words[-1].append(Part(piece, part.is_value))
+                words += [[]] * piece.endswith(" ")
+        room, pieces, start = self.room(indent), [], 0
+
+        def literal(first: int, last: int) -> str:
+            return _literal([part for word in words[first:last] for part in word], quote)
+
+        while len(rest := literal(start, len(words))) > room and start < len(words) - 1:
+            end = start + 1
+            while end < len(words) - 1 and len(literal(start, end + 1)) <= room:
+                end += 1
+            after_commas = (at for at in range(end, start, -1) if words[at - 1][-1].text.endswith(", "))
+            end = next((at for at in after_commas if len(literal(at, len(words))) <= room), end)
+            pieces.append(literal(start, end))
+            start = end
+        return " ".join([*pieces, rest] if rest != quote * 2 or not pieces else pieces)
+
+
+def _has_trailing_comma(line: str) -> bool:
+    """Formatters keep a list exploded if it ends in a comma. A tuple of one has to."""
+    if ",)" not in line and ",]" not in line and ",}" not in line:
+        return False
+    return bool(
+        re.search(
+            r",[)\]}]", re.sub(r"(?<![\w)\]])\([^(),]*,\)|\w\[[^\[\],]*,\]", "", mask(line, strict=False))
+        )
+    )
+
+
+def _literal(parts: list[Part], quote: str) -> str:
+    has_fields = any(part.is_value for part in parts)
+    spelled = []
+    for part in parts:
+        text = (
+            part.text.replace("\\", "\\\\")
+            .replace(quote, "\\" + quote)
+            .replace("\n", "\\n")
+            .replace("\r", "\\r")
+        )
+        if has_fields:
+            text = f"{{{part.text}}}" if part.is_value else text.replace("{", "{{").replace("}", "}}")
+        spelled.append(text)
+    return "f" * has_fields + quote + "".join(spelled) + quote

@@ -1,0 +1,194 @@
+"""Reads an assert's condition with libcst, and negates it exactly."""
+
+import itertools
+from functools import cached_property, lru_cache
+
+import libcst as cst
+
+from macromigrate.model import Expr, Kind, Leave
+from macromigrate.python.layout import STRING_BREAK, unparenthesized
+from macromigrate.python.lex import mask
+
+_MODULE = cst.Module([])
+_COMPARISONS: dict[type[cst.BaseCompOp], str] = {
+    cst.Equal: "==", cst.NotEqual: "!=", cst.LessThan: "<", cst.LessThanEqual: "<=", cst.GreaterThan: ">",
+    cst.GreaterThanEqual: ">=", cst.Is: "is", cst.IsNot: "is not", cst.In: "in", cst.NotIn: "not in",
+}  # fmt: skip
+# Only these have an exact opposite: `<` has NaN and sets, and `==` has classes that define it alone.
+_OPPOSITES: dict[type[cst.BaseCompOp], cst.BaseCompOp] = {
+    cst.Is: cst.IsNot(), cst.IsNot: cst.Is(), cst.In: cst.NotIn(), cst.NotIn: cst.In(),
+}  # fmt: skip
+_CONSTANTS: dict[str, Kind] = {"True": "bool", "False": "bool", "None": "null"}
+_STRINGS = (cst.SimpleString, cst.ConcatenatedString, cst.FormattedString)
+_KEEP_PARENTHESES = (cst.Tuple, cst.GeneratorExp, cst.Yield)
+_LOOSER_THAN_NOT = (cst.BooleanOperation, cst.IfExp, cst.Lambda, cst.NamedExpr)
+_PLAIN_CALLS = ("isinstance", "issubclass", "hasattr", "callable", "len")
+_LONGEST, _MOST_TERMS = 20_000, 256
+
+
+def _code(node: cst.BaseExpression) -> str:
+    if isinstance(node, cst.Name):
+        return node.value
+    bare = (
+        node.with_changes(lpar=(), rpar=()) if node.lpar and not isinstance(node, _KEEP_PARENTHESES) else node
+    )
+    return _MODULE.code_for_node(bare)
+
+
+def _is_not(node: cst.BaseExpression) -> bool:
+    return isinstance(node, cst.UnaryOperation) and isinstance(node.operator, cst.Not)
+
+
+def _is_plain_call(node: cst.BaseExpression) -> bool:
+    return isinstance(node, cst.Call) and isinstance(node.func, cst.Name) and node.func.value in _PLAIN_CALLS
+
+
+class Condition:
+    """`text` has no outer parentheses, except a tuple's."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        try:
+            self.node = cst.parse_expression(f"({text.replace(STRING_BREAK, chr(10))})")
+        except (cst.ParserSyntaxError, cst.CSTValidationError, UnicodeError):
+            raise Leave("invalid-python") from None
+
+    @property
+    def negation(self) -> str:
+        node = self.node
+        if isinstance(node, cst.UnaryOperation) and _is_not(node) and self.text.startswith("not"):
+            operand = self.text.removeprefix("not").lstrip(" ")
+            return unparenthesized(operand, mask(operand))[0]
+        if isinstance(node, cst.Comparison) and len(node.comparisons) == 1:
+            target = node.comparisons[0]
+            if (opposite := _OPPOSITES.get(type(target.operator))) and self._is_one_line:
+                return _code(node.with_changes(comparisons=[target.with_changes(operator=opposite)]))
+        needs_parentheses = isinstance(node, _LOOSER_THAN_NOT) and len(node.lpar) == 1
+        return f"not ({self.text})" if needs_parentheses else f"not {self.text}"
+
+    @property
+    def _is_one_line(self) -> bool:
+        return "\n" not in self.text and STRING_BREAK not in self.text
+
+    @property
+    def always_fails(self) -> bool:
+        return self.text in ("False", "0", "None")
+
+    @property
+    def never_fails(self) -> bool:
+        return _always_true(self.node)
+
+    @property
+    def is_plain_python(self) -> bool:
+        """Whether, by its shape, the condition cannot be a tensor."""
+        return self.always_fails or _is_plain(self.node)
+
+    @cached_property
+    def expr(self) -> Expr:
+        return _convert(self.node)
+
+
+@lru_cache(maxsize=2048)
+def read_condition(text: str, code: str) -> Condition:
+    """`code` is the masked text. libcst recurses on each operator, so their number is limited."""
+    if len(code) > _MOST_TERMS and (
+        len(code) > _LONGEST
+        or sum(map(code.count, ("+", "-", "*", "|", "&", " and ", " or ", "not "))) > _MOST_TERMS
+    ):
+        raise Leave("too-deep")
+    return Condition(text)
+
+
+def parses(statement: str) -> bool:
+    try:
+        cst.parse_module(statement)
+    except (cst.ParserSyntaxError, cst.CSTValidationError, UnicodeError):
+        return False
+    return True
+
+
+def _always_true(node: cst.BaseExpression) -> bool:
+    match node:
+        case cst.SimpleString():
+            return bool(node.raw_value.replace("\\\n", ""))
+        case cst.ConcatenatedString():
+            return _always_true(node.left) or _always_true(node.right)
+        case cst.FormattedString():
+            return any(isinstance(part, cst.FormattedStringText) for part in node.parts)
+        case cst.Tuple() | cst.List() | cst.Set():
+            return any(isinstance(element, cst.Element) for element in node.elements)
+        case cst.Call(func=cst.Attribute(value=text, attr=cst.Name("format"))):
+            return isinstance(text, _STRINGS) and _always_true(text) and not _code(text)[1:].startswith("{")
+    return isinstance(node, (cst.GeneratorExp, cst.Lambda))
+
+
+def _is_plain(node: cst.BaseExpression) -> bool:
+    match node:
+        case cst.BooleanOperation():
+            return _is_plain(node.left) and _is_plain(node.right)
+        case cst.UnaryOperation():
+            return _is_not(node) and _is_plain(node.expression)
+        case cst.Comparison():
+            sides = [node.left, *(target.comparator for target in node.comparisons)]
+            return all(
+                type(target.operator) in _OPPOSITES
+                or _compares_plainly(*pair)
+                or _compares_plainly(*pair[::-1])
+                for target, pair in zip(node.comparisons, itertools.pairwise(sides), strict=True)
+            )
+        case cst.Call(
+            func=cst.Name("all" | "any"), args=[cst.Arg(cst.GeneratorExp() | cst.ListComp() as each)]
+        ):
+            return _is_plain(each.elt)
+    return _is_plain_call(node)
+
+
+def _compares_plainly(side: cst.BaseExpression, other: cst.BaseExpression) -> bool:
+    # `len(x) == mask.sum()` is a tensor all the same.
+    return isinstance(side, _STRINGS) or (
+        _is_plain_call(side) and (_is_plain_call(other) or not isinstance(other, cst.Call))
+    )
+
+
+def _convert(node: cst.BaseExpression) -> Expr:
+    text = _code(node)
+    match node:
+        case cst.Name():
+            return Expr(_CONSTANTS.get(text, "name"), text)
+        case cst.BaseNumber() | cst.UnaryOperation(operator=cst.Minus(), expression=cst.BaseNumber()):
+            return Expr("number", text)
+        case cst.SimpleString():
+            return Expr("string", text)
+        case cst.Attribute():
+            return Expr("member", text, node.attr.value, (_convert(node.value),))
+        case cst.Subscript(slice=[cst.SubscriptElement(cst.Index(index))]):
+            return Expr("index", text, "", (_convert(node.value), _convert(index)))
+        case cst.Call():
+            return _call(node, text)
+        case cst.UnaryOperation(operator=cst.Not()):
+            return Expr("unary", text, "not", (_convert(node.expression),))
+        case cst.BooleanOperation() | cst.BinaryOperation():
+            operator = _MODULE.code_for_node(node.operator).strip()
+            return Expr("binary", text, operator, (_convert(node.left), _convert(node.right)))
+        case cst.Comparison():
+            return _comparison(node, text)
+    return Expr("other", text)
+
+
+def _call(node: cst.Call, text: str) -> Expr:
+    if any(argument.keyword or argument.star for argument in node.args):
+        return Expr("call", text, _code(node.func))
+    arguments = tuple(_convert(argument.value) for argument in node.args)
+    if isinstance(node.func, cst.Attribute) and not text.startswith("os.path."):
+        return Expr("method", text, node.func.attr.value, (_convert(node.func.value), *arguments))
+    return Expr("call", text, _code(node.func), arguments)
+
+
+def _comparison(node: cst.Comparison, text: str) -> Expr:
+    """A chain reads as the conjunction that it is."""
+    left, whole = _convert(node.left), None
+    for target in node.comparisons:
+        right = _convert(target.comparator)
+        link = Expr("binary", text, _COMPARISONS[type(target.operator)], (left, right))
+        whole, left = Expr("binary", text, "and", (whole, link)) if whole else link, right
+    return whole or left
