@@ -1,0 +1,129 @@
+"""The pure core: one file's bytes in, its findings out."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from macromigrate.cpp.catalog import Catalog
+from macromigrate.model import NO_CHOICES, Choices, Edit, FileError, Finding, Note, Outcome, UsageError
+from macromigrate.project import suffix_of
+from macromigrate.rulebook import Rulebook
+from macromigrate.schema import unknown
+from macromigrate.settings import DEFAULT_DIALECTS, Settings
+from macromigrate.source import Source, outermost
+from macromigrate.suppressions import MARKER
+
+if TYPE_CHECKING:
+    from macromigrate.cpp.migrate import CppMigrator
+    from macromigrate.python.migrate import PythonMigrator
+
+_MARKER = MARKER.encode()
+
+
+class FileResult(NamedTuple):
+    """`source` is kept only where the text is still needed. `skipped` says why a file was passed over."""
+
+    path: str
+    findings: tuple[Finding, ...] = ()
+    support: tuple[Edit, ...] = ()
+    notes: tuple[Note, ...] = ()
+    source: Source | None = None
+    error: str | None = None
+    skipped: str = ""
+
+    @property
+    def changed(self) -> bool:
+        return self.error is None and any(finding.edit for finding in self.findings)
+
+    @property
+    def edits(self) -> list[Edit]:
+        return outermost([*self.support, *(finding.edit for finding in self.findings if finding.edit)])
+
+    @property
+    def text(self) -> str | None:
+        """The migrated text, with the file's own BOM and line ends."""
+        return self.source.apply(self.edits) if self.source else None
+
+
+class Migrator:
+    """Migrates files under one set of settings. A language is loaded when a file needs it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.rulebook = rulebook = Rulebook(settings.rules)
+        names = settings.from_ or tuple(dict.fromkeys((*rulebook.user_dialects, *DEFAULT_DIALECTS)))
+        rulebook.require(names, settings.to)
+        families = [rulebook.family(name) for name in names]
+        self.catalog = Catalog([family for family in families if family[0].language == "cpp"])
+        self.python_dialect = next((dialect for dialect, _ in families if dialect.language == "python"), None)
+        self.target = rulebook.target(settings.to)
+        if self.target.language != "cpp":
+            raise UsageError(f"--to picks the C++ target, and '{settings.to}' is not one")
+        if self.target.kinds and settings.error_kind not in (None, "auto", *self.target.kinds):
+            raise UsageError(unknown("error kind", str(settings.error_kind), ("auto", *self.target.kinds)))
+
+    @cached_property
+    def _cpp(self) -> "CppMigrator":
+        from macromigrate.cpp.migrate import CppMigrator
+
+        return CppMigrator(self.settings, self.rulebook, self.catalog)
+
+    @cached_property
+    def python(self) -> "PythonMigrator":
+        from macromigrate.python.migrate import PythonMigrator
+
+        return PythonMigrator(
+            self.settings, self.rulebook, self.python_dialect or self.rulebook.family("python")[0]
+        )
+
+    def reads(self, suffix: str) -> bool:
+        return bool(self.python_dialect if suffix == ".py" else self.catalog.entries)
+
+    def migrate(
+        self, data: bytes, path: str, root: str, shown: str, choices: Choices = NO_CHOICES
+    ) -> FileResult:
+        """`path` and `root` are absolute. The headers that the file includes are the only other input."""
+        is_python = suffix_of(path) == ".py"
+        if not self.reads(suffix_of(path)):
+            return FileResult(shown)
+        if choices.lines is not None and data.count(b"\r") > data.count(b"\r\n"):
+            choices = choices._replace(lines=None)  # git numbers such lines differently.
+        try:
+            if b"\0" in data[:64] or data.startswith((b"\xff\xfe", b"\xfe\xff")):
+                self._refuse_wide_text(data.replace(b"\0", b""), is_python)
+            source, outcome = (
+                self._python_file(data, path, choices)
+                if is_python
+                else self._cpp_file(data, path, root, choices)
+            )
+            notes = tuple(
+                note
+                for note in outcome.notes
+                if note.kind != "unused-ignore" or choices.covers(note.line, note.line)
+            )
+            return FileResult(shown, outcome.findings, outcome.support, notes, source)
+        except FileError as error:
+            return FileResult(shown, error=str(error))
+
+    def _refuse_wide_text(self, narrowed: bytes, is_python: bool) -> None:
+        if b"assert" in narrowed if is_python else self.catalog.may_occur_in(narrowed):
+            raise FileError("it is UTF-16, UTF-32 or binary; save it as UTF-8 and run again")
+
+    def _python_file(self, data: bytes, path: str, choices: Choices) -> tuple[Source | None, Outcome]:
+        if b"assert" in data or _MARKER in data or (self.settings.exception and b"except" in data):
+            return self.python.migrate(data, path, choices)
+        return None, Outcome()
+
+    def _cpp_file(self, data: bytes, path: str, root: str, choices: Choices) -> tuple[Source | None, Outcome]:
+        source, outcome = None, Outcome()
+        if self.catalog.may_occur_in(data) or _MARKER in data:
+            source = Source(data)
+            if self.catalog.occurs_in(source.text) or MARKER in source.text:
+                outcome = self._cpp.migrate(source, path, root, choices)
+        if self.catalog.may_have_dependants_in(data):
+            from macromigrate.cpp.dependants import find_dependants
+
+            source = source or Source(data)
+            outcome = outcome._replace(
+                notes=(*outcome.notes, *find_dependants(source, self.catalog, self.target))
+            )
+        return source, outcome

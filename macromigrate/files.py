@@ -1,0 +1,88 @@
+"""Reads a source file, and replaces it whole or not at all."""
+
+import errno
+import os
+import stat
+import sys
+from contextlib import suppress
+
+from macromigrate.model import MAX_FILE_BYTES, FileError
+
+TOO_LARGE = f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB"
+# Never wait on a pipe, and learn of a symlink without a second system call for every file.
+_READ_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
+
+
+class IsSymlink(Exception):
+    pass
+
+
+def read(path: str) -> bytes:
+    try:
+        descriptor = os.open(path, _READ_FLAGS)
+    except OSError as error:
+        raise IsSymlink if error.errno == errno.ELOOP else error from None
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise FileError("it is not a regular file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise FileError(TOO_LARGE)
+        return os.read(descriptor, status.st_size + 1)
+    finally:
+        os.close(descriptor)
+
+
+def replace(path: str, old: bytes, new: bytes) -> None:
+    """Write `new`, provided that the file still holds `old`."""
+    folder, name = os.path.split(path)
+    # Always the same name, so that the next run clears what a killed one left.
+    temporary = os.path.join(folder, f".{name[-60:]}.macromigrate-tmp")
+    with open(path, "rb", buffering=0) as original:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):  # Some network file systems have no locks.
+                fcntl.flock(original, fcntl.LOCK_EX)
+        status = os.fstat(original.fileno())
+        if not _still_holds(path, old, new):
+            return
+        if not (status.st_mode & 0o222 and os.access(path, os.W_OK)):
+            raise FileError("it is read-only")
+        try:
+            _write_like(temporary, new, status)
+            if sys.platform == "win32":
+                original.close()
+            if _stamp(os.stat(path)) != _stamp(status):
+                raise FileError(_CHANGED)
+            os.replace(temporary, path)
+        except BaseException:
+            with suppress(OSError):
+                os.unlink(temporary)
+            raise
+
+
+_CHANGED = "it changed during the run, so it was not overwritten; run again"
+
+
+def _stamp(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _still_holds(path: str, old: bytes, new: bytes) -> bool:
+    """False if another run has already written the same."""
+    now = read(path)
+    if now not in (old, new):
+        raise FileError(_CHANGED)
+    return now == old
+
+
+def _write_like(path: str, data: bytes, model: os.stat_result) -> None:
+    if os.access(path, os.F_OK, follow_symlinks=False):
+        os.unlink(path)
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(data)
+    if sys.platform != "win32" and (model.st_uid, model.st_gid) != (os.geteuid(), os.getegid()):
+        with suppress(PermissionError):
+            os.chown(path, model.st_uid, model.st_gid)
+    os.chmod(path, stat.S_IMODE(model.st_mode))

@@ -1,0 +1,71 @@
+"""Findings for programs: JSON, and GitHub's annotations."""
+
+import json
+from collections.abc import Iterable
+
+from macromigrate.engine import FileResult
+from macromigrate.report.terminal import valid_unicode
+from macromigrate.report.text import REWRITE, entries
+from macromigrate.rulebook import reasons
+
+JSON_VERSION = 1
+
+
+def as_json(results: Iterable[FileResult]) -> str:
+    lists: dict[str, list[dict[str, object]]] = {"findings": [], "notes": [], "errors": []}
+    for result in results:
+        path = result.path
+        lists["findings"] += [
+            {
+                "path": path,
+                "line": finding.line,
+                "column": finding.column,
+                "macro": finding.macro,
+                "action": finding.action,
+                "reason": finding.reason,
+                "detail": valid_unicode(finding.detail) or None,
+                "advice": finding.reason and reasons()[finding.reason].advice,
+                "replacement": finding.edit and valid_unicode(finding.edit.text),
+            }
+            for finding in result.findings
+        ]
+        lists["notes"] += [{"path": path, "line": note.line, "kind": note.kind} for note in result.notes]
+        lists["errors"] += [{"path": path, "message": result.error}] * bool(result.error)
+    # One item a line: readable, and `indent` would switch off the fast encoder.
+    sections = (
+        f'"{name}": [' + ",".join(f"\n  {json.dumps(item)}" for item in items) + "]"
+        for name, items in lists.items()
+    )
+    return f'{{"version": {JSON_VERSION},\n ' + ",\n ".join(sections) + "}\n"
+
+
+def _data(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")
+
+
+def as_annotations(result: FileResult) -> str:
+    file, lines = _property(result.path), []
+    for entry in entries(result):
+        edit = entry.finding and entry.finding.edit
+        level = (
+            "error"
+            if edit
+            else "notice"
+            if entry.code in reasons() and reasons()[entry.code].asked
+            else "warning"
+        )
+        advice = (
+            f"Run `macromigrate apply` to get:\n{edit.text}"
+            if edit and entry.code == REWRITE
+            else entry.advice
+        )
+        title = _property(f"macromigrate ({entry.code})")
+        text = _data(f"{entry.message}.\n{advice}")
+        lines.append(f"::{level} title={title},file={file},line={entry.line},col={entry.column}::{text}\n")
+    if result.error:
+        lines.append(f"::error title=macromigrate,file={file}::{_data(result.error)}\n")
+    return "".join(lines)

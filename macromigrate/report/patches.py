@@ -1,0 +1,72 @@
+"""The migration as a series of patches, grouped by folder. No file is in two, so any order applies."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from macromigrate.model import UsageError
+from macromigrate.report.terminal import count, printable
+
+
+class FileDiff(NamedTuple):
+    path: str
+    diff: bytes
+    added_lines: int
+    checks: int
+
+
+def _folder(file: FileDiff) -> str:
+    return posixpath.dirname(file.path)
+
+
+def series(files: list[FileDiff], max_files: int, max_lines: int) -> Iterator[list[FileDiff]]:
+    """A folder is split if it must be. Whole small folders share a patch with their siblings and parent."""
+
+    def fits(patch: list[FileDiff]) -> bool:
+        return len(patch) <= max_files and sum(file.added_lines for file in patch) <= max_lines
+
+    patch: list[FileDiff] = []
+    for folder, group in groupby(
+        sorted(files, key=lambda file: (_folder(file).split("/"), file.path)), _folder
+    ):
+        members = list(group)
+        parent = posixpath.dirname(folder)
+        related = bool(patch and parent) and f"{_folder(patch[0])}/".startswith(f"{parent}/")
+        if patch and not (related and fits(patch + members)):
+            yield patch
+            patch = []
+        for file in members:
+            if patch and not fits([*patch, file]):
+                yield patch
+                patch = []
+            patch.append(file)
+    if patch:
+        yield patch
+
+
+def require_free(folder: str) -> None:
+    """An older series in the same folder would mix with the new one."""
+    if os.path.exists(folder) and (
+        not os.path.isdir(folder) or any(name.endswith(".patch") for name in os.listdir(folder))
+    ):
+        raise UsageError(f"{folder} is not a folder without patches; empty it or name another")
+
+
+def write_series(folder: str, files: list[FileDiff], max_files: int, max_lines: int) -> Iterator[str]:
+    """Write the patches, and yield a line about each."""
+    os.makedirs(folder, exist_ok=True)
+    for number, patch in enumerate(series(files, max_files, max_lines), 1):
+        where = posixpath.commonpath([_folder(file) for file in patch]) or "the top folder"
+        slug = re.sub(r"[^A-Za-z0-9_]+", "-", where).strip("-")[-60:]
+        path = os.path.join(folder, f"{number:04}-{slug}.patch")
+        subject = (
+            f"Subject: Migrate {count(sum(file.checks for file in patch), 'check')} in {printable(where)}\n\n"
+        )
+        with open(path, "xb") as out:
+            out.write(os.fsencode(subject) + b"".join(file.diff for file in patch))
+        added = sum(file.added_lines for file in patch)
+        excess = " (one file alone passes --max-lines)" * (added > max_lines)
+        yield f"{printable(path)}: {count(len(patch), 'file')}, {count(added, 'added line')}{excess}"

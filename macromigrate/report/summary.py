@@ -1,0 +1,107 @@
+"""What a run did: what was rewritten, what was left and why, and what to do next."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from macromigrate.engine import FileResult
+from macromigrate.report.terminal import Painter, count, printable
+from macromigrate.rulebook import reasons
+
+_MOST_PLACES = 10
+_SKIPPED = {
+    "excluded": ("excluded file", "see `exclude` and --no-default-excludes"),
+    "environment": ("virtual environment", "see --no-default-excludes"),
+    "test": ("Python test file", "pytest needs their asserts; see --include-tests"),
+    "symlink": ("symlink", "a walk never follows one; name the file to migrate what it points to"),
+    "suffix": ("named file", "the suffix is neither C++ nor Python"),
+}
+_DEPENDANTS = {
+    "death-test": "Rewritten checks throw and no longer abort. Review these death tests:",
+    "handler": "Rewritten checks throw another type. Review these handlers of the old one:",
+}
+
+
+class Summary:
+    def __init__(self, skipped: Counter[str]) -> None:
+        self.skipped = skipped
+        self.files = 0
+        self.changed: list[tuple[str, int]] = []
+        self.rewritten: Counter[str] = Counter()
+        self.messages_added = 0
+        self.left: Counter[str] = Counter()
+        self.flags: dict[str, dict[str, None]] = {}
+        self.errors: list[FileResult] = []
+        self.unused_ignores = 0
+        self.dependants: dict[str, dict[str, list[int]]] = {}
+
+    def add(self, result: FileResult) -> None:
+        self.files += not result.skipped
+        if result.skipped:
+            self.skipped[result.skipped] += 1
+        if result.error:
+            self.errors.append(result)
+        elif result.findings and result.changed:
+            self.changed.append((result.path, sum(bool(finding.edit) for finding in result.findings)))
+        for finding in result.findings:
+            if finding.reason:
+                self.left[finding.reason] += 1
+                self.messages_added += bool(finding.edit and not result.error)
+                if "; pass --" in finding.detail:
+                    self.flags.setdefault(finding.reason, {})[finding.detail.rpartition("; pass ")[2]] = None
+            elif not result.error:
+                self.rewritten[finding.macro] += 1
+        for note in result.notes:
+            if note.kind in _DEPENDANTS:
+                self.dependants.setdefault(note.kind, {}).setdefault(result.path, []).append(note.line)
+            else:
+                self.unused_ignores += 1
+
+    @property
+    def fails_strict(self) -> bool:
+        return bool(self.unused_ignores) or any(not reasons()[reason].asked for reason in self.left)
+
+    def error_lines(self, paint: Painter) -> Iterator[str]:
+        for result in self.errors:
+            yield f"{paint('red', 'error:')} {printable(result.path)}: {printable(result.error or '')}"
+
+    def statistics(self) -> Iterator[str]:
+        rows = [(number, f"rewrite {macro}") for macro, number in self.rewritten.most_common()]
+        rows += [(number, f"leave   {reason}") for reason, number in self.left.most_common()]
+        rows += [(self.unused_ignores, "unused-ignore")] * bool(self.unused_ignores)
+        return (f"{number:7}  {label}" for number, label in rows)
+
+    def lines(self, wrote: bool, paint: Painter) -> Iterator[str]:
+        yield from self._left(paint)
+        for kind, places in self.dependants.items() if self.rewritten else ():
+            yield paint("yellow", _DEPENDANTS[kind])
+            yield from (f"  {printable(path)}:{','.join(map(str, lines))}" for path, lines in places.items())
+        for cause, (noun, hint) in _SKIPPED.items():
+            if self.skipped[cause]:
+                yield f"Passed over {count(self.skipped[cause], noun)} ({hint})."
+        yield from self.error_lines(paint)
+        yield paint("bold", self._verdict(wrote))
+
+    def _left(self, paint: Painter) -> Iterator[str]:
+        for name, number in self.left.most_common():
+            reason = reasons()[name]
+            yield f"{number:,} left as {paint('yellow', name)}: {reason.summary}."
+            yield f"  {reason.advice}" + " --unsafe-fixes rewrites it anyway." * (
+                reason.unsafe and "--" not in reason.advice
+            )
+            # The longest holds the others, when one project has several headers to trust.
+            for flags in sorted(self.flags.get(name, ()), key=len, reverse=True)[:_MOST_PLACES]:
+                yield f"    {printable(flags)}"
+        if self.left:
+            yield "`macromigrate explain REASON` says more."
+
+    def _verdict(self, wrote: bool) -> str:
+        left = f"; {self.left.total():,} left" * bool(self.left)
+        failed = f"; {count(len(self.errors), 'file')} failed" * bool(self.errors)
+        if not self.changed:
+            return f"Nothing to rewrite in {count(self.files, 'file')}{left}{failed}."
+        added = f" and {'added' if wrote else 'add'} {count(self.messages_added, 'message')}" * bool(
+            self.messages_added
+        )
+        verb = "Rewrote" if wrote else "Would rewrite"
+        checks, files = count(self.rewritten.total(), "check"), count(len(self.changed), "file")
+        return f"{verb} {checks}{added} in {files}{left}{failed}."

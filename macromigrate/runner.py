@@ -1,0 +1,115 @@
+"""Runs a task over many files, in worker processes once that pays."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from macromigrate import files
+from macromigrate.engine import FileResult, Migrator
+from macromigrate.model import NO_CHOICES, Choices, FileError
+from macromigrate.settings import Settings
+
+T = TypeVar("T")
+# Starting workers costs about this long, so they start only when much more work than that is left.
+_POOL_SECONDS = 0.02
+_FILES_THAT_ALWAYS_PAY = 400
+_LARGEST_CHUNK = 64
+
+
+class Job(NamedTuple):
+    """One file. `path` and `root` are absolute, and `shown` is the path for reports."""
+
+    shown: str
+    path: str
+    root: str
+    settings: Settings
+    choices: Choices = NO_CHOICES
+
+
+class Runner:
+    """Holds what one process learns during a run: rules, and the headers it has read."""
+
+    def __init__(self) -> None:
+        self._migrators: dict[Settings, Migrator] = {}
+
+    def __reduce__(self) -> tuple[type["Runner"], tuple[()]]:
+        return Runner, ()  # A spawned worker starts afresh.
+
+    def migrator(self, settings: Settings) -> Migrator:
+        if settings not in self._migrators:
+            self._migrators[settings] = Migrator(settings)
+        return self._migrators[settings]
+
+    def migrate(self, job: Job, data: bytes) -> FileResult:
+        return self.migrator(job.settings).migrate(data, job.path, job.root, job.shown, job.choices)
+
+    def again(self, job: Job, result: FileResult, choices: Choices) -> FileResult:
+        """The same text under other choices."""
+        source = result.source
+        return (
+            self.migrate(job._replace(choices=choices), source.encode(source.original)) if source else result
+        )
+
+    def preview(self, job: Job) -> FileResult:
+        """The result, with its text if it has findings."""
+        try:
+            result = self.migrate(job, files.read(job.path))
+        except files.IsSymlink:
+            return FileResult(job.shown, skipped="symlink")
+        except FileNotFoundError:
+            return FileResult(job.shown)  # Tracked, but deleted.
+        except (OSError, FileError) as error:
+            return FileResult(job.shown, error=describe(error, "read"))
+        return result if result.findings or not result.source else result._replace(source=None)
+
+    def check(self, job: Job) -> FileResult:
+        return _without_text(self.preview(job))
+
+    def apply(self, job: Job) -> FileResult:
+        return _without_text(write(job, self.preview(job)))
+
+    def each(self, task: Callable[["Runner", Job], T], jobs: Sequence[Job]) -> Iterator[T]:
+        """The results, in the order of the jobs."""
+        workers = processors()
+        started, done = time.perf_counter(), 0
+        while done < len(jobs):
+            left, elapsed = len(jobs) - done, time.perf_counter() - started
+            pays = left >= _FILES_THAT_ALWAYS_PAY or (
+                done > 2 and left > 2 and elapsed / done * left > 6 * _POOL_SECONDS
+            )
+            if workers > 1 and pays:
+                from macromigrate.pool import in_workers
+
+                size = max(1, min(_LARGEST_CHUNK, left // (workers * 12)))
+                chunks = [jobs[start : start + size] for start in range(done, len(jobs), size)]
+                yield from in_workers(self, task, chunks, min(workers, len(chunks)))
+                return
+            yield task(self, jobs[done])
+            done += 1
+
+
+def processors() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else min(os.cpu_count() or 1, 32)
+
+
+def describe(error: Exception, verb: str) -> str:
+    return f"cannot {verb} it: {error.strerror}" if isinstance(error, OSError) else str(error)
+
+
+def _without_text(result: FileResult) -> FileResult:
+    return result._replace(source=None) if result.source else result
+
+
+def write(job: Job, result: FileResult) -> FileResult:
+    source = result.source
+    if not (source and result.changed):
+        return result
+    try:
+        if os.path.realpath(job.path) != job.path:
+            raise FileError("it lies behind a symlink to a folder, so it was not written")
+        files.replace(job.path, source.encode(source.original), source.encode(source.apply(result.edits)))
+    except (OSError, FileError) as error:
+        return result._replace(error=describe(error, "write"))
+    return result
