@@ -1,0 +1,1 @@
+"""Proves C++ rewrites with the compiler and formatter of the project."""

@@ -1,0 +1,105 @@
+"""Runs one unit's compiler, and reads its errors. g++ and clang print the same forms, in another order."""
+
+import os
+import re
+import subprocess
+import tempfile
+from functools import cache
+from typing import NamedTuple
+
+from macromigrate.model import UsageError
+from macromigrate.verify.database import Unit
+
+_PLACE = re.compile(r"(\S.*?):(\d+):(?:\d+:)? +(?:((?:fatal )?error|warning|note): )?(.*)")
+
+
+class Error(NamedTuple):
+    """`places` are the files and lines that the error, its expansions and its instantiations name."""
+
+    message: str
+    places: list[tuple[str, int]]
+
+
+class Compilation(NamedTuple):
+    errors: list[Error]
+    files: set[str]
+    output: str
+
+
+@cache
+def _is_clang(compiler: str) -> bool:
+    try:
+        return (
+            b"clang"
+            in subprocess.run([compiler, "--version"], capture_output=True, stdin=subprocess.DEVNULL).stdout
+        )
+    except OSError as error:
+        raise UsageError(f"the compiler '{compiler}' cannot be run: {error.strerror}") from None
+
+
+def compile_unit(unit: Unit, scratch: str, base: str = "", extra: tuple[str, ...] = ()) -> Compilation:
+    """Check syntax, reading the project from below `base`. With `-M` in `extra`, only list the files read."""
+    flags = [base + flag if is_path else flag for flag, is_path in unit.flags]
+    if _is_clang(unit.compiler):
+        flags += [
+            "-ferror-limit=0",
+            "-fmacro-backtrace-limit=0",
+            "-fno-caret-diagnostics",
+            "-Qunused-arguments",
+        ]
+    else:
+        flags += ["-fno-diagnostics-show-caret", "-fno-canonical-system-headers"]
+    with tempfile.NamedTemporaryFile(dir=scratch) as listing:
+        mode = [] if "-M" in extra else ["-fsyntax-only", "-MD"]
+        command = [
+            unit.compiler,
+            *flags,
+            *extra,
+            "-ftemplate-backtrace-limit=0",
+            *mode,
+            "-MF",
+            listing.name,
+            base + unit.file,
+        ]
+        done = subprocess.run(
+            command,
+            cwd=unit.directory if os.path.isdir(unit.directory) else scratch,
+            env={**os.environ, "LC_ALL": "C", "CCACHE_DISABLE": "1"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+        open(listing.name, "ab").close()  # A failing compiler may have removed it.
+        with open(listing.name, "rb") as file:
+            names = re.findall(r"(?:\\ |[^\s])+", os.fsdecode(file.read()).replace("\\\n", " "))[1:]
+    output = os.fsdecode(done.stderr)
+    errors = read_errors(output) if done.returncode else []
+    if done.returncode and not errors:
+        errors = [
+            Error(output.strip().partition("\n")[0] or f"the compiler exited with {done.returncode}", [])
+        ]
+    return Compilation(
+        errors, {re.sub(r"\\([ #])", r"\1", name).replace("$$", "$") for name in names}, output
+    )
+
+
+def read_errors(output: str) -> list[Error]:
+    errors: list[Error] = []
+    context: list[tuple[str, int]] = []  # g++ names the instantiations once, before the errors in them.
+    current: list[tuple[str, int]] | None = None
+    for line in output.split("\n"):
+        match = None if line.startswith("In file included") else _PLACE.match(line)
+        if not match:
+            if re.search(r": (?:In|At) ", line):
+                context = []
+            continue
+        place, level = (match[1], int(match[2])), match[3]
+        if level is None:
+            context.append(place)
+        elif level == "warning" or "#pragma message" in match[4]:
+            current = None
+        elif level != "note":
+            current = [place, *context]
+            errors.append(Error(match[4], current))
+        elif current is not None:
+            current.insert(len(current) - len(context), place)
+    return errors

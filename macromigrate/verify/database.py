@@ -1,0 +1,136 @@
+"""Reads compile_commands.json into commands that check syntax and write nothing."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from macromigrate.model import UsageError
+
+_LAUNCHERS = ("ccache", "sccache", "distcc", "icecc", "buildcache", "env")
+_UNSUPPORTED_COMPILER = r"(?:nvcc|cl|clang-cl|nasm|yasm|as|gfortran)(?:\.exe)?"
+_DROPPED_WITH_VALUE = (
+    "-o --output -MF -MT -MQ -MJ --serialize-diagnostics -include-pch -dumpdir -dumpbase -aux-info "
+    "-dependency-file"
+).split()
+# Whatever writes a file, stops early, or changes how errors are printed.
+_DROPPED = (
+    r"-[cSE]|-o.+|--output=.*|-M(?:M?D?|[PG]|[FTQJ].+)|-Wp,-M.*|--?save-temps.*|-gsplit-dwarf|--coverage|-ftest-coverage"
+    r"|-fprofile-arcs|-fdump-.*|-fopt-info.*|-ftime-trace.*|-fstack-usage|-fcallgraph-info.*|-fsave-optimization-record.*"
+    r"|-Wfatal-errors|-fmax-errors=.*|-ferror-limit=.*|-f(?:no-)?(?:color-)?diagnostics(?:-color|-format)?(?:=.*)?"
+    r"|-fmessage-length=.*|-Winvalid-pch|-emit-pch|-fdeps-.*"
+)
+_PATH_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros")
+_DEEPEST_RESPONSE_FILE = 8
+
+
+class Unit(NamedTuple):
+    """`flags` pairs each argument with whether it is an absolute path, which a trial redirects."""
+
+    file: str
+    directory: str
+    compiler: str
+    flags: tuple[tuple[str, bool], ...]
+
+    @property
+    def is_supported(self) -> bool:
+        return not re.fullmatch(_UNSUPPORTED_COMPILER, os.path.basename(self.compiler))
+
+
+def load(path: str, extra_flags: tuple[str, ...]) -> list[Unit]:
+    path = os.path.join(path, "compile_commands.json") if os.path.isdir(path) else path
+    try:
+        with open(path, "rb") as file:
+            entries = json.load(file)
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path}: not a compilation database: {error}") from None
+    if not isinstance(entries, list):
+        raise UsageError(f"{path}: not a compilation database: expected a list of entries")
+    words = [
+        word
+        for flag in extra_flags
+        for word in (flag.split(" ", 1) if flag.split(" ")[0] in _PATH_OPTIONS else [flag])
+    ]
+    extra = tuple(_flags(words, os.getcwd(), ""))
+    units = []
+    for number, entry in enumerate(entries, 1):
+        try:
+            units.append(_unit(entry, os.path.dirname(os.path.abspath(path)), extra))
+        except (ValueError, OSError) as error:
+            raise UsageError(f"{path}: entry {number}: {error}") from None
+    return list(dict.fromkeys(units))
+
+
+def _unit(entry: object, folder: str, extra: tuple[tuple[str, bool], ...]) -> Unit:
+    match entry:
+        case {"directory": str(directory), "file": str(file), "arguments": [*words]}:
+            pass
+        case {"directory": str(directory), "file": str(file), "command": str(command)}:
+            words = shlex.split(command)
+        case _:
+            raise ValueError("expected 'directory', 'file', and 'arguments' or 'command'")
+    if not all(isinstance(word, str) and "\0" not in word for word in words):
+        raise ValueError("'arguments' must be a list of strings")
+    directory = os.path.realpath(os.path.join(folder, directory))
+    file = os.path.realpath(os.path.join(directory, file))
+    while words and (os.path.basename(words[0]) in _LAUNCHERS or re.match(r"\w+=", words[0])):
+        del words[0]
+    if not words or words[0].startswith("-"):
+        raise ValueError("the command names no compiler")
+    compiler = os.path.join(directory, words[0]) if os.sep in words[0] else words[0]
+    return Unit(
+        file, directory, compiler, (*_flags(list(_expanded(words[1:], directory)), directory, file), *extra)
+    )
+
+
+def _expanded(words: list[str], directory: str, depth: int = 0) -> Iterator[str]:
+    for word in words:
+        if word.startswith("@") and depth < _DEEPEST_RESPONSE_FILE:
+            with open(os.path.join(directory, word[1:]), errors="surrogateescape") as file:
+                yield from _expanded(shlex.split(file.read()), directory, depth + 1)
+        else:
+            yield word
+
+
+def _flags(words: list[str], directory: str, source: str) -> Iterator[tuple[str, bool]]:
+    # CMake passes a precompiled header to clang as `-Xclang -include -Xclang PATH`.
+    wrapped = {
+        at
+        for at, word in enumerate(words)
+        if word in ("-include", "-include-pch") and words[at - 1] == "-Xclang"
+    }
+    remaining = (
+        word for at, word in enumerate(words) if not (word == "-Xclang" and {at - 1, at + 1} & wrapped)
+    )
+    silenced = (
+        "-w" in words
+    )  # Dropped, since it would also hide the marks that show which checks were compiled.
+    for word in remaining:
+        option = next((option for option in _PATH_OPTIONS if word.startswith(option)), None)
+        if word in _DROPPED_WITH_VALUE:
+            next(remaining, None)
+        elif option:
+            value = word[len(option) :] or next(remaining, "")
+            whole = os.path.realpath(os.path.join(directory, value))
+            yield option, False
+            yield (whole, True) if os.path.exists(whole) else (value, False)
+        elif silenced and (word == "-w" or word.startswith("-Werror")):
+            continue
+        elif word.startswith("-"):
+            if word != "--" and not re.fullmatch(_DROPPED, word):
+                yield word, False
+        elif os.path.realpath(os.path.join(directory, word)) != source:
+            yield word, False
+
+
+def require_compilers(units: list[Unit]) -> None:
+    for unit in units:
+        if not shutil.which(unit.compiler):
+            raise UsageError(
+                f"the compiler '{unit.compiler}', which builds {os.path.relpath(unit.file)}, was not found"
+            )

@@ -1,0 +1,209 @@
+"""`--verify`: compiles the affected units in rounds, until every rewrite that remains is accepted."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+
+from macromigrate import project
+from macromigrate.engine import FileResult
+from macromigrate.model import UsageError
+from macromigrate.report.terminal import count, printable, with_progress
+from macromigrate.runner import Job, Runner, processors
+from macromigrate.settings import Settings
+from macromigrate.verify import database
+from macromigrate.verify.compiler import Compilation, Error, compile_unit
+from macromigrate.verify.database import Unit
+from macromigrate.verify.shadow import Shadow
+from macromigrate.verify.trial import COMPILED, PROBES, Trial
+
+# Some errors show for one check at a time. After this many rounds, a file's checks fall back together.
+_PATIENT_ROUNDS = 7
+
+
+def _for_each(units: list[Unit], work: Callable[[Unit], Compilation], label: str) -> dict[Unit, Compilation]:
+    pool = ThreadPoolExecutor(processors())
+    try:
+        return dict(zip(units, with_progress(pool.map(work, units), len(units), label), strict=True))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+class Verifier:
+    def __init__(self, runner: Runner, settings: Settings) -> None:
+        self.runner = runner
+        self.units = database.load(settings.verify or "", settings.verify_flag)
+        self.header = runner.migrator(settings).target.include.strip("<>")
+        self.trials: dict[str, Trial] = {}
+        self.reads: dict[Unit, set[str]] = {}  # The changed files that each unit compiles.
+        self.compiled: dict[Unit, set[tuple[int, int]]] = {}  # The checks that its last good compile saw.
+        self.sound: set[Unit] = set()
+        self.failed_before: dict[Unit, str] = {}
+        self.broken_by_include: dict[Unit, str] = {}
+        self.compilations = 0
+
+    def verify(self, pairs: list[tuple[Job, FileResult]]) -> list[tuple[Job, FileResult]]:
+        for job, result in pairs:
+            if result.changed and project.suffix_of(job.path) != ".py":
+                self.trials[job.path] = Trial(len(self.trials), self.runner, job, result)
+        if self.trials:
+            with tempfile.TemporaryDirectory(prefix="macromigrate-") as scratch:
+                self.scratch = os.path.realpath(scratch)
+                self.shadow = Shadow(
+                    f"{self.scratch}/tree", {trial.job.root for trial in self.trials.values()}
+                )
+                self.original = lru_cache(maxsize=None)(self.shadow.original)
+                with open(f"{self.scratch}/probes.h", "w") as file:
+                    file.write(PROBES)
+                self._run_rounds()
+        return [
+            (job, self.trials[job.path].result if job.path in self.trials else result)
+            for job, result in pairs
+        ]
+
+    def _affected_units(self) -> list[Unit]:
+        usable = [
+            unit
+            for unit in self.units
+            if unit.is_supported and project.suffix_of(unit.file) in project.CPP_SUFFIXES
+        ]
+        self.reads = {unit: {unit.file} for unit in usable if unit.file in self.trials}
+        has_headers = bool(self.trials.keys() - {unit.file for unit in self.units})
+        others = [unit for unit in usable if has_headers and unit not in self.reads]
+        database.require_compilers([*self.reads, *others])
+        listed = _for_each(
+            others, lambda unit: compile_unit(unit, self.scratch, "", ("-M", "-MG")), "Following includes"
+        )
+        for unit, listing in listed.items():
+            if reads := self._changed_among(listing):
+                self.reads[unit] = reads
+        return list(self.reads)
+
+    def _changed_among(self, compilation: Compilation) -> set[str]:
+        return self.trials.keys() & map(self.original, compilation.files)
+
+    def _run_rounds(self) -> None:
+        pending, stale, rounds = self._affected_units(), set(self.trials), 0
+        while pending:
+            for path in stale:
+                self.shadow.put(path, self.trials[path].text())
+            probes = ("-include", f"{self.scratch}/probes.h")
+            results = self._compile(pending, self.shadow.base, probes, "Compiling")
+            failing = {unit: result.errors for unit, result in results.items() if result.errors}
+            for unit, result in results.items():
+                self.reads[unit] |= self._changed_among(result)
+                seen = () if result.errors else COMPILED.findall(result.output)
+                self.compiled[unit] = {(int(number), int(start)) for number, start in seen}
+            rounds += 1
+            stale = self._respond(self._newly_failing(failing), together=rounds > _PATIENT_ROUNDS)
+            # A file that went back to what it was cannot break a unit that passed.
+            altered = {path for path in stale if self.trials[path].rewrites}
+            pending = [
+                unit
+                for unit, reads in self.reads.items()
+                if unit not in self.failed_before and any(self.trials[path].rewrites for path in reads)
+                if reads & altered or (unit in failing and reads & stale)
+            ]
+
+    def _compile(
+        self, units: list[Unit], base: str, extra: tuple[str, ...], label: str
+    ) -> dict[Unit, Compilation]:
+        self.compilations += len(units)
+        return _for_each(units, lambda unit: compile_unit(unit, self.scratch, base, extra), label)
+
+    def _newly_failing(self, failing: dict[Unit, list[Error]]) -> dict[Unit, list[Error]]:
+        """The failures that the migration caused."""
+        unknown = [unit for unit in failing if unit not in self.sound]
+        for unit, before in self._compile(unknown, "", (), "Compiling the originals").items():
+            if before.errors:
+                self.failed_before[unit] = before.errors[0].message
+            else:
+                self.sound.add(unit)
+        failing = {unit: errors for unit, errors in failing.items() if unit in self.sound}
+        for unit, errors in failing.items():
+            if self.header and any(self.header in error.message for error in errors):
+                raise UsageError(
+                    f"the flags of {os.path.relpath(unit.file)} do not find {self.header}; "
+                    "add its folder with --verify-flag=-IFOLDER"
+                )
+        return failing
+
+    def _check_of(self, error: Error) -> tuple[str, int] | None:
+        for file, line in error.places:
+            trial = self.trials.get(self.original(file)) if file.startswith(self.shadow.base) else None
+            if trial and (start := trial.check_at(line)) is not None:
+                return trial.job.path, start
+        return None
+
+    def _respond(self, failing: dict[Unit, list[Error]], together: bool) -> set[str]:
+        """Make the checks that failed fall back. Returns the files that changed."""
+        blamed = {
+            unit: [(self._check_of(error), error) for error in errors] for unit, errors in failing.items()
+        }
+        puzzling = [
+            unit for unit, pairs in blamed.items() if self.header and not all(check for check, _ in pairs)
+        ]
+        included = self._compile(puzzling, "", ("-include", self.header), "Trying the include alone")
+        failures: dict[str, dict[int, list[str]]] = {}
+        stale: set[str] = set()
+        for unit, pairs in blamed.items():
+            name = os.path.relpath(unit.file)
+            if unit in included and included[unit].errors:
+                self.broken_by_include[unit] = message = included[unit].errors[0].message
+                stale |= self._leave_files(self.reads[unit], "include-breaks-build", f"{name}: {message}")
+                continue
+            for check, error in pairs:
+                if check:
+                    starts = self.trials[check[0]].rewrites if together else [check[1]]
+                    for start in starts:
+                        failures.setdefault(check[0], {}).setdefault(start, []).append(error.message)
+            if not any(check for check, _ in pairs):
+                error = pairs[0][1]
+                named = {self.original(file) for file, _ in error.places} & self.reads[unit]
+                suspects = {path for path in named if self.trials[path].rewrites} or self.reads[unit]
+                stale |= self._leave_files(suspects, "does-not-compile", f"{name}: {error.message}")
+        for path, checks in failures.items():
+            self.trials[path].fall_back(checks)
+        return stale | failures.keys()
+
+    def _leave_files(self, paths: set[str], reason: str, detail: str) -> set[str]:
+        for trial in (self.trials[path] for path in paths):
+            if trial.rewrites:
+                trial.leave(list(trial.rewrites), reason, detail)
+        return set(paths)
+
+    def report(self) -> Iterator[str]:
+        for unit, message in self.broken_by_include.items():
+            yield printable(
+                f"Including {self.header} breaks {os.path.relpath(unit.file)} ({message}), "
+                "so the files that would bring it in were left."
+            )
+        seen: set[tuple[int, int]] = set().union(*self.compiled.values())
+        verified = fallen_back = unverified = 0
+        for path, trial in self.trials.items():
+            proven = {start for start in trial.rewrites if (trial.number, start) in seen}
+            fallen_back += len(proven & trial.fallen_back)
+            verified += len(proven - trial.fallen_back)
+            if lines := [
+                str(finding.line) for start, finding in trial.rewrites.items() if start not in proven
+            ]:
+                unverified += len(lines)
+                yield printable(
+                    f"{trial.job.shown}:{','.join(lines)}: unverified: {self._why_unverified(path)}"
+                )
+        effort = f"{count(len(self.reads), 'unit')}, {count(self.compilations, 'compilation')}"
+        left = sum(len(trial.refused) for trial in self.trials.values())
+        yield (
+            f"Compiler: {verified:,} verified, {fallen_back:,} fell back to a safer form, {left:,} left, "
+            f"{unverified:,} unverified ({effort})."
+        )
+
+    def _why_unverified(self, path: str) -> str:
+        units = [unit for unit, reads in self.reads.items() if path in reads]
+        if not units:
+            return "no unit that g++ or clang builds covers this file"
+        if all(unit in self.failed_before for unit in units):
+            name, message = os.path.relpath(units[0].file), self.failed_before[units[0]]
+            return f"{name} did not compile before the migration ({message})"
+        return "these lines are compiled out, or in a macro that no unit expands"
