@@ -1,0 +1,184 @@
+"""The command line. Each subcommand's module is imported only when it runs."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from macromigrate import __version__
+from macromigrate.model import FileError, UsageError, WorkerDied
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+_FILES_ARE_WHOLE = "Every file is whole, either as it was or fully migrated; run again to finish."
+Parser = argparse.ArgumentParser
+Switch = argparse.BooleanOptionalAction
+
+
+def _settings_options(parser: Parser) -> None:
+    group = parser.add_argument_group("settings")
+    group.add_argument(
+        "--rules", action="append", metavar="FILE", help="load your own dialect, target or wording"
+    )
+    choice = group.add_mutually_exclusive_group()
+    choice.add_argument("--config", default=None, metavar="FILE", help="use this settings file and no other")
+    choice.add_argument("--isolated", action="store_true", default=False, help="use no settings file")
+
+
+def _migration_options(parser: Parser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", default=[], metavar="PATH", help="files or folders (default: .), or -"
+    )
+    add = parser.add_argument_group("what to write").add_argument
+    add(
+        "--from",
+        dest="from_",
+        action="append",
+        metavar="NAMES",
+        help="dialects to read (default: glog,python)",
+    )
+    add("--to", metavar="NAME", help="the C++ target (default: paddle)")
+    add(
+        "--trust",
+        action="append",
+        metavar="HEADER",
+        help="vouch that this header's macros act as the dialect's",
+    )
+    add("--unsafe-fixes", action=Switch, help="also rewrite where a throw behaves differently")
+    add("--debug-checks", choices=("leave", "guard", "always"), help="debug-only checks (default: leave)")
+    add("--error-kind", metavar="NAME", help="default: InvalidArgument; `auto` picks by the condition")
+    add("--line-length", type=int, metavar="N", help="default: 80 for C++, 88 for Python")
+    add("--exception", metavar="CLASS", help="Python: raise this built-in, or pkg.module:Class")
+    add("--keep-assert", action=Switch, help="Python: only add the missing messages")
+    add = parser.add_argument_group("which files").add_argument
+    add("--include", action="append", metavar="PATTERN", help="visit only these")
+    add("--exclude", action="append", metavar="PATTERN", help="pass over these")
+    add(
+        "--default-excludes", action=Switch, help="pass over vendored code and virtual environments (default)"
+    )
+    add("--include-tests", action=Switch, help="Python: visit test files too")
+    add("--since", metavar="REF", help="only checks on lines changed since this git ref")
+    add("--staged", action="store_true", default=False, help="only checks on staged lines")
+    add("--stdin-filename", default=None, metavar="PATH", help="the file that standard input stands for")
+    _settings_options(parser)
+
+
+def _apply_options(parser: Parser) -> None:
+    _migration_options(parser)
+    group = parser.add_argument_group("how to apply")
+    choice, add = group.add_mutually_exclusive_group(), group.add_argument
+    choice.add_argument("--dry-run", action="store_true", default=False, help="write nothing; print a diff")
+    choice.add_argument("--patches", default=None, metavar="DIR", help="write a series of patches instead")
+    add("--max-files", type=int, metavar="N", help="files in one patch (default: 19)")
+    add("--max-lines", type=int, metavar="N", help="added lines in one patch (default: 999)")
+    add("--interactive", action="store_true", default=False, help="ask about each rewrite")
+    add("--verify", metavar="FILE", help="prove the rewrites with this compile_commands.json")
+    add("--verify-flag", action="append", metavar="FLAG", help="add a compiler flag, such as an include path")
+    add("--clang-format", action=Switch, help="format the rewritten statements in the project's style")
+
+
+def _check_options(parser: Parser) -> None:
+    _migration_options(parser)
+    add = parser.add_argument_group("output").add_argument
+    add("--output-format", choices=("text", "concise", "json", "sarif", "github"), help="default: text")
+    add("--statistics", action=Switch, help="count by macro and by reason")
+    add("--strict", action=Switch, help="also fail on checks that are left, and on unused suppressions")
+
+
+def _report_options(parser: Parser) -> None:
+    parser.add_argument("-o", "--output", default="report.html", metavar="FILE", help="default: report.html")
+    _migration_options(parser)
+
+
+def _rules_options(parser: Parser) -> None:
+    parser.add_argument("action", nargs="?", choices=("list", "show", "test"), default="list")
+    parser.add_argument(
+        "names", nargs="*", default=[], metavar="NAME", help="a rule's name or, for test, its file"
+    )
+    _settings_options(parser)
+
+
+def _explain_options(parser: Parser) -> None:
+    parser.add_argument(
+        "reason", nargs="?", default=None, metavar="REASON", help="leave out to list them all"
+    )
+
+
+_COMMANDS = {
+    "apply": (_apply_options, "rewrite checks in place, or show the diff"),
+    "check": (_check_options, "list what would be rewritten and what is left"),
+    "report": (_report_options, "write the state of the migration as one HTML page"),
+    "rules": (_rules_options, "list, show and test rule files"),
+    "explain": (_explain_options, "say why such a check is left, and what to do"),
+}
+
+
+def parser_for(command: str) -> Parser:
+    add_options, description = _COMMANDS[command]
+    # A flag that was not given must stay absent, or it would override the settings file.
+    parser = Parser(
+        f"macromigrate {command}",
+        description=description,
+        argument_default=argparse.SUPPRESS,
+        allow_abbrev=False,
+    )
+    add_options(parser)
+    return parser
+
+
+def _top_parser() -> Parser:
+    parser = Parser("macromigrate", description="Rewrite check macros and asserts as explicit errors.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, (_, description) in _COMMANDS.items():
+        commands.add_parser(name, help=description)
+    return parser
+
+
+def _dispatch(words: list[str]) -> int:
+    if not words or words[0] not in _COMMANDS:
+        _top_parser().parse_args(words)
+    command, *words = words
+    while "--verify-flag" in words[:-1]:  # Its value starts with a dash, which argparse would refuse.
+        at = words.index("--verify-flag")
+        words[at : at + 2] = ["=".join(words[at : at + 2])]
+    parser = parser_for(command)
+    arguments, unplaced = parser.parse_known_args(words)
+    if unplaced:  # Paths on both sides of a flag. Only then is the slower parse needed.
+        arguments = parser.parse_intermixed_args(words)
+    status: int = import_module(f"macromigrate.commands.{command}").main(arguments)
+    sys.stdout.flush()
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return _dispatch(list(sys.argv[1:] if argv is None else argv))
+    except BrokenPipeError:
+        return _PIPE_CLOSED
+    except KeyboardInterrupt:
+        print(f"\nmacromigrate: interrupted. {_FILES_ARE_WHOLE}", file=sys.stderr)
+        return _INTERRUPTED
+    except WorkerDied:
+        problem = f"a worker process died. {_FILES_ARE_WHOLE}"
+    except (UsageError, FileError) as error:
+        problem = str(error)
+    except OSError as error:
+        problem = f"{error.filename or 'output'}: {error.strerror}"
+    print(f"macromigrate: error: {problem}", file=sys.stderr)
+    return 2
+
+
+def run() -> NoReturn:
+    """The process's entry point."""
+    gc.set_threshold(100_000)  # Little here is cyclic, so frequent collections only cost time.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
+    status = main()
+    sys.stderr.flush()
+    # All is written. Tearing down the interpreter would add a tenth to a short run.
+    os._exit(status)

@@ -1,0 +1,91 @@
+"""What `apply`, `check` and `report` share: settings, the files to visit, and the closing summary."""
+
+import os
+import sys
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from macromigrate import project
+from macromigrate.engine import FileResult
+from macromigrate.files import TOO_LARGE
+from macromigrate.model import MAX_FILE_BYTES, UsageError
+from macromigrate.report.summary import Summary
+from macromigrate.report.terminal import Painter, count, with_progress
+from macromigrate.runner import Job, Runner
+from macromigrate.selection import Selection
+from macromigrate.settings import Settings, SettingsFinder
+
+T = TypeVar("T")
+
+
+class Session:
+    def __init__(self, arguments: Namespace) -> None:
+        given = {name: value for name, value in vars(arguments).items() if name in Settings._fields}
+        flags = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
+        finder = SettingsFinder(flags, arguments.config, arguments.isolated)
+        self.runner = Runner()
+        self.selection = Selection(finder, self.runner, arguments.staged)
+        self.summary = Summary(self.selection.skipped)
+        self.paint = Painter(sys.stderr)
+        self.stdin: bytes | None = None
+        paths = arguments.paths or ["-" if arguments.stdin_filename else "."]
+        first = os.path.realpath(arguments.stdin_filename or paths[0])
+        # What concerns the run as a whole comes from the settings of its first path.
+        self.settings = finder.at(first if os.path.isdir(first) else os.path.dirname(first))
+        self.runner.migrator(self.settings)
+        self.jobs = (
+            self._stdin_jobs(paths, arguments.stdin_filename) if "-" in paths else self.selection.jobs(paths)
+        )
+
+    def _stdin_jobs(self, paths: list[str], filename: str | None) -> list[Job]:
+        if len(paths) > 1 or not filename:
+            raise UsageError(
+                "`-` reads standard input: give it alone, with --stdin-filename to name the language"
+            )
+        path = os.path.realpath(filename)
+        if project.suffix_of(path) not in project.SUFFIXES:
+            raise UsageError(f"--stdin-filename must end in one of {' '.join(sorted(project.SUFFIXES))}")
+        self.stdin = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+        if len(self.stdin) > MAX_FILE_BYTES:
+            raise UsageError(f"standard input: {TOO_LARGE}")
+        job = self.selection.job(path, project.root_of(os.path.dirname(path)))
+        return [job] if job else []
+
+    def each(self, task: Callable[[Runner, Job], T], progress: bool = True) -> Iterator[T]:
+        results = self.runner.each(task, self.jobs)
+        return with_progress(results, len(self.jobs), "Reading") if progress else results
+
+    def results(
+        self, task: Callable[[Runner, Job], FileResult], progress: bool = True
+    ) -> Iterator[FileResult]:
+        """One for each job, in order."""
+        if self.stdin is not None:
+            return (self.runner.migrate(job, self.stdin) for job in self.jobs)
+        return self.each(task, progress)
+
+    def counted(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
+        """Add the results to the summary, and pass on those that have anything to say."""
+        for group in (self.selection.failures, results):
+            for result in group:
+                self.summary.add(result)
+                if result.findings or result.notes or result.error:
+                    yield result
+
+    def finish(self, wrote: bool, extra: Iterable[str] = ()) -> int:
+        """Print the summary, and return the exit status as far as errors decide it."""
+        *lines, verdict = self.summary.lines(wrote, self.paint)
+        sys.stdout.flush()
+        sys.stderr.write("".join(f"{line}\n" for line in (*lines, *extra, verdict, *self._other_families())))
+        return 2 if self.summary.errors else 0
+
+    def _other_families(self) -> Iterator[str]:
+        if self.summary.changed or self.stdin is not None or self.selection.staged or self.settings.since:
+            return
+        from macromigrate.census import other_families
+
+        jobs = [job for job in self.jobs if project.suffix_of(job.path) != ".py"]
+        found: Counter[str] = sum(filter(None, self.runner.each(other_families, jobs)), Counter())
+        for flags, number in found.most_common():
+            yield f"Found {count(number, 'check')} of another family, which {flags} would migrate."
