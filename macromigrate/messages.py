@@ -68,7 +68,8 @@ def _shortened(expr: Expr) -> str:
 
 
 class Describer:
-    def __init__(self, wording: Wording, facts: Facts) -> None:
+    def __init__(self, wording: Wording, facts: Facts, shows_part: bool = True) -> None:
+        self.shows_part = shows_part
         self.wording = wording
         self.sentences = wording["sentences"]
         self.facts = facts
@@ -87,7 +88,7 @@ class Describer:
     def sentence(self, clause: str, shape: str, received: tuple[tuple[str, str | None], ...]) -> Sentence:
         shown = [(term, source) for term, source in received if source]
         fields = {"clause": clause}
-        if not shown:
+        if not shown or (len(shown) < len(received) and not self.shows_part):
             return Sentence([Part(fill(self.sentences["expected"], fields))], shape)
         if len(shown) < len(received):
             key, fields["a"] = "observed", shown[0][0]
@@ -104,17 +105,18 @@ class Describer:
         return Sentence([*parts, Part(text)], shape)
 
     def term(self, expr: Expr) -> str:
-        if measure := self._measure(expr):
-            return fill(measure, {"a": self.term(expr.args[0])})
+        if len(expr.args) == 1:
+            measures, key, inner = self.wording["measures"], self._key(expr), expr.args[0]
+            if len(inner.args) == 1 and (nested := measures.get(f"{key} of {self._key(inner)}")):
+                return fill(nested, {"a": self.term(inner.args[0])})
+            if key in measures:
+                return fill(measures[key], {"a": self.term(inner)})
         text = _shortened(expr)
         return (
             self.sentences["long-term"]
             if len(text) > _MAX_TERM or not text.isprintable()
             else self.facts.spelled(text)
         )
-
-    def _measure(self, expr: Expr) -> str | None:
-        return self.wording["measures"].get(self._key(expr)) if len(expr.args) == 1 else None
 
     @staticmethod
     def _key(expr: Expr) -> str:
@@ -231,7 +233,7 @@ class Describer:
         verb = first.predicate.partition(" ")[0] + " "
         predicates = [first.predicate, *(clause.predicate.removeprefix(verb) for clause in clauses[1:])]
         if not all(clause.predicate.startswith(verb) for clause in clauses):
-            predicates = [clause.predicate for clause in clauses]
+            predicates[1:] = [self._spell(clause._replace(subject="")).strip() for clause in clauses[1:]]
         merged = first._replace(predicate=self._list(expr.op, predicates))
         return self.sentence(self._spell(merged), expr.op, first.received[:1])
 

@@ -141,7 +141,7 @@ class Evidence:
         if kind == "method":
             if expr.op not in (*SIZES, "c_str") or len(expr.args) > 1:
                 return False
-            if self._is_visible_class(expr.args[0]) and self.known.effect_of(expr.op):
+            if self.effect_of(expr):
                 return False
         elif kind in ("index", "unary"):
             if self._is_visible_class(expr.args[0]):
@@ -152,6 +152,15 @@ class Evidence:
         elif kind not in ("member", "cast"):
             return expr.is_literal or expr.op == "sizeof_expression"
         return all(map(self.is_pure, expr.args))
+
+    def effect_of(self, call: Expr) -> str:
+        """The body of the function called, if we can see it and it changes something."""
+        if call.kind == "method":
+            holder = self.type_of(call.args[0])
+            holder = holder.element or holder if holder.kind in ("pointer", "smart") else holder
+            if holder.kind != "class" or (holder.name and not self.known.classes(holder.name)):
+                return ""
+        return self.known.effect_of(call.op)
 
     def _is_visible_class(self, expr: Expr) -> bool:
         type_ = self.type_of(expr)

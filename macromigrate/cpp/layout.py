@@ -92,6 +92,8 @@ def _wrap_line(line: str, column: int, tail: int, width: int) -> list[str]:
         if chosen.opening == chosen.end - 1 or aligned > width - _NARROWEST:
             columns[chosen.opening] = (line_column + HANG, line_column)
             column = line_column + HANG
+        elif chosen.opening < 0 and text.startswith("<<", chosen.resume):
+            column = first + min(text.find("<<"), _NARROWEST)
         else:
             column = aligned + HANG * chosen.hangs
         column = min(column, max(first, width - _NARROWEST))

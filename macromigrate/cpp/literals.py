@@ -41,16 +41,19 @@ def without_trailing_newline(text: str) -> str:
 
 
 def split_at_spaces(text: str, room: int, last_room: int, shortest_first: int = 0) -> list[str]:
-    """Pieces of at most `room` characters, where the spaces allow it."""
+    """Pieces of at most `room` characters where the spaces allow it, and each line of the text apart."""
     pieces: list[str] = []
     start = 0
     while len(text) - start > last_room:
         earliest = start + (1 if pieces else max(shortest_first, 1))
-        space = text.rfind(" ", earliest, min(start + room, len(text) - 1))
-        if space < 0:
-            space = text.find(" ", earliest, len(text) - 1)
-        if space < 0:
+        latest = min(start + room, len(text) - 1)
+        last = text.find("\\n", earliest, latest) + 1
+        if not last or text[last - 2] == "\\":
+            last = text.rfind(" ", earliest, latest)
+        if last < 0:
+            last = text.find(" ", earliest, len(text) - 1)
+        if last < 0:
             break
-        pieces.append(text[start : space + 1])
-        start = space + 1
+        pieces.append(text[start : last + 1])
+        start = last + 1
     return [*pieces, text[start:]]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from macromigrate.cpp.expressions import calls, has_bare_comma, mutates, parse
+from macromigrate.cpp.expressions import has_bare_comma, mutates, parse
 from macromigrate.cpp.lex import WORD, mask
 from macromigrate.cpp.literals import escape, split_at_spaces, without_trailing_newline
 from macromigrate.cpp.operands import PARAMETER_MARK, Operands
@@ -116,22 +116,30 @@ class Composer:
         return bool(unreachable) and (type_.kind in ("unknown", "pointer") or type_.name in unreachable)
 
     def _order_matters(self, values: list[Expr]) -> bool:
-        if len(values) < 2 or not any("(" in value.text or mutates(value.text) for value in values):
+        """Whether one value changes something that another may read. Arguments have no order."""
+        if len(values) < 2:
             return False
-        texts = [value.text for value in values]
-        for index, value in enumerate(values):
-            others = texts[:index] + texts[index + 1 : index + 50]
+        callers = [value.text for value in values if self._calls_unknown_code(value)]
+        for value in values:
             effect = value.text if mutates(value.text) else ""
-            if value.kind in ("call", "method") and not self.evidence.is_pure(value):
-                if value.text in others and len(value.args) == (value.kind == "method"):
+            if value.text in callers:
+                if callers.count(value.text) > 1 and len(value.args) == (value.kind == "method"):
                     return True  # `Next() << Next()`
-                effect += self.evidence.known.effect_of(value.op)
-            touched = set(WORD.findall(effect))
-            if effect and any(
-                calls(other) or touched.intersection(WORD.findall(mask(other))) for other in others
-            ):
-                return True
+                effect += self.evidence.effect_of(value)
+            if effect:
+                touched = set(WORD.findall(effect))
+                others = [other.text for other in values]
+                others.remove(value.text)
+                if len(callers) > (value.text in callers) or any(
+                    touched.intersection(WORD.findall(mask(other))) for other in others
+                ):
+                    return True
         return False
+
+    def _calls_unknown_code(self, value: Expr) -> bool:
+        return "(" in value.text and any(
+            part.kind in ("call", "method") and not self.evidence.is_pure(part) for part in value.walk()
+        )
 
     def compose(self, lead: list[Part], author: list[Part], streams: bool) -> Message:
         """`lead` is generated, and so never needs the stream."""

@@ -60,6 +60,8 @@ class Placement:
         text, start, end = self.source.text, self.start, self.statement.end
         comments = displaced_comments(text[start:end], call)
         if not (guard or braces or comments or around[0]):
+            if not self.starts_line and self.column + len(call.name) >= self.width:
+                return self._on_its_own_line(call)
             lines = Layout(call, self.width).lines(self.column, self.indent)
             return self._finished(start, lines), "\n".join(lines)
         outer = indent = self.indent
@@ -97,6 +99,12 @@ class Placement:
         if not opening:
             body[0] = body[0].lstrip()
         return self._finished(start, opening + body + closing), "\n".join(call_lines)
+
+    def _on_its_own_line(self, call: Call) -> tuple[Edit, str]:
+        indent = self.indent + _STEP
+        lines = Layout(call, self.width).lines(indent, indent)
+        start = max(code_before(self.source.text, self.start), self.site.scopes.root.start)
+        return self._finished(start, ["", " " * indent + lines[0], *lines[1:]]), "\n".join(lines)
 
     def _finished(self, start: int, lines: list[str]) -> Edit:
         end = self.statement.end

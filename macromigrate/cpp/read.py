@@ -28,7 +28,7 @@ def _source_of(source: Source, span: Span, nested: Sequence[Edit]) -> str:
     text = splice(source.text, inside, start, end) if inside else source.text[start:end]
     if "\n" not in text:
         return text
-    keeps_lines = ";" in mask(text)
+    keeps_lines = bool(inside) or bool(re.search(r";\s*\n|\n[^{]*;", mask(text)))
     edits = []
     for token in tokens_hiding_code(text):
         first = token[0][0]
@@ -59,6 +59,8 @@ def _item(text: str) -> Part:
     literal = literal_text(text) if text[-1:] in "\"'" else None
     if text in ("std::endl", "endl", "::std::endl"):
         literal = "\\n"
+    elif text == "std::flush":
+        literal = ""
     return Part(text, True) if literal is None else Part(literal)
 
 

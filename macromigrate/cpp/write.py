@@ -59,7 +59,7 @@ class Writer:
         lead: list[Part] = []
         shape = ""
         if not author or too_short or only_appended or hides_operands or self.settings.error_kind == "auto":
-            parts, shape = self._sentence(check, arguments, entry, operands)
+            parts, shape = self._sentence(check, arguments, entry, operands, bool(form.copied))
             if not author or too_short or only_appended or (hides_operands and len(parts) > 1):
                 lead = self._lead(generated(parts), author)
         message = composer.compose(lead, author, streams)
@@ -74,8 +74,11 @@ class Writer:
         )
         return Written(call, macro.includes + rules.stream_includes * streams, form.copied, message.copied)
 
-    def _sentence(self, check: Check, arguments: list[str], entry: Entry, operands: Operands) -> Sentence:
-        describer = Describer(self.wording, operands)
+    def _sentence(
+        self, check: Check, arguments: list[str], entry: Entry, operands: Operands, has_hint: bool
+    ) -> Sentence:
+        # Where the macro prints both operands itself, one of two would only be noise.
+        describer = Describer(self.wording, operands, shows_part=not has_hint)
         if entry.macro.test == "fail":
             return Sentence([Part(self.wording["sentences"]["fatal"])], "")
         if not entry.macro.says:

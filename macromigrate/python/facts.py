@@ -30,7 +30,8 @@ def _is_length(expr: Expr) -> bool:
 class PythonFacts:
     """With `shows_values` off, as in traced code, the message is evaluated even when the check passes."""
 
-    def __init__(self, shows_values: bool) -> None:
+    def __init__(self, shows_values: bool, type_is_shadowed: bool) -> None:
+        self.type_is_shadowed = type_is_shadowed
         self.shows_values = shows_values
 
     def spelled(self, source: str) -> str:
@@ -48,7 +49,9 @@ class PythonFacts:
         )
 
     def shown_type(self, expr: Expr) -> str | None:
-        return f"{expr.text}.__class__.__name__" if self._may_read(expr) else None
+        if not self._may_read(expr):
+            return None
+        return f"{expr.text}.__class__.__name__" if self.type_is_shadowed else f"type({expr.text}).__name__"
 
     def _may_read(self, expr: Expr) -> bool:
         return self.shows_values and _is_readable(expr) and expr.text.isprintable()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from macromigrate.model import NO_DECISION, Choices, Edit, FileError, Finding, Leave, Outcome, Part
 from macromigrate.python import lex
+from macromigrate.python.facts import PythonFacts
 from macromigrate.python.imports import import_edits
 from macromigrate.python.layout import STRING_BREAK, Layout, flattened, unparenthesized
 from macromigrate.python.places import Places
@@ -165,8 +166,9 @@ class _FileMigration:
         stays_assert = traced or self.settings.keep_assert
         if stays_assert and commas:
             raise Leave("keeps-assert" if self.settings.keep_assert else "traced-code")
-        shows_values = not (stays_assert and self.places.is_traced)
-        generated, exception = self.writer.wanted(condition, not commas, shows_values)
+        type_is_shadowed = not commas and "isinstance" in text and self.places.may_rebind_type
+        facts = PythonFacts(not (stays_assert and self.places.is_traced), type_is_shadowed)
+        generated, exception = self.writer.wanted(condition, not commas, facts)
         if decision.message is not None:
             generated = [Part(decision.message)]
         keeps_message = bool(commas) and decision.message is None

@@ -96,6 +96,11 @@ class Places:
         starts = (r"import +(?:[\w. ]+, *)*", "from +")
         return any(any(self._lines_with(rf"{start}{module}\b")) for module in modules for start in starts)
 
+    @cached_property
+    def may_rebind_type(self) -> bool:
+        """`type` is a popular name for a variable, so any use but a call counts."""
+        return bool(re.search(r"type\b(?<![\w.]type)(?:(?<=def type)|(?![(\[]))", self.code))
+
     def require_same_handler(self, at: int, old: str, new: str) -> None:
         if old == new:
             return

@@ -1,6 +1,7 @@
 """Reads an assert's condition with libcst, and negates it exactly."""
 
 import itertools
+import builtins
 from functools import cached_property, lru_cache
 
 import libcst as cst
@@ -117,6 +118,8 @@ def _always_true(node: cst.BaseExpression) -> bool:
             return any(isinstance(part, cst.FormattedStringText) for part in node.parts)
         case cst.Tuple() | cst.List() | cst.Set():
             return any(isinstance(element, cst.Element) for element in node.elements)
+        case cst.Call(func=cst.Name(name)):  # `assert ValueError(...)`, where a raise was meant.
+            return name.endswith(("Error", "Exception")) and hasattr(builtins, name)
         case cst.Call(func=cst.Attribute(value=text, attr=cst.Name("format"))):
             return isinstance(text, _STRINGS) and _always_true(text) and not _code(text)[1:].startswith("{")
     return isinstance(node, (cst.GeneratorExp, cst.Lambda))
@@ -143,10 +146,17 @@ def _is_plain(node: cst.BaseExpression) -> bool:
     return _is_plain_call(node)
 
 
+def _is_count(node: cst.BaseExpression) -> bool:
+    """A length, or arithmetic on one that calls nothing else."""
+    if isinstance(node, cst.BinaryOperation):
+        return _compares_plainly(node.left, node.right) or _compares_plainly(node.right, node.left)
+    return _is_plain_call(node)
+
+
 def _compares_plainly(side: cst.BaseExpression, other: cst.BaseExpression) -> bool:
     # `len(x) == mask.sum()` is a tensor all the same.
     return isinstance(side, _STRINGS) or (
-        _is_plain_call(side) and (_is_plain_call(other) or not isinstance(other, cst.Call))
+        _is_count(side) and (_is_plain_call(other) or not isinstance(other, cst.Call))
     )
 
 

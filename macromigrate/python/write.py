@@ -26,11 +26,11 @@ class Writer:
         self.layout = layout
         self.exception = (settings.exception or target.throws[0]).rpartition(":")[2]
 
-    def wanted(self, condition: Condition, needs_message: bool, shows_values: bool) -> Wanted:
+    def wanted(self, condition: Condition, needs_message: bool, facts: PythonFacts) -> Wanted:
         refinements = self.target.exceptions.get(self.settings.exception or "", {})
         if not (needs_message or refinements):
             return Wanted([], self.exception)
-        describer = Describer(self.wording, PythonFacts(shows_values))
+        describer = Describer(self.wording, facts)
         parts, shape = describer.describe(None if condition.always_fails else condition.expr)
         kind = error_kind(self.wording, shape, self.settings.error_kind, self.target.default_kind)
         prefix = Part(fill(self.target.message.prefix, {"kind": kind}))
