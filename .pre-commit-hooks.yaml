@@ -1,0 +1,15 @@
+# By suffix and not by `types`, since pre-commit has no tag for .kps, .xpu or .hip.
+- id: macromigrate
+  name: macromigrate
+  description: Rewrite check macros and asserts as explicit errors.
+  entry: macromigrate apply
+  language: python
+  files: (?i)\.(cc|cpp|cxx|h|hh|hpp|hxx|inl|cu|cuh|kps|xpu|hip|mm|py)$
+  require_serial: true
+- id: macromigrate-check
+  name: macromigrate check
+  description: Report the check macros and asserts that macromigrate would rewrite.
+  entry: macromigrate check
+  language: python
+  files: (?i)\.(cc|cpp|cxx|h|hh|hpp|hxx|inl|cu|cuh|kps|xpu|hip|mm|py)$
+  require_serial: true

@@ -1,0 +1,1 @@
+"""Measurements on real projects. docs/figures.md has the current results."""

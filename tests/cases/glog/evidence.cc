@@ -1,0 +1,61 @@
+// Declarations that stand further from the check, and messages that only a stream can print.
+#include <glog/logging.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+using Counter = std::atomic<int>;
+struct Base { virtual int id() const { return 0; } bool operator==(const Base& o) const { return id() == o.id(); } };
+struct Derived : Base { int n; explicit Derived(int n) : n(n) {} int id() const override { return n; } };
+std::ostream& operator<<(std::ostream& os, const Base& base) { return os << "id " << base.id(); }
+class Queue {
+ public:
+  explicit Queue(int k) : waiting_(k) {}
+  void Drain();
+ private:
+  Counter waiting_;
+};
+void Queue::Drain() { CHECK_EQ(waiting_, 0); }
+int calls = 0;
+int Next() { return ++calls; }
+#define LOW_BITS 1 | 2
+#define NEED(condition, message) do { CHECK(condition) << message; } while (0)
+#define NEED_UNSET(x) do { CHECK(!x); } while (0)
+#define NEED_POSITIVE(v) \
+  do {                   \
+    CHECK_GT(v, 0);      \
+  } while (0)
+
+void t_alias_member(int k) { Queue(k).Drain(); }
+void t_element(int k) { std::vector<std::atomic<int>> live(1); live[0] = k; CHECK_EQ(live[0], 1); }
+void t_auto_reference(int k) { Counter live(k); auto& same = live; CHECK_EQ(same, 1); }
+void t_dereferenced(int k) { std::unique_ptr<Base> a(new Derived(k)), b(new Derived(1)); CHECK_EQ(*a, *b); }
+void t_shadowed(int k) { int n = 0; { std::atomic<int> n(k); CHECK(n > 1); } (void)n; }
+void t_closed_scope(int k) { Counter n(k); { int n = 0; (void)n; } CHECK_EQ(n, 1); }
+void t_loop_variable(int k) { Counter i(k); for (int i = 0; i < 1; ++i) {} CHECK_EQ(i, 1); }
+// says: id 2
+void t_streamed_pointee(int k) { Derived two(2); Base* base = &two; CHECK(k) << "found " << *base; }
+// says: 1 then 2
+void t_message_order(int k) { CHECK(k) << Next() << " then " << Next(); }
+// says: in t_function_name ff
+void t_function_name(int k) { CHECK(k) << "in " << __func__ << " " << std::hex << 255; }
+// says: key 1f
+void t_binding(int k) { for (auto& [key, value] : std::map<int, int>{{31, 0}}) CHECK(k) << "key " << std::hex << key; }
+// says: got 0 items
+void t_parameter_is_a_stream(int k) { NEED(k, "got " << k << " items"); }
+void t_parameter_precedence(int k) { NEED_UNSET(k * 2); }
+void t_continued_define(int k) { NEED_POSITIVE(k - 1); }
+void t_macro_precedence(int k) { Counter bits(k); CHECK_EQ(bits, LOW_BITS); }
+void t_template_like_comparison(int k) { CHECK((k < 2 && k >= 1)); }
+// says: open: No such file or directory [2]
+void t_errno(int k) { errno = ENOENT; PCHECK(k) << "open"; }
+void t_null_strings(int k) { const char* a = k ? "x" : nullptr; const char* b = k == 1 ? "x" : nullptr; CHECK_STREQ(a, b); }
+void t_unequal_strings(int k) { const char* a = k ? "x" : nullptr; const char* b = k == 1 ? "y" : nullptr; CHECK_STRNE(a, b); }
+void t_ignoring_case(int k) { const char* a = k ? "X" : nullptr; CHECK_STRCASEEQ(a, "x"); }
+void t_near(int k) { CHECK_NEAR(k * 0.5, 1.0, 0.5); }
+void t_do_while(int k) { do CHECK(k); while (false); }

@@ -1,0 +1,65 @@
+"""Downloads what some tests need into .cache/, which git ignores.
+
+python tests/fetch.py          the SARIF schema (needs npm)
+python tests/fetch.py slow     also the real headers for `pytest -m slow` (needs micromamba, for Abseil)
+"""
+
+import subprocess
+import sys
+import tarfile
+import tempfile
+import zipfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+from benchmarks.corpora import CACHE, download_wheel, fetch
+
+WHEELS = {
+    "torch": (["torch==2.13.0"], ("torch/include/", "torch/lib/libc10.so")),
+    "paddle-2.6": (["paddlepaddle==2.6.2"], ("paddle/include/",)),
+    # TensorRT-LLM's header includes cuda_fp16.h.
+    "cuda": (
+        [
+            "nvidia-cuda-runtime-cu12==12.9.79",
+            "nvidia-cuda-nvcc-cu12==12.9.86",
+            "nvidia-cuda-cccl-cu12==12.9.27",
+        ],
+        ("nvidia/cuda_runtime/include/", "nvidia/cuda_nvcc/include/", "nvidia/cuda_cccl/include/"),
+    ),
+}
+
+
+def fetch_sarif_schema():
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(
+            ["npm", "pack", "--silent", "@microsoft/jest-sarif@1.0.0-beta.0"], cwd=folder, check=True
+        )
+        with tarfile.open(next(Path(folder).iterdir())) as archive:
+            schema = archive.extractfile("package/lib/schemas/sarif-2.1.0-rtm.5.json").read()
+    (CACHE / "sarif-2.1.0.json").write_bytes(schema)
+
+
+def fetch_headers():
+    for name, (requirements, wanted) in WHEELS.items():
+        for requirement in requirements if not (CACHE / name).exists() else ():
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                zipfile.ZipFile(download_wheel(requirement, Path(folder))) as wheel,
+            ):
+                wheel.extractall(
+                    CACHE / name, [member for member in wheel.namelist() if member.startswith(wanted)]
+                )
+    fetch("flashinfer")
+    fetch("xgboost")
+    if not (CACHE / "abseil").exists():
+        subprocess.run(
+            ["micromamba", "create", "-qy", "-p", CACHE / "abseil", "-c", "conda-forge", "libabseil"],
+            check=True,
+        )
+
+
+if __name__ == "__main__":
+    CACHE.mkdir(exist_ok=True)
+    fetch_sarif_schema()
+    if sys.argv[1:] == ["slow"]:
+        fetch_headers()

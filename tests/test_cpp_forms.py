@@ -1,0 +1,186 @@
+"""Which form a check gets, and what its message says."""
+
+import pytest
+from support import flat, migrate, reasons, write
+
+
+def statement(check, declarations="", **settings):
+    return flat(f"void f({declarations}) {{\n{check}\n}}", **settings).partition("{\n")[2].removesuffix("\n}")
+
+
+def form(check, declarations=""):
+    return statement(check, declarations).partition(", InvalidArgument")[0].removeprefix("PADDLE_ENFORCE_")
+
+
+def message(check, declarations="", **settings):
+    return statement(check, declarations, **settings).partition("InvalidArgument(")[2].removesuffix("));")
+
+
+@pytest.mark.parametrize(
+    ("declarations", "check", "expected"),
+    [
+        ("", "CHECK_EQ(Count(), n);", "EQ(Count(), n"),
+        ("", "CHECK_EQ(dims.size() == 2UL, true);", "EQ(dims.size() == 2UL, true"),
+        ("", "CHECK_EQ(n, flip ? rows : cols);", "EQ(n, flip ? rows : cols"),
+        ("const std::string& a", 'CHECK_NE(a, "x");', 'NE(a, "x"'),
+        ("std::atomic<int>& n", "CHECK_LT(n, a & b);", "EQ(n < (a & b), true"),
+        ("const Shape& a", "CHECK_EQ(a, b);", "EQ(a == b, true"),
+        ("Shape* a", "CHECK_EQ(*a, b);", "EQ(*a == b, true"),
+        ("int* a", "CHECK_EQ(*a, b);", "EQ(*a, b"),
+        ("", "CHECK_EQ(name, Label().c_str());", "EQ(name == Label().c_str(), true"),
+        ("", "CHECK_EQ(std::move(s), t);", "EQ(std::move(s) == t, true"),
+        ("", "CHECK_NE(p, NULL);", "EQ(p != NULL, true"),
+        ("Item* p", "CHECK_NE(p, NULL);", "NOT_NULL(p"),
+        ("", "CHECK(items.size());", "EQ(static_cast<bool>(items.size()), true"),
+        ("", "CHECK(is_ready);", "EQ(static_cast<bool>(is_ready), true"),
+        ("", "CHECK(!done);", "EQ(!done, true"),
+        ("", "CHECK(a > b);", "EQ(a > b, true"),
+        ("int a", "CHECK(a > b.size());", "GT(a, b.size()"),
+        ("std::shared_ptr<Item> p", "CHECK(p);", "NOT_NULL(p"),
+        (
+            "",
+            "auto p = std::make_unique<Item>(); CHECK(nullptr != p);",
+            "auto p = std::make_unique<Item>(); PADDLE_ENFORCE_NOT_NULL(p",
+        ),
+        ("", "CHECK_NOTNULL(ring[k % 2]);", "EQ(ring[k % 2] != nullptr, true"),
+        ("", "CHECK((w < 2 && w >= 1));", "EQ((w < 2 && w >= 1), true"),
+        ("", "CHECK(Has<1>(x));", "EQ(static_cast<bool>(Has<1>(x)), true"),
+        ("", "CHECK(Has<A && B>(x));", "EQ(static_cast<bool>(Has<A && B>(x)), true"),
+        ("", "CHECK((this->*hook)(opts));", "EQ(static_cast<bool>((this->*hook)(opts)), true"),
+        ("", 'CHECK(GET_AS(bool, attr("on")));', 'EQ(static_cast<bool>(GET_AS(bool, attr("on"))), true'),
+        ("", "CHECK_GT((*operator->()).size(), 0);", "GT((*operator->()).size(), 0"),
+        ("", "CHECK(dims == Dims({1, 2}));", "EQ(dims == Dims({1, 2}), true"),
+        ("", "LOG_IF(FATAL, rate < 0);", "EQ(rate < 0, false"),
+    ],
+)
+def test_form(declarations, check, expected):
+    assert form(check, declarations) == expected
+
+
+def test_a_member_is_looked_up_in_the_header_of_the_same_name():
+    write(
+        {
+            "a.h": "class Pool {\n  void Drain();\n private:\n  std::atomic<int> live_{0};\n  int size_ = 0;\n};"
+        }
+    )
+    text = flat('#include "a.h"\nvoid Pool::Drain() {\n  CHECK_EQ(live_, 0);\n  CHECK(size_ > 0);\n}')
+    assert "EQ(live_ == 0, true" in text
+    assert "GT(size_, 0" in text
+
+
+def test_a_comma_hidden_by_a_header_s_macro_is_protected():
+    write({"pairs.h": "#define FIRST First<1, 2>()\n"})
+    assert "EQ((k == FIRST), true" in flat('#include "pairs.h"\nvoid f() { CHECK(k == FIRST); }')
+
+
+def test_another_function_s_parameter_is_no_evidence():
+    assert "static_cast<bool>(p)" in flat("void g(int* p);\nvoid h(int* p) {}\nvoid f() { CHECK(p); }")
+
+
+@pytest.mark.parametrize("check", ["CHECK(false);", "CHECK(0);", 'CHECK(false && "why");', 'CHECK(!"why");'])
+def test_a_check_that_always_fails_throws(check):
+    assert statement(check).startswith("PADDLE_THROW(InvalidArgument(")
+
+
+@pytest.mark.parametrize(
+    ("declarations", "check", "expected"),
+    [
+        ("int n", "CHECK_GE(n, 1);", '"Expected n to be at least 1, but received %s.", n'),
+        ("int n", "CHECK(0 < n);", '"Expected n to be greater than 0, but received %s.", n'),
+        ("", "CHECK_LE(n, limit);", '"Expected n to be at most limit."'),
+        ("char c", "CHECK_EQ(c, ',');", "\"Expected c to equal ','.\""),
+        ("int i", "CHECK_LT(i++, 3);", '"Expected i++ to be less than 3."'),
+        ("volatile int n", "CHECK_EQ(n, 3);", '"Expected n to equal 3."'),
+        ("", "CHECK_EQ(Load().size(), 3);", '"Expected the size of Load() to equal 3."'),
+        ("", "CHECK(!names.empty());", '"Expected names not to be empty."'),
+        ("", "CHECK_GT(names.size(), 0U);", '"Expected names not to be empty."'),
+        ("", "CHECK(ids.count(id));", '"Expected ids to contain id."'),
+        ("", "CHECK(ids.find(id) == ids.end());", '"Expected ids not to contain id."'),
+        ("", "CHECK(it != table.end());", '"Expected it to point to an element of table."'),
+        ("", "CHECK(file.is_open());", '"Expected file to be open."'),
+        ("int i", "CHECK(i >= 0 && i < n);", '"Expected i to be in the range [0, n), but received %s.", i'),
+        ("", "CHECK(n == 1 || n == 3);", '"Expected n to equal 1 or 3."'),
+        ("int* p", "CHECK(p && *p > 1);", '"Expected p not to be null and *p to be greater than 1."'),
+        ("", "CHECK_EQ(n % step, 0);", '"Expected n to be a multiple of step."'),
+        ("", "CHECK_EQ(n % step, 1);", '"Expected n %% step to equal 1."'),
+        ("", "LOG_IF(FATAL, rate < 0);", '"Expected rate not to be less than 0."'),
+        ("", r'CHECK_EQ(mode, "a\\b");', r'"Expected mode to equal \"a\\\\b\"."'),
+        ("", 'CHECK(f("x"));', r'"A requirement was not met. Expected f(\"x\") to be true."'),
+        ("", 'CHECK(ok) << "Short.";', '"Expected ok to be true. Short."'),
+        ("", "CHECK(ok) << why;", '"Expected ok to be true: %s", why'),
+        ("", 'CHECK(ok) << "100% of the rows failed" << std::endl;', '"100%% of the rows failed"'),
+        (
+            "",
+            'CHECK(ok) << "One long literal and "\n "two " << __LINE__;',
+            '"One long literal and two %s", __LINE__',
+        ),
+        (
+            "",
+            'CHECK(ok) << "The count is too low: " << "%" PRId64;',
+            '"The count is too low: %s", "%" PRId64',
+        ),
+        (
+            "",
+            'CHECK(ok) << "The range is from " << -n << ".." << n - 1;',
+            '"The range is from %s..%s", -n, n - 1',
+        ),
+        (
+            "",
+            'CHECK(ok) << "There is no library: " << [[err text] UTF8String];',
+            '"There is no library: %s", [[err text] UTF8String]',
+        ),
+        ("", 'CHECK((n == 1 || n == 2) && "Only one or two axes work");', '"Only one or two axes work"'),
+    ],
+)
+def test_message(declarations, check, expected):
+    assert message(check, declarations) == expected
+
+
+def test_a_define_s_parameter_is_named_by_the_preprocessor_and_not_evaluated_again():
+    assert '"Expected %s to be greater than 0.", #a))' in flat(
+        "#define NEED(a) do { CHECK_GT(a, 0); } while (0)"
+    )
+
+
+@pytest.mark.parametrize(
+    ("check", "kind"),
+    [
+        ("CHECK(ids.count(id));", "NotFound"),
+        ("CHECK(!ids.count(id));", "AlreadyExists"),
+        ('CHECK_LT(i, ids.size()) << "That index is not in the list";', "OutOfRange"),
+        ("CHECK(false);", "Unimplemented"),
+        ("CHECK_EQ(a, b);", "InvalidArgument"),
+        ('LOG(FATAL) << "x";', "Fatal"),
+    ],
+)
+def test_error_kind_auto(check, kind):
+    assert f"{kind}(" in statement(check, error_kind="auto")
+
+
+def test_error_kind_by_name():
+    assert "PreconditionNotMet(" in statement("CHECK(ok);", error_kind="PreconditionNotMet")
+    assert statement("CHECK(ok);", to="torch", error_kind="OutOfRange").startswith("TORCH_CHECK_INDEX(ok, ")
+
+
+@pytest.mark.parametrize(
+    ("dialect", "check", "reason"),
+    [
+        ("tllm", 'TLLM_CHECK_WITH_INFO(ok, "%d of %d", a);', "format-mismatch"),
+        ("tllm", 'TLLM_CHECK_WITH_INFO(ok, "none", a);', "format-mismatch"),
+        ("tllm", 'TLLM_CHECK_WITH_INFO(ok, "%s", name);', "format-mismatch"),
+        ("tllm", 'TLLM_CHECK_WITH_INFO(ok, "100%");', "format-mismatch"),
+        ("tllm", 'TLLM_CHECK_WITH_INFO(ok, "%*d", width, a);', "unreadable-format"),
+        ("tllm", "TLLM_CHECK_WITH_INFO(ok, format, a);", "unreadable-format"),
+        ("paddle-legacy", 'PD_CHECK(n > 0, "n is %d", n);', "format-ignored"),
+        ("paddle-legacy", 'PADDLE_ENFORCE(ok, phi::errors::NotFound("x"));', "already-typed"),
+        ("glog", "CHECK_STREQ(Word(), other);", "no-exact-form"),
+        ("glog", "PCHECK(ok) << Describe();", "no-exact-form"),
+    ],
+)
+def test_messages_that_cannot_be_carried_over(dialect, check, reason):
+    assert reasons(f"void f(std::string name) {{ {check} }}", from_=(dialect,)) == [reason]
+
+
+def test_mnn_s_printing_macros_are_never_touched():
+    text = 'void f() { MNN_PRINT("a"); MNN_ERROR("b"); MNN_CHECK(ok, "c"); }'
+    assert migrate(text, from_=("mnn",), debug_checks="always").findings == ()

@@ -1,0 +1,133 @@
+"""Whatever goes wrong, every file stays whole, and the run says what happened."""
+
+import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from support import COMMAND, ONE_CHECK, becomes, require, run, tree, write
+
+from macromigrate.runner import processors
+
+TEXT = ONE_CHECK * 30
+NAMES = [f"f{number:03}.cc" for number in range(500)]
+
+
+def start_big_run():
+    """Returns once the run is writing."""
+    write(dict.fromkeys(NAMES, TEXT))
+    process = subprocess.Popen([*COMMAND, "apply"], stderr=subprocess.PIPE, text=True, start_new_session=True)
+    while Path(NAMES[5]).read_text() == TEXT and process.poll() is None:
+        time.sleep(0.002)
+    return process
+
+
+def assert_whole_and_resumable():
+    new = becomes(TEXT)
+    assert {Path(name).read_text() for name in NAMES} <= {TEXT, new}
+    assert run("apply").returncode == 0
+    assert tree() == dict.fromkeys(NAMES, new.encode())
+
+
+def test_ctrl_c():
+    process = start_big_run()
+    os.killpg(process.pid, signal.SIGINT)
+    error = process.communicate()[1]
+    assert (process.returncode, "interrupted" in error, "Traceback" in error) == (130, True, False)
+    assert_whole_and_resumable()
+
+
+@pytest.mark.parametrize("kill", [os.kill, os.killpg], ids=["parent", "all"])
+def test_kill(kill):
+    process = start_big_run()
+    kill(process.pid, signal.SIGKILL)
+    process.communicate(timeout=60)  # Would hang if a worker outlived its parent.
+    assert_whole_and_resumable()
+
+
+def test_a_worker_dies():
+    require(processors() > 1, "two processors")
+    process = start_big_run()
+    workers = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True).stdout.split()
+    os.kill(int(workers[0]), signal.SIGKILL)
+    error = process.communicate(timeout=60)[1]
+    assert (process.returncode, "a worker process died" in error, "Traceback" in error) == (2, True, False)
+    assert_whole_and_resumable()
+
+
+def test_two_runs_at_once():
+    first = start_big_run()
+    second = run("apply")
+    first.communicate()
+    assert (first.returncode, second.returncode) == (0, 0)
+    assert tree() == dict.fromkeys(NAMES, becomes(TEXT).encode())
+
+
+def test_no_room_for_a_file():
+    write({"large.cc": TEXT, "small.cc": ONE_CHECK})
+    done = run("apply", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)))
+    assert (done.returncode, "large.cc: cannot write it" in done.stderr) == (2, True)
+    assert tree() == {"large.cc": TEXT.encode(), "small.cc": becomes(ONE_CHECK).encode()}
+
+
+def test_no_room_for_the_output():
+    write({"a.cc": ONE_CHECK})
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(
+            [*COMMAND, "apply", "--dry-run"], stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert (done.returncode, done.stderr) == (2, "macromigrate: error: output: No space left on device\n")
+
+
+def test_a_read_only_file():
+    write({"a.cc": ONE_CHECK})
+    os.chmod("a.cc", 0o444)
+    done = run("apply")
+    assert (done.returncode, "a.cc: it is read-only" in done.stderr) == (2, True)
+    assert tree() == {"a.cc": ONE_CHECK.encode()}
+
+
+def test_a_file_edited_during_the_run_is_not_overwritten():
+    write({"a.cc": ONE_CHECK})
+    process = subprocess.Popen(
+        [*COMMAND, "apply", "--interactive"], stdin=subprocess.PIPE, stderr=subprocess.PIPE
+    )
+    process.stderr.read(1)  # The file has been read once the question is on its way.
+    Path("a.cc").write_text("// edited\n")
+    assert b"it changed during the run" in process.communicate(b"y\n")[1]
+    assert (process.returncode, tree()) == (2, {"a.cc": b"// edited\n"})
+
+
+def test_a_closed_pipe_ends_the_run_quietly():
+    write(dict.fromkeys(NAMES, TEXT))
+    process = subprocess.Popen([*COMMAND, "check"], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    process.stdout.read(1)
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("a.cc", "CHECK(a;\n" * 5000, "5,000 left as unfinished"),
+        ("a.cc", "CHECK(a\n" * 5000, "left as too-deep"),
+        ("a.cc", "CHECK(a) << b\n" * 5000, "5,000 left"),
+        ("a.cc", "CHECK(a);\n" + "/* CHECK(\n" * 5000, "Would rewrite 1 check"),
+        ("a.cc", "void f() { CHECK(" + " + ".join(["a"] * 20_000) + "); }", "Would rewrite 1 check"),
+        ("a.cc", "void f() { CHECK(a)" + " << f(b)" * 20_000 + "; }", "Would rewrite 1 check"),
+        ("a.cc", "void f() " + "{" * 5000 + "CHECK(a);" + "}" * 5000, "Would rewrite 1 check"),
+        ("a.py", "assert (a\n" * 5000, "5,000 left as invalid-python"),
+        ("a.py", "assert " + " + ".join(["a"] * 20_000), "1 left as too-deep"),
+        ("a.py", "assert a" + ".b" * 5000, "1 left as too-deep"),
+    ],
+    ids=range(10),
+)
+def test_absurd_input_gets_an_answer_in_bounded_memory(name, text, said):
+    write({name: text})
+    done = run(
+        "apply", "--dry-run", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+    )
+    assert (done.returncode, said in done.stderr) == (0, True), done.stderr[-500:]

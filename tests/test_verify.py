@@ -1,0 +1,268 @@
+"""`--verify` and `--clang-format`, with the real tools."""
+
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sysconfig
+import time
+from pathlib import Path
+
+import pytest
+import toolchain
+from support import COMMAND, ONE_CHECK, becomes, require, run, tree, write
+
+PADDLE_FLAG = f"--verify-flag=-I{toolchain.paddle_folder()}/include"
+HIDDEN_TYPES = """
+#pragma once
+#include <atomic>
+#include <ostream>
+#include <vector>
+std::atomic<int>& Counter(int k);
+struct Node {
+  virtual int kind() const { return 0; }
+  bool operator==(const Node& other) const { return kind() == other.kind(); }
+};
+inline std::ostream& operator<<(std::ostream& os, const Node& node) { return os << "kind " << node.kind(); }
+struct Leaf : Node { int id; int kind() const override { return id; } };
+inline const Node& Find(int k) { static Leaf leaves[4]; leaves[k].id = k; return leaves[k]; }
+struct Ticket { int id; bool operator!() const { return id == 0; } };
+inline Ticket Take(int k) { return {k}; }
+inline std::atomic<int>& Counter(int k) { static std::atomic<int> live; live = k; return live; }
+namespace app {
+inline std::ostream& operator<<(std::ostream& os, const std::vector<int>& v) { return os << v.size() << " dims"; }
+inline std::vector<int> Shape() { return {1, 2}; }
+}
+"""
+USES = """#include <glog/logging.h>
+
+#include "../include/types.h"
+
+using namespace app;
+#define NEED_ONE(k)            \\
+  do {                         \\
+    CHECK_EQ(Counter(k), 1);   \\
+  } while (0)
+template <class F> bool Call(F f) { f(); return true; }
+
+void t_plain(int k) { CHECK_EQ(k, 1); CHECK_EQ(Counter(k), 1); }
+void t_sliced(int k) { CHECK_EQ(Find(k), Find(1)); }
+// says: kind 3
+void t_sliced_value(int k) { CHECK(k) << Find(3); }
+void t_only_not(int k) { CHECK(Take(k)); }
+// says: 2 dims
+void t_printer(int k) { CHECK(k) << Shape(); }
+void t_same_printer(int k) { CHECK(k) << Shape(); }
+void t_in_define(int k) { NEED_ONE(k); }
+void t_nested(int k) { CHECK(Call([k] { CHECK_EQ(Counter(k), 1); })); }
+"""
+
+
+@pytest.fixture(params=["g++", "clang++"])
+def compiler(request):
+    require(shutil.which(request.param), request.param)
+    return request.param
+
+
+def database(*files, compiler="g++", flags=()):
+    entries = [
+        {
+            "directory": os.getcwd(),
+            "file": file,
+            "arguments": [compiler, "-std=c++17", *flags, "-c", file, "-o", f"{file}.o"],
+        }
+        for file in files
+    ]
+    Path("compile_commands.json").write_text(json.dumps(entries))
+
+
+def verify(*words):
+    return run("apply", "--verify", "compile_commands.json", PADDLE_FLAG, *words)
+
+
+def with_glog(text):
+    toolchain.glog()
+    return "#include <glog/logging.h>\n" + text
+
+
+def test_types_from_another_header_get_the_forms_that_are_right_for_them(compiler):
+    write({"include/types.h": HIDDEN_TYPES, "src/a.cc": USES})
+    database("src/a.cc", compiler=compiler, flags=["-Wall", "-Werror"])
+    flags = [*toolchain.glog().flags, "-Isrc"]
+    assert "2 verified, 9 fell back to a safer form, 0 left, 0 unverified" in verify().stderr
+    migrated = Path("src/a.cc").read_text()
+    assert "PADDLE_ENFORCE_EQ(k," in migrated and "macromigrate" not in migrated
+    assert toolchain.assert_same_behaviour(USES, flags, toolchain.paddle(), migrated)
+
+
+def test_a_header_is_checked_through_the_units_that_include_it(compiler):
+    header = with_glog('#include "types.h"\ninline void f() { CHECK_EQ(Counter(1), 1); }\n')
+    write(
+        {
+            "lib dir/types.h": HIDDEN_TYPES,
+            "lib dir/f.h": header,
+            "a.cc": "#include <f.h>\n",
+            "b.cc": "int x;\n",
+        }
+    )
+    database("a.cc", "b.cc", compiler=compiler, flags=["-isystem", "/nowhere", "-Ilib dir"])
+    before = tree()
+    done = verify("--dry-run")
+    assert "Counter(1) == 1" in done.stdout
+    assert "1 fell back to a safer form, 0 left, 0 unverified (1 unit" in done.stderr
+    assert tree() == before
+
+
+def test_a_check_that_no_form_fits_is_left_with_the_compiler_s_message(compiler):
+    write({"a.cc": with_glog(ONE_CHECK + "void g(int n) {\n#define __message__ 1\n  CHECK(n);\n}\n")})
+    database("a.cc", compiler=compiler)
+    error = verify().stderr
+    assert "a.cc:7:3: [does-not-compile] CHECK is left: no form of its rewrite compiles (expected" in error
+    assert "1 verified, 0 fell back to a safer form, 1 left" in error
+
+
+def test_what_was_not_compiled_is_never_called_verified():
+    write(
+        {
+            "broken.cc": with_glog(ONE_CHECK + "int x = ;\n"),
+            "uncovered.cc": ONE_CHECK,
+            "off.cc": with_glog(f"#if 0\n{ONE_CHECK}#endif\n"),
+        }
+    )
+    database("broken.cc", "off.cc")
+    error = verify().stderr
+    assert "broken.cc:3: unverified: broken.cc did not compile before" in error
+    assert "uncovered.cc:2: unverified: no unit" in error
+    assert "off.cc:4: unverified: these lines are compiled out" in error
+    assert "0 verified" in error
+
+
+def test_when_the_include_breaks_a_unit_the_files_that_bring_it_are_left(compiler):
+    clash = '#include "f.h"\nnamespace app::common { int x; }\nusing namespace app;\nint y = common::x;\n'
+    write({"f.h": with_glog(ONE_CHECK), "clash.cc": clash, "fine.cc": with_glog(ONE_CHECK)})
+    database("clash.cc", "fine.cc", compiler=compiler)
+    error = verify().stderr
+    assert "Including paddle/common/enforce.h breaks clash.cc" in error
+    assert ["PADDLE" in Path(name).read_text() for name in ("f.h", "fine.cc")] == [False, True]
+
+
+def test_a_command_with_a_launcher_runs_without_a_shell_and_overwrites_nothing():
+    write(
+        {
+            "a b.cc": with_glog(ONE_CHECK),
+            "build/a.o": "object",
+            "build/a.d": "deps",
+            "build/flags": "-std=c++17",
+        }
+    )
+    command = (
+        f"ccache g++ @flags '-DX=$(touch pwned)' -MD -MF a.d -save-temps -o a.o -c {shlex.quote('../a b.cc')}"
+    )
+    Path("compile_commands.json").write_text(
+        json.dumps([{"directory": "build", "file": "../a b.cc", "command": command}])
+    )
+    before = tree("build")
+    assert "1 verified" in verify().stderr
+    assert tree("build") == before
+
+
+def test_a_killed_run_leaves_no_trace_in_the_tree(tmp_path):
+    write({"a.cc": with_glog(ONE_CHECK)})
+    database("a.cc")
+    before, scratch = tree(), tmp_path / "scratch"
+    scratch.mkdir()
+    command = [*COMMAND, "apply", "--verify", ".", PADDLE_FLAG]
+    process = subprocess.Popen(command, env={**os.environ, "TMPDIR": str(scratch)}, start_new_session=True)
+    while not list(scratch.glob("*/tmp*")) and process.poll() is None:
+        time.sleep(0.002)
+    os.killpg(process.pid, signal.SIGKILL)
+    assert (process.wait(), tree()) == (-signal.SIGKILL, before)
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("{", "not a compilation database"),
+        ('[{"file": "a.cc"}]', "entry 1: expected"),
+        (
+            '[{"directory": ".", "file": "a.cc", "command": "no-such-c++ a.cc"}]',
+            "'no-such-c++', which builds a.cc, was not found",
+        ),
+        ('[{"directory": ".", "file": "a.cc", "command": "g++ a.cc"}]', "add its folder with --verify-flag"),
+    ],
+)
+def test_a_bad_setup_is_refused_before_any_change(content, said):
+    write(
+        {
+            "a.cc": "#define CHECK_GT(a, b)\n" + ONE_CHECK,
+            "b.py": "assert x\n",
+            "compile_commands.json": content,
+        }
+    )
+    before = tree()
+    done = run("apply", "--trust", "a.cc", "--verify", "compile_commands.json")
+    assert (done.returncode, said in done.stderr, tree()) == (2, True, before), done.stderr
+
+
+def clang_format(*words):
+    return subprocess.run(
+        [shutil.which("clang-format", path=sysconfig.get_path("scripts")), *words], capture_output=True
+    )
+
+
+STYLED = """#include "a.h"
+
+#include <vector>
+
+#include "zeta.h"
+
+// é
+void f(int n, const std::vector<int>& dims) {
+  if (n) CHECK_GT(n, 0) << "The count is far too low: " << n;
+  CHECK_EQ(dims.size(), n);  // checked again below
+  CHECK(n) << std::hex << n;
+}
+void g(int n) { CHECK(n); }
+"""
+
+
+@pytest.mark.parametrize("style", ["Google", "LLVM", "WebKit", "Microsoft"])
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"], ids=["lf", "crlf"])
+def test_a_file_that_clang_format_accepted_is_still_accepted(style, ending):
+    write({".clang-format": f"BasedOnStyle: {style}\n", "a.cc": STYLED.encode().replace(b"\n", ending)})
+    clang_format("-i", "a.cc")
+    assert "Rewrote 4 checks" in run("apply", "--clang-format").stderr
+    assert clang_format("a.cc").stdout == Path("a.cc").read_bytes()
+
+
+def test_clang_format_changes_no_other_line():
+    untidy = [
+        '#include "z.h"',
+        '#include "b.h"',
+        "int   x=1;",
+        "void f(int n){",
+        "      g( n );",
+        "   h(n) ;}",
+    ]
+    write(
+        {
+            ".clang-format": "BasedOnStyle: LLVM\n",
+            "a.cc": "\n".join([*untidy[:5], "  CHECK_GT(n, 0);", untidy[5]]),
+        }
+    )
+    plain = becomes(Path("a.cc").read_text())
+    run("apply", "--clang-format")
+    assert [line for line in Path("a.cc").read_text().split("\n") if line in untidy] == untidy
+    assert Path("a.cc").read_text() != plain
+
+
+def test_a_missing_clang_format_is_refused_before_any_change(monkeypatch, capsys):
+    from macromigrate.cli import main
+
+    write({"a.cc": ONE_CHECK})
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(sysconfig, "get_path", lambda name: "/nowhere")
+    assert (main(["apply", "--clang-format"]), Path("a.cc").read_text()) == (2, ONE_CHECK)
+    assert "needs clang-format" in capsys.readouterr().err
