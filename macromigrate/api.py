@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from macromigrate import project
 from macromigrate.engine import FileResult, Migrator
 from macromigrate.files import TOO_LARGE
-from macromigrate.model import MAX_FILE_BYTES, Finding, UsageError
+from macromigrate.model import MAX_FILE_BYTES, FileError, Finding, UsageError
 from macromigrate.runner import Runner
+from macromigrate.schema import build, key_of
 from macromigrate.selection import Selection
 from macromigrate.settings import Settings, SettingsFinder
 from macromigrate.source import Source, declared_encoding
@@ -18,11 +19,13 @@ __all__ = ["FileResult", "Finding", "Settings", "UsageError", "migrate_paths", "
 def _finder(settings: Settings | None) -> SettingsFinder:
     if settings is None:
         return SettingsFinder({})
-    flags = settings._asdict()
-    for name, value in flags.items():
-        if isinstance(Settings._field_defaults[name], tuple):
-            flags[name] = (value,) if isinstance(value, str) else tuple(map(os.fspath, value))
-    return SettingsFinder(flags, isolated=True)
+    # By way of a table, so that the values are checked as a settings file's are.
+    table = {
+        key_of(name): [os.fspath(item) for item in value] if isinstance(value, (list, tuple)) else value
+        for name, value in settings._asdict().items()
+        if value is not None
+    }
+    return SettingsFinder(build(Settings, table, "Settings")._asdict(), isolated=True)
 
 
 def migrate_text(
@@ -36,15 +39,17 @@ def migrate_text(
     folder, is_python = os.path.dirname(path), project.suffix_of(path) == ".py"
     if project.suffix_of(path) not in project.SUFFIXES:
         raise UsageError(f"{filename}: the suffix must be one of {' '.join(sorted(project.SUFFIXES))}")
-    if isinstance(text, str):
-        text = text.encode(
-            declared_encoding(text.encode(errors="replace")) if is_python else "utf-8", "surrogateescape"
-        )
-    if len(text) > MAX_FILE_BYTES:
-        return FileResult(os.fspath(filename), error=TOO_LARGE)
-    migrator = Migrator(_finder(settings or Settings()).at(folder))
-    result = migrator.migrate(text, path, project.root_of(folder), os.fspath(filename))
-    return result if result.source else result._replace(source=Source(text))
+    migrator, shown = Migrator(_finder(settings or Settings()).at(folder)), os.fspath(filename)
+    try:
+        data = text.encode(errors="surrogateescape") if isinstance(text, str) else text
+        encoding = declared_encoding(data) if is_python else "utf-8"
+        data = text.encode(encoding, "surrogateescape") if isinstance(text, str) else data
+        if len(data) > MAX_FILE_BYTES:
+            raise FileError(TOO_LARGE)
+        result = migrator.migrate(data, path, project.root_of(folder), shown)
+        return result if result.source else result._replace(source=Source(data, encoding))
+    except (FileError, UnicodeError, LookupError) as error:
+        return FileResult(shown, error=str(error))
 
 
 def migrate_paths(
@@ -56,7 +61,7 @@ def migrate_paths(
     """
     runner = Runner()
     selection = Selection(_finder(settings), runner)
-    named = [os.fspath(path) for path in ([paths] if isinstance(paths, str) else paths)]
+    named = [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
     results = runner.each(Runner.apply if write else Runner.preview, selection.jobs(named) if named else [])
     return [
         result

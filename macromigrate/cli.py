@@ -18,6 +18,17 @@ Parser = argparse.ArgumentParser
 Switch = argparse.BooleanOptionalAction
 
 
+def _not_empty(word: str) -> str:
+    """An unset shell variable must not turn `--patches "$DIR"` into a plain apply."""
+    if not word:
+        raise argparse.ArgumentTypeError("expected a value, not an empty string")
+    return word
+
+
+def _patterns(word: str) -> list[str]:
+    return word.split(",")
+
+
 def _settings_options(parser: Parser) -> None:
     group = parser.add_argument_group("settings")
     group.add_argument(
@@ -54,8 +65,8 @@ def _migration_options(parser: Parser) -> None:
     add("--exception", metavar="CLASS", help="Python: raise this built-in, or pkg.module:Class")
     add("--keep-assert", action=Switch, help="Python: only add the missing messages")
     add = parser.add_argument_group("which files").add_argument
-    add("--include", action="append", metavar="PATTERN", help="visit only these")
-    add("--exclude", action="append", metavar="PATTERN", help="pass over these")
+    add("--include", action="extend", type=_patterns, metavar="PATTERN", help="visit only these")
+    add("--exclude", action="extend", type=_patterns, metavar="PATTERN", help="pass over these")
     add(
         "--default-excludes", action=Switch, help="pass over vendored code and virtual environments (default)"
     )
@@ -125,6 +136,7 @@ def parser_for(command: str) -> Parser:
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
     )
+    parser.register("type", None, _not_empty)
     add_options(parser)
     return parser
 

@@ -4,6 +4,9 @@ import codecs
 import os
 import re
 import subprocess
+from bisect import bisect_right
+from contextlib import suppress
+from typing import NamedTuple
 
 from macromigrate.model import UsageError
 
@@ -37,26 +40,48 @@ def _listed(folder: str, *options: str) -> list[str]:
     return listing.split("\0")[:-1]
 
 
-def files_in(folder: str) -> list[str]:
-    """Tracked and untracked files, less the ignored ones, or nothing if git cannot tell."""
+def files_in(folder: str) -> list[str] | None:
+    """The files that are not ignored. None if git cannot tell, or ignores the folder itself."""
     try:
-        return _listed(folder, "--cached")
+        listed = _listed(folder, "--cached")
     except UsageError:
-        return []
+        return None
+    with suppress(UsageError):  # It fails for a folder that is not ignored.
+        if not listed and _git(os.path.dirname(folder), "check-ignore", "--", os.path.basename(folder)):
+            return None
+    return listed
 
 
-def _changed(repository: str, *base: str) -> dict[str, frozenset[int]]:
-    """The lines of the working tree that differ from `base`, or from the index."""
-    lines: dict[str, set[int]] = {}
-    current: set[int] = set()
-    pattern = rb"^(?:\+\+\+ (.*?)\t?$|@@ \S+ \+(\d+)(?:,(\d+))? @@)"
-    for name, first, count in re.findall(pattern, _git(repository, *_DIFF, *base, "--"), re.M):
+class _Hunk(NamedTuple):
+    old: range
+    new: range
+
+
+def _hunks(repository: str, *options: str) -> dict[str, list[_Hunk]]:
+    hunks: dict[str, list[_Hunk]] = {}
+    current: list[_Hunk] = []
+    pattern = rb"^(?:\+\+\+ (.*?)\t?$|@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)"
+    for name, old, old_count, new, new_count in re.findall(
+        pattern, _git(repository, *_DIFF, *options, "--"), re.M
+    ):
         if name:
             name = codecs.escape_decode(name[1:-1])[0] if name.startswith(b'"') else name
-            current = lines.setdefault(os.path.join(repository, os.fsdecode(name)), set())
+            current = hunks.setdefault(os.path.join(repository, os.fsdecode(name)), [])
         else:
-            current.update(range(int(first), int(first) + int(count or 1)))
-    return {path: frozenset(numbers) for path, numbers in lines.items()}
+            current.append(_Hunk(_lines(old, old_count), _lines(new, new_count)))
+    return hunks
+
+
+def _lines(first: bytes, count: bytes) -> range:
+    start = int(first) + (count == b"0")  # An empty range is numbered by the line before it.
+    return range(start, start + int(count or 1))
+
+
+def _changed(repository: str, *options: str) -> dict[str, frozenset[int]]:
+    return {
+        path: frozenset(line for hunk in hunks for line in hunk.new)
+        for path, hunks in _hunks(repository, *options).items()
+    }
 
 
 def changed_since(repository: str, ref: str) -> ChangedLines:
@@ -68,9 +93,17 @@ def changed_since(repository: str, ref: str) -> ChangedLines:
 
 def staged(repository: str) -> ChangedLines:
     """The staged lines, numbered as they stand in the working tree."""
-    has_commit = _git(repository, "rev-list", "--ignore-missing", "--max-count=1", "HEAD")
-    base = "HEAD" if has_commit else _git(repository, "hash-object", "-t", "tree", "--stdin").decode().strip()
-    unstaged = _changed(repository)
+    unstaged = _hunks(repository)
     return {
-        path: lines - unstaged.get(path, frozenset()) for path, lines in _changed(repository, base).items()
+        path: frozenset(now for line in lines for now in _moved(line, unstaged.get(path, [])))
+        for path, lines in _changed(repository, "--cached").items()
     }
+
+
+def _moved(line: int, hunks: list[_Hunk]) -> range:
+    """Where a line is after the hunks. One that they replace is all of its replacement."""
+    index = bisect_right(hunks, line, key=lambda hunk: hunk.old.start)
+    if index and line in hunks[index - 1].old:
+        return hunks[index - 1].new
+    line += hunks[index - 1].new.stop - hunks[index - 1].old.stop if index else 0
+    return range(line, line + 1)

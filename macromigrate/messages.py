@@ -17,7 +17,7 @@ class Facts(Protocol):
     """What a language knows about the expressions of one check."""
 
     def spelled(self, source: str) -> str:
-        """How a sentence writes this piece of source."""
+        """How a sentence writes this piece of source. Empty if it must not be repeated."""
 
     def truth_predicate(self, expr: Expr) -> str:
         """The key of the predicate that says what it means for `expr` to be true."""
@@ -58,7 +58,7 @@ def _flatten(expr: Expr, operator: str) -> list[Expr]:
 
 def _shortened(expr: Expr) -> str:
     """The expression as written, less the arguments of a long call."""
-    text = expr.text
+    text = f"({expr.text})" if expr.op == "assignment_expression" else expr.text
     if expr.kind in ("call", "method") and (len(text) > _LONG_TERM or "\n" in text):
         receiver = len(expr.args[0].text) if expr.kind == "method" else 0
         opening = text.find("(", text.find(expr.op, receiver))
@@ -115,7 +115,7 @@ class Describer:
         return (
             self.sentences["long-term"]
             if len(text) > _MAX_TERM or not text.isprintable()
-            else self.facts.spelled(text)
+            else self.facts.spelled(text) or self.sentences["hidden-term"]
         )
 
     @staticmethod
@@ -194,6 +194,8 @@ class Describer:
             if not equal and right.is_literal:
                 return self._says(left, "non-zero" if literal == "0" else "!=", True, right)
             operator, holds = "==" if equal else "!=", True
+        if left.text != right.text and self.term(left) == self.term(right):  # They differ in what was cut.
+            left, right = Expr("other", left.text), Expr("other", right.text)
         clause = self._says(left, operator, holds, right)
         if operator == "<" and self._key(right) in self.wording["counts"]:
             clause = clause._replace(shape="index")
@@ -203,7 +205,7 @@ class Describer:
         """The comparisons that are idioms for something else."""
         if right.kind == "null":
             return self._says(left, "is" if right.text == "None" else "null", equal, right)
-        if right.kind == "bool":
+        if right.kind == "bool" and self.facts.truth_predicate(left) == "true":
             return self._clause(left, equal == (right.text.lower() == "true"))
         if literal == "0" and left.kind == "binary" and left.op == "%":
             clause = self._says(left.args[0], "multiple", equal, left.args[1])

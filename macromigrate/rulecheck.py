@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from itertools import accumulate
 
 from macromigrate.model import COMPARISONS, UsageError
 from macromigrate.ruletypes import FIELD, Dialect, Macro, RuleFile, Target, Wording
@@ -55,6 +56,8 @@ def _check_dialect(dialect: Dialect, macros: tuple[Macro, ...]) -> None:
     _check_names("dialect.name", [dialect.name], r"[\w.+-]+")
     _check_names("dialect.death-tests", dialect.death_tests)
     _check_names("dialect.throws", dialect.throws, r"(\w+::)*\w+")
+    if dialect.language == "python" and not dialect.throws:
+        raise UsageError("dialect: the key 'throws' is missing")
     if dialect.language == "cpp" and not macros:
         raise UsageError("dialect: a C++ dialect needs at least one [[macro]]")
     for index, macro in enumerate(macros, 1):
@@ -75,9 +78,21 @@ def _check_dialect(dialect: Dialect, macros: tuple[Macro, ...]) -> None:
                 raise UsageError(f"{key}.case.not-null: arguments are numbered 1 to {len(numbers)}")
 
 
+def _is_one_call(template: str) -> bool:
+    """The first parenthesis closes at the very end, and no brace but a field's could hide a statement."""
+    depths = list(accumulate(1 if bracket == "(" else -1 for bracket in re.findall(r"[()]", template)))
+    return (
+        depths[-1] == 0
+        and min(depths[:-1]) > 0
+        and not re.search(r"""[{};"'#/\\]""", FIELD.sub("", template))
+    )
+
+
 def _check_target(target: Target) -> None:
     _check_names("target.name", [target.name], r"[\w.+-]+")
     _check_fields("target.message.prefix", target.message.prefix, ["kind"])
+    if (target.language == "python") != (target.name == "python"):
+        raise UsageError("target.name: 'python' is the name of the Python target, and of no other")
     if target.language == "python":
         if not target.throws:
             raise UsageError("target: the key 'throws' is missing")
@@ -88,7 +103,7 @@ def _check_target(target: Target) -> None:
         if form not in _FORM_FIELDS:
             raise UsageError(f"target.forms: {unknown('key', form, _FORM_FIELDS)}")
         _check_fields(key, template, {"kind", *_FORM_FIELDS[form]}, _FORM_FIELDS[form])
-        if not re.fullmatch(r"[\w:{}]+\(.*\{message\}\)", template):
+        if not re.fullmatch(r"[\w:{}]+\(.*\{message\}\)", template) or not _is_one_call(template):
             raise UsageError(f"{key}: expected one call whose last argument is {{message}}")
         if any(template.count(f"{{{field}}}") > 1 for field in _FORM_FIELDS[form]):
             raise UsageError(f"{key}: a field that is used twice would be evaluated twice")
@@ -107,9 +122,14 @@ def _check_wording(wording: Wording, known: Wording) -> None:
             raise UsageError(f"wording: {unknown('key', section, known)}")
         for key, template in table.items():
             if section not in _CLOSED_SECTIONS:
+                _check_names(f"wording.{section}", key.split(" of "), r"[\w.:]+(\(_?\))?")
                 allowed = ["a"] if section == "measures" else ["b"] if key.endswith("(_)") else []
             elif key in known[section]:
                 allowed = FIELD.findall(known[section][key])
             else:
                 raise UsageError(f"wording.{section}: {unknown('key', key, known[section])}")
             _check_fields(f"wording.{section}.{key}", template, allowed)
+            if re.search(r"[{}]", FIELD.sub("", template)):
+                raise UsageError(
+                    f"wording.{section}.{key}: a brace that is not part of a field such as {{a}}"
+                )

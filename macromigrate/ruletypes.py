@@ -61,8 +61,10 @@ class Dialect(NamedTuple):
     debug_guard: str = ""
     optional_semicolon: bool = False
     works_on_device: bool = False
-    typed_message: str = ""
+    typed_message: tuple[str, ...] = ()
     jit_decorators: tuple[str, ...] = ()
+    not_jit_decorators: tuple[str, ...] = ()
+    secret_modules: tuple[str, ...] = ()
     tracing_modules: tuple[str, ...] = ()
     ignore_comments: tuple[str, ...] = ()
     test_files: tuple[str, ...] = ()

@@ -53,9 +53,13 @@ def build(kind: type[T], table: object, path: str, key: str = "") -> T:
     return built
 
 
+def key_of(field: str) -> str:
+    return field.rstrip("_").replace("_", "-")
+
+
 @cache
 def _fields(kind: Any) -> dict[str, tuple[str, Any]]:
-    return {name.rstrip("_").replace("_", "-"): (name, type_) for name, type_ in kind.__annotations__.items()}
+    return {key_of(name): (name, type_) for name, type_ in kind.__annotations__.items()}
 
 
 def _convert(kind: Any, value: Any, key: str) -> Any:

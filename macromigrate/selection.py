@@ -54,7 +54,7 @@ class Selection:
                     jobs[file] = job
         return list(jobs.values())
 
-    def job(self, path: str, root: str) -> Job | None:
+    def job(self, path: str, root: str, on_disk: bool = True) -> Job | None:
         folder, suffix = path[: path.rfind(os.sep)] or os.sep, project.suffix_of(path)
         settings = self.finder.at(folder)
         migrator = self.runner.migrator(settings)
@@ -74,23 +74,24 @@ class Selection:
         ):
             self.skipped["test"] += 1
             return None
-        choices = self._changed_lines(path, root, settings) if self.staged or settings.since else NO_CHOICES
+        narrowed = on_disk and (self.staged or settings.since)
+        choices = self._changed_lines(path, root, settings) if narrowed else NO_CHOICES
         return choices and Job(path.removeprefix(self._here), path, root, settings, choices)
 
     def _fail(self, path: str, error: OSError) -> None:
         self.failures.append(FileResult(path.removeprefix(self._here), error=describe(error, "read")))
 
     def _files_in(self, folder: str, root: str) -> Iterator[str]:
-        listed: list[str] = []
+        listed: list[str] | None = None
         if project.repository_of(folder):
             from macromigrate import git
 
             listed = git.files_in(folder)
-        if not listed:  # No repository, or the user named a folder that it ignores.
+        if listed is None:
             entries = project.walk(folder, self._enters, self._fail)
             yield from (entry.path for entry in entries if project.suffix_of(entry.name) in project.SUFFIXES)
         prefix = os.path.join(folder, "")
-        for name in listed:
+        for name in listed or ():
             if project.suffix_of(name) in project.SUFFIXES:
                 yield prefix + name.replace("/", os.sep)
             elif (

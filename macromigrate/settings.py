@@ -1,15 +1,17 @@
 """Settings, from `macromigrate.toml` or `[tool.macromigrate]`, with flags on top."""
 
+import builtins
 import os
 import re
 from collections.abc import Mapping
+from keyword import iskeyword
 from typing import Any, Literal, NamedTuple
 
 from macromigrate.model import UsageError
 from macromigrate.patterns import anchor
 from macromigrate.project import ancestors
 from macromigrate.ruletypes import DebugChecks
-from macromigrate.schema import build, read_toml
+from macromigrate.schema import build, read_toml, unknown
 
 OutputFormat = Literal["text", "concise", "json", "sarif", "github"]
 DEFAULT_DIALECTS = ("glog", "python")
@@ -49,12 +51,35 @@ class Settings(NamedTuple):
             raise UsageError(f"line-length must be from {_SHORTEST_LINE} to {_LONGEST_LINE}")
         if min(self.max_files, self.max_lines) < 1:
             raise UsageError("max-files and max-lines must be at least 1")
-        if self.exception is not None and not re.fullmatch(
-            r"(?:(?!\d)\w+(?:\.(?!\d)\w+)*:)?(?!\d)\w+", self.exception
+        if self.exception is not None:
+            _require_raisable(self.exception)
+        if any(
+            "\0" in text
+            for text in (*self.rules, *self.trust, self.verify or "", self.since or "", *self.verify_flag)
         ):
-            raise UsageError(f"exception must be a built-in name or pkg.module:Class, not '{self.exception}'")
+            raise UsageError("a path or flag holds a NUL character")
         names = (name.strip() for names in self.from_ for name in names.split(","))
         return self._replace(from_=tuple(dict.fromkeys(filter(None, names))))
+
+
+def _require_raisable(exception: str) -> None:
+    if ":" in exception:
+        if not all(
+            name.isidentifier() and not iskeyword(name) for name in exception.replace(":", ".", 1).split(".")
+        ):
+            raise UsageError(f"exception must be a built-in name or pkg.module:Class, not '{exception}'")
+        return
+    classes = (
+        name
+        for name, value in vars(builtins).items()
+        if isinstance(value, type) and issubclass(value, Exception)
+    )
+    # These few take more than a message.
+    usable = [name for name in classes if not re.fullmatch(r"Unicode\w+Error|\w*Group", name)]
+    if exception not in usable:
+        raise UsageError(
+            f"exception must be built in, or pkg.module:Class: {unknown('class', exception, usable)}"
+        )
 
 
 def _anchored(settings: Settings, folder: str) -> Settings:

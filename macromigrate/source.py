@@ -32,12 +32,13 @@ def splice(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
 
 def declared_encoding(python: bytes) -> str:
     """A Python file's encoding. A BOM stays part of the text, so it is plain UTF-8 here."""
-    if b"coding" not in python[:1000]:
+    head = re.match(rb"[^\r\n]*(?:\r\n?|\n)?[^\r\n]*", python)
+    if not head or b"coding" not in head[0]:
         return "utf-8"
     from tokenize import detect_encoding
 
     # Only the declaration matters: what is not ASCII on its line would make it unreadable.
-    lines = iter(python[:1000].decode("ascii", "ignore").encode().splitlines(keepends=True))
+    lines = iter(head[0].decode("ascii", "ignore").encode().splitlines(keepends=True))
     try:
         return detect_encoding(lambda: next(lines, b""))[0]
     except SyntaxError as error:

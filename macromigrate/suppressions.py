@@ -9,15 +9,16 @@ from macromigrate.source import Source
 MARKER = "macromigrate:"
 _COMMENT = re.compile(MARKER + r"[ \t]*ignore(-file)?(?![\w-])")
 _GENERATED = (
-    r"(?i)@generated|\bdo not (?:edit|modify)\b|\b(?:file|code) (?:is |was |has been )?"
-    r"(?:auto(?:matically)?[- ]?)?generated\b|^\W*auto(?:matically)?[- ]?generated\b"
+    r"@generated|\b(?:file|code) (?:is |was |has been )?(?:auto(?:matically)?[- ]?)?generated\b"
+    r"|^\W*auto(?:matically)?[- ]?generated\b|\bdo not (?:edit|modify|change)\b"
 )
 
 
 def is_generated(leading_comments: str) -> bool:
     lowered = leading_comments.lower()
-    # The words first: most files then never pay for compiling the pattern.
-    return ("generated" in lowered or "do not" in lowered) and bool(re.search(_GENERATED, lowered, re.M))
+    return "DO NOT EDIT" in leading_comments or (
+        "generated" in lowered and bool(re.search(_GENERATED, lowered, re.M))
+    )
 
 
 class Suppressions:

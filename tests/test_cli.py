@@ -43,7 +43,7 @@ def test_the_summary_says_what_was_left_why_and_what_to_do():
     error = run("apply").stderr
     assert "a.cc:4:11: [in-destructor] CHECK is left: it is in a destructor" in error
     assert "move the check into a Close() method" in error
-    assert error.endswith("a.cc: rewrote 1 check\nRewrote 1 check in 1 file; 1 left.\n")
+    assert error.endswith("a.cc: changed 1 check\nRewrote 1 check in 1 file; 1 left.\n")
 
 
 @pytest.mark.parametrize(
@@ -56,6 +56,9 @@ def test_the_summary_says_what_was_left_why_and_what_to_do():
         (["apply", "--line-length", "0"], "line-length must be"),
         (["apply", "--exception", "a b"], "exception must be"),
         (["apply", "--exception", "ValueErorr"], "did you mean 'ValueError'?"),
+        (["apply", "--patches", ""], "not an empty string"),
+        (["report", "-o", "a.cc"], "would overwrite"),
+        (["apply", "a.cc", "--stdin-filename", "b.cc"], "`-` alone"),
         (["apply", "-"], "--stdin-filename"),
         (["check", "--since", "HEAD"], "need a git repository"),
         (["explain", "in-destuctor"], "did you mean 'in-destructor'?"),
@@ -148,6 +151,15 @@ def test_staged_numbers_lines_as_the_working_tree_does():
     git("add", "a.cc")
     write({"a.cc": "CHECK(unstaged);\nCHECK(staged);\n", "b.cc": ONE_CHECK})
     assert findings("--staged") == [("a.cc", 2, None)]
+    write({"a.cc": "CHECK(edited_again);\n"})
+    assert findings("--staged") == [("a.cc", 1, None)]
+
+
+def test_a_diff_that_reaches_outside_the_working_folder_names_the_right_files():
+    write({"b.cc": ONE_CHECK, "inner/b.cc": ONE_CHECK})
+    commit_all()
+    git("apply", stdin=run("apply", "--dry-run", "../b.cc", cwd="inner").stdout)
+    assert findings() == [("inner/b.cc", 2, None)]
 
 
 def test_patches_stay_under_their_limits_and_apply_in_any_order():
@@ -194,7 +206,7 @@ def test_interactive_review():
     terminal = on_terminal("apply", "--interactive")
     for prompt, answer in (
         *(("uit: ", answer) for answer in ("y", "what?", "n", "e")),
-        ("New message", 'All 100% "wrong", and {more} besides'),
+        ("New message", 'Quite 100% all of it "wrong" {x}'),
         *(("uit: ", answer) for answer in ("y", "a", "y", "q")),
     ):
         terminal.expect_exact(prompt)
@@ -202,7 +214,7 @@ def test_interactive_review():
     terminal.expect("Rewrote 5 checks in 3 files; 2 left")
     assert [path for path, _, _ in findings()] == ["a.cc", "c.cc"]
     assert "CHECK(no);" in Path("a.cc").read_text()
-    assert r'"All 100%% \"wrong\", and {more} besides"' in Path("a.cc").read_text()
+    assert r'"Quite 100%% all of it \"wrong\" {x}"' in Path("a.cc").read_text()
 
 
 @pytest.mark.parametrize(("environment", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])

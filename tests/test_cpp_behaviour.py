@@ -32,7 +32,10 @@ def test_glog_into_paddle_phi(name):
 
 
 @pytest.mark.slow
-@each_glog_case
+# Paddle 2.6's own macros do not compile beside another namespace called phi.
+@pytest.mark.parametrize(
+    "case", [case for case in GLOG_CASES if case.stem != "namespaces"], ids=lambda path: path.stem
+)
 def test_paddle_phi_compiles_against_paddle_2_6(case):
     Path("a.cc").write_text(becomes(case.read_text(), to="paddle-phi"))
     include = toolchain.fetched("paddle-2.6") / "paddle/include"
@@ -46,8 +49,9 @@ def test_paddle_phi_compiles_against_paddle_2_6(case):
 @each_glog_case
 @pytest.mark.parametrize("target", ["torch", "tllm"])
 def test_glog_into_other_targets(case, target):
-    # Only Paddle reserves that name.
+    # Only Paddle reserves that name, and quotes the condition.
     text = case.read_text().replace("// left\nvoid t_reserved_name", "void t_reserved_name")
+    text = text.replace("// says: k % 2", "// says: a multiple of 2")
     assert assert_same_behaviour(text, glog().flags, getattr(toolchain, target)(), to=target)
 
 

@@ -126,6 +126,9 @@ def test_the_first_literal_is_long_enough_and_no_line_too_long(width):
         '#include "a.h"\n\n@\n\n',
         '#include "stdafx.h"\n@\n#include "util/y.h"\n',
         "#include <vector>\n\n@\n\n",
+        "// Licence\n\n@\n\n/// About f.\n",
+        "module;\n#include <vector>\n\n@\n\nexport module a;\n",
+        '#include <vector>\n\n@\n// About q.h.\n#include "q.h"\n',
         "#pragma once\n\n@\n\n",
         "#if _WIN32\n#include <windows.h>\n#endif\n\n@\n\n",
         'extern "C" {\n#include "z.h"\n}\n'.replace("extern", "@\n\nextern"),
@@ -144,3 +147,17 @@ def test_the_include_goes_inside_the_guard_and_before_the_first_use():
 
 def test_a_header_that_provides_the_macros_is_enough():
     assert INCLUDE not in becomes('#include "paddle/phi/core/enforce.h"\n' + ONE_CHECK)
+
+
+def test_an_include_in_the_same_branch_as_every_check_is_enough():
+    assert becomes(f"#ifdef X\n{INCLUDE}\n{ONE_CHECK}#endif\n").count(INCLUDE) == 1
+
+
+def test_a_linter_s_marker_stays_on_the_first_line():
+    assert "PADDLE_ENFORCE_EQ(  // NOLINT\n" in becomes(
+        'void f() {\n  CHECK_EQ(n, 1)  // NOLINT\n    << "x";\n}'
+    )
+
+
+def test_a_second_check_on_a_line_gets_a_line_of_its_own():
+    assert "));\n  PADDLE_ENFORCE_EQ(" in becomes("void f() {\n  CHECK(a); CHECK_EQ(b, 1);\n}")

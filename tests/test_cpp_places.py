@@ -50,6 +50,14 @@ LEFT = [
     ("void f() { CHECK_EQ(k, __val1); }", "reserved-name"),
     ('void f() { CHECK("not handled"); }', "never-fails"),
     ('void f() { CHECK(a) << "bad count ", r[i]; }', "comma-in-message"),
+    ("void f() { PLOG(FATAL) << a; }", "no-exact-form"),
+    ('void f() { CHECK(a || "always"); }', "never-fails"),
+    ("int Read(int& n) { return n = 5; }\nvoid f(int n) { CHECK_EQ(n, Read(n)); }", "evaluation-order"),
+    ("int Bump() { return ++n; }\nvoid f() { CHECK_EQ(n, Bump()); }", "evaluation-order"),
+    ("A::A(A&& o) noexcept : Base<int>{o} { CHECK(a); }", "in-noexcept"),
+    ("void f() noexcept try {} catch (int) {} catch (...) { CHECK(a); }", "in-noexcept"),
+    ("template <class T> A<T>::~A<T>() { CHECK(a); }", "in-destructor"),
+    ("void f() { try { CHECK(a); } catch ([[maybe_unused]] std::exception& e) {} }", "in-try"),
     ("void f() { CHECK(a; }", "unfinished"),
     ("void f() { CHECK(" + "(" * 300 + "a" + ")" * 300 + "); }", "too-deep"),
 ]
@@ -71,6 +79,7 @@ REWRITTEN = [
     "void f() { switch (k) { case Kind::kOne: CHECK(a); } }",
     "void f() { int n = 1'000'000; char c = '\"'; CHECK /* why */ (a); }",
     "#define NEED(a) CHECK(a);",
+    "template <class DEVICE> void Op<GPU_DEVICE>::f() { switch (d) { case GPU_DEVICE: { CHECK(a); } } }",
 ]
 UNTOUCHED = [
     "// CHECK_EQ(a, b);\n/* CHECK(a); */",
@@ -189,3 +198,14 @@ def test_the_summary_points_at_code_that_relied_on_the_old_failure():
     )
     assert "death tests:\n  t.cc:2\n" in run("apply", "--dry-run").stderr
     assert "old one:\n  t.cc:3\n" in run("apply", "--dry-run", "--from", "dmlc").stderr
+
+
+def test_a_function_of_that_name_in_a_header_is_the_project_s_own():
+    write(
+        {"Util.h": "inline void CHECK(int error) {}", "a.cc": '#include "util.h"\nvoid f() { CHECK(run()); }'}
+    )
+    assert findings("a.cc") == [("a.cc", 2, "project-macro")]
+
+
+def test_a_fragment_of_a_function_is_left():
+    assert reasons("case 1:\n  CHECK(a);\n  break;\n", "a.inl") == ["fragment"]

@@ -121,6 +121,7 @@ def test_any_input_keeps_its_other_bytes_settles_and_has_a_true_diff(data, name)
     [
         ("bad.cc", ONE_CHECK.encode("utf-16"), "UTF-16"),
         ("bad.cc", ONE_CHECK.encode("utf-16-le"), "UTF-16"),
+        ("bad.cc", b'void f() { CHECK(a) << "\x95\x5c"; }', "reads as a backslash"),
         ("bad.py", b"# coding: nonsense\nassert x\n", "unknown encoding"),
     ],
 )
@@ -156,6 +157,8 @@ def test_ignored_files_are_skipped_but_never_tracked_ones():
     git("add", "-f", "build_tools.cc")
     assert visited() == ["build_tools.cc", "new.cc"]
     assert visited("build") == ["build/a.cc"]
+    write({"only/build.cc": ONE_CHECK})
+    assert visited("only") == []
 
 
 def test_a_repository_inside_another_is_visited():

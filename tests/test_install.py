@@ -73,7 +73,7 @@ def test_both_hooks_through_a_real_commit(clone, tmp_path, monkeypatch):
     assert (refused.returncode, "kernel.kps:2:3: [rewrite]" in refused.stderr) == (1, True), refused.stderr
     assert Path("kernel.kps").read_text() == ONE_CHECK
     rewritten = commit("macromigrate")
-    assert (rewritten.returncode, "kernel.kps: rewrote 1 check" in rewritten.stderr) == (1, True), (
+    assert (rewritten.returncode, "kernel.kps: changed 1 check" in rewritten.stderr) == (1, True), (
         rewritten.stderr
     )
     assert commit("macromigrate-check").returncode == 0

@@ -103,7 +103,7 @@ def test_generated_asserts_keep_their_verdict_message_and_comments(condition, pr
     before = f"nan = float('nan')\ndef mark(value):\n    print('*')\n    return value\ndef f(k):\n    rows = [k] * k\n    {statement}\n"
     result = migrate(before, "a.py", line_length=width)
     assert result.findings[0].reason in (None, "never-fails")
-    assert endings(result.text, "f", optimize=1) == endings(before, "f")
+    assert endings(result.text, "f", optimize=int(result.changed)) == endings(before, "f")
     assert result.text.count("#") == before.count("#")
     if message:
         assert list(outcomes(result.text, "f")) == list(outcomes(before, "f"))

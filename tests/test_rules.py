@@ -74,6 +74,8 @@ def test_a_wrong_example_fails_and_shows_both_texts():
         (TARGET.replace("{condition}", "{condition}, {condition}"), "evaluated twice"),
         (TARGET.replace("{condition}", "({condition}"), "expected one call"),
         ('format = 1\n[wording.sentences]\nexpectd = "x"', "did you mean 'expected'?"),
+        ('format = 1\n[wording.predicates]\n">" = "{b.__class__}"', "a brace that is not part of a field"),
+        (TARGET.replace('"acme"', '"python"'), "the name of the Python target"),
         ("format = 1", "needs a [dialect], a [target] or a [wording]"),
     ],
 )
@@ -83,11 +85,6 @@ def test_a_mistake_names_the_file_the_key_and_the_nearest_spelling(content, said
     assert (done.returncode, "mine.toml: " in done.stderr, said in done.stderr) == (2, True, True), (
         done.stderr
     )
-
-
-def test_a_template_is_never_evaluated():
-    write({"words.toml": 'format = 1\n[wording.predicates]\n">" = "exceed {b.__class__}"', "a.cc": ONE_CHECK})
-    assert "{b.__class__}" in run("apply", "--dry-run", "--rules", "words.toml").stdout
 
 
 def test_explain():

@@ -91,7 +91,7 @@ def test_types_from_another_header_get_the_forms_that_are_right_for_them(compile
     write({"include/types.h": HIDDEN_TYPES, "src/a.cc": USES})
     database("src/a.cc", compiler=compiler, flags=["-Wall", "-Werror"])
     flags = [*toolchain.glog().flags, "-Isrc"]
-    assert "2 verified, 9 fell back to a safer form, 0 left, 0 unverified" in verify().stderr
+    assert "2 verified, 8 fell back to a safer form, 0 left, 0 unverified" in verify().stderr
     migrated = Path("src/a.cc").read_text()
     assert "PADDLE_ENFORCE_EQ(k," in migrated and "macromigrate" not in migrated
     assert toolchain.assert_same_behaviour(USES, flags, toolchain.paddle(), migrated)

@@ -35,7 +35,7 @@ def main(arguments: Namespace) -> int:
         elif arguments.patches:
             results = _as_patches(session, pairs, arguments.patches, extra)
         else:
-            results = _as_diff(pairs) if arguments.dry_run else _as_text(session, pairs)
+            results = _as_diff(session, pairs) if arguments.dry_run else _as_text(session, pairs)
     left = [
         headline(result.path, entry, session.paint)
         for result in session.counted(results)
@@ -46,7 +46,7 @@ def main(arguments: Namespace) -> int:
     sys.stderr.write("".join(left) + "\n" * bool(left))
     if writes and (len(session.summary.changed) <= _MOST_FILES_NAMED or len(arguments.paths) > 1):
         extra += (
-            f"{printable(path)}: rewrote {count(number, 'check')}" for path, number in session.summary.changed
+            f"{printable(path)}: changed {count(number, 'check')}" for path, number in session.summary.changed
         )
     return session.finish(writes or (session.stdin is not None and not arguments.dry_run), extra)
 
@@ -86,13 +86,13 @@ def _as_text(session: Session, pairs: Pairs) -> list[FileResult]:
     return results
 
 
-def _as_diff(pairs: Pairs) -> Iterator[FileResult]:
+def _as_diff(session: Session, pairs: Pairs) -> Iterator[FileResult]:
     from macromigrate.report import diff
 
-    paint = Painter(sys.stdout)
+    paint, paths = Painter(sys.stdout), diff.PatchPaths(session.jobs)
     for job, result in pairs:
         if result.source and result.changed:
-            text = diff.unified(diff.patch_path(job), result.source, diff.file_changes(result))
+            text = paths.unified(job, result.source, diff.file_changes(result))
             sys.stdout.buffer.write(diff.coloured(text, paint).encode() if paint.enabled else text)
         yield result
 
@@ -101,14 +101,14 @@ def _as_patches(session: Session, pairs: Pairs, folder: str, extra: list[str]) -
     from macromigrate.report import diff
     from macromigrate.report.patches import FileDiff, write_series
 
-    files = []
+    files, paths = [], diff.PatchPaths(session.jobs)
     for job, result in pairs:
         if result.source and result.changed:
-            path, changes = diff.patch_path(job), diff.file_changes(result)
+            changes = diff.file_changes(result)
             added, checks = (
                 sum(len(change.new) for change in changes),
                 sum(bool(found.edit) for found in result.findings),
             )
-            files.append(FileDiff(path, diff.unified(path, result.source, changes), added, checks))
+            files.append(FileDiff(paths.of(job), paths.unified(job, result.source, changes), added, checks))
         yield result
     extra += write_series(folder, files, session.settings.max_files, session.settings.max_lines)

@@ -9,6 +9,7 @@ from macromigrate.census import preview_with_migrated
 from macromigrate.commands.session import Session
 from macromigrate.engine import FileResult
 from macromigrate.model import UsageError
+from macromigrate.project import SUFFIXES, suffix_of
 from macromigrate.report.html import as_page
 
 
@@ -16,6 +17,8 @@ def main(arguments: Namespace) -> int:
     session = Session(arguments)
     if session.stdin is not None:
         raise UsageError("report reads files, not standard input")
+    if suffix_of(arguments.output) in SUFFIXES:
+        raise UsageError(f"{arguments.output} is the name of a source file, which the report would overwrite")
     title = os.path.basename(session.jobs[0].root if session.jobs else os.getcwd())
     page = as_page(title, _counted(session))
     if arguments.output == "-":

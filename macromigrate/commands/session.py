@@ -31,26 +31,25 @@ class Session:
         self.paint = Painter(sys.stderr)
         self.stdin: bytes | None = None
         paths = arguments.paths or ["-" if arguments.stdin_filename else "."]
-        first = os.path.realpath(arguments.stdin_filename or paths[0])
-        # What concerns the run as a whole comes from the settings of its first path.
-        self.settings = finder.at(first if os.path.isdir(first) else os.path.dirname(first))
-        self.runner.migrator(self.settings)
-        self.jobs = (
-            self._stdin_jobs(paths, arguments.stdin_filename) if "-" in paths else self.selection.jobs(paths)
-        )
-
-    def _stdin_jobs(self, paths: list[str], filename: str | None) -> list[Job]:
-        if len(paths) > 1 or not filename:
+        if ("-" in paths or arguments.stdin_filename) and (paths != ["-"] or not arguments.stdin_filename):
             raise UsageError(
-                "`-` reads standard input: give it alone, with --stdin-filename to name the language"
+                "standard input is read with `-` alone, and --stdin-filename to name the language"
             )
+        # What concerns the run as a whole comes from the settings that all its paths are under.
+        top = os.path.commonpath([os.path.realpath(arguments.stdin_filename or path) for path in paths])
+        self.settings = finder.at(top if os.path.isdir(top) else os.path.dirname(top))
+        self.runner.migrator(self.settings)
+        self.jobs = self._stdin_jobs(arguments.stdin_filename) if "-" in paths else self.selection.jobs(paths)
+
+    def _stdin_jobs(self, filename: str) -> list[Job]:
         path = os.path.realpath(filename)
         if project.suffix_of(path) not in project.SUFFIXES:
             raise UsageError(f"--stdin-filename must end in one of {' '.join(sorted(project.SUFFIXES))}")
-        self.stdin = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+        with open(0, "rb", closefd=False) as stream:
+            self.stdin = stream.read(MAX_FILE_BYTES + 1)
         if len(self.stdin) > MAX_FILE_BYTES:
             raise UsageError(f"standard input: {TOO_LARGE}")
-        job = self.selection.job(path, project.root_of(os.path.dirname(path)))
+        job = self.selection.job(path, project.root_of(os.path.dirname(path)), on_disk=False)
         return [job] if job else []
 
     def each(self, task: Callable[[Runner, Job], T], progress: bool = True) -> Iterator[T]:

@@ -9,6 +9,8 @@ from macromigrate.cpp.operands import Operands
 from macromigrate.model import COMPARISONS, Caution, Check, Expr, Leave
 from macromigrate.ruletypes import Target
 
+_WRITE = r"[;{)>.]\s*NAME\s*(?:[-+*|]?=(?!=)|\+\+|--)|(?:\+\+|--)NAME\b"
+
 
 class Form(NamedTuple):
     """A key of the target's `forms`, and what goes in its fields."""
@@ -99,7 +101,7 @@ class Chooser:
         ):
             return (
                 None
-                if _order_matters(left.text, right.text)
+                if self._order_matters(left, right)
                 else self._direct(comparison.op, left.text, right.text)
             )
         return None
@@ -130,7 +132,7 @@ class Chooser:
 
     def _comparison(self, comparison: Expr, left: str, right: str) -> Form:
         operands, (first, second) = self.operands, comparison.args
-        if not self.unsafe and _order_matters(left, right):
+        if not self.unsafe and self._order_matters(first, second):
             raise Leave("evaluation-order")
         if pointer := self._tested_for_null(comparison):
             return self._not_null(pointer.text)
@@ -145,12 +147,26 @@ class Chooser:
                 raise Leave("bit-field")
         return self._boolean(f"{operands.compared(left)} {comparison.op} {operands.compared(right)}")
 
+    def _order_matters(self, left: Expr, right: Expr) -> bool:
+        for changing, other in ((left.text, right.text), (right.text, left.text)):
+            if mutates(changing) and (
+                calls(other) or {*WORD.findall(mask(changing))} & {*WORD.findall(mask(other))}
+            ):
+                return True
+        if left.kind not in ("name", "member", "index") or "(" not in right.text:
+            return False
+        # A reference to the left operand sees what a call on the right writes to it, and a copy does not.
+        return any(self._may_write(call, left) for call in right.walk() if call.kind in ("call", "method"))
 
-def _order_matters(left: str, right: str) -> bool:
-    for changing, other in ((left, right), (right, left)):
-        if mutates(changing) and (
-            calls(other) or set(WORD.findall(mask(changing))) & set(WORD.findall(mask(other)))
-        ):
+    def _may_write(self, call: Expr, variable: Expr) -> bool:
+        if any(argument.op == "&" and argument.args[-1].text == variable.text for argument in call.args):
             return True
-    # `CHECK_EQ(n, Read(&n))`: a reference sees what the call wrote, and a copy does not.
-    return "&" in right and bool(re.search(rf"[(,]\s*&\s*{re.escape(left)}\s*[,)]", right))
+        name = variable.op or variable.text
+        is_passed = any(argument.text == variable.text for argument in call.args[call.kind == "method" :])
+        for parameters, body in self.operands.evidence.definitions_of(call):
+            if is_passed and any("&" in each and "const" not in each for each in parameters.split(",")):
+                return True
+            written = _WRITE.replace("NAME", re.escape(name))
+            if name in body and name not in WORD.findall(parameters) and re.search(written, ";" + body):
+                return True
+        return False

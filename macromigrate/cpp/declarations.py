@@ -23,6 +23,7 @@ _NEXT_DECLARATOR = re.compile(
 )
 _CLASSES = [re.compile(keyword + r"\s([^;{}()]*+)\{") for keyword in ("class", "struct", "enum")]
 _INITIALIZERS = re.compile(r"\)[\w\s]*+:(?!:)")
+_LONG_SCOPE = 20_000
 
 
 class Declaration(NamedTuple):
@@ -42,12 +43,16 @@ class Declarations:
         self._bodies: dict[Scope, Table] = {}
         self._heads: dict[Scope, Table] = {}
 
+    def may_declare(self, scopes: Scopes, scope: Scope, name: str, at: int) -> bool:
+        """A quick test that spares reading most scopes. A long one is read once instead of searched often."""
+        return at - scope.opening > _LONG_SCOPE or scopes.code.find(name, scope.opening, at) >= 0
+
     def in_body(self, scopes: Scopes, scope: Scope) -> Table:
         """What the statements directly inside a scope declare."""
         table = self._bodies.get(scope)
         if table is None:
             table = self._bodies[scope] = {}
-            code, holds_functions = scopes.code, scope.kind in ("file", "namespace", "linkage", "class")
+            code, holds_functions = scopes.code, scope.holds_functions
             for start, end in scopes.own_stretches(scope):
                 at, depth, text = (
                     0,
@@ -112,7 +117,7 @@ class Declarations:
         for word in ("atomic", "unique_ptr"):
             if word in self.file.code:
                 names.update(
-                    re.findall(rf"{word}\w*+\s*+(?:<[^;{{}}()]*>)?\s*+(\w+)\s*[;={{]", self.file.code)
+                    re.findall(rf"{word}\w*+\s*+(?:<[^;{{}}()]*>)?\s*+(\w++)\s*[;={{A-Z]", self.file.code)
                 )
         return names
 
@@ -134,6 +139,8 @@ def _add(table: Table, match: re.Match[str], code: str, base: int, may_list_more
             table.setdefault(name, []).append(Declaration(written, at, "]"))
         return
     table.setdefault(name, []).append(Declaration(written, at, follower))
+    if name.isupper() and len(words := written.rsplit(None, 1)) == 2:  # `int size GUARDED_BY(lock);`
+        table.setdefault(words[1], []).append(Declaration(words[0], at, ";"))
     while may_list_more and follower != ";" and (more := _NEXT_DECLARATOR.match(code, at)):
         at, follower = more.end(), more[3]
         table.setdefault(more[2], []).append(Declaration(written.rstrip("*& \n") + more[1], at, follower))

@@ -11,7 +11,11 @@ from macromigrate.source import Source
 
 def caught_type(declaration: str) -> str:
     """The type in a handler's parentheses."""
-    words = (word for word in re.findall(r"\.\.\.|[\w:]+", declaration) if word not in ("const", "volatile"))
+    words = (
+        word
+        for word in re.findall(r"\.\.\.|[\w:]+", declaration.rpartition("]]")[2] or declaration)
+        if word not in ("const", "volatile")
+    )
     return next(words, "").lstrip(":")
 
 

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from macromigrate import project
+from macromigrate.cpp.declarations import Declarations
 from macromigrate.cpp.file import CppFile, Define, read_define
 from macromigrate.cpp.lex import mask
 from macromigrate.model import MAX_FILE_BYTES
@@ -18,6 +19,7 @@ _DIRECTIVE = re.compile(
     r"|(define[ \t]++(\w++)[^\n\\]*+(?:\\.[^\n\\]*+)*+))",
     re.S,
 )
+_FUNCTION = re.compile(r"void ([A-Z][A-Z_]*+) ?\(")
 # A project's `util/math.h` is not what `<math.h>` means.
 _SYSTEM_HEADERS = frozenset(
     f"<{name}.h>"
@@ -70,7 +72,6 @@ class Headers:
         self._reached: dict[str, frozenset[Landmark]] = {}
         self.named = lru_cache(maxsize=None)(self._named)
         self._candidates = lru_cache(maxsize=None)(self._with_suffix)
-        self.scanned = lru_cache(maxsize=4)(lambda path: CppFile(_read(path)))
 
     def _named(self, include: str) -> str | None:
         """The entry of a rule file that names this header."""
@@ -85,12 +86,15 @@ class Headers:
     def _by_name(self) -> dict[str, list[str]]:
         by_name: dict[str, list[str]] = {}
         for path in self._files:
-            by_name.setdefault(path[path.rfind(os.sep) + 1 :], []).append(path)
+            by_name.setdefault(path[path.rfind(os.sep) + 1 :].lower(), []).append(path)
         return by_name
 
     def _with_suffix(self, name: str) -> list[str]:
-        suffix = os.sep + os.path.normpath(name).lstrip("./")
-        return [path for path in self._by_name.get(os.path.basename(name), ()) if path.endswith(suffix)]
+        """Letter case is ignored, as it is where a project that gets it wrong builds."""
+        suffix = os.sep + os.path.normpath(name).lstrip("./").lower()
+        return [
+            path for path in self._by_name.get(os.path.basename(suffix), ()) if path.lower().endswith(suffix)
+        ]
 
     def resolve(self, folder: str, include: str) -> list[str]:
         """The project files that an include may mean. We have no include path, so the nearest win."""
@@ -132,9 +136,10 @@ class Headers:
                 else:
                     self._defines.setdefault(name, {})[path] = definition
                     defined.add(name)
-            own = [name for name in defined if name in self._macros]
+            own = [name for name in {*defined, *_FUNCTION.findall(text)} if name in self._macros]
             if own:  # It may stand in a comment.
-                own = [name for name in own if name in self.scanned(path).defines]
+                file = CppFile(text)
+                own = [name for name in own if name in file.defines or name in _FUNCTION.findall(file.code)]
             self._contents[path] = (includes, [Landmark(path, name) for name in own])
         return self._contents[path]
 
@@ -218,7 +223,7 @@ class Headers:
                 found.append((path, define))
         return found
 
-    def paired(self, path: str, includes: Iterable[str]) -> CppFile | None:
+    def paired(self, path: str, includes: Iterable[str]) -> Declarations | None:
         """The header of the same name as a source file."""
         folder, name = os.path.split(path)
         stem = os.path.splitext(name)[0]
@@ -226,5 +231,5 @@ class Headers:
             if stem in include and os.path.splitext(os.path.basename(include[1:-1]))[0] == stem:
                 for header in self.resolve(folder, include):
                     if header != path:
-                        return self.scanned(header)
+                        return Declarations(CppFile(_read(header)))
         return None

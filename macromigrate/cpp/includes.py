@@ -1,7 +1,9 @@
 """Adds the includes that the rewritten checks need."""
 
 import os
+import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from macromigrate.cpp.file import CppFile, Directive
 from macromigrate.cpp.headers import names_header
@@ -17,16 +19,19 @@ def _stem(path: str) -> str:
 
 
 class Includes:
-    def __init__(self, source: Source, file: CppFile, path: str, first_use: int) -> None:
+    def __init__(self, source: Source, file: CppFile, path: str, first_use: int, last_use: int) -> None:
         self.source = source
         self.file = file
         self.path = path
+        self.uses = range(first_use, last_use + 1)
+        module = re.compile(r"module\s*;\s*").match(file.code, file.first_code)
+        self.first_code = module.end() if module else file.first_code
         unconditional = self._unconditional(first_use)
         starts = {directive.start for directive in unconditional}
         self.present = [
             (directive, header) for directive, header in file.includes if directive.start in starts
         ]
-        self.preamble = [directive for directive in unconditional if directive.start < file.first_code]
+        self.preamble = [directive for directive in unconditional if directive.start < self.first_code]
 
     def _unconditional(self, first_use: int) -> list[Directive]:
         """The directives before the first use that are inside the include guard and no other #if."""
@@ -56,7 +61,7 @@ class Includes:
         for directive in directives:
             depth += directive.keyword.startswith("if") - (directive.keyword == "endif")
             if not depth:
-                return not file.code[directive.end :].strip()
+                return directive.start >= self.uses.stop
         return False
 
     def edits(self, wanted: Iterable[tuple[str, tuple[str, ...]]]) -> list[Edit]:
@@ -64,8 +69,15 @@ class Includes:
         added: dict[int, tuple[str, list[str], str]] = {}
         for include, providers in wanted:
             names = [include.strip('"<>'), *providers]
-            seen = [self.path, *(header for _, header in self.present)]
-            if not any(names_header(header, name) for header in seen for name in names):
+            provided = (
+                found
+                for found, header in self.file.includes
+                for name in names
+                if name in header and names_header(header, name)
+            )
+            if not (
+                any(names_header(self.path, name) for name in names) or any(map(self._covers_uses, provided))
+            ):
                 at, before, after = self._position(include)
                 added.setdefault(at, (before, [], after))[1].append(include)
         return [
@@ -73,20 +85,34 @@ class Includes:
             for at, (before, names, after) in added.items()
         ]
 
+    def _covers_uses(self, include: Directive) -> bool:
+        """Whether every rewritten check is after the include, and within its branch of any #if."""
+        depth = 0
+        for directive in self.file.directives:
+            if include.start < directive.start < self.uses.stop:
+                if not depth and directive.keyword.startswith("e") and directive.keyword != "error":
+                    return False
+                depth += directive.keyword.startswith("if") - (directive.keyword == "endif")
+        return include.start < self.uses.start
+
     def _position(self, include: str) -> tuple[int, str, str]:
         """The offset of a line's start, and the blank lines to put before and after."""
         includes = [
-            (directive, header)
-            for directive, header in self.present
-            if directive.start < self.file.first_code
+            (directive, header) for directive, header in self.present if directive.start < self.first_code
         ]
         leads = bool(includes) and self._must_lead(includes[0][1])
         alike = [(directive, header) for directive, header in includes[leads:] if header[0] == include[0]]
         if alike:
             blocks = self._blocks(alike)
-            block = blocks[-1] if include[0] == '"' or "/" in include else blocks[0]
-            later = next((directive for directive, header in block if header > include), None)
-            return (self._above(later) if later else self._below(block[-1][0])), "", ""
+            standard = (
+                block
+                for block in blocks
+                if "/" not in block[0][1] and ("." in block[0][1]) == ("." in include)
+            )
+            block = blocks[-1] if include[0] == '"' or "/" in include else next(standard, blocks[0])
+            # Below the one before it, since a comment above the next belongs to that.
+            earlier = [directive for directive, _ in takewhile(lambda found: found[1] < include, block)]
+            return (self._below(earlier[-1]) if earlier else self._above(block[0][0])), "", ""
         if includes[leads:] and include[0] == "<":
             return self._above(includes[leads][0]), "", "\n"
         # With no include to go by: below any #if block of them, and below what configures them.
@@ -113,11 +139,13 @@ class Includes:
     def _above(self, directive: Directive) -> int:
         # In `masked` a comment's line breaks are spaces, so this never lands inside one.
         line_start = self.source.line_start(directive.start)
-        return (
-            line_start
-            if line_start == self.file.masked.rfind("\n", 0, directive.start) + 1
-            else self._below(directive)
+        if line_start != self.file.masked.rfind("\n", 0, directive.start) + 1:
+            return self._below(directive)
+        comments = re.search(
+            r"(?<=\n\n)(?://.*\n)+\Z", self.source.text[max(line_start - 2000, 0) : line_start]
         )
+        is_licence = comments and self.source.text[:line_start].count("#") == comments[0].count("#")
+        return line_start - len(comments[0]) if comments and not is_licence else line_start
 
     def _below(self, directive: Directive) -> int:
         return min(directive.end + 1, len(self.source.text))
@@ -125,11 +153,19 @@ class Includes:
     def _after_licence(self) -> int:
         """The start of the first line after the comments that open the file, up to a blank line."""
         masked, at = self.file.masked, 0
+        if self.first_code > self.file.first_code:
+            return self.source.line_end(self.file.first_code) + 1
         while (end := masked.find("\n", at)) >= 0 and not masked[at:end].strip():
             if not self.source.text[at:end].strip() and self.source.text[:at].strip():
                 break
             at = end + 1
-        return at
+        documentation = re.search(r"(?<=\n)(?:///|/\*[*!])(?![/*])", self.source.text[:at])
+        is_own = (
+            documentation
+            and self.source.text[at : at + 1] != "\n"
+            and not self.source.text.startswith(documentation[0])
+        )
+        return documentation.start() if documentation and is_own else at
 
 
 def _order(include: str) -> tuple[bool, str]:

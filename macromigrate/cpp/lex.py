@@ -1,6 +1,7 @@
 """The little lexing that the scan needs. Everything here keeps offsets as they are."""
 
 import re
+from collections.abc import Iterator
 
 from macromigrate.model import MAX_NESTING, Leave
 
@@ -39,6 +40,15 @@ def mask(text: str) -> str:
 def tokens_hiding_code(text: str, start: int = 0, end: int | None = None) -> list[re.Match[str]]:
     """The comments, literals and line continuations of a stretch that begins in code."""
     return list(_NOT_CODE.finditer(text, start, len(text) if end is None else end))
+
+
+def occurrences(code: str, text: str) -> Iterator[int]:
+    """Where `text` starts a word."""
+    at = code.find(text)
+    while at >= 0:
+        if not (code[at - 1 : at].isalnum() or code[at - 1 : at] == "_"):
+            yield at
+        at = code.find(text, at + len(text))
 
 
 def trim(code: str, start: int, end: int) -> Span:
@@ -97,6 +107,12 @@ def without_parentheses(code: str) -> str:
         if not count:
             break
     return code
+
+
+def without_templates(outline: str) -> str:
+    while "<" in outline and (shorter := re.sub(r"<[^<>]*>", "", outline)) != outline:
+        outline = shorter
+    return outline
 
 
 def split_arguments(code: str, opening: int, limit: int) -> tuple[list[Span], int]:

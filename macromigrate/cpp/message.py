@@ -202,7 +202,10 @@ class Composer:
 
     def _as_streamed(self, value: Part) -> str:
         """A value that had a printf conversion, cast so that a stream prints the same thing."""
-        letter, kind = value.conversion[-1:], self.evidence.type_of(parse(value.text)).kind
+        type_ = self.evidence.type_of(parse(value.text))
+        letter, kind = value.conversion[-1:], type_.kind
+        if kind == "integer" and type_.static:
+            return f"+{value.text}"  # A reference to a constant that is only declared does not link.
         if letter == "c" and kind != "char":
             return f"static_cast<char>({value.text})"
         if letter == "p":

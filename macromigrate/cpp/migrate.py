@@ -2,14 +2,18 @@
 
 import re
 from functools import cached_property
+from itertools import zip_longest
 from os.path import commonprefix
+from typing import NamedTuple
 
 from macromigrate.cpp.catalog import Catalog, Entry, Use
-from macromigrate.cpp.evidence import Evidence, FileEvidence
+from macromigrate.cpp.declarations import Declarations
+from macromigrate.cpp.definitions import Definitions
+from macromigrate.cpp.evidence import Evidence
 from macromigrate.cpp.file import CppFile
 from macromigrate.cpp.headers import Headers
 from macromigrate.cpp.includes import Includes
-from macromigrate.cpp.lex import WORD
+from macromigrate.cpp.lex import WORD, tokens_hiding_code
 from macromigrate.cpp.macros import Macros
 from macromigrate.cpp.operands import Operands
 from macromigrate.cpp.ownership import Ownership
@@ -17,9 +21,16 @@ from macromigrate.cpp.placement import Placement
 from macromigrate.cpp.places import Places
 from macromigrate.cpp.read import read_check
 from macromigrate.cpp.selfcheck import check_replacement
-from macromigrate.cpp.statement import Site, Statement, declares_function, locate, read_statement
+from macromigrate.cpp.statement import (
+    Site,
+    Statement,
+    declares_function,
+    is_outside_functions,
+    locate,
+    read_statement,
+)
 from macromigrate.cpp.write import Writer
-from macromigrate.model import NO_DECISION, Choices, Edit, Finding, Leave, Outcome
+from macromigrate.model import NO_DECISION, Choices, Edit, FileError, Finding, Leave, Outcome
 from macromigrate.rulebook import Rulebook
 from macromigrate.settings import Settings
 from macromigrate.source import Source, outermost
@@ -53,6 +64,26 @@ class CppMigrator:
         return _FileMigration(self, source, path, self.headers(root), choices).run()
 
 
+class _Found(NamedTuple):
+    site: Site
+    statement: Statement | Leave
+    end: int
+
+
+def _refuse_ambiguous_backslashes(source: Source) -> None:
+    """In GBK and Shift-JIS a character can end in the byte of a backslash, and so hide a closing quote."""
+    for suspect in () if source.text.isascii() else re.finditer(r'\\(?<=[\udc80-\udcff].)"', source.text):
+        line = source.text[source.line_start(suspect.start()) : source.line_end(suspect.start())]
+        if any(
+            token[0][0] == '"' and token.end() == len(line) and line[-1] != '"'
+            for token in tokens_hiding_code(line)
+        ):
+            raise FileError(
+                f"on line {source.line(suspect.start())} the last byte of a character reads as a backslash; "
+                "save the file as UTF-8"
+            )
+
+
 class _FileMigration:
     def __init__(
         self, shared: CppMigrator, source: Source, path: str, headers: Headers, choices: Choices
@@ -65,12 +96,13 @@ class _FileMigration:
         self.choices = choices
         self.file = CppFile(source.text)
         self.macros = Macros(self.file, path, headers)
-        self.known = FileEvidence(self.file, self._paired)
-        self.places = Places(self.file, shared.target, self.settings.unsafe_fixes, self.macros, self._paired)
+        self.known = Definitions(self.file, self._paired)
+        self.places = Places(self.file, shared.target, self.settings.unsafe_fixes, self.macros, self.known)
         self.edits: list[Edit] = []  # Latest offset first, and none inside another.
+        self.width = self.settings.line_length or DEFAULT_LINE_LENGTH
         self.includes: set[str] = set()
 
-    def _paired(self) -> CppFile | None:
+    def _paired(self) -> Declarations | None:
         return self.headers.paired(self.path, (include for _, include in self.file.includes))
 
     @cached_property
@@ -79,43 +111,44 @@ class _FileMigration:
 
     def run(self) -> Outcome:
         file, source = self.file, self.source
+        _refuse_ambiguous_backslashes(source)
         sites = [site for use in self.shared.catalog.uses(file.masked) if (site := locate(file, use))]
-        if functions := {
-            site.use.name for site in sites if site.scope.kind != "block" and declares_function(site)
-        }:
+        if functions := {site.use.name for site in sites if declares_function(site)}:
             self.ownership.functions = functions
-        openings = [site.use.opening for site in sites[1:]] + [len(source.text)] * bool(sites)
-        read = [self._read(site, next_use) for site, next_use in zip(sites, openings, strict=True)]
-        ends = [
-            site.use.start if isinstance(statement, Leave) else statement.end
-            for site, statement in zip(sites, read, strict=True)
-        ]
-        spans = [(site.use.start, end) for site, end in zip(sites, ends, strict=True)]
+        found = [self._read(site, following) for site, following in zip_longest(sites, sites[1:])]
+        spans = [(check.site.use.start, check.end) for check in found]
         suppressions = Suppressions(source, lambda at: file.masked[at] == " ", spans)
         generated = bool(sites) and is_generated(source.text[: min(file.first_code, 10_000)])
         findings = []
         # Backwards, so that a nested check is rewritten before the one that holds it.
-        for site, statement, (start, end) in zip(sites[::-1], read[::-1], spans[::-1], strict=True):
-            line = source.line(start)
+        while found:
+            site, statement, end = found.pop()
+            start, line = site.use.start, source.line(site.use.start)
             if self.choices.lines is not None and not self.choices.covers(line, source.line(end)):
                 continue
             where = (site.use.name, line, source.column(start), start, end)
             try:
                 if generated or suppressions.ignores(start):
                     raise Leave("generated-file" if generated else "ignored")
-                findings.append(self._rewrite(site, statement, where))
+                findings.append(self._rewrite(site, statement, where, found[-1].end if found else 0))
             except Leave as left:
                 findings.append(Finding(*where, None, left.reason, left.detail))
         return Outcome(tuple(reversed(findings)), tuple(self._support()), tuple(suppressions.unused()))
 
-    def _read(self, site: Site, next_use: int) -> Statement | Leave:
+    def _read(self, site: Site, following: Site | None) -> _Found:
+        next_use = following.use.opening if following else len(self.source.text)
         try:
-            return read_statement(self.file, site, site.use.entries[0], next_use)
+            statement = read_statement(self.file, site, site.use.entries[0], next_use)
         except Leave as left:
-            return left
+            return _Found(site, left, site.use.start)
+        return _Found(site, statement, statement.end)
 
     def _rewrite(
-        self, site: Site, statement: Statement | Leave, where: tuple[str, int, int, int, int]
+        self,
+        site: Site,
+        statement: Statement | Leave,
+        where: tuple[str, int, int, int, int],
+        previous_end: int,
     ) -> Finding:
         shared, use, target = self.shared, site.use, self.shared.target
         if site.define and site.define.name in shared.catalog.entries:
@@ -126,6 +159,8 @@ class _FileMigration:
         if isinstance(statement, Leave):
             raise statement
         self.places.require_throwable(site, entry)
+        if self.path.endswith(".inl") and not site.define and is_outside_functions(site):
+            raise Leave("fragment")
         decision = self.choices.decisions.get(use.start, NO_DECISION)
         if decision.leave:
             raise Leave(decision.leave, decision.detail)
@@ -141,7 +176,7 @@ class _FileMigration:
         written = shared.writer.write(check, arguments, entry, operands, decision)
         guard = self._guard(site, entry)
         braces = self._needs_braces(site, statement, guard)
-        placement = Placement(self.source, site, statement, self.settings.line_length or DEFAULT_LINE_LENGTH)
+        placement = Placement(self.source, site, statement, self.width, previous_end)
         edit, call = placement.edit(written.call, guard, braces, decision.around)
         check_replacement(call, written.call, target.message.style != "concat")
         self.edits[len(self.edits) - inside :] = [edit]
@@ -183,5 +218,5 @@ class _FileMigration:
         target = self.shared.target
         wanted = [(include, ()) for include in sorted(self.includes)]
         own = target.include if target.include.startswith("<") else f'"{target.include}"'
-        includes = Includes(self.source, self.file, self.path, self.edits[-1].start)
+        includes = Includes(self.source, self.file, self.path, self.edits[-1].start, self.edits[0].start)
         return includes.edits([*wanted, *[(own, target.provided_by)] * bool(target.include)])

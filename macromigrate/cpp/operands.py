@@ -114,6 +114,8 @@ class Operands:
         return passes_through and any(map(self._dangles, expr.args))
 
     def spelled(self, source: str) -> str:
+        if "##" in source:
+            return ""
         if not self.has_parameter(source) or "#" in source or '"' in source:
             return source
         return WORD.sub(

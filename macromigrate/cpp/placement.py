@@ -38,10 +38,13 @@ def displaced_comments(original: str, call: Call) -> list[str]:
 
 
 class Placement:
-    def __init__(self, source: Source, site: Site, statement: Statement, width: int) -> None:
+    def __init__(
+        self, source: Source, site: Site, statement: Statement, width: int, previous_end: int
+    ) -> None:
         self.source = source
         self.site = site
         self.statement = statement
+        self.previous_end = previous_end
         self.width = width - 2 * bool(site.define)
         self.start = site.use.start
         self.line_start = source.line_start(self.start)
@@ -60,9 +63,9 @@ class Placement:
         text, start, end = self.source.text, self.start, self.statement.end
         comments = displaced_comments(text[start:end], call)
         if not (guard or braces or comments or around[0]):
-            if not self.starts_line and self.column + len(call.name) >= self.width:
-                return self._on_its_own_line(call)
             lines = Layout(call, self.width).lines(self.column, self.indent)
+            if not self.starts_line and len(lines) > 1 and self._is_crowded(call):
+                return self._on_its_own_line(call)
             return self._finished(start, lines), "\n".join(lines)
         outer = indent = self.indent
         opening: list[str] = []
@@ -84,6 +87,9 @@ class Placement:
         if guard.startswith("#"):
             if not braces:
                 start = self.line_start if self.starts_line else code_before(text, start)
+            indent += _STEP * (
+                not braces and not self.starts_line and "{" in self.site.code[self.line_start : self.start]
+            )
             opening += [guard] if braces or self.starts_line else ["", guard]
             follows = self.site.code[end : min(self.source.line_end(end), end + 1000)].strip()
             closing = ["#endif", *closing] if closing or not follows else ["#endif", " " * max(outer - 1, 0)]
@@ -94,14 +100,23 @@ class Placement:
         elif comments and not braces and not self.starts_line:
             indent += _STEP
         call_lines = Layout(call, self.width).lines(indent, indent)
-        body = [" " * indent + line for line in (*comments, around[0] + call_lines[0])] + call_lines[1:]
+        first = around[0] + call_lines[0]
+        # A linter looks for its marker on the statement's first line.
+        if len(call_lines) > 1 and comments and comments[0].startswith("// NOLINT") and "/" not in first:
+            first += "  " + comments.pop(0)
+        body = [" " * indent + line for line in (*comments, first)] + call_lines[1:]
         body[-1] += around[1]
         if not opening:
             body[0] = body[0].lstrip()
         return self._finished(start, opening + body + closing), "\n".join(call_lines)
 
+    def _is_crowded(self, call: Call) -> bool:
+        """An earlier check on this line will move this one to a column that we cannot know."""
+        return self.previous_end > self.line_start or self.column + len(call.name) >= self.width
+
     def _on_its_own_line(self, call: Call) -> tuple[Edit, str]:
-        indent = self.indent + _STEP
+        before = self.site.code[max(self.line_start, self.start - 1000) : self.start]
+        indent = self.indent + _STEP * ("{" in before or not before.rstrip().endswith(";"))
         lines = Layout(call, self.width).lines(indent, indent)
         start = max(code_before(self.source.text, self.start), self.site.scopes.root.start)
         return self._finished(start, ["", " " * indent + lines[0], *lines[1:]]), "\n".join(lines)

@@ -2,13 +2,20 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
 from functools import cached_property
 
 from macromigrate.cpp.catalog import Entry
+from macromigrate.cpp.definitions import Definitions
 from macromigrate.cpp.dependants import catches, caught_type
 from macromigrate.cpp.file import CppFile
-from macromigrate.cpp.lex import WORD, closing_parenthesis, code_before, opening_parenthesis, word_before
+from macromigrate.cpp.lex import (
+    WORD,
+    closing_parenthesis,
+    code_before,
+    opening_parenthesis,
+    without_templates,
+    word_before,
+)
 from macromigrate.cpp.macros import Macros
 from macromigrate.cpp.scopes import MAY_THROW, Scope, Scopes
 from macromigrate.cpp.statement import Site
@@ -20,15 +27,15 @@ _DEVICE = (
     r"(?:_(?:FUNC|FUNCTION|INLINE|FORCEINLINE))?\b"
 )
 _KEYWORDS = (
-    ("in-constexpr", r"(?<!if )\bconst(?:expr|eval)\b|\b\w*CONSTEXPR\w*"),
+    ("in-constexpr", r"(?<!if )\bconst(?:expr|eval)\b|\b\w*CONSTEXPR\w*+(?!@)"),
     ("in-destructor", r"~ ?\w+ ?@(?!.*" + MAY_THROW + ")"),
-    ("in-noexcept", r"\bnoexcept\b|\bthrow ?@|\b\w*NO(?:EXCEPT|THROW)\b"),
+    ("in-noexcept", r"\bnoexcept\b|\boperator delete\b|\bthrow ?@|\b\w*NO(?:EXCEPT|THROW)\b"),
     ("in-extern-c", r'\bextern ?"_"'),
 )
-_ANY_KEYWORD = re.compile(r"~|DEV|__|conste|CONSTE|noexcept|throw|NOEXC|NOTHR|extern")
+_ANY_KEYWORD = re.compile(r"~|DEV|__|conste|CONSTE|noexcept|throw|NOEXC|NOTHR|extern|delete")
 _OPENMP = r"omp\s+(?!barrier|flush|task(?:wait|yield)|declare|threadprivate|cancel|requires|end\b)"
 _STATEMENT_HEAD = r"\s*+(?:(?:for|while|switch|(if)(?:\s+constexpr)?)\s*(\()|(?:do|try)\b|(\{))?"
-_HANDLER = r"\s*catch\s*\(([^()]*)\)\s*\{"
+_HANDLER = r"\s*catch\s*\(([^{};]*)\)\s*\{"
 _FORWARDING_PREFIXES = ("EXPECT_", "ASSERT_")  # Test frameworks pass their statement on.
 
 UNSAFE_PLACES = frozenset({"in-destructor", "in-noexcept", "in-extern-c", "in-macro-argument"})
@@ -41,13 +48,13 @@ class Places:
         target: Target,
         unsafe: bool,
         macros: Macros,
-        paired: Callable[[], CppFile | None],
+        known: Definitions,
     ) -> None:
         self.file = file
         self.target = target
         self.unsafe = unsafe
         self.macros = macros
-        self.paired = paired
+        self.known = known
         # For each scope: why its checks are left, and the handlers around it, innermost first.
         self._known: dict[Scope, tuple[tuple[str, ...], tuple[str, ...]]] = {}
         self._parentheses: dict[Scope, tuple[int, int]] = {}
@@ -91,13 +98,13 @@ class Places:
             if scope.kind == "class":
                 reasons, handlers = tuple(reason for reason in reasons if reason == "in-macro-argument"), ()
             elif scope.outline:
-                reasons = tuple(dict.fromkeys((*self._own_reasons(scope), *reasons)))
+                reasons = tuple(dict.fromkeys((*self._own_reasons(scopes, scope), *reasons)))
                 if "try" in scope.outline and "try" in scope.outline.split():
                     handlers = tuple(dict.fromkeys((*_handlers_after(scopes, scope.end), *handlers)))
             self._known[scope] = (reasons, handlers)
         return reasons, handlers
 
-    def _own_reasons(self, scope: Scope) -> list[str]:
+    def _own_reasons(self, scopes: Scopes, scope: Scope) -> list[str]:
         outline, reasons = scope.outline, []
         if scope.kind in ("linkage", "namespace"):
             return []
@@ -105,7 +112,11 @@ class Places:
             reasons.append("in-macro-argument")
         if defines := self.file.defines:
             outline += "".join(" " + defines[word].body for word in WORD.findall(outline) if word in defines)
-        if _ANY_KEYWORD.search(outline):
+        if outline.startswith("catch") and scope.parent and scope.parent.holds_functions:
+            # A function-try-block's handler is still inside the function.
+            reasons += self._context(scopes, scopes.at(scope.start - 2))[0] if scope.start > 1 else ()
+        if _ANY_KEYWORD.search(outline) and not outline.endswith(":"):
+            outline = without_templates(outline)
             if re.search(_DEVICE + ("" if scope.kind == "lambda" else "(?! ?@)"), outline):
                 reasons.append("in-device-code")
             reasons += [reason for reason, pattern in _KEYWORDS if re.search(pattern, outline)]
@@ -131,7 +142,7 @@ class Places:
     def _c_functions(self) -> set[str]:
         """The functions that this file or its header declares with C linkage."""
         names: set[str] = set()
-        for file in filter(None, (self.file, self.paired())):
+        for file in (declarations.file for declarations in self.known.files):
             for linkage in re.finditer(r'extern\s*"_"\s*(?:(\{)|[^;{(]*\()', file.code):
                 end = file.scopes.closing.get(linkage.start(1), linkage.end())
                 names.update(re.findall(r"\w[\s*&]+(\w+)\s*\(", file.code[linkage.start() : end]))

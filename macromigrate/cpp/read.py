@@ -57,7 +57,7 @@ def _source_of(source: Source, span: Span, nested: Sequence[Edit]) -> str:
 
 def _item(text: str) -> Part:
     literal = literal_text(text) if text[-1:] in "\"'" else None
-    if text in ("std::endl", "endl", "::std::endl"):
+    if text.endswith("endl") and text.replace(" ", "") in ("std::endl", "endl", "::std::endl"):
         literal = "\\n"
     elif text == "std::flush":
         literal = ""
@@ -74,12 +74,12 @@ def read_check(
         _source_of(source, span, nested) for span in statement.arguments[bool(macro.first_argument) :]
     ]
     tested, rest = arguments[: macro.operand_count], arguments[macro.operand_count :]
+    if macro.test == "unsupported":
+        raise Leave("no-exact-form")
     if len(tested) < macro.operand_count or not all(arguments) or (rest and style in ("stream", "none")):
         raise Leave("wrong-arguments")
     if statement.stream and style != "stream":
         raise Leave("used-as-expression")
-    if macro.test == "unsupported":
-        raise Leave("no-exact-form")
     message = [_item(_source_of(source, span, nested)) for span in statement.stream]
     if rest:
         message = _message_from_arguments(rest, entry, style, operands.evidence)
@@ -94,7 +94,7 @@ def _message_from_arguments(arguments: list[str], entry: Entry, style: str, evid
     from macromigrate.cpp.formats import read_format, require_no_format
 
     arguments = _joined_at_template_commas(arguments)
-    if entry.dialect.typed_message and entry.dialect.typed_message in mask(arguments[0]).partition("(")[0]:
+    if any(mark in mask(arguments[0]).partition("(")[0] for mark in entry.dialect.typed_message):
         raise Leave("already-typed")
     if style != "concat":
         return read_format(arguments, evidence, type_safe=style == "tinyformat")
@@ -108,10 +108,17 @@ def _message_from_arguments(arguments: list[str], entry: Entry, style: str, evid
 def _joined_at_template_commas(arguments: list[str]) -> list[str]:
     """The preprocessor splits `max<int, 2>(x)` and `T{1, 2}`, but the call that gets the pieces does not."""
     joined: list[str] = []
-    for argument in arguments:
+    last_closing = max(
+        (at for at, text in enumerate(arguments) if re.search(r"(?<![- ])>[({:]", text)), default=0
+    )
+    for index, argument in enumerate(arguments):
         code = mask(joined[-1]) if joined else ""
         opens_template = len(re.findall(r"\w<(?![<=])", code)) > len(re.findall(r"(?<![- ])>", code))
-        if code.count("{") > code.count("}") or code.count("[") > code.count("]") or opens_template:
+        if (
+            code.count("{") > code.count("}")
+            or code.count("[") > code.count("]")
+            or (opens_template and index <= last_closing)
+        ):
             joined[-1] += ", " + argument
         else:
             joined.append(argument)
@@ -133,7 +140,9 @@ def _check(macro: Macro, tested: list[str], message: list[Part], operands: Opera
         condition, explanation = explained
         text = condition.text
         message = [_item(explanation.text), *([Part(" ")] if message else []), *message]
-    if holds and condition.kind == "string":
+    if holds and (
+        condition.kind == "string" or (condition.op == "or" and condition.args[1].kind == "string")
+    ):
         raise Leave("never-fails")
     always_fails = condition.text in (("false", "0") if holds else ("true", "1"))
     return Check(None if always_fails else condition, holds, (text,), tuple(message))

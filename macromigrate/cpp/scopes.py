@@ -6,7 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal
 
-from macromigrate.cpp.lex import code_before, opening_parenthesis, without_parentheses, word_before
+from macromigrate.cpp.lex import (
+    code_before,
+    opening_parenthesis,
+    without_parentheses,
+    without_templates,
+    word_before,
+)
 
 ScopeKind = Literal["file", "namespace", "linkage", "class", "function", "lambda", "block", "argument"]
 
@@ -46,7 +52,12 @@ class Scope:
             return "lambda"
         if "(" in outline:
             return "argument"
-        if _CONTROL.search(outline) and not ("@" in outline and outline.endswith("try") and self._is_outer()):
+        if _CONTROL.search(outline) and not (
+            "@" in outline
+            and outline.endswith("try")
+            and self.parent is not None
+            and self.parent.holds_functions
+        ):
             return "block"
         if "namespace" in outline and "namespace" in outline.split():
             return "namespace"
@@ -54,19 +65,28 @@ class Scope:
             return "linkage"
         if _CLASS.search(outline):
             return "class"
-        return "function" if "@" in outline and self._is_outer() else "block"
+        return (
+            "function"
+            if "@" in outline and self.parent is not None and self.parent.holds_functions
+            else "block"
+        )
 
-    def _is_outer(self) -> bool:
-        return self.parent is not None and self.parent.kind in ("file", "namespace", "linkage", "class")
+    @property
+    def holds_functions(self) -> bool:
+        return self.kind in ("file", "namespace", "linkage", "class")
 
     @cached_property
     def qualified_name(self) -> list[str]:
         """Of a function: its classes, then its own name."""
         before = self.outline.partition("operator")[0] if "operator" in self.outline else self.signature
-        while "<" in before and (shorter := re.sub(r"<[^<>]*>", "", before)) != before:
-            before = shorter
+        before = without_templates(before)
         before = before[: before.rfind("@")] if "@" in before else before
         return before.replace(":: ", "::").strip().rpartition(" ")[2].lstrip("*&").split("::")
+
+    @cached_property
+    def owner(self) -> str:
+        """The class of a method that is defined outside it."""
+        return "".join(self.qualified_name[-2:-1]) if "::" in self.outline else ""
 
     @property
     def signature(self) -> str:
@@ -165,5 +185,7 @@ class Scopes:
             return False
         # `: a{1} {`: only a constructor's last initializer is followed by a brace like this.
         end = code_before(self.code, max(self.opening_at(closing - 1), 0))
+        if self.code[end - 1] == ">":  # `: Base<T>{a} {`
+            return bool(re.search(r"\)[\w\s]*:[^;]*$", self.code[max(end - 400, 0) : end]))
         name = word_before(self.code, end)
         return bool(name) and self.code[code_before(self.code, end - len(name)) - 1] in ":,"

@@ -19,6 +19,7 @@ from macromigrate.model import MAX_NESTING, Leave
 
 _NEXT_CODE = re.compile(r"\s*+(<<|.?)")
 _STREAM_TOKEN = re.compile(r"<<|[()\[\]{};,?]")
+_RETURN_TYPES = ("void", "bool", "int", "auto")
 _EXPRESSION_KEYWORDS = frozenset({"return", "co_return", "throw", "co_yield", "co_await", "and", "or", "not"})
 
 
@@ -59,11 +60,18 @@ def locate(file: CppFile, use: Use) -> Site | None:
 
 
 def declares_function(site: Site) -> bool:
-    """`void CHECK(bool ok)`: a lower-case word before the name can only be a type."""
-    word = word_before(site.code, code_before(site.code, site.use.start, site.scopes.root.start))
+    """`void CHECK(bool ok)`."""
     return (
-        word.islower() and word not in ("else", "do") and word not in _EXPRESSION_KEYWORDS and not site.define
+        site.scope.holds_functions
+        and word_before(site.code, code_before(site.code, site.use.start)) in _RETURN_TYPES
     )
+
+
+def is_outside_functions(site: Site) -> bool:
+    scope: Scope | None = site.scope
+    while scope and scope.kind not in ("function", "lambda"):
+        scope = scope.parent
+    return scope is None
 
 
 def read_statement(file: CppFile, site: Site, entry: Entry, next_use: int) -> Statement:
@@ -102,7 +110,7 @@ def _require_statement_start(site: Site) -> bool:
         opening = opening_parenthesis(code, before - 1, floor)
         word = word_before(code, code_before(code, max(opening, floor), floor))
         if word and word not in ("else", "do") and word not in _EXPRESSION_KEYWORDS:
-            return True
+            return word != site.use.name
     elif last == ":":
         head = without_parentheses(code[site.scopes.statement_start(before) : before])
         if "?" not in head and "(" not in head and not head.endswith("::"):

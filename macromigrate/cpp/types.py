@@ -20,6 +20,7 @@ class Type(NamedTuple):
     copyable: bool = True
     bit_field: bool = False
     volatile: bool = False
+    static: bool = False
 
     @property
     def is_number(self) -> bool:
@@ -76,7 +77,7 @@ def read_type(written: str) -> Type:
         type_ = Type("pointer", element=element)
     else:
         type_ = _named(text)
-    return type_._replace(volatile=True) if "volatile" in written else type_
+    return type_._replace(volatile="volatile" in written, static="static const " in written)
 
 
 def _named(text: str) -> Type:
@@ -93,7 +94,7 @@ def _named(text: str) -> Type:
     element = None
     if angle and kind in ("smart", "container", "optional") and arguments.count("<") < 8:
         listed = _split(arguments[:-1])
-        element = read_type(listed[1] if "map" in name and len(listed) > 1 else listed[0])
+        element = read_type(listed[1] if "map" in name and len(listed) > 1 else listed[0].removesuffix("[]"))
     holds_fixed = kind != "class" and name != "shared_ptr" and bool(_NOT_COPYABLE.search(text))
     return Type(kind, name, element, copyable=kind != "fixed" and not holds_fixed)
 

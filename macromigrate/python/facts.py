@@ -3,11 +3,13 @@
 import re
 
 from macromigrate.model import Expr
+from macromigrate.python.lex import mask
+from macromigrate.python.places import Places
 
 _SECRET = (
-    r"(?i)pass(?:w|ph|c)|pwd|secret|credential|private|priv(?![a-z])|sec_?exp|nonce|salt|signature|cookie|session"
-    r"|auth(?!or\b)|(?<!num_)(?<!max_)(?<!n_)token(?!s|iz)|(?:api|access)key|(?<![a-z])(?:key|pin|otp|ssn|cvv|pw|pass)(?![a-z])"
-    r"|card_?n|account|(?-i:[a-z](?:Key|Pin)(?![a-z]))"
+    r"(?i)pass(?!es|ed|_(?:name|id|count|type))|pwd|secret|credential|priv|sec_?exp|nonce|salt|seed|signature"
+    r"|cookie|session|auth(?!or)|(?<!num_)(?<!max_)(?<!n_)token(?!s|iz)|key(?!word|point)|card_?n|account"
+    r"|(?<![a-z])(?:pin|otp|ssn|cvv|pw)(?![a-z])|(?-i:[a-z]Pin(?![a-z]))"
 )
 _SHAPES = ("shape", "ndim")
 
@@ -28,30 +30,37 @@ def _is_length(expr: Expr) -> bool:
 
 
 class PythonFacts:
-    """With `shows_values` off, as in traced code, the message is evaluated even when the check passes."""
+    """`shows_values` is off in traced code, where the message is evaluated even when the check passes."""
 
-    def __init__(self, shows_values: bool, type_is_shadowed: bool) -> None:
-        self.type_is_shadowed = type_is_shadowed
+    def __init__(self, condition: str, places: Places, shows_values: bool) -> None:
+        self.condition = condition
+        self.places = places
         self.shows_values = shows_values
 
     def spelled(self, source: str) -> str:
-        return source
+        """`password == "hunter2"` would put the password in a log."""
+        is_literal = source[-1:] in "\"'" or (source.isdigit() and len(source) > 3)
+        return "" if is_literal and re.search(_SECRET, mask(self.condition, strict=False)) else source
 
     def truth_predicate(self, expr: Expr) -> str:
         return "truthy" if expr.kind in ("name", "member", "index") else "true"
 
     def shown(self, expr: Expr, other: Expr | None) -> str | None:
         is_measure = _is_length(expr) or (expr.kind == "member" and expr.op in _SHAPES)
-        is_small = is_measure or (other is not None and (other.kind == "number" or _is_length(other)))
+        is_compared = other is not None and (other.kind == "number" or _is_length(other))
         subject = expr.args[0] if expr.kind == "call" and is_measure else expr
-        return (
-            expr.text if is_small and self._may_read(subject) and not re.search(_SECRET, expr.text) else None
-        )
+        if not (is_measure or is_compared) or not self._may_read(subject) or re.search(_SECRET, expr.text):
+            return None
+        return expr.text if is_measure or not self.places.handles_secrets else None
 
     def shown_type(self, expr: Expr) -> str | None:
         if not self._may_read(expr):
             return None
-        return f"{expr.text}.__class__.__name__" if self.type_is_shadowed else f"type({expr.text}).__name__"
+        return (
+            f"{expr.text}.__class__.__name__"
+            if self.places.may_rebind_type
+            else f"type({expr.text}).__name__"
+        )
 
     def _may_read(self, expr: Expr) -> bool:
         return self.shows_values and _is_readable(expr) and expr.text.isprintable()

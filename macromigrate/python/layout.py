@@ -2,10 +2,13 @@
 
 import itertools
 import re
+from collections import Counter
+from textwrap import dedent
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 from macromigrate.model import Part
-from macromigrate.python.lex import hidden_spans, mask
+from macromigrate.python.lex import comments_in, hidden_spans, mask
 
 # Source.text holds no CR, so it can stand for a line break inside a string, which must not be indented.
 STRING_BREAK = "\r"
@@ -29,7 +32,7 @@ _LEVELS = (
 )
 _LEVEL_OF = {token: level for level, tokens in enumerate(_LEVELS) for token in tokens.split()}
 _COMMA = _LEVEL_OF[","]
-_GAP = re.compile(r"(?<=[(\[{])\s*\n\s*|\s*\n\s*(?=[)\]}.])|(\s*\n\s*)")
+_GAP = re.compile(r"(?<=[(\[{])\s*\n\s*|\s*\n\s*(?=[)\]}]|\.[^\W\d])|(\s*\n\s*)")
 _DEEPEST = 12
 
 
@@ -81,13 +84,12 @@ def flattened(text: str) -> str:
     text = "".join(pieces) + text[at:]
     if not commented:
         return _GAP.sub(lambda gap: " " if gap[1] else "", text)
-    first, *rest = text.split("\n")
-    margin = min((len(line) - len(line.lstrip()) for line in rest if line.strip()), default=0)
-    return "\n".join([first, *(line[margin:] for line in rest)])
+    first, line_break, rest = text.partition("\n")
+    return first + line_break + dedent(rest)
 
 
 def unparenthesized(text: str, code: str) -> tuple[str, str]:
-    """The text and its masked form, less outer parentheses that make no tuple and hold no comment."""
+    """The text and its mask, less outer parentheses that make no tuple and frame no commented lines."""
     while code.startswith("(") and code.endswith(")"):
         inner = code[1:-1]
         spaced = " ".join(inner.split())
@@ -96,10 +98,24 @@ def unparenthesized(text: str, code: str) -> tuple[str, str]:
         if ("," in inner or "for" in inner) and _shape(spaced).level in (0, _COMMA):
             break
         start, end = len(code) - 1 - len(inner.lstrip()), 1 + len(inner.rstrip())
-        if "#" in text[:start] + text[end:]:
+        if "#" in text[:start] + text[end:] and comments_in(text[start:end]):
             break
         text, code = text[start:end], code[start:end]
     return text, code
+
+
+def with_comments(lines: list[str], original: str, indent: str) -> list[str]:
+    """Add the original's comments that the lines lack: one beside the first line, any more above."""
+    displaced = list((Counter(comments_in(original)) - Counter(comments_in("\n".join(lines)))).elements())
+    if displaced and STRING_BREAK not in lines[0] and "#" not in lines[0]:
+        lines = [f"{lines[0]}  {displaced.pop()}", *lines[1:]]
+    return [indent + comment for comment in displaced] + lines
+
+
+def _width(text: str) -> int:
+    return (
+        len(text) if text.isascii() else len(text) + sum(east_asian_width(letter) in "WF" for letter in text)
+    )
 
 
 def _closes_early(code: str) -> bool:
@@ -124,8 +140,10 @@ class Layout:
     def fits(self, line: str, indent: str) -> bool:
         if STRING_BREAK in line:
             line = line.partition(STRING_BREAK)[0]
+            if line.endswith("\\") and '"""' not in line and "'''" not in line:
+                return False
         return (
-            len(line) <= self.room(indent)
+            _width(line) <= self.room(indent)
             and "\n" not in line
             and not ("," in line and _has_trailing_comma(line))
         )
@@ -167,9 +185,9 @@ class Layout:
 
     def body(self, text: str, indent: str, depth: int = 0) -> list[str]:
         if "\n" in text:
-            lines = text.strip("\n").rstrip().split("\n")
-            margin = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
-            return [(indent + line[margin:]).rstrip() for line in lines]
+            first, _, rest = text.rstrip().partition("\n")
+            lines = [first.strip()] * bool(first.strip()) + dedent(rest).split("\n") * bool(rest)
+            return [(indent + line).rstrip() for line in lines]
         if (self.fits(text, indent) and not text.endswith(",")) or depth > _DEEPEST:
             return [indent + text]
         shape = _shape(mask(text, strict=False))
@@ -188,15 +206,13 @@ class Layout:
     def _split_last_bracket(self, text: str, indent: str, depth: int) -> list[str]:
         brackets = _shape(mask(text, strict=False)).brackets
         fitting = [pair for pair in brackets if pair[0] < self.room(indent)]
-        if not fitting:
+        if not brackets:
             return [indent + text]
-        opening, closing = fitting[-1]
+        opening, closing = (fitting or brackets)[-1]
         return self.bracketed(text[: opening + 1], text[opening + 1 : closing], text[closing:], indent, depth)
 
     def string(self, parts: list[Part], indent: str) -> str:
         """A message as adjacent literals, each of which fits on a line at `indent`."""
-        text = "".join(part.text for part in parts if not part.is_value)
-        quote = "'" if text.count('"') > text.count("'") else '"'
         words: list[list[Part]] = [[]]
         for part in parts:
             for piece in [part.text] if part.is_value else re.findall(r"[^ ]* +|[^ ]+", part.text):
@@ -205,7 +221,7 @@ class Layout:
         room, pieces, start = self.room(indent), [], 0
 
         def literal(first: int, last: int) -> str:
-            return _literal([part for word in words[first:last] for part in word], quote)
+            return _literal([part for word in words[first:last] for part in word])
 
         while len(rest := literal(start, len(words))) > room and start < len(words) - 1:
             end = start + 1
@@ -215,7 +231,7 @@ class Layout:
             end = next((at for at in after_commas if len(literal(at, len(words))) <= room), end)
             pieces.append(literal(start, end))
             start = end
-        return " ".join([*pieces, rest] if rest != quote * 2 or not pieces else pieces)
+        return " ".join([*pieces, rest] if rest != '""' or not pieces else pieces)
 
 
 def _has_trailing_comma(line: str) -> bool:
@@ -229,7 +245,9 @@ def _has_trailing_comma(line: str) -> bool:
     )
 
 
-def _literal(parts: list[Part], quote: str) -> str:
+def _literal(parts: list[Part]) -> str:
+    plain = "".join(part.text for part in parts)
+    quote = "'" if plain.count('"') > plain.count("'") else '"'
     has_fields = any(part.is_value for part in parts)
     spelled = []
     for part in parts:

@@ -1,7 +1,8 @@
 """Masks Python's strings and comments, and finds where logical lines and blocks end."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 
 from macromigrate.model import MAX_NESTING
 
@@ -84,6 +85,11 @@ def hidden_spans(text: str, strict: bool = True) -> Iterator[Span]:
         yield start, at
 
 
+def comments_in(text: str) -> list[str]:
+    spans = hidden_spans(text, strict=False) if "#" in text else ()
+    return [text[start:end].rstrip() for start, end in spans if text[start] == "#"]
+
+
 def mask(text: str, strict: bool = True) -> str:
     """`text` with comments and continuations as spaces, and each string as `"___"`."""
     pieces, at = list[str](), 0
@@ -146,3 +152,26 @@ def block_end(code: str, header: int) -> int:
     return next(
         (start for start, _ in lines if len(indentation(code, start).expandtabs()) <= width), len(code)
     )
+
+
+def lines_starting(code: str, pattern: str) -> Iterator[tuple[int, re.Match[str]]]:
+    """The matches that begin a line, with its start. An anchored pattern would be far slower."""
+    for match in re.finditer(pattern, code):
+        start = code.rfind("\n", 0, match.start()) + 1
+        if match.start() - start < 1000 and code[start : match.start()].strip() in ("", "async"):
+            yield start, match
+
+
+class Ranges:
+    """A union of half-open ranges."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._edges: list[int] = []
+        for start, end in sorted(spans):
+            if self._edges and start <= self._edges[-1]:
+                self._edges[-1] = max(self._edges[-1], end)
+            else:
+                self._edges += (start, end)
+
+    def __contains__(self, at: int) -> bool:
+        return bisect_right(self._edges, at) % 2 == 1

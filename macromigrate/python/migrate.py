@@ -1,6 +1,5 @@
 """One Python file, from its bytes to its findings."""
 
-import os
 import re
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,8 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from macromigrate.model import NO_DECISION, Choices, Edit, FileError, Finding, Leave, Outcome, Part
 from macromigrate.python import lex
 from macromigrate.python.facts import PythonFacts
-from macromigrate.python.imports import import_edits
-from macromigrate.python.layout import STRING_BREAK, Layout, flattened, unparenthesized
+from macromigrate.python.handlers import Handlers
+from macromigrate.python.layout import STRING_BREAK, Layout, flattened, unparenthesized, with_comments
+from macromigrate.python.names import DOCSTRING, ClassName
 from macromigrate.python.places import Places
 from macromigrate.python.scan import Line, lines_with_asserts, may_hold_assert, trim
 from macromigrate.python.selfcheck import check_replacement
@@ -76,9 +76,10 @@ class _FileMigration:
         except lex.Unreadable:
             self.code, self.readable = lex.mask(source.text, strict=False), False
         self.readable = self.readable and not lex.balance(self.code)
-        self.places = Places(source, self.code, shared.dialect)
-        own_module = os.path.splitext(path)[0].removesuffix("/__init__").replace(os.sep, ".")
-        self.is_home = bool(shared.module) and own_module.endswith("." + shared.module)
+        self.path = path
+        self.places = Places(self.code, shared.dialect)
+        self.handlers = Handlers(source, self.code)
+        self._names: dict[str, ClassName] = {}
         self.first_raise: int | None = None
 
     def run(self) -> Outcome:
@@ -86,36 +87,54 @@ class _FileMigration:
         lines = lines_with_asserts(code, self.readable)
         spans = [(start, line.end) for line in lines for start in line.asserts]
         suppressions = Suppressions(source, lambda at: code[at] == " ", spans)
-        generated = bool(lines) and is_generated(source.text[: min(len(code) - len(code.lstrip()), 10_000)])
+        generated = bool(lines) and is_generated(source.text[: min(self._preamble_end(), 10_000)])
         findings = []
         for line in lines:
             if self.choices.lines is None or self.choices.covers(
                 source.line(line.start), source.line(line.end)
             ):
                 findings += self._migrate_line(line, suppressions, generated)
-        support = []
-        if shared.module and not self.is_home and self.first_raise is not None:
-            support = import_edits(source, code, shared.module, shared.exception, self.first_raise)
-        handlers = self.places.handlers_of(shared.dialect.throws[0]) if shared.changes_type else []
+        support = (
+            [] if self.first_raise is None else self._name(shared.exception).import_edits(self.first_raise)
+        )
+        handlers = self.handlers.naming(shared.dialect.throws[0]) if shared.changes_type else []
         return Outcome(tuple(findings), tuple(support), (*suppressions.unused(), *handlers))
 
+    def _preamble_end(self) -> int:
+        """The end of the opening comments, and of the docstring's first lines."""
+        start = len(self.code) - len(self.code.lstrip())
+        docstring = re.compile(DOCSTRING).match(self.code, start)
+        return min(docstring.end(), start + 200) if docstring else start
+
+    def _name(self, exception: str) -> ClassName:
+        if exception not in self._names:
+            self._names[exception] = ClassName(
+                self.source, self.code, self.path, self.shared.module, exception
+            )
+        return self._names[exception]
+
     @cached_property
-    def step(self) -> str:
-        """One level of the file's indentation."""
+    def _usual_step(self) -> str:
         block = re.search(r"(?m)^[a-z)\]].*:[ \t]*\n\s*?([ \t]+)\S", self.code)
         return block[1] if block else "    "
 
-    @cached_property
-    def writer(self) -> "Writer":
+    def _step(self, margin: str) -> str:
+        """One level of indentation, of the kind that the line already has."""
+        if not margin or ("\t" in margin) == ("\t" in self._usual_step):
+            return self._usual_step if len(self._usual_step) <= max(len(margin), 4) else "    "
+        return "\t" if "\t" in margin else "    "
+
+    def _writer(self, step: str) -> "Writer":
         from macromigrate.python.write import Writer
 
-        layout = Layout(self.step, self.settings.line_length or DEFAULT_LINE_LENGTH)
+        layout = Layout(step, self.settings.line_length or DEFAULT_LINE_LENGTH)
         return Writer(self.shared.target, self.shared.rulebook.wording, self.settings, layout)
 
     def _migrate_line(self, line: Line, suppressions: Suppressions, generated: bool) -> list[Finding]:
         source, ends = self.source, dict(line.statements)
         margin = lex.indentation(source.text, line.start)
-        indent = margin + self.step * (line.colon >= 0)
+        step = self._step(margin)
+        indent = margin + step * (line.colon >= 0)
         findings, rewrites = [], {}
         asked = "generated-file" if generated else "ignored" if self._has_ignore_comment(line) else ""
         for start, commas in line.asserts.items():
@@ -123,7 +142,7 @@ class _FileMigration:
             try:
                 if line.problem or asked or suppressions.ignores(start):
                     raise Leave(line.problem or asked or "ignored")
-                rewrites[start] = self._rewrite(start, ends[start], commas, indent)
+                rewrites[start] = self._rewrite(start, ends[start], commas, indent, step)
                 findings.append(Finding(*where, None, rewrites[start].reason))
             except Leave as left:
                 findings.append(Finding(*where, None, left.reason, left.detail))
@@ -136,11 +155,7 @@ class _FileMigration:
 
     def _has_ignore_comment(self, line: Line) -> bool:
         text = self.source.text[line.start : line.end]
-        if "#" not in text:
-            return False
-        comments = [
-            text[start:end].lower() for start, end in lex.hidden_spans(text, False) if text[start] == "#"
-        ]
+        comments = [comment.lower() for comment in lex.comments_in(text)]
         wanted = (re.findall(r"\w+", marker.lower()) for marker in self.shared.dialect.ignore_comments)
         return any(set(words) <= set(re.findall(r"\w+", comment)) for words in wanted for comment in comments)
 
@@ -151,7 +166,7 @@ class _FileMigration:
         text, code = unparenthesized(self.source.text[start:end], self.code[start:end])
         return flattened(text), code
 
-    def _rewrite(self, start: int, end: int, commas: list[int], indent: str) -> _Rewrite:
+    def _rewrite(self, start: int, end: int, commas: list[int], indent: str, step: str) -> _Rewrite:
         self.places.require_ordinary(start)
         decision = self.choices.decisions.get(start, NO_DECISION)
         if decision.leave:
@@ -162,23 +177,28 @@ class _FileMigration:
         condition = read_condition(text, code)
         if condition.never_fails:
             raise Leave("never-fails")
-        traced = not self.settings.unsafe_fixes and self.places.is_traced and not condition.is_plain_python
+        traced = self.places.is_traced and not self.settings.unsafe_fixes
+        traced = traced and not condition.is_plain_python(lambda name: self.places.is_computed(name, start))
         stays_assert = traced or self.settings.keep_assert
         if stays_assert and commas:
             raise Leave("keeps-assert" if self.settings.keep_assert else "traced-code")
-        type_is_shadowed = not commas and "isinstance" in text and self.places.may_rebind_type
-        facts = PythonFacts(not (stays_assert and self.places.is_traced), type_is_shadowed)
-        generated, exception = self.writer.wanted(condition, not commas, facts)
+        writer = self._writer(step)
+        facts = PythonFacts(text, self.places, not (stays_assert and self.places.is_traced))
+        generated, exception = writer.wanted(condition, not commas, facts)
         if decision.message is not None:
             generated = [Part(decision.message)]
         keeps_message = bool(commas) and decision.message is None
         original = self.source.text[start:end]
         if stays_assert:
-            lines = self.writer.as_assert(original, generated, indent)
+            lines = writer.as_assert(original, generated, indent)
         else:
             self._require_raisable(start, exception)
             message = self._expression(commas[0] + 1, end)[0] if keeps_message else generated
-            lines = self.writer.as_raise(condition, message, exception, indent)
+            lines = writer.as_raise(condition, message, exception, indent)
+        if "#" in original:
+            lines = with_comments(lines, original, indent)
+        if self.source.encoding != "utf-8" and not keeps_message:
+            lines = [self._encodable(line) for line in lines]
         replacement = "\n".join(lines).replace(STRING_BREAK, "\n")
         check_replacement(original, replacement.lstrip(), keeps_message)
         if not stays_assert and self.first_raise is None:
@@ -187,11 +207,22 @@ class _FileMigration:
             lines, stays_assert, "traced-code" if traced and not self.settings.keep_assert else None
         )
 
+    def _encodable(self, line: str) -> str:
+        """Only new text can be outside the file's encoding, and that is in a string, where escapes work."""
+        encoding = self.source.encoding
+        return re.sub(
+            r"[^\0-\x7f\udc80-\udcff]",
+            lambda c: c[0].encode(encoding, "backslashreplace").decode(encoding),
+            line,
+        )
+
     def _require_raisable(self, at: int, exception: str) -> None:
-        if self.places.is_shadowed(at, exception, "." if self.is_home else self.shared.module):
+        if self._name(exception).is_shadowed(at):
             raise Leave("shadowed-exception", exception)
+        if self.shared.module and self.code.startswith("from __future__", self.source.line_start(at)):
+            raise Leave("shadowed-exception", "it cannot be imported before this line")
         if not self.settings.unsafe_fixes:
-            self.places.require_same_handler(at, self.shared.dialect.throws[0], exception)
+            self.handlers.require_same(at, self.shared.dialect.throws[0], exception)
 
     def _edit(self, line: Line, rewrites: dict[int, _Rewrite], indent: str) -> Edit:
         """One edit for the whole line, since a suite or a semicolon has to open into lines of their own."""

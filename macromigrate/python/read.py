@@ -1,8 +1,9 @@
 """Reads an assert's condition with libcst, and negates it exactly."""
 
-import itertools
 import builtins
+from collections.abc import Callable
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import libcst as cst
 
@@ -79,10 +80,9 @@ class Condition:
     def never_fails(self) -> bool:
         return _always_true(self.node)
 
-    @property
-    def is_plain_python(self) -> bool:
+    def is_plain_python(self, is_computed: Callable[[str], bool]) -> bool:
         """Whether, by its shape, the condition cannot be a tensor."""
-        return self.always_fails or _is_plain(self.node)
+        return self.always_fails or _Plainness(is_computed).of(self.node)
 
     @cached_property
     def expr(self) -> Expr:
@@ -114,6 +114,12 @@ def _always_true(node: cst.BaseExpression) -> bool:
             return bool(node.raw_value.replace("\\\n", ""))
         case cst.ConcatenatedString():
             return _always_true(node.left) or _always_true(node.right)
+        case cst.BooleanOperation(operator=cst.Or()):
+            return _always_true(node.left) or _always_true(node.right)
+        case cst.Name() | cst.Integer():
+            return node.value in ("True", "1")
+        case cst.Dict():
+            return any(isinstance(element, cst.DictElement) for element in node.elements)
         case cst.FormattedString():
             return any(isinstance(part, cst.FormattedStringText) for part in node.parts)
         case cst.Tuple() | cst.List() | cst.Set():
@@ -125,39 +131,47 @@ def _always_true(node: cst.BaseExpression) -> bool:
     return isinstance(node, (cst.GeneratorExp, cst.Lambda))
 
 
-def _is_plain(node: cst.BaseExpression) -> bool:
-    match node:
-        case cst.BooleanOperation():
-            return _is_plain(node.left) and _is_plain(node.right)
-        case cst.UnaryOperation():
-            return _is_not(node) and _is_plain(node.expression)
-        case cst.Comparison():
-            sides = [node.left, *(target.comparator for target in node.comparisons)]
-            return all(
-                type(target.operator) in _OPPOSITES
-                or _compares_plainly(*pair)
-                or _compares_plainly(*pair[::-1])
-                for target, pair in zip(node.comparisons, itertools.pairwise(sides), strict=True)
-            )
-        case cst.Call(
-            func=cst.Name("all" | "any"), args=[cst.Arg(cst.GeneratorExp() | cst.ListComp() as each)]
-        ):
-            return _is_plain(each.elt)
-    return _is_plain_call(node)
+class _Plainness:
+    """`is_computed` says whether a name holds the result of a call."""
 
+    def __init__(self, is_computed: Callable[[str], bool]) -> None:
+        self.is_computed = is_computed
 
-def _is_count(node: cst.BaseExpression) -> bool:
-    """A length, or arithmetic on one that calls nothing else."""
-    if isinstance(node, cst.BinaryOperation):
-        return _compares_plainly(node.left, node.right) or _compares_plainly(node.right, node.left)
-    return _is_plain_call(node)
+    def of(self, node: cst.BaseExpression) -> bool:
+        match node:
+            case cst.BooleanOperation():
+                return self.of(node.left) and self.of(node.right)
+            case cst.UnaryOperation():
+                return _is_not(node) and self.of(node.expression)
+            case cst.Comparison():
+                sides = pairwise([node.left, *(target.comparator for target in node.comparisons)])
+                return all(
+                    type(target.operator) in _OPPOSITES
+                    or self._compares(*pair)
+                    or self._compares(*pair[::-1])
+                    for target, pair in zip(node.comparisons, sides, strict=True)
+                )
+            case cst.Call(
+                func=cst.Name("all" | "any"), args=[cst.Arg(cst.GeneratorExp() | cst.ListComp() as each)]
+            ):
+                return self.of(each.elt)
+        return _is_plain_call(node)
 
+    def _compares(self, side: cst.BaseExpression, other: cst.BaseExpression) -> bool:
+        # `len(x) == mask.sum()` is a tensor all the same.
+        return isinstance(side, _STRINGS) or (self._is_length(side) and self._is_scalar(other))
 
-def _compares_plainly(side: cst.BaseExpression, other: cst.BaseExpression) -> bool:
-    # `len(x) == mask.sum()` is a tensor all the same.
-    return isinstance(side, _STRINGS) or (
-        _is_count(side) and (_is_plain_call(other) or not isinstance(other, cst.Call))
-    )
+    def _is_length(self, node: cst.BaseExpression) -> bool:
+        if isinstance(node, cst.BinaryOperation):
+            return self._is_scalar(node) and (self._is_length(node.left) or self._is_length(node.right))
+        return _is_plain_call(node)
+
+    def _is_scalar(self, node: cst.BaseExpression) -> bool:
+        if isinstance(node, cst.BinaryOperation):
+            return self._is_scalar(node.left) and self._is_scalar(node.right)
+        if isinstance(node, cst.Name):
+            return not self.is_computed(node.value)
+        return isinstance(node, (cst.BaseNumber, cst.Attribute)) or _is_plain_call(node)
 
 
 def _convert(node: cst.BaseExpression) -> Expr:

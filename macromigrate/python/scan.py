@@ -7,7 +7,7 @@ from macromigrate.python.lex import Span, TooDeep, balance, separators
 
 _ASSERT = re.compile(r"assert\b(?<!\wassert)")
 _COMPOUND = re.compile(
-    r"\s*(?:(?:if|elif|else|for|while|try|except|finally|with|def|class|async)\b|case\b(?!\s*[:=.;]))"
+    r"\s*(?:(?:if|elif|else|for|while|try|except|finally|with|def|class|async)\b|case\b(?![\[:=.;]|\s*[:=;]))"
 )
 
 

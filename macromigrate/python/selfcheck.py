@@ -8,13 +8,17 @@ from macromigrate.model import Leave
 _OPPOSITES = {ast.Is: ast.IsNot, ast.IsNot: ast.Is, ast.In: ast.NotIn, ast.NotIn: ast.In}
 
 
-def _parse(statement: str) -> ast.stmt | None:
+def syntax_tree(text: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            body = ast.parse(statement).body
+            return ast.parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
-    return body[0] if len(body) == 1 else None
+
+
+def _parse(statement: str) -> ast.stmt | None:
+    tree = syntax_tree(statement)
+    return tree.body[0] if tree and len(tree.body) == 1 else None
 
 
 def _same(first: object, second: object) -> bool:

@@ -79,11 +79,21 @@ def _hunks(source: Source, changed: list[Change]) -> Iterator[str]:
         shift += grown
 
 
-def patch_path(job: Job) -> str:
-    """Relative to the working folder, or to the project's root for a file outside it."""
-    return (os.path.relpath(job.path, job.root) if os.path.isabs(job.shown) else job.shown).replace(
-        os.sep, "/"
-    )
+class PatchPaths:
+    """Paths relative to the working folder or, if any file is outside it, all to the projects' root."""
+
+    def __init__(self, jobs: list[Job]) -> None:
+        outside = any(os.path.isabs(job.shown) for job in jobs)
+        self.root = os.path.commonpath({job.root for job in jobs}) if outside else None
+
+    def of(self, job: Job) -> str:
+        return (os.path.relpath(job.path, self.root) if self.root else job.shown).replace(os.sep, "/")
+
+    def unified(self, job: Job, source: Source, changed: list[Change]) -> bytes:
+        old, new = (_label(side, self.of(job)) for side in "ab")
+        # This header makes `git apply` read paths from the repository's top, not from where it runs.
+        header = b"diff --git %s %s\n" % (old.rstrip(), new.rstrip()) if self.root else b""
+        return b"%s--- %s\n+++ %s\n%s" % (header, old, new, source.encode("".join(_hunks(source, changed))))
 
 
 def _label(side: str, path: str) -> bytes:
@@ -93,19 +103,10 @@ def _label(side: str, path: str) -> bytes:
     return name + b"\t" * (b" " in name)
 
 
-def unified(path: str, source: Source, changed: list[Change]) -> bytes:
-    if not changed:
-        return b""
-    return b"--- %s\n+++ %s\n%s" % (
-        _label("a", path),
-        _label("b", path),
-        source.encode("".join(_hunks(source, changed))),
-    )
-
-
 def coloured(diff: bytes, paint: Painter) -> str:
     lines = [printable(line.removesuffix("\r")) for line in diff.decode(errors="replace").split("\n")[:-1]]
-    styles = ["bold" if index < 2 else _STYLES.get(line[:1]) for index, line in enumerate(lines)]
+    first_hunk = next(index for index, line in enumerate(lines) if line.startswith("@"))
+    styles = ["bold" if index < first_hunk else _STYLES.get(line[:1]) for index, line in enumerate(lines)]
     return "".join(
         (paint(style, line) if style else line) + "\n" for style, line in zip(styles, lines, strict=True)
     )

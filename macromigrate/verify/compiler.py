@@ -18,6 +18,7 @@ class Error(NamedTuple):
 
     message: str
     places: list[tuple[str, int]]
+    context: list[str]  # What the compiler says about the instantiations.
 
 
 class Compilation(NamedTuple):
@@ -75,7 +76,7 @@ def compile_unit(unit: Unit, scratch: str, base: str = "", extra: tuple[str, ...
     errors = read_errors(output) if done.returncode else []
     if done.returncode and not errors:
         errors = [
-            Error(output.strip().partition("\n")[0] or f"the compiler exited with {done.returncode}", [])
+            Error(output.strip().partition("\n")[0] or f"the compiler exited with {done.returncode}", [], [])
         ]
     return Compilation(
         errors, {re.sub(r"\\([ #])", r"\1", name).replace("$$", "$") for name in names}, output
@@ -84,22 +85,23 @@ def compile_unit(unit: Unit, scratch: str, base: str = "", extra: tuple[str, ...
 
 def read_errors(output: str) -> list[Error]:
     errors: list[Error] = []
-    context: list[tuple[str, int]] = []  # g++ names the instantiations once, before the errors in them.
-    current: list[tuple[str, int]] | None = None
+    before = Error("", [], [])  # g++ names the instantiations once, before the errors in them.
+    current: Error | None = None
     for line in output.split("\n"):
         match = None if line.startswith("In file included") else _PLACE.match(line)
         if not match:
             if re.search(r": (?:In|At) ", line):
-                context = []
+                before = Error("", [], [line])
             continue
         place, level = (match[1], int(match[2])), match[3]
         if level is None:
-            context.append(place)
+            before.places.append(place)
         elif level == "warning" or "#pragma message" in match[4]:
             current = None
         elif level != "note":
-            current = [place, *context]
-            errors.append(Error(match[4], current))
-        elif current is not None:
-            current.insert(len(current) - len(context), place)
+            current = Error(match[4], [place, *before.places], list(before.context))
+            errors.append(current)
+        elif current:
+            current.places.insert(len(current.places) - len(before.places), place)
+            current.context.append(match[4])
     return errors

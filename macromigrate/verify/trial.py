@@ -33,6 +33,7 @@ template <long Site, class T> void value(const T&) {
 #endif
 """
 COMPILED = re.compile(r"macromigrate compiled (\d+) (\d+)")
+PROBED = re.compile(r"macromigrate_probe::(?:operand|value)(?:<|.*Site = )(\d+)")
 _NEEDS: dict[str, Caution] = {
     "macromigrate needs in-place": "in-place",
     "macromigrate needs stream": "stream",
@@ -105,6 +106,17 @@ class Trial:
         """Move each failing check to the next form that differs from all that it has tried."""
         rewrites = self.rewrites
         pending = {start: messages for start, messages in failures.items() if start in rewrites}
+        probed = [
+            start
+            for start, messages in pending.items()
+            if any("macromigrate needs" in text for text in messages)
+        ]
+        # g++ blames a check for the errors of one nested in it, so the inner one goes first.
+        pending = {
+            start: messages
+            for start, messages in pending.items()
+            if start in probed or not any(start < inner < rewrites[start].end for inner in probed)
+        }
         self.fallen_back.update(pending)
         for start, messages in pending.items():
             own = (message for message in messages if "macromigrate needs" not in message)

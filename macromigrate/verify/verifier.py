@@ -16,7 +16,7 @@ from macromigrate.verify import database
 from macromigrate.verify.compiler import Compilation, Error, compile_unit
 from macromigrate.verify.database import Unit
 from macromigrate.verify.shadow import Shadow
-from macromigrate.verify.trial import COMPILED, PROBES, Trial
+from macromigrate.verify.trial import COMPILED, PROBED, PROBES, Trial
 
 # Some errors show for one check at a time. After this many rounds, a file's checks fall back together.
 _PATIENT_ROUNDS = 7
@@ -130,6 +130,9 @@ class Verifier:
         return failing
 
     def _check_of(self, error: Error) -> tuple[str, int] | None:
+        if probed := PROBED.search("\n".join(error.context)):
+            number, offset = divmod(int(probed[1]), 1 << 32)
+            return list(self.trials)[number], offset
         for file, line in error.places:
             trial = self.trials.get(self.original(file)) if file.startswith(self.shadow.base) else None
             if trial and (start := trial.check_at(line)) is not None:

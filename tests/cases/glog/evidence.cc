@@ -59,3 +59,22 @@ void t_unequal_strings(int k) { const char* a = k ? "x" : nullptr; const char* b
 void t_ignoring_case(int k) { const char* a = k ? "X" : nullptr; CHECK_STRCASEEQ(a, "x"); }
 void t_near(int k) { CHECK_NEAR(k * 0.5, 1.0, 0.5); }
 void t_do_while(int k) { do CHECK(k); while (false); }
+
+struct Token { int id; Token(int id) : id(id) {} Token(Token&&) = default; bool operator==(const Token& o) const { return id == o.id; } };
+std::ostream& operator<<(std::ostream& os, const Token& token) { return os << token.id; }
+#define GUARDED_BY(lock)
+template <class T> using Shared = std::atomic<T>;
+std::atomic<int> guarded GUARDED_BY(lock);
+
+void t_move_only(int k) { Token a(k), b(1); CHECK_EQ(a, b) << a; }
+void t_annotated(int k) { guarded = k; CHECK_EQ(guarded, 1); }
+void t_alias_template(int k) { Shared<int> live(k); CHECK_EQ(live, 1); }
+void t_new(int k) { auto* live = new Counter(k); CHECK_EQ(*live, 1) << *live; }
+void t_mapped(int k) {
+  std::map<int, std::atomic<int>> live;
+  live[0] = k;
+  auto found = live.find(0);
+  CHECK_GT(found->second, 0);
+  for (auto& entry : live) CHECK_LT(entry.second, 3);
+  for (auto& [key, value] : live) CHECK_NE(value, 2);
+}

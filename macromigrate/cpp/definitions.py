@@ -1,0 +1,112 @@
+"""The classes, functions and stream operators that a file and its header of the same name define."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from macromigrate.cpp.declarations import Declarations
+from macromigrate.cpp.file import CppFile
+from macromigrate.cpp.lex import WORD, closing_parenthesis, occurrences
+from macromigrate.cpp.scopes import Scope
+from macromigrate.cpp.types import Type, read_type
+
+_RISKY_MEMBERS = (
+    r"\b(?:virtual|override|atomic\w*|unique_ptr|mutex|DIS(?:ALLOW|ABLE)_COPY\w*)\b|=\s*delete|[=(]\s*this\b"
+    r"|\b(\w+)\s*\(\s*\1\s*&&"
+)
+_BASE_CLAUSE = r"\b(?:class|struct)\b.*(?<!:):(?!:)"
+_BODY = re.compile(r"\)[\w\s]*+\{")
+_MOST_MENTIONS = 40
+_DEEPEST_MEMBER = 8
+
+
+class Function(NamedTuple):
+    parameters: str
+    body: str
+
+
+class Definitions:
+    def __init__(self, file: CppFile, paired: Callable[[], Declarations | None]) -> None:
+        self.own = Declarations(file)
+        self._paired = paired
+        self._classes: dict[str, list[tuple[Declarations, Scope]]] = {}
+        self.inferred: dict[tuple[Declarations, int], Type] = {}  # By the offset of a declaration.
+        self._risky: dict[str, bool] = {}
+        self._functions: dict[str, list[Function]] = {}
+
+    @cached_property
+    def files(self) -> list[Declarations]:
+        paired = self._paired()
+        return [self.own, paired] if paired else [self.own]
+
+    def classes(self, name: str) -> list[tuple[Declarations, Scope]]:
+        if name not in self._classes:
+            self._classes[name] = [(file, body) for file in self.files for body in file.classes(name)]
+        return self._classes[name]
+
+    @cached_property
+    def fixed_members(self) -> set[str]:
+        return set().union(*(file.fixed_members for file in self.files))
+
+    def _bodies(self, name: str) -> list[str]:
+        return [file.file.code[body.opening : body.end] for file, body in self.classes(name)]
+
+    def is_risky_class(self, name: str, depth: int = 0) -> bool:
+        """Whether a class that we can see is polymorphic, cannot be copied, or cares about its address."""
+        if name not in self._risky:
+            self._risky[name] = False  # Its members may mention it.
+            self._risky[name] = any(
+                re.search(_BASE_CLAUSE, body.outline) for _, body in self.classes(name)
+            ) or any(
+                re.search(_RISKY_MEMBERS, body) or self._holds_risky_class(body, depth)
+                for body in self._bodies(name)
+            )
+        return self._risky[name]
+
+    def _holds_risky_class(self, body: str, depth: int) -> bool:
+        members = re.findall(r"[;{:]\s*(\w+) \w+[;{ ]", body) if depth < _DEEPEST_MEMBER else ()
+        return any(self.is_risky_class(name, depth + 1) for name in members)
+
+    def only_negates(self, name: str) -> bool:
+        """Whether a class that we can see has `operator!`, and no conversion to bool."""
+        bodies = (body for body in self._bodies(name) if "operator" in body)
+        return any(
+            re.search(r"operator\s*!\s*\(", body) and not re.search(r"operator\s+bool", body)
+            for body in bodies
+        )
+
+    @cached_property
+    def unreachable_printers(self) -> set[str]:
+        """Types whose `operator<<` stands outside their own namespace, where a formatter cannot find it."""
+        names = set()
+        for file in self.files:
+            for written, scope in file.printed_types:
+                type_ = read_type(written)
+                name = (type_.element or type_).name if type_.kind == "pointer" else type_.name
+                homes = [_namespace(body) for _, body in self.classes(name)]
+                if scope.kind != "class" and _namespace(scope) not in homes:
+                    names.add(name)
+        return names
+
+    def functions(self, name: str) -> list[Function]:
+        """The definitions among the first few mentions of a name, since one comes before its calls."""
+        if name not in self._functions:
+            found = self._functions[name] = []
+            for file in (declarations.file for declarations in self.files if WORD.fullmatch(name)):
+                for at in islice(occurrences(file.code, name + "("), _MOST_MENTIONS):
+                    closing = closing_parenthesis(file.code, at + len(name))
+                    if head := _BODY.match(file.code, closing):
+                        body = file.code[head.end() : file.scopes.closing.get(head.end() - 1, 0)]
+                        found.append(Function(file.code[at + len(name) + 1 : closing], body))
+        return self._functions[name]
+
+
+def _namespace(scope: Scope | None) -> list[str]:
+    names = []
+    while scope:
+        if scope.kind == "namespace":
+            names.append(scope.outline.rpartition("namespace")[2].strip())
+        scope = scope.parent
+    return names
