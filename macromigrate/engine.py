@@ -82,8 +82,9 @@ class Migrator:
         self, data: bytes, path: str, root: str, shown: str, choices: Choices = NO_CHOICES
     ) -> FileResult:
         """`path` and `root` are absolute. The headers that the file includes are the only other input."""
-        is_python = suffix_of(path) == ".py"
-        if not self.reads(suffix_of(path)):
+        suffix = suffix_of(path)
+        is_python = suffix == ".py"
+        if not self.reads(suffix):
             return FileResult(shown)
         if choices.lines is not None and data.count(b"\r") > data.count(b"\r\n"):
             choices = choices._replace(lines=None)  # git numbers such lines differently.
@@ -95,7 +96,7 @@ class Migrator:
                 if is_python
                 else self._cpp_file(data, path, root, choices)
             )
-            notes = tuple(
+            notes = outcome.notes and tuple(
                 note
                 for note in outcome.notes
                 if note.kind != "unused-ignore" or choices.covers(note.line, note.line)

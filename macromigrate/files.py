@@ -9,19 +9,20 @@ from contextlib import suppress
 from macromigrate.model import MAX_FILE_BYTES, FileError
 
 TOO_LARGE = f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB"
-# Never wait on a pipe, and learn of a symlink without a second system call for every file.
-_READ_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
+# Never wait on a pipe.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
 
 
 class IsSymlink(Exception):
     pass
 
 
-def read(path: str) -> bytes:
+def read(path: str, follow_symlink: bool = False) -> bytes:
     try:
-        descriptor = os.open(path, _READ_FLAGS)
+        descriptor = os.open(path, _READ_FLAGS if follow_symlink else _READ_FLAGS | _NO_FOLLOW)
     except OSError as error:
-        raise IsSymlink if error.errno == errno.ELOOP else error from None
+        raise IsSymlink if error.errno == errno.ELOOP and not follow_symlink else error from None
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):

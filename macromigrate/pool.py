@@ -15,43 +15,46 @@ State = TypeVar("State")
 Item = TypeVar("Item")
 T = TypeVar("T")
 
-_work: tuple[Any, Callable[[Any, Any], Any], Sequence[Sequence[Any]]]
-_busy = threading.Lock()
+_work: tuple[Any, Callable[[Any, Any], Any], Sequence[Any]]
 
 
-def _start(state: Any, task: Callable[[Any, Any], Any], chunks: Sequence[Sequence[Any]]) -> None:
+def _start(state: Any, task: Callable[[Any, Any], Any], items: Sequence[Any]) -> None:
     global _work
-    _work = (state, task, chunks)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides, and lets the files in hand finish.
+    _work = (state, task, items)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports it, once.
     threading.Thread(target=_follow_parent, daemon=True).start()
 
 
 def _follow_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
-        with _busy:
-            os._exit(1)
+        os._exit(1)
 
 
-def _run(index: int) -> list[Any]:
-    state, task, chunks = _work
-    results = []
-    for item in chunks[index]:
-        with _busy:
-            results.append(task(state, item))
-    return results
+def _run(chunk: list[int]) -> dict[int, Any]:
+    state, task, items = _work
+    return {index: task(state, items[index]) for index in chunk}
 
 
 def in_workers(
-    state: State, task: Callable[[State, Item], T], chunks: Sequence[Sequence[Item]], workers: int
+    state: State,
+    task: Callable[[State, Item], T],
+    items: Sequence[Item],
+    chunks: list[list[int]],
+    workers: int,
 ) -> Iterator[T]:
+    """The results in the order of the items. Each chunk lists the indices that one worker takes together."""
     # A fork inherits what is loaded already, but is safe only without other threads.
     may_fork = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if may_fork else "spawn")
-    pool = ProcessPoolExecutor(workers, context, _start, (state, task, chunks))
+    pool = ProcessPoolExecutor(min(workers, len(chunks)), context, _start, (state, task, items))
     try:
-        for results in pool.map(_run, range(len(chunks))):
-            yield from results
+        arriving = pool.map(_run, chunks)
+        ready: dict[int, T] = {}
+        for index in range(len(items)):
+            while index not in ready:
+                ready.update(next(arriving))
+            yield ready.pop(index)
     except BrokenExecutor:
         raise WorkerDied from None
     finally:

@@ -1,24 +1,29 @@
 """Finds and loads rule files: the built-in ones, and the user's, which win on a shared name."""
 
+import os
 from functools import cache, cached_property
-from importlib import resources
+from importlib import import_module
 
 from macromigrate.model import UsageError
 from macromigrate.ruletypes import FORMAT_VERSION, Dialect, Macro, Reason, RuleFile, Target, Wording
 from macromigrate.schema import build, parse_toml, read_toml, unknown
 
-_BUILT_IN = resources.files("macromigrate.rules")
+# Not importlib.resources, whose imports would be a fifth of a short run.
+_BUILT_IN = import_module("macromigrate.rules").__path__[0]
 
 Family = tuple[Dialect, tuple[Macro, ...]]
 
 
 @cache
 def built_in_names(folder: str) -> list[str]:
-    return sorted(entry.name.removesuffix(".toml") for entry in (_BUILT_IN / folder).iterdir())
+    return sorted(
+        name.removesuffix(".toml") for name in os.listdir(f"{_BUILT_IN}/{folder}") if name.endswith(".toml")
+    )
 
 
 def built_in_text(name: str) -> bytes:
-    return _BUILT_IN.joinpath(f"{name}.toml").read_bytes()
+    with open(f"{_BUILT_IN}/{name}.toml", "rb") as file:
+        return file.read()
 
 
 @cache

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Literal, NamedTuple
+
+from macromigrate.model import COMPARISONS
 
 FORMAT_VERSION = 1
 FIELD = re.compile(r"\{(\w+)\}")
@@ -13,11 +16,14 @@ DebugChecks = Literal["leave", "guard", "always"]
 Test = Literal["true", "false", "==", "!=", "<", "<=", ">", ">=", "not-null", "fail", "custom", "unsupported"]
 
 
+@cache
+def _as_percent_format(template: str) -> str:
+    return FIELD.sub(r"%(\1)s", template.replace("%", "%%"))
+
+
 def fill(template: str, values: Mapping[str, str]) -> str:
     """Put values into `{name}` fields. Other braces are C++, and nothing in a template is evaluated."""
-    pieces = FIELD.split(template)
-    pieces[1::2] = [values[name] for name in pieces[1::2]]
-    return "".join(pieces)
+    return _as_percent_format(template) % values
 
 
 class Case(NamedTuple):
@@ -46,7 +52,7 @@ class Macro(NamedTuple):
     def operand_count(self) -> int:
         if self.test in ("custom", "unsupported"):
             return self.arguments
-        return {"fail": 0, "true": 1, "false": 1, "not-null": 1}.get(self.test, 2)
+        return 0 if self.test == "fail" else 2 if self.test in COMPARISONS else 1
 
 
 class Dialect(NamedTuple):

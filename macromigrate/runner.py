@@ -16,6 +16,7 @@ T = TypeVar("T")
 _POOL_SECONDS = 0.02
 _FILES_THAT_ALWAYS_PAY = 400
 _LARGEST_CHUNK = 64
+_NOTHING = FileResult("")  # Most files give this, and one shared object costs nothing to send back.
 
 
 class Job(NamedTuple):
@@ -38,9 +39,10 @@ class Runner:
         return Runner, ()  # A spawned worker starts afresh.
 
     def migrator(self, settings: Settings) -> Migrator:
-        if settings not in self._migrators:
-            self._migrators[settings] = Migrator(settings)
-        return self._migrators[settings]
+        migrator = self._migrators.get(settings)
+        if migrator is None:
+            migrator = self._migrators[settings] = Migrator(settings)
+        return migrator
 
     def migrate(self, job: Job, data: bytes) -> FileResult:
         return self.migrator(job.settings).migrate(data, job.path, job.root, job.shown, job.choices)
@@ -59,16 +61,16 @@ class Runner:
         except files.IsSymlink:
             return FileResult(job.shown, skipped="symlink")
         except FileNotFoundError:
-            return FileResult(job.shown)  # Tracked, but deleted.
+            return _NOTHING  # Tracked, but deleted.
         except (OSError, FileError) as error:
             return FileResult(job.shown, error=describe(error, "read"))
-        return result if result.findings or not result.source else result._replace(source=None)
+        if result.findings:
+            return result
+        return result._replace(source=None) if result.notes or result.error else _NOTHING
 
     def check(self, job: Job) -> FileResult:
-        return _without_text(self.preview(job))
-
-    def apply(self, job: Job) -> FileResult:
-        return _without_text(write(job, self.preview(job)))
+        result = self.preview(job)
+        return result._replace(source=None) if result.source else result
 
     def each(self, task: Callable[["Runner", Job], T], jobs: Sequence[Job]) -> Iterator[T]:
         """The results, in the order of the jobs."""
@@ -82,12 +84,23 @@ class Runner:
             if workers > 1 and pays:
                 from macromigrate.pool import in_workers
 
-                size = max(1, min(_LARGEST_CHUNK, left // (workers * 12)))
-                chunks = [jobs[start : start + size] for start in range(done, len(jobs), size)]
-                yield from in_workers(self, task, chunks, min(workers, len(chunks)))
+                yield from in_workers(self, task, jobs[done:], _chunks(jobs[done:], workers), workers)
                 return
             yield task(self, jobs[done])
             done += 1
+
+
+def _chunks(jobs: Sequence[Job], workers: int) -> list[list[int]]:
+    """Neighbours share headers, so they stay together. So does Python, whose parser is slow to import."""
+    python = [index for index, job in enumerate(jobs) if job.path.endswith(".py")]
+    cpp = [index for index, job in enumerate(jobs) if not job.path.endswith(".py")]
+    size = max(1, min(_LARGEST_CHUNK, len(jobs) // (workers * 12)))
+    python_size = len(python) if 0 < len(python) < len(cpp) // workers else size
+    return [
+        indices[start : start + step]
+        for indices, step in ((python, python_size), (cpp, size))
+        for start in range(0, len(indices), step)
+    ]
 
 
 def processors() -> int:
@@ -98,11 +111,8 @@ def describe(error: Exception, verb: str) -> str:
     return f"cannot {verb} it: {error.strerror}" if isinstance(error, OSError) else str(error)
 
 
-def _without_text(result: FileResult) -> FileResult:
-    return result._replace(source=None) if result.source else result
-
-
 def write(job: Job, result: FileResult) -> FileResult:
+    """Only the main process writes, so workers never wait for the disk, and can be stopped at any time."""
     source = result.source
     if not (source and result.changed):
         return result

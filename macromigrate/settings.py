@@ -113,14 +113,16 @@ class SettingsFinder:
                 raise UsageError(f"{config}: there is no [tool.macromigrate] table")
 
     def at(self, folder: str) -> Settings:
-        unknown = []
-        found = self._fixed
-        for above in () if found else ancestors(folder):
-            unknown.append(above)
+        found = self._fixed or self._by_folder.get(folder)
+        if found:
+            return found
+        visited = []
+        for above in ancestors(folder):
+            visited.append(above)
             if found := self._by_folder.get(above) or self._own(above):
                 break
         found = found or self._default
-        self._by_folder.update(dict.fromkeys(unknown, found))
+        self._by_folder.update(dict.fromkeys(visited, found))
         return found
 
     def _own(self, folder: str) -> Settings | None:

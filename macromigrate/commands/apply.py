@@ -17,7 +17,7 @@ _MOST_FILES_NAMED = 20
 
 def main(arguments: Namespace) -> int:
     session = Session(arguments)
-    settings, extra = session.settings, list[str]()
+    extra: list[str] = []
     if session.stdin is not None and (arguments.interactive or arguments.patches):
         raise UsageError("standard input cannot be used with --interactive or --patches")
     if arguments.patches:
@@ -25,17 +25,14 @@ def main(arguments: Namespace) -> int:
 
         require_free(arguments.patches)
     writes = not (arguments.dry_run or arguments.patches or session.stdin is not None)
+    pairs = _refined(session, arguments, extra)
     results: Iterable[FileResult]
-    if writes and not (settings.verify or settings.clang_format or arguments.interactive):
-        results = session.results(Runner.apply)
+    if writes:
+        results = (write(job, result) for job, result in pairs)
+    elif arguments.patches:
+        results = _as_patches(session, pairs, arguments.patches, extra)
     else:
-        pairs = _refined(session, arguments, extra)
-        if writes:
-            results = (write(job, result) for job, result in pairs)
-        elif arguments.patches:
-            results = _as_patches(session, pairs, arguments.patches, extra)
-        else:
-            results = _as_diff(session, pairs) if arguments.dry_run else _as_text(session, pairs)
+        results = _as_diff(session, pairs) if arguments.dry_run else _as_text(session, pairs)
     left = [
         headline(result.path, entry, session.paint)
         for result in session.counted(results)

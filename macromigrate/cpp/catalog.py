@@ -55,7 +55,7 @@ class Catalog:
             macro.throws for _, all_ in families for macro in all_
         ]
         self.thrown = tuple(name for names in throws for name in names)
-        shared_ending = commonprefix([name[::-1] for name in self.death_tests])[::-1]
+        shared_ending = commonprefix([name[::-1] for name in self.death_tests])[::-1].lstrip("_")
         needles = [shared_ending] if len(shared_ending) > _SHORTEST_NEEDLE else stems(self.death_tests)
         self._dependant_needles = [needle.encode() for needle in needles + ["catch"] * bool(self.thrown)]
 

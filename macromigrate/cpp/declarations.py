@@ -1,22 +1,20 @@
-"""Finds what a name was declared as, by C++'s own order of scopes. Only the scopes asked about are read."""
+"""Reads the declarations of a file. Only the scopes that are asked about are read."""
 
 import re
 from functools import cached_property
-from typing import NamedTuple
 
-from macromigrate.cpp.file import CppFile
-from macromigrate.cpp.lex import WORD, closing_parenthesis
+from macromigrate.cpp.file import CppFile, scan
+from macromigrate.cpp.lex import WORD, closing_parenthesis, without_templates
 from macromigrate.cpp.scopes import Scope, Scopes
 
 _ANGLES = r"<(?:[^<>;{}]++|<(?:[^<>;{}]++|<(?:[^<>;{}]++|<[^<>;{}]*+>)*+>)*+>)*+>"
 _NOT_A_TYPE = r"(?!(?:return|else|delete|throw|goto|case|new|do|namespace|not|co_return)\b)"
-_TYPE_AND_NAME = (
+_DECLARATION = re.compile(
     rf"\s*+(?:\[\[[^\]]*+\]\]\s*+|case\s[^;:]*+:\s*+)?{_NOT_A_TYPE}"
     rf"((?:(?:decltype\([^;]*?\)|[\w:]++)(?: ?{_ANGLES}[\w:]*+)?[\s*&]*+){{1,12}}?)"
-    r"(?:(\w++)\s*+(?=([;,({\[)]|=(?!=)|:(?!:)))|(?<=[\s&])\[([\w\s,]++)\](?=\s*[=:]))"
+    r"(?:(\w++)\s*+(?=[;,({\[)]|=(?!=)|:(?!:)|\Z)|(?<=[\s&])\[([\w\s,]++)\](?=\s*[=:]))"
 )
-# One pattern for statements and parameters: compiling it is a noticeable part of start-up.
-_DECLARATION = re.compile(r"[;{}(,]" + _TYPE_AND_NAME)
+_ITEM_START = re.compile(r"[(,;]")
 _NEXT_DECLARATOR = re.compile(
     r"(?:[^;,(){}<]++|<[^;(){}<>]*+>|<|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)|\{[^{};]*+\})*+"
     r",([\s*&]*+)(\w++)\s*+(?=([;,({\[=:]))"
@@ -26,22 +24,22 @@ _INITIALIZERS = re.compile(r"\)[\w\s]*+:(?!:)")
 _LONG_SCOPE = 20_000
 
 
-class Declaration(NamedTuple):
-    """`after` is the offset of what follows the name, whose first character is `follower`."""
-
-    written: str
-    after: int
-    follower: str
-
-
+# The type as written, the offset of what follows the name, and the first character of that.
+Declaration = tuple[str, int, str]
 Table = dict[str, list[Declaration]]
 
 
 class Declarations:
-    def __init__(self, file: CppFile) -> None:
-        self.file = file
+    """The file is scanned only if a question gets past a look at its raw text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
         self._bodies: dict[Scope, Table] = {}
         self._heads: dict[Scope, Table] = {}
+
+    @cached_property
+    def file(self) -> CppFile:
+        return scan(self.text)
 
     def may_declare(self, scopes: Scopes, scope: Scope, name: str, at: int) -> bool:
         """A quick test that spares reading most scopes. A long one is read once instead of searched often."""
@@ -52,19 +50,13 @@ class Declarations:
         table = self._bodies.get(scope)
         if table is None:
             table = self._bodies[scope] = {}
-            code, holds_functions = scopes.code, scope.holds_functions
-            for start, end in scopes.own_stretches(scope):
-                at, depth, text = (
-                    0,
-                    0,
-                    ";" + code[start + (scope.parent is not None or start > scope.start) : end],
-                )
-                base = end - len(text)
-                for statement in text[1:].split(";"):
-                    # Semicolons inside parentheses are a loop's, and its variables are not the scope's.
-                    if depth <= 0 and (match := _DECLARATION.match(text, at)):
-                        _add(table, match, code, base, not (holds_functions and match[3] == "("))
-                    depth = max(depth, 0) + statement.count("(") - statement.count(")")
+            code = scopes.code
+            for at, end in scopes.own_stretches(scope):
+                for statement in code[at:end].split(";"):
+                    if match := _DECLARATION.match(statement):
+                        after = at + match.end()
+                        is_function = scope.holds_functions and code[after : after + 1] == "("
+                        _add(table, match, code, after, not is_function)
                     at += len(statement) + 1
         return table
 
@@ -82,12 +74,15 @@ class Declarations:
             end = initializers.start() + 1
         elif kind == "lambda":
             for captured in re.compile(r"[\[,]\s*&?(\w+)\s*=(?!=)").finditer(code, start, end):
-                table[captured[1]] = [Declaration("", captured.end(), "")]
+                table[captured[1]] = [("", captured.end(), "")]
         # `if (a * b)` declares nothing.
         takes_parameters = kind in ("function", "lambda") or "catch" in code[start:end]
-        for match in _DECLARATION.finditer(code, start, end):
-            if takes_parameters or match[3] in ("=", ":", "{", None):
-                _add(table, match, code, 0, not takes_parameters)
+        at = start
+        while item := _ITEM_START.search(code, at, end):
+            match = _DECLARATION.match(code, item.end(), end + 1)
+            at = match.end() if match else item.end()
+            if match and (takes_parameters or match[3] or code[at : at + 1] in "=:{"):
+                _add(table, match, code, at, not takes_parameters)
         return table
 
     @cached_property
@@ -95,14 +90,16 @@ class Declarations:
         openings: dict[str, list[int]] = {}
         for pattern in _CLASSES:
             for match in pattern.finditer(self.file.code):
-                head = re.split(r"(?<!:):(?!:)|<", re.split(r"\b(?:class|struct)\s", match[1])[-1])[0]
-                if names := [word for word in WORD.findall(head) if word != "final"]:
+                head = without_templates(match[1].replace("::", " ")).partition(":")[0]
+                if names := [word for word in head.split() if word != "final"]:
                     found = openings.setdefault(names[-1], [])
                     found += [match.end() - 1] * (match.end() - 1 not in found[-1:])
         return openings
 
     def classes(self, name: str) -> list[Scope]:
         """The bodies of the classes and enums of this name."""
+        if len(self.text) < _LONG_SCOPE and name not in self.text:
+            return []
         return [self.file.scopes.at(opening) for opening in self._class_openings.get(name, ())]
 
     @cached_property
@@ -115,7 +112,7 @@ class Declarations:
         """Names declared anywhere in the file with a type that cannot be copied."""
         names: set[str] = set()
         for word in ("atomic", "unique_ptr"):
-            if word in self.file.code:
+            if word in self.text:
                 names.update(
                     re.findall(rf"{word}\w*+\s*+(?:<[^;{{}}()]*>)?\s*+(\w++)\s*[;={{A-Z]", self.file.code)
                 )
@@ -124,6 +121,8 @@ class Declarations:
     @cached_property
     def printed_types(self) -> list[tuple[str, Scope]]:
         """For each `operator<<` on a stream: the type that it prints, and the scope that declares it."""
+        if "operator" not in self.text or "stream" not in self.text:
+            return []
         code, found = self.file.code, []
         for match in re.finditer(r"operator\s*<<\s*(\()[^,()]*stream[^,()]*,", code):
             parameter = code[match.end() : closing_parenthesis(code, match.start(1))].strip()
@@ -131,16 +130,16 @@ class Declarations:
         return found
 
 
-def _add(table: Table, match: re.Match[str], code: str, base: int, may_list_more: bool) -> None:
-    written, name, follower, bindings = match.groups()
-    at = base + match.end()
+def _add(table: Table, match: re.Match[str], code: str, at: int, may_list_more: bool) -> None:
+    written, name, bindings = match.groups()
     if bindings:
         for name in WORD.findall(bindings) if "auto" in written else ():
-            table.setdefault(name, []).append(Declaration(written, at, "]"))
+            table.setdefault(name, []).append((written, at, "]"))
         return
-    table.setdefault(name, []).append(Declaration(written, at, follower))
+    follower = code[at : at + 1]
+    table.setdefault(name, []).append((written, at, follower))
     if name.isupper() and len(words := written.rsplit(None, 1)) == 2:  # `int size GUARDED_BY(lock);`
-        table.setdefault(words[1], []).append(Declaration(words[0], at, ";"))
+        table.setdefault(words[1], []).append((words[0], at, ";"))
     while may_list_more and follower != ";" and (more := _NEXT_DECLARATOR.match(code, at)):
         at, follower = more.end(), more[3]
-        table.setdefault(more[2], []).append(Declaration(written.rstrip("*& \n") + more[1], at, follower))
+        table.setdefault(more[2], []).append((written.rstrip("*& \n") + more[1], at, follower))

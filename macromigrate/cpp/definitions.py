@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from macromigrate.cpp.declarations import Declarations
 from macromigrate.cpp.file import CppFile
-from macromigrate.cpp.lex import WORD, closing_parenthesis, occurrences
+from macromigrate.cpp.lex import closing_parenthesis, occurrences
 from macromigrate.cpp.scopes import Scope
 from macromigrate.cpp.types import Type, read_type
 
@@ -29,10 +29,11 @@ class Function(NamedTuple):
 
 class Definitions:
     def __init__(self, file: CppFile, paired: Callable[[], Declarations | None]) -> None:
-        self.own = Declarations(file)
+        self.own = Declarations(file.text)
         self._paired = paired
         self._classes: dict[str, list[tuple[Declarations, Scope]]] = {}
         self.inferred: dict[tuple[Declarations, int], Type] = {}  # By the offset of a declaration.
+        self._methods: dict[str, bool] = {}
         self._risky: dict[str, bool] = {}
         self._functions: dict[str, list[Function]] = {}
 
@@ -90,11 +91,21 @@ class Definitions:
                     names.add(name)
         return names
 
+    def may_declare_method(self, name: str) -> bool:
+        """Whether the name is used other than in calls on objects. If not, no receiver's type matters."""
+        if name not in self._methods:
+            call = name + "("
+            texts = (file.text for file in self.files)
+            self._methods[name] = any(
+                text.count(call) > text.count("." + call) + text.count(">" + call) for text in texts
+            )
+        return self._methods[name]
+
     def functions(self, name: str) -> list[Function]:
         """The definitions among the first few mentions of a name, since one comes before its calls."""
         if name not in self._functions:
             found = self._functions[name] = []
-            for file in (declarations.file for declarations in self.files if WORD.fullmatch(name)):
+            for file in (each.file for each in self.files if name.isidentifier() and name in each.text):
                 for at in islice(occurrences(file.code, name + "("), _MOST_MENTIONS):
                     closing = closing_parenthesis(file.code, at + len(name))
                     if head := _BODY.match(file.code, closing):

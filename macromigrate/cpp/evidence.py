@@ -13,6 +13,7 @@ from macromigrate.model import COMPARISONS, Expr
 
 SIZES = ("size", "length")
 _ELEMENT_ACCESS = ("at", "front", "back")
+_SEARCHES = ("find", "begin")
 _INITIALIZER = re.compile(r"\s*=\s*([^;{}\n]{1,200});")
 _SMART_FACTORY = r"std::(make_unique|make_shared)\s*(<.*>)"
 _EFFECT = r"\+\+|--|[-+*|]=|\b(?:f?printf|puts|cout|cerr|static|push_back|pop\w*)\b"
@@ -68,6 +69,8 @@ class Evidence:
     def definitions_of(self, call: Expr) -> list[Function]:
         """The bodies that a call may run, where we can see them."""
         if call.kind == "method":
+            if not self.known.may_declare_method(call.op):
+                return []
             holder = self.type_of(call.args[0])
             holder = holder.element or holder if holder.kind in ("pointer", "smart") else holder
             if holder.kind != "class" or (holder.name and not self.known.classes(holder.name)):
@@ -155,10 +158,13 @@ class Evidence:
         return self._resolved(holder.element._replace(reference=holder.kind in ("pointer", "smart")))
 
     def _method(self, expr: Expr) -> Type:
-        name, receiver = expr.op, self.type_of(expr.args[0])
+        name = expr.op
         is_size = name in SIZES and len(expr.args) == 1
         if name == "c_str":
             return Type("pointer", element=CHAR)
+        if name not in (*_ELEMENT_ACCESS, *_SEARCHES) and not self.known.may_declare_method(name):
+            return INTEGER if is_size else UNKNOWN
+        receiver = self.type_of(expr.args[0])
         if receiver.kind in ("class", "pointer", "smart"):
             declared = self._member(expr.args[0], name)
             if not is_size:
@@ -169,7 +175,7 @@ class Evidence:
             return INTEGER
         if name in _ELEMENT_ACCESS and receiver.kind in ("container", "string", "view"):
             return self._element(receiver)
-        return _MAYBE_FIXED if not receiver.copyable and name in ("find", "begin") else UNKNOWN
+        return _MAYBE_FIXED if not receiver.copyable and name in _SEARCHES else UNKNOWN
 
     def _call(self, expr: Expr) -> Type:
         if factory := expr.op.startswith("std::make_") and re.fullmatch(_SMART_FACTORY, expr.op):

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from macromigrate.cpp.lex import mask
@@ -103,3 +103,7 @@ class CppFile:
     def has_directive(self, start: int, end: int) -> bool:
         directive = self.directive_before(end - 1)
         return directive is not None and directive.start >= start
+
+
+# A header is often scanned for its source file just before it is migrated itself.
+scan = lru_cache(maxsize=2)(CppFile)

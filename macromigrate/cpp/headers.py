@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from macromigrate import project
+from macromigrate import files, project
 from macromigrate.cpp.declarations import Declarations
 from macromigrate.cpp.file import CppFile, Define, read_define
 from macromigrate.cpp.lex import mask
-from macromigrate.model import MAX_FILE_BYTES
+from macromigrate.model import FileError
 from macromigrate.source import Source
 
 _DIRECTIVE = re.compile(
@@ -52,9 +52,8 @@ def names_header(include: str, header: str) -> bool:
 
 def _read(path: str) -> str:
     try:
-        with open(path, "rb", buffering=0) as file:
-            return Source(file.readall()).text if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES else ""
-    except OSError:
+        return Source(files.read(path, follow_symlink=True)).text
+    except (OSError, FileError):
         return ""  # It is reported if it is among the files to migrate.
 
 
@@ -75,7 +74,12 @@ class Headers:
 
     def _named(self, include: str) -> str | None:
         """The entry of a rule file that names this header."""
-        return next((header for header in self._named_headers if names_header(include, header)), None)
+        candidates = [header for header in self._named_headers if header in include]
+        return (
+            next((header for header in candidates if names_header(include, header)), None)
+            if candidates
+            else None
+        )
 
     @cached_property
     def _files(self) -> list[str]:
@@ -107,14 +111,13 @@ class Headers:
         name = include[1:-1].replace("\\", "/")
         if "." not in name or "\0" in name or include in _SYSTEM_HEADERS:
             return []
-        if include[0] == '"' and os.path.isfile(beside := f"{folder}/{name}"):
+        if include[0] == '"' and os.access(beside := f"{folder}/{name}", os.F_OK):
             return [os.path.normpath(beside)]
         candidates = self._candidates(name)
         if len(candidates) > 1:
             nearness = [os.path.commonprefix([folder + os.sep, path]).count(os.sep) for path in candidates]
-            return [
-                path for path, shared in zip(candidates, nearness, strict=True) if shared == max(nearness)
-            ]
+            nearest = max(nearness)
+            return [path for path, shared in zip(candidates, nearness, strict=True) if shared == nearest]
         return candidates or self._above_root(name)
 
     def _above_root(self, name: str) -> list[str]:
@@ -173,20 +176,32 @@ class Headers:
         return found
 
     def _reached_from(self, start: str) -> frozenset[Landmark]:
-        if start not in self._reached:
-            found: set[Landmark] = set()
-            seen, pending = {start}, [start]
-            while pending:
-                path = pending.pop()
-                if path in self._reached:
-                    found |= self._reached[path]
-                    continue
-                paths, landmarks = self._step(path)
-                found.update(landmarks)
-                pending += (path for path in paths if path not in seen)
-                seen.update(paths)
-            self._reached.update(dict.fromkeys([start] if found else seen, frozenset(found)))
-        return self._reached[start]
+        """Reads the headers not seen before, then carries their landmarks back to whatever includes them."""
+        reached = self._reached
+        if start in reached:
+            return reached[start]
+        includers: dict[str, list[str]] = {}
+        reached[start], unread, grown = frozenset(), [start], []
+        while unread:
+            path = unread.pop()
+            headers, landmarks = self._step(path)
+            if landmarks:
+                reached[path] = frozenset(landmarks)
+                grown.append(path)
+            for header in headers:
+                includers.setdefault(header, []).append(path)
+                if header not in reached:
+                    reached[header] = frozenset()
+                    unread.append(header)
+                elif reached[header]:
+                    grown.append(header)
+        while grown:
+            header = grown.pop()
+            for path in includers.get(header, ()):
+                if not reached[header] <= reached[path]:
+                    reached[path] |= reached[header]
+                    grown.append(path)
+        return reached[start]
 
     def closure(self, path: str, includes: Iterable[str]) -> set[str]:
         pending = self._follow(os.path.dirname(path), includes)[0]
@@ -223,13 +238,13 @@ class Headers:
                 found.append((path, define))
         return found
 
-    def paired(self, path: str, includes: Iterable[str]) -> Declarations | None:
+    def paired(self, path: str, file: CppFile) -> Declarations | None:
         """The header of the same name as a source file."""
         folder, name = os.path.split(path)
         stem = os.path.splitext(name)[0]
-        for include in includes:
+        for _, include in file.includes:
             if stem in include and os.path.splitext(os.path.basename(include[1:-1]))[0] == stem:
                 for header in self.resolve(folder, include):
                     if header != path:
-                        return Declarations(CppFile(_read(header)))
+                        return Declarations(_read(header))
         return None

@@ -16,7 +16,7 @@ _NOT_CODE = re.compile(
     re.S | re.X,
 )
 _PARENTHESIS = re.compile(r"[()]")
-_ARGUMENT_TOKEN = re.compile(r"[(),{};]")
+_ARGUMENT_TOKEN = re.compile(r"(?:[^(),{};]++|\([^(){};]*+\))*+(.?)")  # It skips the simplest groups.
 _INNERMOST = re.compile(r"\([^()]*\)")
 _LOOK_BACK = 20_000
 
@@ -117,20 +117,22 @@ def without_templates(outline: str) -> str:
 
 def split_arguments(code: str, opening: int, limit: int) -> tuple[list[Span], int]:
     """Split as the preprocessor does, where only parentheses protect a comma. Also gives the call's end."""
-    spans, start, depth, braces = list[Span](), opening + 1, 0, 0
-    for token in _ARGUMENT_TOKEN.finditer(code, opening, limit):
-        character = token[0]
-        if character == "(":
-            depth += 1
-        elif character == ")":
+    spans, start, depth, braces = list[Span](), opening + 1, 1, 0
+    for token in _ARGUMENT_TOKEN.finditer(code, start, limit):
+        character = token[1]
+        if character == ",":
+            if depth == 1:
+                end = token.end()
+                spans.append(trim(code, start, end - 1))
+                start = end
+            continue
+        if character == ")":
             depth -= 1
             if not depth:
-                last = trim(code, start, token.start())
+                last = trim(code, start, token.end() - 1)
                 return [*spans, last] if spans or last[0] < last[1] else [], token.end()
-        elif character == ",":
-            if depth == 1:
-                spans.append(trim(code, start, token.start()))
-                start = token.end()
+        elif character == "(":
+            depth += 1
         elif character == "{":
             braces += 1
         elif not braces:

@@ -1,16 +1,15 @@
 """One C++ file, from its text to its findings."""
 
 import re
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
 from os.path import commonprefix
 from typing import NamedTuple
 
-from macromigrate.cpp.catalog import Catalog, Entry, Use
-from macromigrate.cpp.declarations import Declarations
+from macromigrate.cpp.catalog import Catalog, Entry
 from macromigrate.cpp.definitions import Definitions
 from macromigrate.cpp.evidence import Evidence
-from macromigrate.cpp.file import CppFile
+from macromigrate.cpp.file import scan
 from macromigrate.cpp.headers import Headers
 from macromigrate.cpp.includes import Includes
 from macromigrate.cpp.lex import WORD, tokens_hiding_code
@@ -48,8 +47,7 @@ class CppMigrator:
         self.catalog = catalog
         self.target = rulebook.target(settings.to)
         self.writer = Writer(self.target, rulebook.wording, settings)
-        prefix = commonprefix(self.target.reserved_names)
-        self.reserved_stems = (prefix,) if prefix else self.target.reserved_names
+        self.reserved_prefix = commonprefix(self.target.reserved_names)
         self._headers: dict[str, Headers] = {}
 
     def headers(self, root: str) -> Headers:
@@ -94,16 +92,13 @@ class _FileMigration:
         self.path = path
         self.headers = headers
         self.choices = choices
-        self.file = CppFile(source.text)
+        self.file = scan(source.text)
         self.macros = Macros(self.file, path, headers)
-        self.known = Definitions(self.file, self._paired)
+        self.known = Definitions(self.file, partial(headers.paired, path, self.file))
         self.places = Places(self.file, shared.target, self.settings.unsafe_fixes, self.macros, self.known)
         self.edits: list[Edit] = []  # Latest offset first, and none inside another.
         self.width = self.settings.line_length or DEFAULT_LINE_LENGTH
         self.includes: set[str] = set()
-
-    def _paired(self) -> Declarations | None:
-        return self.headers.paired(self.path, (include for _, include in self.file.includes))
 
     @cached_property
     def ownership(self) -> Ownership:
@@ -140,7 +135,7 @@ class _FileMigration:
         try:
             statement = read_statement(self.file, site, site.use.entries[0], next_use)
         except Leave as left:
-            return _Found(site, left, site.use.start)
+            return _Found(site, left.with_traceback(None), site.use.start)
         return _Found(site, statement, statement.end)
 
     def _rewrite(
@@ -157,14 +152,14 @@ class _FileMigration:
         if entry.debug_only and self.settings.debug_checks == "leave":
             raise Leave("debug-only")
         if isinstance(statement, Leave):
-            raise statement
+            raise Leave(statement.reason, statement.detail)
         self.places.require_throwable(site, entry)
         if self.path.endswith(".inl") and not site.define and is_outside_functions(site):
             raise Leave("fragment")
         decision = self.choices.decisions.get(use.start, NO_DECISION)
         if decision.leave:
             raise Leave(decision.leave, decision.detail)
-        self._require_free_names(site, use, statement)
+        self._require_free_names(site, statement)
         parameters = (site.define.parameters or ()) if site.define else ()
         evidence = Evidence(self.known, self.known.own, site.scopes, use.start, parameters)
         operands = Operands(evidence, self.macros, parameters, shared.rulebook.wording["lookups"])
@@ -183,16 +178,12 @@ class _FileMigration:
         self.includes.update(written.includes)
         return Finding(*where, edit, None, "", written.copied_operands, written.copied_values)
 
-    def _require_free_names(self, site: Site, use: Use, statement: Statement) -> None:
-        reserved = self.shared.target.reserved_names
-        if reserved and self._has_reserved_name:
-            for word in WORD.findall(site.code, use.start, statement.end):
+    def _require_free_names(self, site: Site, statement: Statement) -> None:
+        start, reserved = site.use.start, self.shared.target.reserved_names
+        if reserved and self.source.text.find(self.shared.reserved_prefix, start, statement.end) >= 0:
+            for word in WORD.findall(site.code, start, statement.end):
                 if word in reserved:
                     raise Leave("reserved-name", word)
-
-    @cached_property
-    def _has_reserved_name(self) -> bool:
-        return any(name in self.file.masked for name in self.shared.reserved_stems)
 
     def _guard(self, site: Site, entry: Entry) -> str:
         if not entry.debug_only or self.settings.debug_checks != "guard":

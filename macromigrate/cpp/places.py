@@ -142,7 +142,7 @@ class Places:
     def _c_functions(self) -> set[str]:
         """The functions that this file or its header declares with C linkage."""
         names: set[str] = set()
-        for file in (declarations.file for declarations in self.known.files):
+        for file in (each.file for each in self.known.files if '"C"' in each.text):
             for linkage in re.finditer(r'extern\s*"_"\s*(?:(\{)|[^;{(]*\()', file.code):
                 end = file.scopes.closing.get(linkage.start(1), linkage.end())
                 names.update(re.findall(r"\w[\s*&]+(\w+)\s*\(", file.code[linkage.start() : end]))

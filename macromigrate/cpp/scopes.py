@@ -16,9 +16,10 @@ from macromigrate.cpp.lex import (
 
 ScopeKind = Literal["file", "namespace", "linkage", "class", "function", "lambda", "block", "argument"]
 
-_BRACE = re.compile(r"[{}]")
-_CONTROL = re.compile(r"(?:\b(?:if|for|while|switch|catch|constexpr) ?@|\b(?:else|do|try)|:|^)$")
-_SIMPLE_CONTROL = re.compile(r"\s*(?:else\b\s*)?(?:(?:if|for|while|switch)\s*\(|\Z)")
+_BRACE = re.compile("{")
+_CONTROL = re.compile(r"(?:.*\W)?(?:(?:if|for|while|switch|catch|constexpr) ?@|else|do|try)")
+_CONTROL_ENDINGS = (" @", "f@", "r@", "e@", "h@", "else", "do", "try")
+_SIMPLE_CONTROL = re.compile(r"(?:else\b\s*+)?(?:(?:if|for|while|switch)\s*+\(|\Z)")
 _LAMBDA = re.compile(r"(?:^|[^\w\]@ ] ?|@ |\b(?:return|else|do) ?)\[[^\[\]]*\][^\[\]=]*(?<![,(])$")
 _CLASS = re.compile(r"\b(?:class|struct|union|enum)\b(?: ?\w*(?:[A-Z_]|alignas) ?@)*[^@=]*$")
 _MAY_THROW = re.compile(r"noexcept\s*\(\s*false\s*\)")
@@ -38,9 +39,10 @@ class Scope:
         self.head = head
         self.outline = ""
         self.kind: ScopeKind = self._classify() if parent else "file"
+        self.holds_functions = self.kind in ("file", "namespace", "linkage", "class")
 
     def _classify(self) -> ScopeKind:
-        head = self.head
+        head = self.head.lstrip()
         if _SIMPLE_CONTROL.match(head) and "[" not in head and head.count("(") == head.count(")"):
             return "block"
         if "noexcept" in head:
@@ -52,28 +54,22 @@ class Scope:
             return "lambda"
         if "(" in outline:
             return "argument"
-        if _CONTROL.search(outline) and not (
-            "@" in outline
-            and outline.endswith("try")
-            and self.parent is not None
-            and self.parent.holds_functions
+        is_outer = self.parent is not None and self.parent.holds_functions
+        if is_outer and outline.endswith("try") and "@" in outline:
+            return "function"
+        if (
+            not outline
+            or outline[-1] == ":"
+            or (outline.endswith(_CONTROL_ENDINGS) and _CONTROL.fullmatch(outline[-12:]))
         ):
             return "block"
         if "namespace" in outline and "namespace" in outline.split():
             return "namespace"
-        if outline.endswith('"'):
+        if outline[-1] == '"':
             return "linkage"
-        if _CLASS.search(outline):
+        if outline[-1] != "@" and not outline.endswith("@ const") and _CLASS.search(outline):
             return "class"
-        return (
-            "function"
-            if "@" in outline and self.parent is not None and self.parent.holds_functions
-            else "block"
-        )
-
-    @property
-    def holds_functions(self) -> bool:
-        return self.kind in ("file", "namespace", "linkage", "class")
+        return "function" if is_outer and "@" in outline else "block"
 
     @cached_property
     def qualified_name(self) -> list[str]:
@@ -100,6 +96,8 @@ class Scopes:
 
     def __init__(self, code: str, start: int, end: int, conditionals: Sequence[tuple[int, str]] = ()) -> None:
         self.code = code
+        # A search for one character is several times faster than a search for either of two.
+        self._one_brace = code[start:end].replace("}", "{")
         self.root = Scope(None, start, start, end, "")
         self.closing: dict[int, int] = {}
         self._parents: dict[int, int] = {}
@@ -120,8 +118,10 @@ class Scopes:
 
     def _follow_braces(self, start: int, end: int) -> int:
         code, parents, closing = self.code, self._parents, self.closing
-        current, open_after = self._open_after[-1], self._open_after
-        braces = [brace.start() for brace in _BRACE.finditer(code, start, end)]
+        current, open_after, base = self._open_after[-1], self._open_after, self.root.start
+        braces = [
+            base + brace.start() for brace in _BRACE.finditer(self._one_brace, start - base, end - base)
+        ]
         for at in braces:
             if code[at] == "{":
                 parents[at] = current
@@ -150,11 +150,11 @@ class Scopes:
         return scope
 
     def own_stretches(self, scope: Scope) -> Iterator[tuple[int, int]]:
-        """The parts of a scope that are in no inner one, each with the braces at its ends."""
-        at = scope.opening
-        while (inner := self.code.find("{", at + 1, scope.end)) >= 0:
-            yield at, inner + 1
-            at = self.closing.get(inner, inner)
+        """The parts of a scope that are in no inner one."""
+        at = scope.opening + bool(scope.parent)
+        while (inner := self.code.find("{", at, scope.end)) >= 0:
+            yield at, inner
+            at = self.closing.get(inner, inner) + 1
         yield at, scope.end
 
     def statement_start(self, at: int) -> int:

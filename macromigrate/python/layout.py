@@ -213,25 +213,37 @@ class Layout:
 
     def string(self, parts: list[Part], indent: str) -> str:
         """A message as adjacent literals, each of which fits on a line at `indent`."""
-        words: list[list[Part]] = [[]]
-        for part in parts:
-            for piece in [part.text] if part.is_value else re.findall(r"[^ ]* +|[^ ]+", part.text):
-                words[-1].append(Part(piece, part.is_value))
-                words += [[]] * piece.endswith(" ")
-        room, pieces, start = self.room(indent), [], 0
+        room, pieces = self.room(indent), []
+        while len(rest := _literal(parts)) > room and (halves := _halves(parts, room)):
+            pieces.append(_literal(halves[0]))
+            parts = halves[1]
+        return " ".join([*pieces, rest])
 
-        def literal(first: int, last: int) -> str:
-            return _literal([part for word in words[first:last] for part in word])
 
-        while len(rest := literal(start, len(words))) > room and start < len(words) - 1:
-            end = start + 1
-            while end < len(words) - 1 and len(literal(start, end + 1)) <= room:
-                end += 1
-            after_commas = (at for at in range(end, start, -1) if words[at - 1][-1].text.endswith(", "))
-            end = next((at for at in after_commas if len(literal(at, len(words))) <= room), end)
-            pieces.append(literal(start, end))
-            start = end
-        return " ".join([*pieces, rest] if rest != '""' or not pieces else pieces)
+def _halves(parts: list[Part], room: int) -> tuple[list[Part], list[Part]] | None:
+    """Cut after a comma if both halves then fit, and otherwise after the last space that fits."""
+    cuts, length = list[tuple[int, int]](), 0
+    for index, part in enumerate(parts):
+        if not part.is_value:
+            for space in re.finditer(r" (?! )", part.text):
+                if cuts and length + space.end() > room:
+                    break
+                cuts.append((index, space.end()))
+        length += len(part.text)
+
+    def halves(index: int, at: int) -> tuple[list[Part], list[Part]]:
+        text = parts[index].text
+        return [*parts[:index], Part(text[:at])], [Part(text[at:]), *parts[index + 1 :]]
+
+    for index, at in reversed(cuts):
+        if parts[index].text.endswith(", ", 0, at) and all(
+            len(_literal(half)) <= room for half in halves(index, at)
+        ):
+            return halves(index, at)
+    fitting = (
+        halves(*cut) for cut in reversed(cuts) if cut == cuts[0] or len(_literal(halves(*cut)[0])) <= room
+    )
+    return next((pair for pair in fitting if any(part.text for part in pair[1])), None)
 
 
 def _has_trailing_comma(line: str) -> bool:

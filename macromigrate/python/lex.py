@@ -94,8 +94,11 @@ def mask(text: str, strict: bool = True) -> str:
     """`text` with comments and continuations as spaces, and each string as `"___"`."""
     pieces, at = list[str](), 0
     for start, end in hidden_spans(text, strict):
-        blank = " " * (end - start) if text[start] in "#\\" else f'"{"_" * (end - start - 2)}"'[: end - start]
-        pieces += (text[at:start], blank)
+        length = end - start
+        pieces += (
+            text[at:start],
+            " " * length if text[start] in "#\\" else '"'.ljust(length - 1, "_") + '"'[: length - 1],
+        )
         at = end
     return "".join(pieces) + text[at:]
 

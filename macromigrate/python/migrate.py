@@ -1,6 +1,7 @@
 """One Python file, from its bytes to its findings."""
 
 import re
+import warnings
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -56,7 +57,8 @@ class PythonMigrator:
             return None, Outcome()
         if encoding != "utf-8" and source.encode(source.original) != data:
             raise FileError(f"its bytes would change on the way through {encoding}; save it as UTF-8")
-        return source, _FileMigration(self, source, path, choices).run()
+        with warnings.catch_warnings(action="ignore"):  # The compiler would remark on the user's escapes.
+            return source, _FileMigration(self, source, path, choices).run()
 
     def count_raises(self, data: bytes) -> int:
         """How many checks the file already spells as the target does."""
@@ -75,7 +77,7 @@ class _FileMigration:
             self.code, self.readable = lex.mask(source.text), True
         except lex.Unreadable:
             self.code, self.readable = lex.mask(source.text, strict=False), False
-        self.readable = self.readable and not lex.balance(self.code)
+        self.readable = self.readable and self.code.count("(") == self.code.count(")")
         self.path = path
         self.places = Places(self.code, shared.dialect)
         self.handlers = Handlers(source, self.code)

@@ -40,7 +40,11 @@ class ClassName:
     @cached_property
     def _shadowed_lines(self) -> Ranges:
         name = self.name
-        if not re.search(rf"{name}\b(?<!raise {name})(?<!except {name})(?<![\w.]{name})", self.code):
+        mentions = re.finditer(rf"{name}\b(?<![\w.]{name})", self.code)
+        lines = (self.code[self.source.line_start(found.start()) : found.start()] for found in mentions)
+        if all(
+            line.lstrip().startswith(("raise ", "except ")) and not line.endswith(" as ") for line in lines
+        ):
             return Ranges(())
         whole_file = (0, len(self.code) + 2)
         if tree := syntax_tree(self.source.text):

@@ -42,7 +42,12 @@ class Places:
     def _blocks_under(self, name: str) -> Iterator[Span]:
         """The blocks that run only when `name` is true."""
         code = self.code
-        for start, header in lines_starting(code, rf"(?:el)?if\b([^:]{{0,400}}?\b{name}\b[^:]{{0,400}}):"):
+        for mention in re.finditer(rf"{name}\b[^:]{{0,400}}:", code):
+            before = code[max(mention.start() - 400, 0) : mention.start()].rpartition(":")[2]
+            header = re.search(r"(?m)^[ \t]*(?:el)?if\b([^:]*):", before + mention[0])
+            if not header or header.start() > len(before):
+                continue
+            start = mention.start() - len(before) + header.start()
             terms = [term.strip("() \t\n") for term in re.split(r"\band\b", header[1])]
             end = block_end(code, start)
             if not re.search(r"\bor\b", header[1]) and any(
@@ -71,8 +76,9 @@ class Places:
     @cached_property
     def _imported(self) -> dict[str, str]:
         """What `from a import b` and `import a as b` call things."""
-        names = {alias: module for module, alias in re.findall(r"import ([\w.]+) as (\w+)", self.code)}
-        for module, listed in re.findall(r"from ([\w.]+) import (\([^()]*|[^\n;]*)", self.code):
+        code = self.code[: self.code.rfind("import ") + 2000]
+        names = {alias: module for module, alias in re.findall(r"import ([\w.]+) as (\w+)", code)}
+        for module, listed in re.findall(r"from ([\w.]+) import (\([^()]*|[^\n;]*)", code):
             for name, alias in re.findall(r"(\w+)(?: as (\w+))?", listed):
                 names[alias or name] = f"{module}.{name}"
         return names

@@ -29,8 +29,10 @@ _LONGEST, _MOST_TERMS = 20_000, 256
 
 
 def _code(node: cst.BaseExpression) -> str:
-    if isinstance(node, cst.Name):
+    if type(node) is cst.Name or type(node) is cst.Integer or type(node) is cst.SimpleString:
         return node.value
+    if type(node) is cst.Attribute and not node.value.lpar and not isinstance(node.value, cst.BaseNumber):
+        return f"{_code(node.value)}.{node.attr.value}"
     bare = (
         node.with_changes(lpar=(), rpar=()) if node.lpar and not isinstance(node, _KEEP_PARENTHESES) else node
     )
@@ -64,7 +66,9 @@ class Condition:
         if isinstance(node, cst.Comparison) and len(node.comparisons) == 1:
             target = node.comparisons[0]
             if (opposite := _OPPOSITES.get(type(target.operator))) and self._is_one_line:
-                return _code(node.with_changes(comparisons=[target.with_changes(operator=opposite)]))
+                return _code(
+                    node.with_changes(comparisons=[target.with_changes(operator=opposite)], lpar=(), rpar=())
+                )
         needs_parentheses = isinstance(node, _LOOSER_THAN_NOT) and len(node.lpar) == 1
         return f"not ({self.text})" if needs_parentheses else f"not {self.text}"
 
@@ -86,7 +90,7 @@ class Condition:
 
     @cached_property
     def expr(self) -> Expr:
-        return _convert(self.node)
+        return _convert(self.node, self.text if self._is_one_line else "")
 
 
 @lru_cache(maxsize=2048)
@@ -174,8 +178,8 @@ class _Plainness:
         return isinstance(node, (cst.BaseNumber, cst.Attribute)) or _is_plain_call(node)
 
 
-def _convert(node: cst.BaseExpression) -> Expr:
-    text = _code(node)
+def _convert(node: cst.BaseExpression, text: str = "") -> Expr:
+    text = text or _code(node)
     match node:
         case cst.Name():
             return Expr(_CONSTANTS.get(text, "name"), text)

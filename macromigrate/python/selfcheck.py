@@ -1,7 +1,6 @@
 """Checks that a rewrite kept the syntax trees of the condition and the message."""
 
 import ast
-import warnings
 
 from macromigrate.model import Leave
 
@@ -10,8 +9,7 @@ _OPPOSITES = {ast.Is: ast.IsNot, ast.IsNot: ast.Is, ast.In: ast.NotIn, ast.NotIn
 
 def syntax_tree(text: str) -> ast.Module | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
+        return ast.parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
@@ -25,7 +23,7 @@ def _same(first: object, second: object) -> bool:
     if type(first) is not type(second):
         return False
     if isinstance(first, ast.AST):
-        return all(_same(getattr(first, name, None), getattr(second, name, None)) for name in first._fields)
+        return all(map(_same, map(vars(first).get, first._fields), map(vars(second).get, first._fields)))
     if isinstance(first, list) and isinstance(second, list):
         return len(first) == len(second) and all(map(_same, first, second))
     return first == second

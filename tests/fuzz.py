@@ -1,0 +1,97 @@
+"""Coverage-guided fuzzing, outside CI. Needs `pip install atheris`.
+
+    python tests/fuzz.py cpp|python|rules -max_total_time=600
+
+An input that fails is saved under .cache/fuzz/. Turn each into a test.
+"""
+
+import ast
+import os
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["macromigrate"]):
+    import macromigrate.cpp.migrate
+    import macromigrate.python.migrate
+    import macromigrate.python.write  # noqa: F401
+    from macromigrate.engine import Migrator
+    from macromigrate.examples import run_example
+    from macromigrate.model import UsageError
+    from macromigrate.rulebook import load
+    from macromigrate.settings import Settings
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+ROOT = tempfile.mkdtemp()
+ALL_DIALECTS = ("glog", "tllm", "paddle-legacy", "mnn", "cassert")
+MIGRATORS = {
+    "a.cc": [
+        Migrator(Settings(from_=ALL_DIALECTS, debug_checks="guard", error_kind="auto")),
+        Migrator(Settings(from_=ALL_DIALECTS, to="torch", unsafe_fixes=True, line_length=40)),
+    ],
+    "a.py": [
+        Migrator(Settings()),
+        Migrator(Settings(exception="a.b:C", line_length=30)),
+        Migrator(Settings(keep_assert=True)),
+    ],
+}
+
+
+def is_python(data):
+    try:
+        return bool(ast.parse(data))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+
+
+def settles(data, name):
+    migrator, path = MIGRATORS[name][len(data) % len(MIGRATORS[name])], os.path.join(ROOT, name)
+    result = migrator.migrate(data, path, ROOT, name)
+    assert "overlap" not in (result.error or "")
+    if result.changed:
+        migrated = result.source.encode(result.text)
+        assert not migrator.migrate(migrated, path, ROOT, name).changed, "a second run changes it"
+        assert name != "a.py" or is_python(migrated) or not is_python(data), "it is no longer Python"
+
+
+def loads_or_is_refused(data):
+    path = Path(ROOT, "rules.toml")
+    path.write_bytes(data)
+    try:
+        rules = load(str(path))
+        for example in rules.example[:2]:
+            run_example(rules, example, (str(path),))
+    except UsageError:
+        pass
+
+
+def seeds(target):
+    if target == "rules":
+        return [path.read_bytes() for path in (REPOSITORY / "rules").rglob("*.toml")]
+    cases = (REPOSITORY / "tests/cases").rglob("*.cc" if target == "cpp" else "*.py")
+    return [
+        piece
+        for path in cases
+        for piece in path.read_bytes().replace(b"\nvoid t_", b"\n\nvoid t_").split(b"\n\n")
+    ]
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    target, *options = sys.argv[1:]
+    corpus = REPOSITORY / ".cache/fuzz" / target
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(seeds(target)):
+        (corpus / f"seed-{number}").write_bytes(seed)
+    tests = {
+        "cpp": lambda data: settles(data, "a.cc"),
+        "python": lambda data: settles(data, "a.py"),
+        "rules": loads_or_is_refused,
+    }
+    atheris.Setup(
+        [sys.argv[0], str(corpus), f"-artifact_prefix={corpus}-", "-timeout=5", *options], tests[target]
+    )
+    atheris.Fuzz()
