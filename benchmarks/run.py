@@ -185,7 +185,8 @@ def growth(make: Callable[[Path, int], None], scratch: Path) -> str:
         scratch.mkdir()
         make(scratch, size)
         walls.append(_measure([str(SCRIPTS / "macromigrate"), "apply"], scratch).wall)
-    return f"| {make.__name__.strip('_').replace('_', ' ')} | {walls[0]:.2f} s | {walls[1]:.2f} s | {walls[1] / walls[0]:.1f}x |"
+    label = make.__name__.strip("_").replace("_", " ")
+    return f"| {label} | {walls[0]:.2f} s | {walls[1]:.2f} s | {walls[1] / walls[0]:.1f}x |"
 
 
 def main() -> None:
@@ -196,9 +197,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder, "work")
         scratch.mkdir()
-        print(
-            "| Tree | Command | Wall | Memory | Wall ratio | CPU ratio | Memory ratio | Rewritten, ours / theirs |"
-        )
+        print("| Tree | Command | Wall | Memory | Wall ratio | CPU ratio | Memory ratio | Rewritten |")
         print("| --- " * 8 + "|")
         for row in ROWS:
             if all(word in " ".join(row[:3]) for word in arguments.words):

@@ -91,6 +91,10 @@ def _is_one_call(template: str) -> bool:
 def _check_target(target: Target) -> None:
     _check_names("target.name", [target.name], r"[\w.+-]+")
     _check_fields("target.message.prefix", target.message.prefix, ["kind"])
+    _check_names("target.throws", target.throws, r"(\w+::)*\w+")
+    _check_names(
+        "target.exceptions", (name for table in target.exceptions.values() for name in table.values())
+    )
     if (target.language == "python") != (target.name == "python"):
         raise UsageError("target.name: 'python' is the name of the Python target, and of no other")
     if target.language == "python":

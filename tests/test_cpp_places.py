@@ -58,6 +58,8 @@ LEFT = [
     ("void f() noexcept try {} catch (int) {} catch (...) { CHECK(a); }", "in-noexcept"),
     ("template <class T> A<T>::~A<T>() { CHECK(a); }", "in-destructor"),
     ("void f() { try { CHECK(a); } catch ([[maybe_unused]] std::exception& e) {} }", "in-try"),
+    ("void f() { CHECK(a { b); }", "unfinished"),
+    ('void f() { CHECK(a) << "open\n; }', "unfinished"),
     ("void f() { CHECK(a; }", "unfinished"),
     ("void f() { CHECK(" + "(" * 300 + "a" + ")" * 300 + "); }", "too-deep"),
 ]

@@ -248,3 +248,8 @@ def test_cryptographic_code_shows_no_numbers():
 def test_an_import_inside_a_function_hides_the_class_until_it_has_run():
     text = "def f(x):\n    assert x\n    from pkg.errors import Bad\n    assert x\n"
     assert reasons(text, "a.py", exception="pkg.errors:Bad") == ["shadowed-exception", None]
+
+
+def test_a_misplaced_assert_spoils_its_whole_line():
+    assert reasons("a; assert b; c: assert d\n", "a.py") == ["invalid-python"] * 2
+    assert reasons("def f(); assert a; assert b; c:\n", "a.py") == [None] * 2

@@ -76,6 +76,7 @@ def test_a_wrong_example_fails_and_shows_both_texts():
         ('format = 1\n[wording.sentences]\nexpectd = "x"', "did you mean 'expected'?"),
         ('format = 1\n[wording.predicates]\n">" = "{b.__class__}"', "a brace that is not part of a field"),
         (TARGET.replace('"acme"', '"python"'), "the name of the Python target"),
+        (TARGET.replace("include =", 'throws = "[x"\ninclude ='), "target.throws: '[x' is not a valid name"),
         ("format = 1", "needs a [dialect], a [target] or a [wording]"),
     ],
 )

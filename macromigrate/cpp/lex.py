@@ -20,6 +20,7 @@ _ARGUMENT_TOKEN = re.compile(r"(?:[^(),{};]++|\([^(){};]*+\))*+(.?)")  # It skip
 _INNERMOST = re.compile(r"\([^()]*\)")
 _LOOK_BACK = 20_000
 
+UNCLOSED = "`"  # Masks a literal that does not end.
 WORD = re.compile(r"[^\W\d]\w*")
 Span = tuple[int, int]
 
@@ -29,7 +30,9 @@ def _blank(token: re.Match[str]) -> str:
     first = text[0]
     if first in "/\\":
         return " " * len(text)
-    return first + "_" * (len(text) - 2) + first if len(text) > 1 else text
+    if len(text) == 1 or text[-1] != first:
+        return UNCLOSED * len(text)
+    return first + "_" * (len(text) - 2) + first
 
 
 def mask(text: str) -> str:
@@ -128,6 +131,8 @@ def split_arguments(code: str, opening: int, limit: int) -> tuple[list[Span], in
             continue
         if character == ")":
             depth -= 1
+            if not depth and braces:
+                break
             if not depth:
                 last = trim(code, start, token.end() - 1)
                 return [*spans, last] if spans or last[0] < last[1] else [], token.end()

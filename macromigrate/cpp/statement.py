@@ -6,6 +6,7 @@ from typing import NamedTuple
 from macromigrate.cpp.catalog import Entry, Use
 from macromigrate.cpp.file import CppFile, Define
 from macromigrate.cpp.lex import (
+    UNCLOSED,
     Span,
     code_before,
     opening_parenthesis,
@@ -95,6 +96,8 @@ def read_statement(file: CppFile, site: Site, entry: Entry, next_use: int) -> St
         raise Leave("unfinished" if not token or token.isalnum() or token == "}" else "used-as-expression")
     if not site.define and file.has_directive(use.start, end):
         raise Leave("directive-inside")
+    if code.find(UNCLOSED, use.start, end) >= 0:
+        raise Leave("unfinished")
     return Statement(arguments, stream, end, unbraced)
 
 

@@ -45,7 +45,13 @@ def lines_with_asserts(code: str, readable: bool) -> list[Line]:
                 line = _read_line(code, _logical_start(code, at, end + 1))
             except TooDeep:
                 line = Line(at, keyword.end(), -1, [], {at: []}, "too-deep")
-        if line is None or at not in line.asserts:
+        # An `assert` that begins no statement spoils its whole line.
+        if (
+            line is None
+            or at not in line.asserts
+            or (len(line.asserts) < len(_ASSERT.findall(code, line.start, line.end)))
+        ):
+            end = max(end, line.end if line else at)
             line = Line(at, keyword.end(), -1, [], {at: []}, "invalid-python")
         lines.append(line)
         end = max(end, line.end)
@@ -78,7 +84,7 @@ def _read_line(code: str, start: int) -> Line:
                 statements.append((first, last))
                 if _ASSERT.match(code, first):
                     asserts[first] = commas
-            begin, commas = at + 1, []
+            awaits_colon, begin, commas = False, at + 1, []
     return Line(start, at, colon, statements, asserts)
 
 
