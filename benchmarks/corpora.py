@@ -19,6 +19,7 @@ WHEELS = {
     "paddle-headers": ("paddlepaddle==3.3.1", r"paddle/include/.*"),
     "flashinfer": ("flashinfer-python==0.7.8.post1", r".*"),
     "torch-headers": ("torch==2.13.0", r"torch/include/.*"),
+    "torch-python": ("torch==2.13.0", r"torch/.*\.py"),
 }
 # Like a monorepo: some projects with checks, among many files without.
 LARGE = ("ceres", "colmap", "xgboost", "paddle-headers", "torch-headers")

@@ -46,6 +46,7 @@ def other_families(runner: Runner, job: Job) -> Counter[str]:
 def preview_with_migrated(runner: Runner, job: Job) -> tuple[FileResult, int]:
     """The result, and how many of the target's checks the file holds already."""
     migrator, result, data = runner.migrator(job.settings), runner.preview(job), _contents(job)
+    result = result._replace(path=job.shown)
     if suffix_of(job.path) == ".py":
         return result, migrator.python.count_raises(data)
     forms = migrator.target.forms.values()

@@ -57,7 +57,9 @@ def _flatten(expr: Expr, operator: str) -> list[Expr]:
 
 
 def _shortened(expr: Expr) -> str:
-    """The expression as written, less the arguments of a long call."""
+    """The expression as written, less a number's suffix and the arguments of a long call."""
+    if expr.kind == "number":
+        return expr.text.rstrip("uUlL")
     text = f"({expr.text})" if expr.op == "assignment_expression" else expr.text
     if expr.kind in ("call", "method") and (len(text) > _LONG_TERM or "\n" in text):
         receiver = len(expr.args[0].text) if expr.kind == "method" else 0

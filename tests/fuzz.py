@@ -51,8 +51,10 @@ def settles(data, name):
     migrator, path = MIGRATORS[name][len(data) % len(MIGRATORS[name])], os.path.join(ROOT, name)
     result = migrator.migrate(data, path, ROOT, name)
     assert "overlap" not in (result.error or "")
-    # Where a statement does not end, a rewrite after it can change how it reads.
-    if result.changed and all(finding.reason != "unfinished" for finding in result.findings):
+    # Where a statement cannot be read, a rewrite near it can change how it reads.
+    if result.changed and all(
+        finding.reason not in ("unfinished", "invalid-python") for finding in result.findings
+    ):
         migrated = result.source.encode(result.text)
         assert not migrator.migrate(migrated, path, ROOT, name).changed, "a second run changes it"
         assert name != "a.py" or is_python(migrated) or not is_python(data), "it is no longer Python"

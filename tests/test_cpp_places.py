@@ -211,3 +211,22 @@ def test_a_function_of_that_name_in_a_header_is_the_project_s_own():
 
 def test_a_fragment_of_a_function_is_left():
     assert reasons("case 1:\n  CHECK(a);\n  break;\n", "a.inl") == ["fragment"]
+
+
+def test_a_check_directly_inside_one_that_stays_is_left_too():
+    assert reasons("void f() { DCHECK_EQ([&] { CHECK(a); return 1; }(), 1); }") == [
+        "debug-only",
+        "in-macro-argument",
+    ]
+
+
+def test_a_bare_system_include_is_not_taken_for_another_library_s_header():
+    own = "#define CHECK(c) Print()\n"
+    write(
+        {
+            "one/a/b/cuda.h": own,
+            "two/a/b/cuda.h": own,
+            "app/a.cc": "#include <cuda.h>\nvoid f() { CHECK(p); }",
+        }
+    )
+    assert findings("app") == [("app/a.cc", 2, None)]

@@ -131,5 +131,5 @@ def test_the_page_draws_and_filters_in_a_browser(page, tmp_path):
         ("rewritable", "2"),
         ("left", "1"),
     ]
-    assert ">1 of 3<" in shown
+    assert ">1 of 3<" in shown and "done: 1 migrated" in shown
     assert "&lt;img src=x" in shown and "<img" not in shown

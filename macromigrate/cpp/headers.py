@@ -29,6 +29,7 @@ _SYSTEM_HEADERS = frozenset(
     ).split()
 )
 _INCLUDE_FOLDERS = ("", "include/", "src/")
+_ON_INCLUDE_PATH = r"(?:/[^/]*){0,2}|.*/(?:include|inc|src)"
 _NEIGHBOURS_READ = 1500
 
 
@@ -115,9 +116,19 @@ class Headers:
             return [os.path.normpath(beside)]
         candidates = self._candidates(name)
         if len(candidates) > 1:
-            nearness = [os.path.commonprefix([folder + os.sep, path]).count(os.sep) for path in candidates]
-            nearest = max(nearness)
-            return [path for path, shared in zip(candidates, nearness, strict=True) if shared == nearest]
+            shared = {
+                path: len(os.path.commonprefix([folder + os.sep, path]).rpartition(os.sep)[0])
+                for path in candidates
+            }
+            nearest = max(shared.values())
+            candidates = [path for path in candidates if shared[path] == nearest]
+            if include[0] == "<" and "/" not in name:
+                # `<cuda.h>` is not every header of that name, deep inside some other library.
+                return [
+                    path
+                    for path in candidates
+                    if re.fullmatch(_ON_INCLUDE_PATH, os.path.dirname(path)[nearest:])
+                ]
         return candidates or self._above_root(name)
 
     def _above_root(self, name: str) -> list[str]:

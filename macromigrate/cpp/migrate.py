@@ -95,7 +95,14 @@ class _FileMigration:
         self.file = scan(source.text)
         self.macros = Macros(self.file, path, headers)
         self.known = Definitions(self.file, partial(headers.paired, path, self.file))
-        self.places = Places(self.file, shared.target, self.settings.unsafe_fixes, self.macros, self.known)
+        self.places = Places(
+            self.file,
+            shared.target,
+            self.settings.unsafe_fixes,
+            self.macros,
+            self.known,
+            shared.catalog.entries,
+        )
         self.edits: list[Edit] = []  # Latest offset first, and none inside another.
         self.width = self.settings.line_length or DEFAULT_LINE_LENGTH
         self.includes: set[str] = set()

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Mapping
 from functools import cached_property
 
 from macromigrate.cpp.catalog import Entry
@@ -49,12 +50,14 @@ class Places:
         unsafe: bool,
         macros: Macros,
         known: Definitions,
+        checks: Mapping[str, list[Entry]],
     ) -> None:
         self.file = file
         self.target = target
         self.unsafe = unsafe
         self.macros = macros
         self.known = known
+        self.checks = checks
         # For each scope: why its checks are left, and the handlers around it, innermost first.
         self._known: dict[Scope, tuple[tuple[str, ...], tuple[str, ...]]] = {}
         self._parentheses: dict[Scope, tuple[int, int]] = {}
@@ -127,6 +130,8 @@ class Places:
     def _breaks_enclosing_macro(self, scope: Scope) -> bool:
         """Whether the braces are directly an argument of a macro that may pass them on."""
         name = word_before(before := scope.outline.rpartition("(")[0].rstrip(), len(before))
+        if name in self.checks:  # Its rewrite puts the braces in parentheses, but a debug-only one may stay.
+            return self.checks[name][0].debug_only
         if not name.isupper() and name not in self.file.defines:
             return False
         if scope.kind == "argument" or name.startswith(_FORWARDING_PREFIXES):

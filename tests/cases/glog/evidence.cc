@@ -78,3 +78,5 @@ void t_mapped(int k) {
   for (auto& entry : live) CHECK_LT(entry.second, 3);
   for (auto& [key, value] : live) CHECK_NE(value, 2);
 }
+void t_directly_nested(int k) { CHECK_EQ([&] { CHECK_LT(k, 3); return k; }(), 1); }
+void t_statement_expression(int k) { CHECK(({ CHECK_LT(k, 3); k; })); }
