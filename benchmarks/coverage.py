@@ -33,7 +33,10 @@ DISSOLVED = re.compile(r"CHECK\w*|TLLM_\w+|LOG(?:_IF)?|FATAL|std|endl|flush|null
 def _content(text: str) -> Counter[str]:
     """The comments, the words of the code, and the letters of the strings."""
     content: Counter[str] = Counter()
-    for token in TOKEN.findall(text):
+    plain = re.sub(
+        r'\bR"\((.*?)\)"', lambda raw: '"' + re.sub(r'["\\\n]', "", raw[1]) + '"', text, flags=re.S
+    )
+    for token in TOKEN.findall(plain):
         if token[0] in "\"'":
             content.update(f"letter {letter}" for letter in re.sub(r"\\.|[\s\"']", "", token))
         elif not DISSOLVED.fullmatch(token):
@@ -103,7 +106,8 @@ def python_row(name: str, tree: Path) -> str:
                 totals["broken"] += _asserts(migrated) is None
                 totals["unsettled"] += migrate_text(migrated, path).changed
     cells = [totals.pop(key, 0) for key in ("asserts", "rewritten", "mismatched", "broken", "unsettled")]
-    return f"| {name} | {' | '.join(map(str, cells))} | {', '.join(f'{n} {reason}' for reason, n in totals.most_common())} |"
+    left = ", ".join(f"{number} {reason}" for reason, number in totals.most_common())
+    return f"| {name} | {' | '.join(map(str, cells))} | {left} |"
 
 
 def main() -> None:
