@@ -1,5 +1,6 @@
 """Whatever goes wrong, every file stays whole, and the run says what happened."""
 
+import itertools
 import os
 import resource
 import signal
@@ -122,8 +123,10 @@ def test_a_closed_pipe_ends_the_run_quietly():
         ("a.py", "assert (a\n" * 5000, "5,000 left as invalid-python"),
         ("a.py", "assert " + " + ".join(["a"] * 20_000), "1 left as too-deep"),
         ("a.py", "assert a" + ".b" * 5000, "1 left as too-deep"),
+        ("a.py", "assert a" + "()" * 9000, "1 left as too-deep"),
+        ("a.py", "assert a, " + " + ".join(["a"] * 20_000), "1 left as too-deep"),
     ],
-    ids=range(10),
+    ids=itertools.count(),
 )
 def test_absurd_input_gets_an_answer_in_bounded_memory(name, text, said):
     write({name: text})

@@ -2,9 +2,16 @@
 
 import re
 from functools import cached_property
+from typing import NamedTuple
 
 from macromigrate.cpp.file import CppFile, scan
-from macromigrate.cpp.lex import WORD, closing_parenthesis, without_templates
+from macromigrate.cpp.lex import (
+    WORD,
+    closing_parenthesis,
+    opening_parenthesis,
+    without_templates,
+    word_before,
+)
 from macromigrate.cpp.scopes import Scope, Scopes
 
 _ANGLES = r"<(?:[^<>;{}]++|<(?:[^<>;{}]++|<(?:[^<>;{}]++|<[^<>;{}]*+>)*+>)*+>)*+>"
@@ -21,12 +28,20 @@ _NEXT_DECLARATOR = re.compile(
 )
 _CLASSES = [re.compile(keyword + r"\s([^;{}()]*+)\{") for keyword in ("class", "struct", "enum")]
 _INITIALIZERS = re.compile(r"\)[\w\s]*+:(?!:)")
-_LONG_SCOPE = 20_000
+_FUNCTION_BODY = re.compile(r"\)[\w\s]*+\{")
+_MOST_OVERLOADS = 8
+# Longer text is indexed once instead of searched for each name, which keeps the time linear.
+_LONG_SCOPE, _LONG_FILE = 20_000, 50_000
 
 
 # The type as written, the offset of what follows the name, and the first character of that.
 Declaration = tuple[str, int, str]
 Table = dict[str, list[Declaration]]
+
+
+class Function(NamedTuple):
+    parameters: str
+    body: str
 
 
 class Declarations:
@@ -42,7 +57,7 @@ class Declarations:
         return scan(self.text)
 
     def may_declare(self, scopes: Scopes, scope: Scope, name: str, at: int) -> bool:
-        """A quick test that spares reading most scopes. A long one is read once instead of searched often."""
+        """A quick test that spares reading most scopes."""
         return at - scope.opening > _LONG_SCOPE or scopes.code.find(name, scope.opening, at) >= 0
 
     def in_body(self, scopes: Scopes, scope: Scope) -> Table:
@@ -98,9 +113,33 @@ class Declarations:
 
     def classes(self, name: str) -> list[Scope]:
         """The bodies of the classes and enums of this name."""
-        if len(self.text) < _LONG_SCOPE and name not in self.text:
+        if len(self.text) < _LONG_FILE and name not in self.text:
             return []
         return [self.file.scopes.at(opening) for opening in self._class_openings.get(name, ())]
+
+    def may_declare_method(self, name: str) -> bool:
+        text, call = self.text, name + "("
+        return len(text) > _LONG_FILE or text.count(call) > text.count("." + call) + text.count(">" + call)
+
+    @cached_property
+    def _function_heads(self) -> dict[str, list[tuple[int, int]]]:
+        """For each name before `(...) {`: the offsets of that parenthesis and that brace."""
+        code, heads = self.file.code, dict[str, list[tuple[int, int]]]()
+        for head in _FUNCTION_BODY.finditer(code):
+            opening = opening_parenthesis(code, head.start(), head.start() - 1000)
+            heads.setdefault(word_before(code, max(opening, 0)), []).append((opening, head.end() - 1))
+        return heads
+
+    def functions(self, name: str) -> list[Function]:
+        if len(self.text) < _LONG_FILE and name + "(" not in self.text:
+            return []
+        code, closing = self.file.code, self.file.scopes.closing
+        return [
+            Function(
+                code[opening + 1 : brace].rpartition(")")[0], code[brace + 1 : closing.get(brace, brace)]
+            )
+            for opening, brace in self._function_heads.get(name, [])[:_MOST_OVERLOADS]
+        ]
 
     @cached_property
     def aliases(self) -> set[str]:

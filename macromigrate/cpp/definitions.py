@@ -3,12 +3,9 @@
 import re
 from collections.abc import Callable
 from functools import cached_property
-from itertools import islice
-from typing import NamedTuple
 
-from macromigrate.cpp.declarations import Declarations
+from macromigrate.cpp.declarations import Declarations, Function
 from macromigrate.cpp.file import CppFile
-from macromigrate.cpp.lex import closing_parenthesis, occurrences
 from macromigrate.cpp.scopes import Scope
 from macromigrate.cpp.types import Type, read_type
 
@@ -17,14 +14,7 @@ _RISKY_MEMBERS = (
     r"|\b(\w+)\s*\(\s*\1\s*&&"
 )
 _BASE_CLAUSE = r"\b(?:class|struct)\b.*(?<!:):(?!:)"
-_BODY = re.compile(r"\)[\w\s]*+\{")
-_MOST_MENTIONS = 40
 _DEEPEST_MEMBER = 8
-
-
-class Function(NamedTuple):
-    parameters: str
-    body: str
 
 
 class Definitions:
@@ -35,7 +25,6 @@ class Definitions:
         self.inferred: dict[tuple[Declarations, int], Type] = {}  # By the offset of a declaration.
         self._methods: dict[str, bool] = {}
         self._risky: dict[str, bool] = {}
-        self._functions: dict[str, list[Function]] = {}
 
     @cached_property
     def files(self) -> list[Declarations]:
@@ -94,24 +83,11 @@ class Definitions:
     def may_declare_method(self, name: str) -> bool:
         """Whether the name is used other than in calls on objects. If not, no receiver's type matters."""
         if name not in self._methods:
-            call = name + "("
-            texts = (file.text for file in self.files)
-            self._methods[name] = any(
-                text.count(call) > text.count("." + call) + text.count(">" + call) for text in texts
-            )
+            self._methods[name] = any(file.may_declare_method(name) for file in self.files)
         return self._methods[name]
 
     def functions(self, name: str) -> list[Function]:
-        """The definitions among the first few mentions of a name, since one comes before its calls."""
-        if name not in self._functions:
-            found = self._functions[name] = []
-            for file in (each.file for each in self.files if name.isidentifier() and name in each.text):
-                for at in islice(occurrences(file.code, name + "("), _MOST_MENTIONS):
-                    closing = closing_parenthesis(file.code, at + len(name))
-                    if head := _BODY.match(file.code, closing):
-                        body = file.code[head.end() : file.scopes.closing.get(head.end() - 1, 0)]
-                        found.append(Function(file.code[at + len(name) + 1 : closing], body))
-        return self._functions[name]
+        return [function for file in self.files for function in file.functions(name)]
 
 
 def _namespace(scope: Scope | None) -> list[str]:

@@ -2,8 +2,8 @@
 
 import re
 
-from macromigrate.cpp.declarations import Declarations
-from macromigrate.cpp.definitions import Definitions, Function
+from macromigrate.cpp.declarations import Declarations, Function
+from macromigrate.cpp.definitions import Definitions
 from macromigrate.cpp.expressions import parse
 from macromigrate.cpp.lex import closing_parenthesis
 from macromigrate.cpp.lookup import Found, in_class, visible

@@ -1,7 +1,6 @@
 """The little lexing that the scan needs. Everything here keeps offsets as they are."""
 
 import re
-from collections.abc import Iterator
 
 from macromigrate.model import MAX_NESTING, Leave
 
@@ -45,15 +44,6 @@ def tokens_hiding_code(text: str, start: int = 0, end: int | None = None) -> lis
     return list(_NOT_CODE.finditer(text, start, len(text) if end is None else end))
 
 
-def occurrences(code: str, text: str) -> Iterator[int]:
-    """Where `text` starts a word."""
-    at = code.find(text)
-    while at >= 0:
-        if not (code[at - 1 : at].isalnum() or code[at - 1 : at] == "_"):
-            yield at
-        at = code.find(text, at + len(text))
-
-
 def trim(code: str, start: int, end: int) -> Span:
     piece = code[start:end]
     stripped = piece.lstrip()
@@ -91,7 +81,7 @@ def closing_parenthesis(code: str, opening: int) -> int:
 
 def opening_parenthesis(code: str, at: int, floor: int = 0) -> int:
     """The offset of the innermost parenthesis that is still open at `at`, or -1."""
-    floor, depth = max(floor, at - _LOOK_BACK), 1
+    floor, depth = max(floor, at - _LOOK_BACK, 0), 1
     while depth:
         opening = code.rfind("(", floor, at)
         if opening < 0:

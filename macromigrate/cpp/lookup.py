@@ -7,6 +7,7 @@ from typing import NamedTuple
 from macromigrate.cpp.declarations import Declaration, Declarations, Table
 from macromigrate.cpp.definitions import Definitions
 from macromigrate.cpp.scopes import Scope, Scopes
+from macromigrate.model import MAX_NESTING
 
 _MOST_NAMESAKES = 4
 _POSITION = itemgetter(1)
@@ -32,7 +33,9 @@ def visible(
     """The nearest declarations. There are several for overloads, and under the branches of an #if."""
     scope: Scope | None = scopes.at(at)
     found = None if members_only else _unbraced_head(file, scopes, at).get(name)
-    while scope and not found:
+    for _ in range(MAX_NESTING):
+        if found or not scope:
+            break
         if scope.kind == "class":
             found = file.in_body(scopes, scope).get(name)
         elif not members_only:

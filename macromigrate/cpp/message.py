@@ -20,6 +20,7 @@ _MANIPULATORS = (
 _HIDDEN_STREAM = r"<<|\bstd::(?:" + "|".join(_MANIPULATORS) + r")\b"
 _NAMES_OF_THE_FUNCTION = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "__FUNCSIG__")
 _STREAMED_LITERAL_WIDTH = 44
+_MOST_VALUES_COMPARED = 64  # Past this, the stream is used without asking.
 
 
 class Message(NamedTuple):
@@ -117,8 +118,8 @@ class Composer:
 
     def _order_matters(self, values: list[Expr]) -> bool:
         """Whether one value changes something that another may read. Arguments have no order."""
-        if len(values) < 2:
-            return False
+        if not 2 <= len(values) <= _MOST_VALUES_COMPARED:
+            return len(values) > _MOST_VALUES_COMPARED
         callers = [value.text for value in values if self._calls_unknown_code(value)]
         for value in values:
             effect = value.text if mutates(value.text) else ""

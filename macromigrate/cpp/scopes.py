@@ -24,6 +24,7 @@ _LAMBDA = re.compile(r"(?:^|[^\w\]@ ] ?|@ |\b(?:return|else|do) ?)\[[^\[\]]*\][^
 _CLASS = re.compile(r"\b(?:class|struct|union|enum)\b(?: ?\w*(?:[A-Z_]|alignas) ?@)*[^@=]*$")
 _MAY_THROW = re.compile(r"noexcept\s*\(\s*false\s*\)")
 _LONGEST_HEAD = 20_000
+_MOST_INITIALIZERS = 32
 
 MAY_THROW = "may_throw"
 
@@ -160,7 +161,7 @@ class Scopes:
     def statement_start(self, at: int) -> int:
         """Where the statement that holds `at` begins, passing over `for (;;)` and braced initializers."""
         code, floor, start = self.code, max(self.root.start, at - _LONGEST_HEAD), at
-        while True:
+        for _ in range(_MOST_INITIALIZERS):
             edge = max(code.rfind(";", floor, start), floor - 1)
             edge = max(edge, code.rfind("{", edge + 1, start), code.rfind("}", edge + 1, start))
             piece = code[edge + 1 : at]
@@ -172,7 +173,8 @@ class Scopes:
                 return edge + 1
             start = self.opening_at(edge - 1)
             if start < floor:
-                return edge + 1
+                break
+        return edge + 1
 
     def _continues_after(self, closing: int, following: str, at: int) -> bool:
         """Whether the braces that end at `closing` are an initializer within the same statement."""

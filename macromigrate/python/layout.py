@@ -88,8 +88,8 @@ def flattened(text: str) -> str:
     return first + line_break + dedent(rest)
 
 
-def unparenthesized(text: str, code: str) -> tuple[str, str]:
-    """The text and its mask, less outer parentheses that make no tuple and frame no commented lines."""
+def unparenthesized(text: str, code: str) -> str:
+    """The text, less outer parentheses that make no tuple and frame no comments. `code` is its mask."""
     while code.startswith("(") and code.endswith(")"):
         inner = code[1:-1]
         spaced = " ".join(inner.split())
@@ -101,7 +101,7 @@ def unparenthesized(text: str, code: str) -> tuple[str, str]:
         if "#" in text[:start] + text[end:] and comments_in(text[start:end]):
             break
         text, code = text[start:end], code[start:end]
-    return text, code
+    return text
 
 
 def with_comments(lines: list[str], original: str, indent: str) -> list[str]:

@@ -161,12 +161,11 @@ class _FileMigration:
         wanted = (re.findall(r"\w+", marker.lower()) for marker in self.shared.dialect.ignore_comments)
         return any(set(words) <= set(re.findall(r"\w+", comment)) for words in wanted for comment in comments)
 
-    def _expression(self, start: int, end: int) -> tuple[str, str]:
+    def _expression(self, start: int, end: int) -> str:
         start, end = trim(self.code, start, end)
         if start >= end:
             raise Leave("invalid-python")
-        text, code = unparenthesized(self.source.text[start:end], self.code[start:end])
-        return flattened(text), code
+        return flattened(unparenthesized(self.source.text[start:end], self.code[start:end]))
 
     def _rewrite(self, start: int, end: int, commas: list[int], indent: str, step: str) -> _Rewrite:
         self.places.require_ordinary(start)
@@ -175,8 +174,8 @@ class _FileMigration:
             raise Leave(decision.leave)
         from macromigrate.python.read import read_condition
 
-        text, code = self._expression(start + len(_KEYWORD), commas[0] if commas else end)
-        condition = read_condition(text, code)
+        text = self._expression(start + len(_KEYWORD), commas[0] if commas else end)
+        condition = read_condition(text)
         if condition.never_fails:
             raise Leave("never-fails")
         traced = self.places.is_traced and not self.settings.unsafe_fixes
@@ -195,7 +194,7 @@ class _FileMigration:
             lines = writer.as_assert(original, generated, indent)
         else:
             self._require_raisable(start, exception)
-            message = self._expression(commas[0] + 1, end)[0] if keeps_message else generated
+            message = self._expression(commas[0] + 1, end) if keeps_message else generated
             lines = writer.as_raise(condition, message, exception, indent)
         if "#" in original:
             lines = with_comments(lines, original, indent)

@@ -59,11 +59,13 @@ class Places:
                 yield end, block_end(code, end)
 
     def _jit_functions(self) -> Iterator[Span]:
-        code = self.code
+        code, header = self.code, 0
         # For `@partial(jit, ...)` the first argument counts.
         for start, decorator in lines_starting(code, r"@ *(?:[\w.]*partial\(\s*)?([\w.]+)"):
-            if decorator[1] not in _COMMON_DECORATORS and _is_jit(
-                self._full_name(decorator[1]), self.dialect
+            if (
+                start >= header
+                and decorator[1] not in _COMMON_DECORATORS
+                and _is_jit(self._full_name(decorator[1]), self.dialect)
             ):
                 lines = logical_lines(code, start)
                 header = next((at for at, end in lines if not code[at:end].lstrip().startswith("@")), start)

@@ -1,6 +1,7 @@
 """Reads an assert's condition with libcst, and negates it exactly."""
 
 import builtins
+import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -25,7 +26,8 @@ _STRINGS = (cst.SimpleString, cst.ConcatenatedString, cst.FormattedString)
 _KEEP_PARENTHESES = (cst.Tuple, cst.GeneratorExp, cst.Yield)
 _LOOSER_THAN_NOT = (cst.BooleanOperation, cst.IfExp, cst.Lambda, cst.NamedExpr)
 _PLAIN_CALLS = ("isinstance", "issubclass", "hasattr", "callable", "len")
-_LONGEST, _MOST_TERMS = 20_000, 256
+_OPERATOR = r"[-+*/%@&|^~<>=.(\[{]|\b(?:and|or|not|if|lambda|await)\b"
+_MOST_OPERATORS = 512
 
 
 def _code(node: cst.BaseExpression) -> str:
@@ -51,6 +53,7 @@ class Condition:
     """`text` has no outer parentheses, except a tuple's."""
 
     def __init__(self, text: str) -> None:
+        _require_shallow(text)
         self.text = text
         try:
             self.node = cst.parse_expression(f"({text.replace(STRING_BREAK, chr(10))})")
@@ -62,7 +65,7 @@ class Condition:
         node = self.node
         if isinstance(node, cst.UnaryOperation) and _is_not(node) and self.text.startswith("not"):
             operand = self.text.removeprefix("not").lstrip(" ")
-            return unparenthesized(operand, mask(operand))[0]
+            return unparenthesized(operand, mask(operand))
         if isinstance(node, cst.Comparison) and len(node.comparisons) == 1:
             target = node.comparisons[0]
             if (opposite := _OPPOSITES.get(type(target.operator))) and self._is_one_line:
@@ -93,18 +96,17 @@ class Condition:
         return _convert(self.node, self.text if self._is_one_line else "")
 
 
-@lru_cache(maxsize=2048)
-def read_condition(text: str, code: str) -> Condition:
-    """`code` is the masked text. libcst recurses on each operator, so their number is limited."""
-    if len(code) > _MOST_TERMS and (
-        len(code) > _LONGEST
-        or sum(map(code.count, ("+", "-", "*", "|", "&", " and ", " or ", "not "))) > _MOST_TERMS
-    ):
+def _require_shallow(text: str) -> None:
+    """libcst recurses in native code for each operator, where running out of stack is a crash."""
+    if len(text) > _MOST_OPERATORS and len(re.findall(_OPERATOR, text)) > _MOST_OPERATORS:
         raise Leave("too-deep")
-    return Condition(text)
+
+
+read_condition = lru_cache(maxsize=2048)(Condition)
 
 
 def parses(statement: str) -> bool:
+    _require_shallow(statement)
     try:
         cst.parse_module(statement)
     except (cst.ParserSyntaxError, cst.CSTValidationError, UnicodeError):
