@@ -196,10 +196,8 @@ class Describer:
             if not equal and right.is_literal:
                 return self._says(left, "non-zero" if literal == "0" else "!=", True, right)
             operator, holds = "==" if equal else "!=", True
-        if len(left.text) > _LONG_TERM and self.term(left) == self.term(
-            right
-        ):  # They differ in what was cut.
-            left, right = Expr("other", left.text), Expr("other", right.text)
+        if len(left.text) > _LONG_TERM and self.term(left) == self.term(right):
+            left, right = Expr("other", left.text), Expr("other", right.text)  # They differ in what was cut.
         clause = self._says(left, operator, holds, right)
         if operator == "<" and self._key(right) in self.wording["counts"]:
             clause = clause._replace(shape="index")

@@ -135,9 +135,7 @@ class Declarations:
             return []
         code, closing = self.file.code, self.file.scopes.closing
         return [
-            Function(
-                code[opening + 1 : brace].rpartition(")")[0], code[brace + 1 : closing.get(brace, brace)]
-            )
+            Function(code[opening + 1 : brace], code[brace + 1 : closing.get(brace, brace)])
             for opening, brace in self._function_heads.get(name, [])[:_MOST_OVERLOADS]
         ]
 
