@@ -37,9 +37,8 @@ def migrate_text(
     `filename` picks the language, and is where includes are followed from. It need not exist.
     """
     path = os.path.realpath(filename)
-    folder, is_python = os.path.dirname(path), project.suffix_of(path) == ".py"
-    if project.suffix_of(path) not in project.SUFFIXES:
-        raise UsageError(f"{filename}: the suffix must be one of {' '.join(sorted(project.SUFFIXES))}")
+    folder, is_python = os.path.dirname(path), project.is_python(path)
+    project.require_source_name(path)
     migrator, shown = Migrator(_finder(settings or Settings()).at(folder)), os.fspath(filename)
     try:
         data = text.encode(errors="surrogateescape") if isinstance(text, str) else text

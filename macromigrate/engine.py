@@ -39,6 +39,15 @@ class FileResult(NamedTuple):
         return outermost([*self.support, *(finding.edit for finding in self.findings if finding.edit)])
 
     @property
+    def edit_count(self) -> int:
+        return sum(finding.edit is not None for finding in self.findings)
+
+    @property
+    def data(self) -> bytes:
+        """The migrated text in the file's own encoding."""
+        return self.source.encode(self.text or "") if self.source else b""
+
+    @property
     def text(self) -> str | None:
         """The migrated text, with the file's own BOM and line ends."""
         return self.source.apply(self.edits) if self.source else None

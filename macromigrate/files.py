@@ -34,6 +34,14 @@ def read(path: str, follow_symlink: bool = False) -> bytes:
         os.close(descriptor)
 
 
+def read_or_nothing(path: str, follow_symlink: bool = False) -> bytes:
+    """For a second look at a file. If it cannot be read, its own migration says so."""
+    try:
+        return read(path, follow_symlink)
+    except (OSError, FileError, IsSymlink):
+        return b""
+
+
 def replace(path: str, old: bytes, new: bytes) -> None:
     """Write `new`, provided that the file still holds `old`."""
     folder, name = os.path.split(path)

@@ -8,6 +8,7 @@ from macromigrate.ruletypes import FIELD, Wording, fill
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # Comparisons of a count that only ask whether there is anything.
 _MEANS_SOME = {(">", "0"): True, ("!=", "0"): True, (">=", "1"): True, ("==", "0"): False}
+_LOOSEST = ("assignment_expression", "comma_expression", "?")
 _LONG_TERM = 56
 _MAX_TERM = 120
 _MAX_CLAUSES = 4
@@ -60,7 +61,7 @@ def _shortened(expr: Expr) -> str:
     """The expression as written, less a number's suffix and the arguments of a long call."""
     if expr.kind == "number":
         return expr.text.rstrip("uUlL")
-    text = f"({expr.text})" if expr.op == "assignment_expression" else expr.text
+    text = f"({expr.text})" if expr.op in _LOOSEST else expr.text
     if expr.kind in ("call", "method") and (len(text) > _LONG_TERM or "\n" in text):
         receiver = len(expr.args[0].text) if expr.kind == "method" else 0
         opening = text.find("(", text.find(expr.op, receiver))

@@ -27,10 +27,14 @@ class WorkerDied(Exception):
 
 
 class Leave(Exception):
-    """One check must stay as it is. `reason` is a name in rules/reasons.toml."""
+    """One check must stay as it is. `reason` is a name in rules/reasons.toml.
 
-    def __init__(self, reason: str, detail: str = "") -> None:
-        super().__init__(reason, detail)
+    `flags` are those that would have it rewritten.
+    """
+
+    def __init__(self, reason: str, detail: str = "", flags: str = "") -> None:
+        super().__init__(reason, detail, flags)
+        self.flags = flags
         self.reason = reason
         self.detail = detail
 
@@ -72,6 +76,7 @@ class Check(NamedTuple):
     holds: bool = True
     operands: tuple[str, ...] = ()
     message: tuple[Part, ...] = ()
+    written_as: Literal["condition", "comparison", "null-test"] = "condition"
 
 
 class Edit(NamedTuple):
@@ -121,8 +126,13 @@ class Finding(NamedTuple):
     edit: Edit | None = None
     reason: str | None = None
     detail: str = ""
+    flags: str = ""
     copied_operands: tuple[str, ...] = ()
     copied_values: tuple[str, ...] = ()
+
+    @property
+    def explanation(self) -> str:
+        return f"{self.detail}; pass {self.flags}" if self.flags else self.detail
 
     @property
     def action(self) -> Literal["rewrite", "leave"]:

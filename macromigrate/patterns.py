@@ -7,10 +7,11 @@ from functools import cache
 
 
 def anchor(pattern: str, folder: str) -> str:
-    if "/" not in pattern.rstrip("/") or pattern.startswith(os.path.join(folder, "")):
+    if "/" not in pattern.rstrip("/"):
         return pattern
+    pattern = pattern.removeprefix(os.path.join(folder, ""))
     escaped = re.sub(r"[*?[]", r"[\g<0>]", folder)
-    return os.path.normpath(f"{escaped}/{pattern}")
+    return os.path.normpath(os.path.join(escaped, pattern.lstrip("/")))
 
 
 @cache

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from macromigrate.model import UsageError
+
 CPP_SUFFIXES = frozenset((".cc .cpp .cxx .h .hh .hpp .hxx .inl .cu .cuh .kps .xpu .hip .mm").split())
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl")
 SUFFIXES = CPP_SUFFIXES | {".py"}
@@ -16,6 +18,15 @@ _NEVER_ENTERED = frozenset({".git", ".hg", ".svn", "__pycache__"})
 
 def suffix_of(path: str) -> str:
     return path[path.rfind(".") :].lower()
+
+
+def is_python(path: str) -> bool:
+    return path[-3:].lower() == ".py"
+
+
+def require_source_name(path: str) -> None:
+    if suffix_of(path) not in SUFFIXES:
+        raise UsageError(f"{path}: the suffix must be one of {' '.join(sorted(SUFFIXES))}")
 
 
 def ancestors(folder: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from macromigrate import files
 from macromigrate.engine import FileResult, Migrator
 from macromigrate.model import NO_CHOICES, Choices, FileError
+from macromigrate.project import is_python
 from macromigrate.settings import Settings
 
 T = TypeVar("T")
@@ -92,8 +93,8 @@ class Runner:
 
 def _chunks(jobs: Sequence[Job], workers: int) -> list[list[int]]:
     """Neighbours share headers, so they stay together. So does Python, whose parser is slow to import."""
-    python = [index for index, job in enumerate(jobs) if job.path.endswith(".py")]
-    cpp = [index for index, job in enumerate(jobs) if not job.path.endswith(".py")]
+    python = [index for index, job in enumerate(jobs) if is_python(job.path)]
+    cpp = [index for index, job in enumerate(jobs) if not is_python(job.path)]
     size = max(1, min(_LARGEST_CHUNK, len(jobs) // (workers * 12)))
     python_size = len(python) if 0 < len(python) < len(cpp) // workers else size
     return [
@@ -119,7 +120,7 @@ def write(job: Job, result: FileResult) -> FileResult:
     try:
         if os.path.realpath(job.path) != job.path:
             raise FileError("it lies behind a symlink to a folder, so it was not written")
-        files.replace(job.path, source.encode(source.original), source.encode(source.apply(result.edits)))
+        files.replace(job.path, source.encode(source.original), result.data)
     except (OSError, FileError) as error:
         return result._replace(error=describe(error, "write"))
     return result

@@ -1,12 +1,37 @@
 """A file's text with plain line ends, and the way back to its exact bytes."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
 from macromigrate.model import Edit, FileError
 
 _BOM = "\ufeff"
+
+
+Span = tuple[int, int]
+
+
+def trim(code: str, start: int, end: int) -> Span:
+    """The span without the white space at its ends."""
+    stripped = code[start:end].lstrip()
+    start = end - len(stripped)
+    return start, start + len(stripped.rstrip())
+
+
+class Ranges:
+    """A union of half-open ranges."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._edges: list[int] = []
+        for start, end in sorted(spans):
+            if self._edges and start <= self._edges[-1]:
+                self._edges[-1] = max(self._edges[-1], end)
+            else:
+                self._edges += (start, end)
+
+    def __contains__(self, at: int) -> bool:
+        return bisect_right(self._edges, at) % 2 == 1
 
 
 def outermost(edits: Iterable[Edit]) -> list[Edit]:

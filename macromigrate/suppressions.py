@@ -51,7 +51,9 @@ class Suppressions:
             if first - 1 in above:
                 used.add(first - 1)
                 self._ignored.add(start)
-        self._unused = sorted(lines - used) + [self._file_line] * bool(self._file_line and not checks)
+        self._unused = sorted(lines - used)
+        if self._file_line and not checks:
+            self._unused.append(self._file_line)
 
     def ignores(self, start: int) -> bool:
         return bool(self._file_line) or start in self._ignored

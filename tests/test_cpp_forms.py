@@ -29,6 +29,7 @@ def message(check, declarations="", **settings):
         ("int* a", "CHECK_EQ(*a, b);", "EQ(*a, b"),
         ("", "CHECK_EQ(name, Label().c_str());", "EQ(name == Label().c_str(), true"),
         ("", "CHECK_EQ(std::move(s), t);", "EQ(std::move(s) == t, true"),
+        ("", "CHECK_EQ(::std::move(s), t);", "EQ(::std::move(s) == t, true"),
         ("", "CHECK_NE(p, NULL);", "EQ(p != NULL, true"),
         ("Item* p", "CHECK_NE(p, NULL);", "NOT_NULL(p"),
         ("", "CHECK(items.size());", "EQ(static_cast<bool>(items.size()), true"),

@@ -161,3 +161,8 @@ def test_a_linter_s_marker_stays_on_the_first_line():
 
 def test_a_second_check_on_a_line_gets_a_line_of_its_own():
     assert "));\n  PADDLE_ENFORCE_EQ(" in becomes("void f() {\n  CHECK(a); CHECK_EQ(b, 1);\n}")
+
+
+def test_a_header_that_c_also_reads_keeps_the_include_from_it():
+    text = becomes(f"#include <stdio.h>\n#ifdef __cplusplus\n{ONE_CHECK}#endif\n", "a.h")
+    assert f"#ifdef __cplusplus\n{INCLUDE}\n#endif\n" in text

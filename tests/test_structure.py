@@ -20,7 +20,7 @@ LAYERS = [
     "cpp python",
     "engine",
     "runner examples",
-    "selection census report",
+    "selection census families report",
     "verify api",
     "commands",
     "cli",

@@ -148,6 +148,54 @@ def test_when_the_include_breaks_a_unit_the_files_that_bring_it_are_left(compile
     assert ["PADDLE" in Path(name).read_text() for name in ("f.h", "fine.cc")] == [False, True]
 
 
+def test_a_class_that_only_seems_copyable_falls_back_alone(compiler):
+    header = """
+        #include <memory>
+        #include <ostream>
+        #include <vector>
+        struct Deep { std::vector<std::unique_ptr<int>> items; };
+        bool operator==(const Deep&, const Deep&);
+        std::ostream& operator<<(std::ostream&, const Deep&);
+        Deep& Get();
+        """
+    write(
+        {
+            "deep.h": header,
+            "a.cc": with_glog('#include "deep.h"\nvoid g() { CHECK_EQ(Get(), Get()); }\n' + ONE_CHECK),
+        }
+    )
+    database("a.cc", compiler=compiler)
+    assert "1 verified, 1 fell back to a safer form, 0 left" in verify().stderr
+
+
+def test_many_failures_in_one_file_cost_few_compiles():
+    checks = "".join(f"  CHECK_EQ(Counter({number}), 1) << Shape();\n" for number in range(50))
+    write(
+        {
+            "types.h": HIDDEN_TYPES,
+            "a.cc": with_glog(f'#include "types.h"\nusing namespace app;\nvoid f() {{\n{checks}}}\n'),
+        }
+    )
+    database("a.cc")
+    assert "50 fell back to a safer form, 0 left, 0 unverified (1 unit, 3 compilations)" in verify().stderr
+
+
+def test_a_unity_build_is_followed_through_its_absolute_includes():
+    source = with_glog('#include "types.h"\nvoid f() { CHECK_EQ(Counter(1), 1); }\n')
+    write({"types.h": HIDDEN_TYPES, "a.cc": source, "../build/unity.cxx": f'#include "{os.getcwd()}/a.cc"\n'})
+    database("../build/unity.cxx")
+    assert "1 fell back to a safer form, 0 left, 0 unverified" in verify().stderr
+
+
+def test_a_guard_that_leaves_a_variable_unused_is_left_alone():
+    write({"a.cc": with_glog("void f(int x, int y) {\n  CHECK_EQ(x, 2);\n  DCHECK_EQ(y, 2);\n}\n")})
+    database(
+        "a.cc",
+        flags=["-DNDEBUG", "-Werror=unused-parameter", "-isystem", f"{toolchain.paddle_folder()}/include"],
+    )
+    assert "1 verified, 0 fell back to a safer form, 1 left" in verify("--debug-checks", "guard").stderr
+
+
 def test_a_command_with_a_launcher_runs_without_a_shell_and_overwrites_nothing():
     write(
         {
@@ -256,6 +304,17 @@ def test_clang_format_changes_no_other_line():
     run("apply", "--clang-format")
     assert [line for line in Path("a.cc").read_text().split("\n") if line in untidy] == untidy
     assert Path("a.cc").read_text() != plain
+
+
+def test_clang_format_never_adds_half_a_pair_of_braces():
+    write(
+        {
+            ".clang-format": "InsertBraces: true\n",
+            "a.cc": "void f(int x) {\n  if (x) CHECK(x);\n  else\n    x++;\n}\n",
+        }
+    )
+    run("apply", "--clang-format")
+    assert [Path("a.cc").read_text().count(word) for word in ("PADDLE", "{", "}")] == [1, 1, 1]
 
 
 def test_a_missing_clang_format_is_refused_before_any_change(monkeypatch, capsys):

@@ -77,8 +77,8 @@ def _refined(session: Session, arguments: Namespace, extra: list[str]) -> Pairs:
 def _as_text(session: Session, pairs: Pairs) -> list[FileResult]:
     results, data = [result for _, result in pairs], session.stdin or b""
     for result in results:
-        if result.source and result.changed:
-            data = result.source.encode(result.source.apply(result.edits))
+        if result.changed:
+            data = result.data
     sys.stdout.buffer.write(data)
     return results
 
@@ -102,10 +102,9 @@ def _as_patches(session: Session, pairs: Pairs, folder: str, extra: list[str]) -
     for job, result in pairs:
         if result.source and result.changed:
             changes = diff.file_changes(result)
-            added, checks = (
-                sum(len(change.new) for change in changes),
-                sum(bool(found.edit) for found in result.findings),
+            added = sum(len(change.new) for change in changes)
+            files.append(
+                FileDiff(paths.of(job), paths.unified(job, result.source, changes), added, result.edit_count)
             )
-            files.append(FileDiff(paths.of(job), paths.unified(job, result.source, changes), added, checks))
         yield result
     extra += write_series(folder, files, session.settings.max_files, session.settings.max_lines)

@@ -43,8 +43,7 @@ class Session:
 
     def _stdin_jobs(self, filename: str) -> list[Job]:
         path = os.path.realpath(filename)
-        if project.suffix_of(path) not in project.SUFFIXES:
-            raise UsageError(f"--stdin-filename must end in one of {' '.join(sorted(project.SUFFIXES))}")
+        project.require_source_name(filename)
         with open(0, "rb", closefd=False) as stream:
             self.stdin = stream.read(MAX_FILE_BYTES + 1)
         if len(self.stdin) > MAX_FILE_BYTES:
@@ -82,9 +81,9 @@ class Session:
     def _other_families(self) -> Iterator[str]:
         if self.summary.changed or self.stdin is not None or self.selection.staged or self.settings.since:
             return
-        from macromigrate.census import other_families
+        from macromigrate.families import other_families
 
-        jobs = [job for job in self.jobs if project.suffix_of(job.path) != ".py"]
+        jobs = [job for job in self.jobs if not project.is_python(job.path)]
         found: Counter[str] = sum(filter(None, self.runner.each(other_families, jobs)), Counter())
         for flags, number in found.most_common():
             yield f"Found {count(number, 'check')} of another family, which {flags} would migrate."

@@ -1,15 +1,13 @@
 """Picks the target's form for a check, by the evidence. docs/cpp.md has the tables."""
 
-import re
 from typing import NamedTuple
 
-from macromigrate.cpp.expressions import calls, is_parenthesized, mutates, parse
+from macromigrate.cpp.effects import operands_interfere
+from macromigrate.cpp.expressions import is_parenthesized, mutates, parse
 from macromigrate.cpp.lex import WORD, mask
 from macromigrate.cpp.operands import Operands
 from macromigrate.model import COMPARISONS, Caution, Check, Expr, Leave
 from macromigrate.ruletypes import Target
-
-_WRITE = r"[;{)>.]\s*NAME\s*(?:[-+*|]?=(?!=)|\+\+|--)|(?:\+\+|--)NAME\b"
 
 
 class Form(NamedTuple):
@@ -36,25 +34,17 @@ class Chooser:
         condition = check.condition
         if condition is None:
             return Form("fail", {}) if "fail" in self.forms else self._boolean("false")
-        if len(check.operands) == 2:
+        if check.written_as == "comparison":
             return self._comparison(condition, *check.operands)
-        if not condition.text:
-            return self._not_null(check.operands[0])
-        return (
-            self._truth(condition, check.operands[0])
-            if check.holds
-            else self._falsity(condition, check.operands[0])
-        )
+        if check.written_as == "null-test":
+            return self._not_null(*check.operands)
+        choose = self._truth if check.holds else self._falsity
+        return choose(condition, *check.operands)
 
     def _form(self, key: str, text: str) -> Form:
         # Inside a call of the form's own, a comma is protected already.
         enclosed = self.forms[key].partition("{condition}")[0].count("(") > 1
-        if (
-            enclosed
-            and is_parenthesized(text)
-            and parse(text).op != "comma_expression"
-            and parse(text).kind != "other"
-        ):
+        if enclosed and is_parenthesized(text) and parse(text).kind != "other":
             text = text[1:-1].strip()
         elif self.in_place and not enclosed and not is_parenthesized(text):
             text = f"({text})" if any(word.isupper() for word in WORD.findall(mask(text))) else text
@@ -91,20 +81,19 @@ class Chooser:
 
     def _specific(self, comparison: Expr) -> Form | None:
         """The specific macro for a comparison inside a bare check, when it is sure to be the same."""
+        left, right = comparison.args
         if self.in_place or mutates(comparison.text):
             return None
-        left, right = comparison.args
         if "not-null" in self.forms and (pointer := self._tested_for_null(comparison)):
             return self._not_null(pointer.text)
-        if comparison.op in self.forms and all(
-            (type_ := self.type_of(side)).is_number and not type_.bit_field for side in (left, right)
+        types = (self.type_of(side) for side in (left, right))
+        if comparison.op not in self.forms or not all(
+            type_.is_number and not type_.bit_field for type_ in types
         ):
-            return (
-                None
-                if self._order_matters(left, right)
-                else self._direct(comparison.op, left.text, right.text)
-            )
-        return None
+            return None
+        if operands_interfere(left, right, self.operands.evidence):
+            return None
+        return self._direct(comparison.op, left.text, right.text)
 
     def _tested_for_null(self, comparison: Expr) -> Expr | None:
         left, right = comparison.args
@@ -115,7 +104,7 @@ class Chooser:
 
     def _falsity(self, condition: Expr, text: str) -> Form:
         if not self.double_not:
-            for key in ("boolean-falsity", "falsity")[not self._is_boolean(condition) :]:
+            for key in ("boolean-falsity", "falsity") if self._is_boolean(condition) else ("falsity",):
                 if key in self.forms:
                     return self._form(key, text)
         return self._boolean("!" + self.operands.tight(text))
@@ -132,7 +121,7 @@ class Chooser:
 
     def _comparison(self, comparison: Expr, left: str, right: str) -> Form:
         operands, (first, second) = self.operands, comparison.args
-        if not self.unsafe and self._order_matters(first, second):
+        if not self.unsafe and operands_interfere(first, second, operands.evidence):
             raise Leave("evaluation-order")
         if pointer := self._tested_for_null(comparison):
             return self._not_null(pointer.text)
@@ -146,27 +135,3 @@ class Chooser:
             if self.type_of(field).bit_field and not other.text[:1].isdigit():
                 raise Leave("bit-field")
         return self._boolean(f"{operands.compared(left)} {comparison.op} {operands.compared(right)}")
-
-    def _order_matters(self, left: Expr, right: Expr) -> bool:
-        for changing, other in ((left.text, right.text), (right.text, left.text)):
-            if mutates(changing) and (
-                calls(other) or {*WORD.findall(mask(changing))} & {*WORD.findall(mask(other))}
-            ):
-                return True
-        if left.kind not in ("name", "member", "index") or "(" not in right.text:
-            return False
-        # A reference to the left operand sees what a call on the right writes to it, and a copy does not.
-        return any(self._may_write(call, left) for call in right.walk() if call.kind in ("call", "method"))
-
-    def _may_write(self, call: Expr, variable: Expr) -> bool:
-        if any(argument.op == "&" and argument.args[-1].text == variable.text for argument in call.args):
-            return True
-        name = variable.op or variable.text
-        is_passed = any(argument.text == variable.text for argument in call.args[call.kind == "method" :])
-        for parameters, body in self.operands.evidence.definitions_of(call):
-            if is_passed and any("&" in each and "const" not in each for each in parameters.split(",")):
-                return True
-            written = _WRITE.replace("NAME", re.escape(name))
-            if name in body and name not in WORD.findall(parameters) and re.search(written, ";" + body):
-                return True
-        return False

@@ -140,9 +140,10 @@ class Declarations:
         ]
 
     @cached_property
-    def aliases(self) -> set[str]:
+    def aliases(self) -> dict[str, str]:
         code = self.file.code
-        return {*re.findall(r"using\s+(\w+)\s*=", code), *re.findall(r"typedef\s[^;{}]*\b(\w+)\s*;", code)}
+        typedefs = {name: type_ for type_, name in re.findall(r"typedef\s([^;{}]*)\b(\w+)\s*;", code)}
+        return typedefs | dict(re.findall(r"using\s+(\w+)\s*=([^;]*)", code))
 
     @cached_property
     def fixed_members(self) -> set[str]:

@@ -222,7 +222,8 @@ class Evidence:
         types = [self._declared(found) for found in declarations] or [UNKNOWN]
         first = types[0]
         if len(types) == 1 or all(
-            type_[:2] == first[:2] or type_.kind == first.kind == "integer" for type_ in types
+            type_.kind == first.kind and (type_.name == first.name or type_.kind == "integer")
+            for type_ in types
         ):
             return first
         copyable = all(type_.copyable for type_ in types)

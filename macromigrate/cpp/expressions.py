@@ -131,6 +131,12 @@ def _binary(children: list["Node"], text: str, source: str, depth: int) -> Expr:
     return Expr("binary", text, _OPERATORS.get(operator, operator), operands)
 
 
+def standard_name(expr: Expr) -> str:
+    """What a name or a call's callee is called, less any `std::`."""
+    name = expr.op.partition("<")[0] if expr.kind == "call" else expr.text
+    return name.removeprefix("::").removeprefix("std::")
+
+
 def mutates(text: str) -> bool:
     """Whether an increment or an assignment stands in the expression, outside any lambda's body."""
     if "=" not in text and "++" not in text and "--" not in text:

@@ -19,6 +19,10 @@ class Directive(NamedTuple):
     end: int
     keyword: str
 
+    @property
+    def depth_change(self) -> int:
+        return 1 if self.keyword.startswith("if") else -1 if self.keyword == "endif" else 0
+
 
 class Define(NamedTuple):
     name: str

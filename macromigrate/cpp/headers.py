@@ -11,7 +11,6 @@ from macromigrate import files, project
 from macromigrate.cpp.declarations import Declarations
 from macromigrate.cpp.file import CppFile, Define, read_define
 from macromigrate.cpp.lex import mask
-from macromigrate.model import FileError
 from macromigrate.source import Source
 
 _DIRECTIVE = re.compile(
@@ -52,10 +51,7 @@ def names_header(include: str, header: str) -> bool:
 
 
 def _read(path: str) -> str:
-    try:
-        return Source(files.read(path, follow_symlink=True)).text
-    except (OSError, FileError):
-        return ""  # It is reported if it is among the files to migrate.
+    return Source(files.read_or_nothing(path, follow_symlink=True)).text
 
 
 class Headers:

@@ -39,7 +39,7 @@ class Includes:
         for directive in self.file.directives:
             if directive.end > first_use:
                 break
-            depth += directive.keyword.startswith("if") - (directive.keyword == "endif")
+            depth += directive.depth_change
             if depth == base and self.file.scopes.opening_at(directive.start) < 0:
                 found.append(directive)
         return found
@@ -59,7 +59,7 @@ class Includes:
             return False
         depth = 0
         for directive in directives:
-            depth += directive.keyword.startswith("if") - (directive.keyword == "endif")
+            depth += directive.depth_change
             if not depth:
                 return directive.start >= self.uses.stop
         return False
@@ -80,10 +80,24 @@ class Includes:
             ):
                 at, before, after = self._position(include)
                 added.setdefault(at, (before, [], after))[1].append(include)
-        return [
-            Edit(at, at, before + "".join(f"#include {name}\n" for name in sorted(names, key=_order)) + after)
-            for at, (before, names, after) in added.items()
-        ]
+        opening, closing = ("#ifdef __cplusplus\n", "#endif\n") if self._is_shared_with_c() else ("", "")
+        edits = []
+        for at, (before, names, after) in added.items():
+            lines = "".join(f"#include {name}\n" for name in sorted(names, key=_order))
+            edits.append(Edit(at, at, before + opening + lines + closing + after))
+        return edits
+
+    def _is_shared_with_c(self) -> bool:
+        """Whether the checks are hidden from C, which could not compile the target's header."""
+        if "__cplusplus" not in self.file.masked:
+            return False
+        conditionals = (directive for directive in self.file.directives if directive.keyword.startswith("if"))
+        pattern = r"#\s*(?:ifdef\s+|if\s+defined[\s(]+)__cplusplus\W*"
+        return any(
+            re.fullmatch(pattern, self.file.masked[directive.start : directive.end])
+            and self._covers_uses(directive)
+            for directive in conditionals
+        )
 
     def _covers_uses(self, include: Directive) -> bool:
         """Whether every rewritten check is after the include, and within its branch of any #if."""
@@ -92,7 +106,7 @@ class Includes:
             if include.start < directive.start < self.uses.stop:
                 if not depth and directive.keyword.startswith("e") and directive.keyword != "error":
                     return False
-                depth += directive.keyword.startswith("if") - (directive.keyword == "endif")
+                depth += directive.depth_change
         return include.start < self.uses.start
 
     def _position(self, include: str) -> tuple[int, str, str]:

@@ -3,6 +3,7 @@
 import re
 
 from macromigrate.model import MAX_NESTING, Leave
+from macromigrate.source import Span, trim
 
 _NOT_CODE = re.compile(
     r"""//(?:(?<=\n//)[^\n\\]*+(?:\n//[^\n\\]*+)*+)?(?:[^\n\\]++|\\[ \t]*\n|\\)*+
@@ -21,7 +22,6 @@ _LOOK_BACK = 20_000
 
 UNCLOSED = "`"  # Masks a literal that does not end.
 WORD = re.compile(r"[^\W\d]\w*")
-Span = tuple[int, int]
 
 
 def _blank(token: re.Match[str]) -> str:
@@ -42,13 +42,6 @@ def mask(text: str) -> str:
 def tokens_hiding_code(text: str, start: int = 0, end: int | None = None) -> list[re.Match[str]]:
     """The comments, literals and line continuations of a stretch that begins in code."""
     return list(_NOT_CODE.finditer(text, start, len(text) if end is None else end))
-
-
-def trim(code: str, start: int, end: int) -> Span:
-    piece = code[start:end]
-    stripped = piece.lstrip()
-    start += len(piece) - len(stripped)
-    return start, start + len(stripped.rstrip())
 
 
 def code_before(code: str, at: int, floor: int = 0) -> int:

@@ -29,10 +29,11 @@ from macromigrate.cpp.statement import (
     read_statement,
 )
 from macromigrate.cpp.write import Writer
-from macromigrate.model import NO_DECISION, Choices, Edit, FileError, Finding, Leave, Outcome
+from macromigrate.model import NO_DECISION, Choices, Decision, Edit, FileError, Finding, Leave, Outcome
+from macromigrate.project import suffix_of
 from macromigrate.rulebook import Rulebook
 from macromigrate.settings import Settings
-from macromigrate.source import Source, outermost
+from macromigrate.source import Source
 from macromigrate.suppressions import Suppressions, is_generated
 
 DEFAULT_LINE_LENGTH = 80
@@ -98,13 +99,14 @@ class _FileMigration:
         self.places = Places(
             self.file,
             shared.target,
-            self.settings.unsafe_fixes,
+            self.settings,
             self.macros,
             self.known,
             shared.catalog.entries,
         )
         self.edits: list[Edit] = []  # Latest offset first, and none inside another.
         self.width = self.settings.line_length or DEFAULT_LINE_LENGTH
+        self.is_inl = suffix_of(path) == ".inl"
         self.includes: set[str] = set()
 
     @cached_property
@@ -134,7 +136,7 @@ class _FileMigration:
                     raise Leave("generated-file" if generated else "ignored")
                 findings.append(self._rewrite(site, statement, where, found[-1].end if found else 0))
             except Leave as left:
-                findings.append(Finding(*where, None, left.reason, left.detail))
+                findings.append(Finding(*where, None, left.reason, left.detail, left.flags))
         return Outcome(tuple(reversed(findings)), tuple(self._support()), tuple(suppressions.unused()))
 
     def _read(self, site: Site, following: Site | None) -> _Found:
@@ -152,40 +154,54 @@ class _FileMigration:
         where: tuple[str, int, int, int, int],
         previous_end: int,
     ) -> Finding:
-        shared, use, target = self.shared, site.use, self.shared.target
-        if site.define and site.define.name in shared.catalog.entries:
+        shared, start = self.shared, site.use.start
+        entry = self._meaning(site)
+        if isinstance(statement, Leave):
+            raise Leave(*statement.args)
+        decision = self.choices.decisions.get(start, NO_DECISION)
+        self._require_rewritable(site, statement, entry, decision)
+        parameters = (site.define.parameters or ()) if site.define else ()
+        evidence = Evidence(self.known, self.known.own, site.scopes, start, parameters)
+        operands = Operands(evidence, self.macros, parameters, shared.rulebook.wording["lookups"])
+        after = len(self.edits)  # The edits from here on are those of nested checks.
+        while after and self.edits[after - 1].start < statement.end:
+            after -= 1
+        check, arguments = read_check(self.source, statement, entry, operands, self.edits[after:][::-1])
+        call, includes, copied_operands, copied_values = shared.writer.write(
+            check, arguments, entry, operands, decision
+        )
+        guard = self._guard(site, entry)
+        placement = Placement(self.source, site, statement, self.width, previous_end)
+        edit, laid_out = placement.edit(
+            call, guard, self._needs_braces(site, statement, guard), decision.around
+        )
+        check_replacement(laid_out, call, shared.target.message.style != "concat")
+        self.edits[after:] = [edit]
+        self.includes.update(includes)
+        return Finding(*where, edit, copied_operands=copied_operands, copied_values=copied_values)
+
+    def _meaning(self, site: Site) -> Entry:
+        if site.define and site.define.name in self.shared.catalog.entries:
             raise Leave("macro-definition")
-        entry = self.ownership.entry_for(use)
+        entry = self.ownership.entry_for(site.use)
         if entry.debug_only and self.settings.debug_checks == "leave":
             raise Leave("debug-only")
-        if isinstance(statement, Leave):
-            raise Leave(statement.reason, statement.detail)
+        return entry
+
+    def _require_rewritable(self, site: Site, statement: Statement, entry: Entry, decision: Decision) -> None:
         self.places.require_throwable(site, entry)
-        if self.path.endswith(".inl") and not site.define and is_outside_functions(site):
+        if self.is_inl and not site.define and is_outside_functions(site):
             raise Leave("fragment")
-        decision = self.choices.decisions.get(use.start, NO_DECISION)
         if decision.leave:
             raise Leave(decision.leave, decision.detail)
         self._require_free_names(site, statement)
-        parameters = (site.define.parameters or ()) if site.define else ()
-        evidence = Evidence(self.known, self.known.own, site.scopes, use.start, parameters)
-        operands = Operands(evidence, self.macros, parameters, shared.rulebook.wording["lookups"])
-        inside = 0
-        while inside < len(self.edits) and self.edits[-1 - inside].start < statement.end:
-            inside += 1
-        nested = outermost(self.edits[-inside:]) if inside else ()
-        check, arguments = read_check(self.source, statement, entry, operands, nested)
-        written = shared.writer.write(check, arguments, entry, operands, decision)
-        guard = self._guard(site, entry)
-        braces = self._needs_braces(site, statement, guard)
-        placement = Placement(self.source, site, statement, self.width, previous_end)
-        edit, call = placement.edit(written.call, guard, braces, decision.around)
-        check_replacement(call, written.call, target.message.style != "concat")
-        self.edits[len(self.edits) - inside :] = [edit]
-        self.includes.update(written.includes)
-        return Finding(*where, edit, None, "", written.copied_operands, written.copied_values)
 
     def _require_free_names(self, site: Site, statement: Statement) -> None:
+        # A #define's parameter would replace that word in what we write, too.
+        if site.define and (
+            captured := self.shared.writer.own_words.intersection(site.define.parameters or ())
+        ):
+            raise Leave("reserved-name", min(captured))
         start, reserved = site.use.start, self.shared.target.reserved_names
         if reserved and self.source.text.find(self.shared.reserved_prefix, start, statement.end) >= 0:
             for word in WORD.findall(site.code, start, statement.end):
@@ -214,7 +230,9 @@ class _FileMigration:
         if not self.edits:
             return []
         target = self.shared.target
-        wanted = [(include, ()) for include in sorted(self.includes)]
-        own = target.include if target.include.startswith("<") else f'"{target.include}"'
+        wanted: dict[str, tuple[str, ...]] = dict.fromkeys(sorted(self.includes), ())
+        if target.include:
+            spelled = target.include if target.include.startswith("<") else f'"{target.include}"'
+            wanted[spelled] = target.provided_by
         includes = Includes(self.source, self.file, self.path, self.edits[-1].start, self.edits[0].start)
-        return includes.edits([*wanted, *[(own, target.provided_by)] * bool(target.include)])
+        return includes.edits(wanted.items())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from macromigrate.cpp.evidence import Evidence
-from macromigrate.cpp.expressions import has_bare_comma, is_parenthesized, parse
+from macromigrate.cpp.expressions import has_bare_comma, is_parenthesized, parse, standard_name
 from macromigrate.cpp.lex import WORD, mask, without_parentheses
 from macromigrate.cpp.macros import Macros
 from macromigrate.cpp.types import PLAIN_KINDS, Type
@@ -15,8 +15,7 @@ PARAMETER_MARK = "\0"
 _ARITHMETIC = ("*", "/", "%", "+", "-")
 _LOOSE_OPERATOR = r"[|&^?=<>,]"
 _POINTS_INSIDE = ("c_str", "data", "get", "begin", "end", "cbegin", "cend", "rbegin", "rend", "find")
-_MOVES = ("std::move", "std::forward")
-_VIEW = r"(?i)(?:view|span|ref|piece)(?:<.*>)?$"
+_VIEWS = ("view", "span", "ref", "piece")
 
 
 class Operands:
@@ -84,7 +83,8 @@ class Operands:
         type_ = self.evidence.type_of(expr)
         if type_.is_number:
             return False
-        if self.copy_differs(type_) or expr.op.startswith(_MOVES) or self._dangles(expr):
+        is_moved = expr.kind == "call" and standard_name(expr) in ("move", "forward")
+        if is_moved or self.copy_differs(type_) or self._dangles(expr):
             return True
         if type_.kind == "pointer":
             # A copied 0 is no null pointer, and a null C string crashes the message.
@@ -143,4 +143,4 @@ class Operands:
 
 
 def _is_view(name: str) -> bool:
-    return name[-1:] in "wnfe>" and bool(re.search(_VIEW, name))
+    return name.partition("<")[0].lower().endswith(_VIEWS)

@@ -41,7 +41,7 @@ class Ownership:
             self._verdicts[key] = self._judge(use)
         verdict = self._verdicts[key]
         if isinstance(verdict, Leave):
-            raise Leave(verdict.reason, verdict.detail)
+            raise Leave(*verdict.args)
         return verdict
 
     def _is_trusted(self, path: str) -> bool:
@@ -56,25 +56,27 @@ class Ownership:
         if self._own_name in entry.dialect.headers:
             return Leave("macro-definition")
         definers = [header for header, macro in self._definers if macro == use.name and header != self._path]
-        if (use.name in self._file.defines or use.name in self.functions) and not self._is_trusted(
-            self._path
-        ):
+        defines_it = use.name in self._file.defines or use.name in self.functions
+        if defines_it and not self._is_trusted(self._path):
             definers.append(self._path)
-        flags = [f"--trust {_shown(header)}" for header in definers]
+        selected = {header for other in use.entries for header in other.dialect.headers}
         for header in self._named:
-            if header not in entry.dialect.lookalikes or any(
-                header in other.dialect.headers for other in use.entries
-            ):
-                continue
-            owner = self._owner(header)
-            if owner is None:
-                return Leave("test-framework", f"it includes {header}")
-            if owner and self._has_macro(owner, use.name) and (owner.throws or not reached):
-                everything = (f"--trust {_shown(header)}" for header, _ in self._definers)
-                flags = [f"--from {owner.name}", *dict.fromkeys([*flags, *everything])]
-                return Leave("other-dialect", f"it comes from {header}; pass {' '.join(flags)}")
+            if header in entry.dialect.lookalikes and header not in selected:
+                owner = self._owner(header)
+                if owner is None:
+                    return Leave("test-framework", f"it includes {header}")
+                if self._has_macro(owner, use.name) and (owner.throws or not reached):
+                    flags = [
+                        f"--from {owner.name}",
+                        *_trust([*definers, *(path for path, _ in self._definers)]),
+                    ]
+                    return Leave("other-dialect", f"it comes from {header}", " ".join(flags))
         if definers:
-            return Leave("project-macro", f"it is defined in {_shown(definers[0])}; pass {' '.join(flags)}")
+            return Leave(
+                "project-macro",
+                f"it is defined in {os.path.relpath(definers[0])}",
+                " ".join(_trust(definers)),
+            )
         return entry
 
     def _owner(self, header: str) -> Dialect | None:
@@ -86,7 +88,7 @@ class Ownership:
         return any(name in macro.name + macro.debug_name for macro in self._rulebook.family(dialect.name)[1])
 
 
-def _shown(path: str) -> str:
+def _trust(headers: list[str]) -> list[str]:
     from shlex import quote
 
-    return quote(os.path.relpath(path))
+    return [f"--trust {quote(os.path.relpath(header))}" for header in dict.fromkeys(headers)]

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from macromigrate.cpp.layout import Call, Layout
 from macromigrate.cpp.lex import code_before, tokens_hiding_code
@@ -12,6 +13,7 @@ from macromigrate.source import Source
 
 TAB = 4
 _STEP = 2
+_LOOK_AROUND = 1000  # Along a line, which may be a whole file long.
 _BACKSLASH_AHEAD = re.compile(r"[ \t]*(?=\\\n)")
 
 
@@ -37,6 +39,15 @@ def displaced_comments(original: str, call: Call) -> list[str]:
     return displaced
 
 
+class _Frame(NamedTuple):
+    """The lines around a statement, where their edit starts, and the indentation inside them."""
+
+    start: int
+    indent: int
+    opening: list[str]
+    closing: list[str]
+
+
 class Placement:
     def __init__(
         self, source: Source, site: Site, statement: Statement, width: int, previous_end: int
@@ -48,7 +59,7 @@ class Placement:
         self.width = width - 2 * bool(site.define)
         self.start = site.use.start
         self.line_start = source.line_start(self.start)
-        before = source.text[max(self.line_start, self.start - 1000) : self.start]
+        before = source.text[max(self.line_start, self.start - _LOOK_AROUND) : self.start]
         self.margin = self._margin_at(self.line_start)
         self.starts_line = len(self.margin) == self.start - self.line_start
         self.indent = len(self.margin.expandtabs(TAB))
@@ -67,38 +78,10 @@ class Placement:
             if not self.starts_line and len(lines) > 1 and self._is_crowded(call):
                 return self._on_its_own_line(call)
             return self._finished(start, lines), "\n".join(lines)
-        outer = indent = self.indent
-        opening: list[str] = []
-        closing: list[str] = []
-        if braces:
-            previous = code_before(text, start)
-            # The brace joins the `if`, unless a comment or a directive stands between them.
-            if (
-                self.starts_line
-                and self.site.code[previous - 1] == text[previous - 1]
-                and not self.site.define
-            ):
-                start, outer = (
-                    previous,
-                    min(indent, len(self._margin_at(self.source.line_start(previous)).expandtabs(TAB))),
-                )
-            indent = indent if outer < indent else indent + _STEP
-            opening, closing = [" {" if start < self.start else "{"], [" " * outer + "}"]
-        if guard.startswith("#"):
-            if not braces:
-                start = self.line_start if self.starts_line else code_before(text, start)
-            indent += _STEP * (
-                not braces and not self.starts_line and "{" in self.site.code[self.line_start : self.start]
-            )
-            opening += [guard] if braces or self.starts_line else ["", guard]
-            follows = self.site.code[end : min(self.source.line_end(end), end + 1000)].strip()
-            closing = ["#endif", *closing] if closing or not follows else ["#endif", " " * max(outer - 1, 0)]
-        elif guard:
-            opening.append(" " * indent * braces + guard + " {")
-            closing.insert(0, " " * indent + "}")
-            indent += _STEP
-        elif comments and not braces and not self.starts_line:
-            indent += _STEP
+        frame = self._braces() if braces else _Frame(start, self.indent, [], [])
+        if guard:
+            frame = self._in_directives(frame, guard) if guard.startswith("#") else self._in_if(frame, guard)
+        indent = frame.indent if frame.opening or self.starts_line else frame.indent + _STEP
         call_lines = Layout(call, self.width).lines(indent, indent)
         first = around[0] + call_lines[0]
         # A linter looks for its marker on the statement's first line.
@@ -106,17 +89,48 @@ class Placement:
             first += "  " + comments.pop(0)
         body = [" " * indent + line for line in (*comments, first)] + call_lines[1:]
         body[-1] += around[1]
-        if not opening:
-            body[0] = body[0].lstrip()
-        return self._finished(start, opening + body + closing), "\n".join(call_lines)
+        if not frame.opening:
+            body[0] = body[0].lstrip(" ")
+        return self._finished(frame.start, frame.opening + body + frame.closing), "\n".join(call_lines)
+
+    def _braces(self) -> _Frame:
+        text, indent = self.source.text, self.indent
+        previous = code_before(text, self.start)
+        # The brace joins the `if`, unless a comment or a directive stands between them.
+        if not self.starts_line or self.site.define or self.site.code[previous - 1] != text[previous - 1]:
+            return _Frame(self.start, indent + _STEP, ["{"], [" " * indent + "}"])
+        outer = min(indent, len(self._margin_at(self.source.line_start(previous)).expandtabs(TAB)))
+        return _Frame(previous, indent if outer < indent else indent + _STEP, [" {"], [" " * outer + "}"])
+
+    def _in_if(self, frame: _Frame, guard: str) -> _Frame:
+        margin = " " * frame.indent
+        opening = [*frame.opening, f"{margin if frame.opening else ''}{guard} {{"]
+        return _Frame(frame.start, frame.indent + _STEP, opening, [margin + "}", *frame.closing])
+
+    def _in_directives(self, frame: _Frame, guard: str) -> _Frame:
+        """Each directive needs a line of its own."""
+        if frame.opening:
+            return frame._replace(opening=[*frame.opening, guard], closing=["#endif", *frame.closing])
+        end = self.statement.end
+        code_follows = self.site.code[end : min(self.source.line_end(end), end + _LOOK_AROUND)].strip()
+        closing = ["#endif", " " * max(self.indent - 1, 0)] if code_follows else ["#endif"]
+        if self.starts_line:
+            return _Frame(self.line_start, self.indent, [guard], closing)
+        return _Frame(
+            code_before(self.source.text, self.start), self._own_line_indent(), ["", guard], closing
+        )
+
+    def _own_line_indent(self) -> int:
+        before = self.site.code[max(self.line_start, self.start - _LOOK_AROUND) : self.start]
+        follows_statement = "{" not in before and before.rstrip().endswith(";")
+        return self.indent if follows_statement else self.indent + _STEP
 
     def _is_crowded(self, call: Call) -> bool:
         """An earlier check on this line will move this one to a column that we cannot know."""
         return self.previous_end > self.line_start or self.column + len(call.name) >= self.width
 
     def _on_its_own_line(self, call: Call) -> tuple[Edit, str]:
-        before = self.site.code[max(self.line_start, self.start - 1000) : self.start]
-        indent = self.indent + _STEP * ("{" in before or not before.rstrip().endswith(";"))
+        indent = self._own_line_indent()
         lines = Layout(call, self.width).lines(indent, indent)
         start = max(code_before(self.source.text, self.start), self.site.scopes.root.start)
         return self._finished(start, ["", " " * indent + lines[0], *lines[1:]]), "\n".join(lines)

@@ -1,17 +1,16 @@
 """The places where throwing is not the same as what a check does today."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Mapping
 from functools import cached_property
 
+from macromigrate.cpp import openmp
 from macromigrate.cpp.catalog import Entry
 from macromigrate.cpp.definitions import Definitions
 from macromigrate.cpp.dependants import catches, caught_type
 from macromigrate.cpp.file import CppFile
 from macromigrate.cpp.lex import (
     WORD,
-    closing_parenthesis,
     code_before,
     opening_parenthesis,
     without_templates,
@@ -22,6 +21,8 @@ from macromigrate.cpp.scopes import MAY_THROW, Scope, Scopes
 from macromigrate.cpp.statement import Site
 from macromigrate.model import Leave
 from macromigrate.ruletypes import Target
+from macromigrate.settings import Settings
+from macromigrate.source import Ranges
 
 _DEVICE = (
     r"__device__|__global__|\b(?:[A-Z\d]+_)*(?:HOST_?)?(?:DEVICE|DEV(?=_INLINE))"
@@ -34,12 +35,10 @@ _KEYWORDS = (
     ("in-extern-c", r'\bextern ?"_"'),
 )
 _ANY_KEYWORD = re.compile(r"~|DEV|__|conste|CONSTE|noexcept|throw|NOEXC|NOTHR|extern|delete")
-_OPENMP = r"omp\s+(?!barrier|flush|task(?:wait|yield)|declare|threadprivate|cancel|requires|end\b)"
-_STATEMENT_HEAD = r"\s*+(?:(?:for|while|switch|(if)(?:\s+constexpr)?)\s*(\()|(?:do|try)\b|(\{))?"
 _HANDLER = r"\s*catch\s*\(([^{};]*)\)\s*\{"
 _FORWARDING_PREFIXES = ("EXPECT_", "ASSERT_")  # Test frameworks pass their statement on.
 
-UNSAFE_PLACES = frozenset({"in-destructor", "in-noexcept", "in-extern-c", "in-macro-argument"})
+_UNSAFE_PLACES = frozenset({"in-destructor", "in-noexcept", "in-extern-c", "in-macro-argument"})
 
 
 class Places:
@@ -47,19 +46,20 @@ class Places:
         self,
         file: CppFile,
         target: Target,
-        unsafe: bool,
+        settings: Settings,
         macros: Macros,
         known: Definitions,
         checks: Mapping[str, list[Entry]],
     ) -> None:
         self.file = file
         self.target = target
-        self.unsafe = unsafe
+        self.unsafe = settings.unsafe_fixes
+        self.leaves_debug_checks = settings.debug_checks == "leave"
         self.macros = macros
         self.known = known
         self.checks = checks
         # For each scope: why its checks are left, and the handlers around it, innermost first.
-        self._known: dict[Scope, tuple[tuple[str, ...], tuple[str, ...]]] = {}
+        self._contexts: dict[Scope, tuple[tuple[str, ...], tuple[str, ...]]] = {}
         self._parentheses: dict[Scope, tuple[int, int]] = {}
 
     def require_throwable(self, site: Site, entry: Entry) -> None:
@@ -67,13 +67,13 @@ class Places:
         if self._in_parentheses(site):
             reasons = ("in-macro-argument", *reasons)
         for reason in reasons:
-            if not (self.unsafe and reason in UNSAFE_PLACES):
+            if not (self.unsafe and reason in _UNSAFE_PLACES):
                 raise Leave(reason)
         if site.define and entry.dialect.works_on_device and re.search(_DEVICE, self.file.masked):
             raise Leave("in-device-code")
         if self.unsafe:
             return
-        if bisect_right(self._openmp_edges, site.use.start) % 2:
+        if site.use.start in self._openmp:
             raise Leave("in-openmp")
         if handlers:
             thrown = entry.macro.throws or entry.dialect.throws
@@ -92,10 +92,10 @@ class Places:
 
     def _context(self, scopes: Scopes, scope: Scope) -> tuple[tuple[str, ...], tuple[str, ...]]:
         missing = []
-        while scope not in self._known and scope.parent:
+        while scope not in self._contexts and scope.parent:
             missing.append(scope)
             scope = scope.parent
-        reasons, handlers = self._known.get(scope, ((), ()))
+        reasons, handlers = self._contexts.get(scope, ((), ()))
         for scope in reversed(missing):
             # A lambda usually runs where it is written, so it inherits. A local class does not.
             if scope.kind == "class":
@@ -103,8 +103,8 @@ class Places:
             elif scope.outline:
                 reasons = tuple(dict.fromkeys((*self._own_reasons(scopes, scope), *reasons)))
                 if "try" in scope.outline and "try" in scope.outline.split():
-                    handlers = tuple(dict.fromkeys((*_handlers_after(scopes, scope.end), *handlers)))
-            self._known[scope] = (reasons, handlers)
+                    handlers = tuple(dict.fromkeys((*self._handlers_after(scopes, scope.end), *handlers)))
+            self._contexts[scope] = (reasons, handlers)
         return reasons, handlers
 
     def _own_reasons(self, scopes: Scopes, scope: Scope) -> list[str]:
@@ -119,7 +119,7 @@ class Places:
             # A function-try-block's handler is still inside the function.
             reasons += self._context(scopes, scopes.at(scope.start - 2))[0] if scope.start > 1 else ()
         if _ANY_KEYWORD.search(outline) and not outline.endswith(":"):
-            outline = without_templates(outline)
+            outline = without_templates(re.sub(r"operator ?<+=?|->", " ", outline))
             if re.search(_DEVICE + ("" if scope.kind == "lambda" else "(?! ?@)"), outline):
                 reasons.append("in-device-code")
             reasons += [reason for reason, pattern in _KEYWORDS if re.search(pattern, outline)]
@@ -130,8 +130,8 @@ class Places:
     def _breaks_enclosing_macro(self, scope: Scope) -> bool:
         """Whether the braces are directly an argument of a macro that may pass them on."""
         name = word_before(before := scope.outline.rpartition("(")[0].rstrip(), len(before))
-        if name in self.checks:  # Its rewrite puts the braces in parentheses, but a debug-only one may stay.
-            return self.checks[name][0].debug_only
+        if name in self.checks:  # Its rewrite puts the braces in parentheses.
+            return self.checks[name][0].debug_only and self.leaves_debug_checks
         if not name.isupper() and name not in self.file.defines:
             return False
         if scope.kind == "argument" or name.startswith(_FORWARDING_PREFIXES):
@@ -157,11 +157,9 @@ class Places:
         """`RUN(a(); CHECK(b);)`. Counts on from the scope's previous check, to stay linear."""
         code, at = site.code, site.use.start
         start, depth = self._parentheses.get(site.scope, (site.scope.opening, 0))
-        if at < start:
-            start, at, sign = at, start, -1
-        else:
-            sign = 1
-        depth += sign * (code.count("(", start, at) - code.count(")", start, at))
+        passed = code[min(start, at) : max(start, at)]
+        opened = passed.count("(") - passed.count(")")
+        depth += opened if at >= start else -opened
         self._parentheses[site.scope] = (site.use.start, depth)
         if depth <= 0 or (opening := opening_parenthesis(code, site.use.start, site.scope.opening)) < 0:
             return False
@@ -170,54 +168,14 @@ class Places:
         return name.isupper() or not self.file.has_directive(opening, site.use.start)
 
     @cached_property
-    def _openmp_edges(self) -> list[int]:
-        """The starts and ends of the outermost OpenMP regions, in turn."""
-        file = self.file
-        starts = [
-            (end, file.scopes)
-            for start, end, keyword in file.directives
-            if keyword == "pragma" and re.match(r"#\s*pragma\s+" + _OPENMP, file.masked[start:end])
-        ]
-        if "_Pragma" in file.masked:
-            for pragma in re.finditer(r'_Pragma\s*\(\s*"' + _OPENMP + r'[^"]*"\s*\)', file.text):
-                if file.masked[pragma.start()] == "_":
-                    define = file.define_at(pragma.start())
-                    starts.append((pragma.end(), file.scopes_of(define) if define else file.scopes))
-        edges: list[int] = []
-        for start, scopes in sorted(starts, key=lambda region: region[0]):
-            if not edges or start >= edges[-1]:
-                edges += (start, _statement_end(scopes, start))
-        return edges
+    def _openmp(self) -> Ranges:
+        return openmp.regions(self.file)
 
-
-def _handlers_after(scopes: Scopes, closing: int) -> list[str]:
-    handlers = []
-    while handler := re.compile(_HANDLER).match(scopes.code, closing + 1):
-        handlers.append(caught_type(handler[1]))
-        closing = scopes.closing.get(handler.end() - 1, scopes.root.end)
-    return handlers
-
-
-def _statement_end(scopes: Scopes, at: int) -> int:
-    """The end of the statement that starts at `at`, with its unbraced bodies and its `else`."""
-    code, limit, open_ifs = scopes.code, scopes.root.end, 0
-    while at < limit and (head := re.compile(_STATEMENT_HEAD).match(code, at, limit)):
-        if head[2]:
-            open_ifs += bool(head[1])
-            at = closing_parenthesis(code, head.start(2)) + 1
-            continue
-        if not head[3] and head[0].strip():
-            at = head.end()
-            continue
-        at = head.start(3) if head[3] else at
-        while token := re.compile(r"[;{]").search(code, at, limit):
-            at = scopes.closing.get(token.start(), limit if token[0] == "{" else token.start()) + 1
-            if token[0] == ";" or head[3]:
-                break
-        else:
-            return limit
-        following = re.compile(r"\s*else\b").match(code, at, limit) if open_ifs else None
-        if not following:
-            break
-        open_ifs, at = open_ifs - 1, following.end()
-    return min(at, limit)
+    def _handlers_after(self, scopes: Scopes, closing: int) -> list[str]:
+        """The types that a `try` catches. Handlers that a macro writes may catch anything."""
+        handlers = []
+        while handler := re.compile(_HANDLER).match(scopes.code, closing + 1):
+            caught = caught_type(handler[1])
+            handlers.append(caught_type(self.known.own.aliases.get(caught, caught)))
+            closing = scopes.closing.get(handler.end() - 1, scopes.root.end)
+        return handlers or ["..."]

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from macromigrate.cpp.catalog import Entry
 from macromigrate.cpp.evidence import Evidence
 from macromigrate.cpp.expressions import mutates, parse
-from macromigrate.cpp.lex import Span, mask, tokens_hiding_code
+from macromigrate.cpp.lex import mask, tokens_hiding_code
 from macromigrate.cpp.literals import literal_text
 from macromigrate.cpp.operands import Operands
 from macromigrate.cpp.statement import Statement
 from macromigrate.model import COMPARISONS, Check, Edit, Expr, Leave, Part
 from macromigrate.ruletypes import Macro, fill
-from macromigrate.source import Source, splice
+from macromigrate.source import Source, Span, splice
 
 # Source.text holds no CR, so it can stand for a line break inside a raw string, which must not be indented.
 RAW_BREAK = "\r"
@@ -130,10 +130,10 @@ def _check(macro: Macro, tested: list[str], message: list[Part], operands: Opera
         return Check(None, message=tuple(message))
     if macro.test in COMPARISONS:
         condition = Expr("binary", "", macro.test, (parse(tested[0]), parse(tested[1])))
-        return Check(condition, True, tuple(tested), tuple(message))
+        return Check(condition, True, tuple(tested), tuple(message), "comparison")
     if macro.test == "not-null":
         condition = Expr("binary", "", "!=", (parse(tested[0]), parse("nullptr")))
-        return Check(condition, True, tuple(tested), tuple(message))
+        return Check(condition, True, tuple(tested), tuple(message), "null-test")
     text = _custom_condition(macro, tested, operands) if macro.test == "custom" else tested[0]
     condition, holds = parse(text), macro.test != "false"
     if holds and (explained := _split_explanation(condition)):

@@ -178,6 +178,8 @@ class Scopes:
 
     def _continues_after(self, closing: int, following: str, at: int) -> bool:
         """Whether the braces that end at `closing` are an initializer within the same statement."""
+        if following == ".":  # `: Bases{1}... {`
+            return True
         if following in (",", ")", ">"):
             return (
                 self.opening_at(closing) < 0
@@ -190,4 +192,6 @@ class Scopes:
         if self.code[end - 1] == ">":  # `: Base<T>{a} {`
             return bool(re.search(r"\)[\w\s]*:[^;]*$", self.code[max(end - 400, 0) : end]))
         name = word_before(self.code, end)
+        if name == "requires" or "requires requires" in self.code[max(end - 100, 0) : end]:
+            return True
         return bool(name) and self.code[code_before(self.code, end - len(name)) - 1] in ":,"

@@ -7,16 +7,15 @@ from macromigrate.cpp.catalog import Entry, Use
 from macromigrate.cpp.file import CppFile, Define
 from macromigrate.cpp.lex import (
     UNCLOSED,
-    Span,
     code_before,
     opening_parenthesis,
     split_arguments,
-    trim,
     without_parentheses,
     word_before,
 )
 from macromigrate.cpp.scopes import Scope, Scopes
 from macromigrate.model import MAX_NESTING, Leave
+from macromigrate.source import Span, trim
 
 _NEXT_CODE = re.compile(r"\s*+(<<|.?)")
 _STREAM_TOKEN = re.compile(r"<<|[()\[\]{};,?]")
@@ -44,20 +43,29 @@ class Statement(NamedTuple):
 
 
 def locate(file: CppFile, use: Use) -> Site | None:
-    """None for a name that is not a use: one being defined or tested, or one with no call."""
+    """None for a name that is not a use, such as one that is being defined or tested."""
     if file.code[use.start] != " ":
-        return (
-            Site(use, file.code, file.scopes, file.scopes.at(use.start), None) if use.opening >= 0 else None
-        )
+        if use.opening < 0 and not _is_macro_argument(file.code, use):
+            return None
+        return Site(use, file.code, file.scopes, file.scopes.at(use.start), None)
     define = file.define_at(use.start)
     if define is None or use.start < define.body_start or use.name in (define.parameters or ()):
         return None
     if not 0 <= use.opening < define.end:
-        if define.body.strip() != use.name:
+        if define.body.strip() != use.name and not _is_macro_argument(file.masked, use):
             return None
         use = use._replace(opening=-1)
     scopes = file.scopes_of(define)
     return Site(use, file.masked, scopes, scopes.at(use.start), define)
+
+
+def _is_macro_argument(code: str, use: Use) -> bool:
+    """`APPLY(CHECK_EQ, a, b)`."""
+    end = use.start + len(use.name)
+    if not code[end : end + 100].lstrip().startswith((",", ")")):
+        return False
+    opening = opening_parenthesis(code, use.start, use.start - 200)
+    return opening >= 0 and word_before(code, opening).isupper()
 
 
 def declares_function(site: Site) -> bool:
@@ -78,7 +86,7 @@ def is_outside_functions(site: Site) -> bool:
 def read_statement(file: CppFile, site: Site, entry: Entry, next_use: int) -> Statement:
     use, code, limit = site.use, site.code, site.scopes.root.end
     if use.opening < 0:
-        raise Leave("open-define")
+        raise Leave("open-define" if site.define else "used-as-expression")
     arguments, end = split_arguments(code, use.opening, limit)
     unbraced = _require_statement_start(site)
     stream: list[Span] = []

@@ -4,16 +4,17 @@ from functools import cache
 from typing import NamedTuple
 
 from macromigrate.cpp.catalog import Entry
-from macromigrate.cpp.choose import Chooser
+from macromigrate.cpp.choose import Chooser, Form
 from macromigrate.cpp.expressions import parse
 from macromigrate.cpp.layout import Call
-from macromigrate.cpp.lex import mask, split_arguments
+from macromigrate.cpp.lex import WORD, mask, split_arguments
 from macromigrate.cpp.literals import escape
-from macromigrate.cpp.message import Composer, authored, generated, leading_length
+from macromigrate.cpp.message import authored, compose, generated, leading_length
 from macromigrate.cpp.operands import Operands
+from macromigrate.cpp.values import Values
 from macromigrate.messages import Describer, Sentence, error_kind
 from macromigrate.model import Check, Decision, Part
-from macromigrate.ruletypes import Target, Wording, fill
+from macromigrate.ruletypes import FIELD, Target, Wording, fill
 from macromigrate.settings import Settings
 
 
@@ -37,42 +38,47 @@ class Writer:
         self.target = target
         self.wording = wording
         self.settings = settings
+        templates = (
+            *target.forms.values(),
+            target.message.call,
+            target.message.stream,
+            *target.kinds,
+            "c_str",
+        )
+        self.own_words = set(WORD.findall(FIELD.sub(" ", " ".join(templates))))
 
     def write(
         self, check: Check, arguments: list[str], entry: Entry, operands: Operands, decision: Decision
     ) -> Written:
         target, rules, macro = self.target, self.target.message, entry.macro
         form = Chooser(target, operands, decision.cautions, self.settings.unsafe_fixes).choose(check)
-        composer = Composer(
-            rules, operands, macro.message or entry.dialect.message, "stream" in decision.cautions
-        )
-        author = (
-            authored(check.message)
-            if decision.message is None
-            else authored([Part(escape(decision.message))])
-        )
-        streams = composer.needs_stream(author)
-        too_short = leading_length(author, not streams) < rules.minimum_length
+        values = Values(rules, operands, macro.message or entry.dialect.message)
+        author = authored(check.message if decision.message is None else [Part(escape(decision.message))])
+        given = [part for part in author if part.is_value]
+        streams = bool(given) and ("stream" in decision.cautions or values.need_stream(given))
         only_appended = bool(macro.append) and len(check.message) == len(macro.append)
+        needs_lead = not author or only_appended or leading_length(author, not streams) < rules.minimum_length
         # The source printed the operands, and this form will not.
         hides_operands = len(arguments) > 1 and not form.copied and decision.message is None
         lead: list[Part] = []
         shape = ""
-        if not author or too_short or only_appended or hides_operands or self.settings.error_kind == "auto":
+        if needs_lead or hides_operands or self.settings.error_kind == "auto":
             parts, shape = self._sentence(check, arguments, entry, operands, bool(form.copied))
-            if not author or too_short or only_appended or (hides_operands and len(parts) > 1):
+            if needs_lead or (hides_operands and len(parts) > 1):
                 lead = self._lead(generated(parts), author)
-        message = composer.compose(lead, author, streams)
-        kind = macro.kind or error_kind(self.wording, shape, self.settings.error_kind, target.default_kind)
+        call = self._call(form, macro.kind, shape, compose(lead, author, values, streams))
+        copied = tuple([part.text for part in given]) if rules.copies_values and not streams else ()
+        return Written(call, macro.includes + (rules.stream_includes if streams else ()), form.copied, copied)
+
+    def _call(self, form: Form, own_kind: str, shape: str, message: list[Part]) -> Call:
+        target, rules = self.target, self.target.message
+        kind = own_kind or error_kind(self.wording, shape, self.settings.error_kind, target.default_kind)
         if kind not in target.kinds:
             kind = target.default_kind
         fields = {**form.fields, "kind": target.kind_spellings.get(kind, kind)}
         name, templates = _template(target.forms[form.key])
-        spelled = [fill(template, fields) for template in templates]
-        call = Call(
-            fill(name, fields), spelled, fill(rules.call, fields), message.arguments, rules.minimum_length
-        )
-        return Written(call, macro.includes + rules.stream_includes * streams, form.copied, message.copied)
+        operands = [fill(template, fields) for template in templates]
+        return Call(fill(name, fields), operands, fill(rules.call, fields), message, rules.minimum_length)
 
     def _sentence(
         self, check: Check, arguments: list[str], entry: Entry, operands: Operands, has_hint: bool

@@ -3,20 +3,23 @@
 import builtins
 import re
 from functools import cached_property
+from itertools import chain
 
 from macromigrate.model import Leave, Note
+from macromigrate.python.imports import Imports
 from macromigrate.python.lex import block_end, indentation, lines_starting, logical_lines
 from macromigrate.source import Source
 
 _DOTTED = r"[^\W\d][\w.]*"
-_CATCHING_CALL = r"\b(?:suppress|raises|assertRaises\w*)\(((?:[^()]|\([^()]*\))*)"
+_ARGUMENTS = r"\(((?:[^()]|\([^()]*\))*)"
 
 Handler = tuple[int, list[str]]  # Its offset, and the types that it names.
 
 
 def _is_caught(exception: str, names: list[str]) -> bool:
     """Of a class that is not built in, we know only its own name and that it is an Exception."""
-    bases = getattr(builtins, exception, Exception).__mro__
+    built_in = getattr(builtins, exception, None)
+    bases = (built_in if isinstance(built_in, type) else Exception).__mro__
     last_parts = (name.rpartition(".")[2] for name in names)
     return not names or any(
         name == exception or getattr(builtins, name, None) in bases for name in last_parts
@@ -24,17 +27,20 @@ def _is_caught(exception: str, names: list[str]) -> bool:
 
 
 class Handlers:
-    def __init__(self, source: Source, code: str) -> None:
+    def __init__(self, source: Source, code: str, imports: Imports) -> None:
+        self.imports = imports
         self.source = source
         self.code = code
 
     def require_same(self, at: int, old: str, new: str) -> None:
-        for start, end, handlers in reversed(self._blocks) if old != new else ():
-            for _, names in handlers if start <= at < end else ():
-                if _is_caught(old, names) != _is_caught(new, names):
-                    raise Leave("handler-changes", ", ".join(names))
-                if _is_caught(old, names):
-                    return
+        if old == new:
+            return
+        enclosing = [handlers for start, end, handlers in self._blocks if start <= at < end]
+        for _, names in chain.from_iterable(reversed(enclosing)):
+            if _is_caught(old, names) != _is_caught(new, names):
+                raise Leave("handler-changes", ", ".join(names))
+            if _is_caught(old, names):
+                return
 
     def naming(self, old: str) -> list[Note]:
         if old not in self.code:
@@ -52,8 +58,11 @@ class Handlers:
                 handlers.append((at, self._types(handler[1])))
                 at = block_end(code, at)
             blocks.append((start, end, handlers))
+        catchers = "|".join([*self.imports.spellings("suppress"), "raises", r"assertRaises\w*"])
         for start, _ in lines_starting(code, r"with\b"):
-            calls = re.findall(_CATCHING_CALL, code[slice(*next(logical_lines(code, start)))])
+            calls = re.findall(
+                rf"\b(?:{catchers}){_ARGUMENTS}", code[slice(*next(logical_lines(code, start)))]
+            )
             if names := self._types(" ".join(calls)):
                 blocks.append((start, block_end(code, start), [(start, names)]))
         return sorted(blocks)

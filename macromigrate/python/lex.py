@@ -1,10 +1,10 @@
 """Masks Python's strings and comments, and finds where logical lines and blocks end."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from macromigrate.model import MAX_NESTING
+from macromigrate.source import Span
 
 _NOT_CODE = re.compile(
     r'''\#[^\n]*+
@@ -21,8 +21,6 @@ _SIMPLE_FIELDS = re.compile(r"""(?:[^{}]++|\{\{|\}\}|\{[^{}'"#]*+\})*+""")
 _IN_LITERAL = re.compile(r"""\\N\{[\w -]*\}|\\[^{}]|\{\{|[{}"'\n]""", re.S)
 _IN_FIELD = re.compile(r"""[][(){}:"'#]""")
 _STRUCTURE = re.compile(r"[][(){}\n;,:]")
-
-Span = tuple[int, int]
 
 
 class Unreadable(Exception):
@@ -95,10 +93,8 @@ def mask(text: str, strict: bool = True) -> str:
     pieces, at = list[str](), 0
     for start, end in hidden_spans(text, strict):
         length = end - start
-        pieces += (
-            text[at:start],
-            " " * length if text[start] in "#\\" else '"'.ljust(length - 1, "_") + '"'[: length - 1],
-        )
+        blank = " " * length if text[start] in "#\\" else f'"{"_" * (length - 2)}"'[:length]
+        pieces += (text[at:start], blank)
         at = end
     return "".join(pieces) + text[at:]
 
@@ -141,7 +137,8 @@ def logical_lines(code: str, start: int) -> Iterator[Span]:
     while start < len(code):
         end, depth = start - 1, 0
         while end < start or (depth > 0 and end < len(code)):
-            line_start, end = end + 1, code.find("\n", end + 1) % (len(code) + 1)
+            line_start, newline = end + 1, code.find("\n", end + 1)
+            end = newline if newline >= 0 else len(code)
             depth += balance(code, line_start, end)
         if code[start:end].strip():
             yield start, end
@@ -163,18 +160,3 @@ def lines_starting(code: str, pattern: str) -> Iterator[tuple[int, re.Match[str]
         start = code.rfind("\n", 0, match.start()) + 1
         if match.start() - start < 1000 and code[start : match.start()].strip() in ("", "async"):
             yield start, match
-
-
-class Ranges:
-    """A union of half-open ranges."""
-
-    def __init__(self, spans: Iterable[Span]) -> None:
-        self._edges: list[int] = []
-        for start, end in sorted(spans):
-            if self._edges and start <= self._edges[-1]:
-                self._edges[-1] = max(self._edges[-1], end)
-            else:
-                self._edges += (start, end)
-
-    def __contains__(self, at: int) -> bool:
-        return bisect_right(self._edges, at) % 2 == 1

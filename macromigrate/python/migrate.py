@@ -9,18 +9,20 @@ from macromigrate.model import NO_DECISION, Choices, Edit, FileError, Finding, L
 from macromigrate.python import lex
 from macromigrate.python.facts import PythonFacts
 from macromigrate.python.handlers import Handlers
+from macromigrate.python.imports import Imports
 from macromigrate.python.layout import STRING_BREAK, Layout, flattened, unparenthesized, with_comments
 from macromigrate.python.names import DOCSTRING, ClassName
 from macromigrate.python.places import Places
-from macromigrate.python.scan import Line, lines_with_asserts, may_hold_assert, trim
+from macromigrate.python.scan import Line, lines_with_asserts, may_hold_assert
 from macromigrate.python.selfcheck import check_replacement
 from macromigrate.rulebook import Rulebook
 from macromigrate.ruletypes import Dialect
 from macromigrate.settings import Settings
-from macromigrate.source import Source, declared_encoding
+from macromigrate.source import Source, declared_encoding, trim
 from macromigrate.suppressions import MARKER, Suppressions, is_generated
 
 if TYPE_CHECKING:
+    from macromigrate.python.read import Condition
     from macromigrate.python.write import Writer
 
 DEFAULT_LINE_LENGTH = 88
@@ -79,8 +81,9 @@ class _FileMigration:
             self.code, self.readable = lex.mask(source.text, strict=False), False
         self.readable = self.readable and self.code.count("(") == self.code.count(")")
         self.path = path
-        self.places = Places(self.code, shared.dialect)
-        self.handlers = Handlers(source, self.code)
+        imports = Imports(self.code)
+        self.places = Places(self.code, shared.dialect, imports)
+        self.handlers = Handlers(source, self.code, imports)
         self._names: dict[str, ClassName] = {}
         self.first_raise: int | None = None
 
@@ -130,7 +133,9 @@ class _FileMigration:
         from macromigrate.python.write import Writer
 
         layout = Layout(step, self.settings.line_length or DEFAULT_LINE_LENGTH)
-        return Writer(self.shared.target, self.shared.rulebook.wording, self.settings, layout)
+        return Writer(
+            self.shared.target, self.shared.rulebook.wording, self.settings, layout, self.shared.exception
+        )
 
     def _migrate_line(self, line: Line, suppressions: Suppressions, generated: bool) -> list[Finding]:
         source, ends = self.source, dict(line.statements)
@@ -167,46 +172,56 @@ class _FileMigration:
             raise Leave("invalid-python")
         return flattened(unparenthesized(self.source.text[start:end], self.code[start:end]))
 
+    def _condition(self, start: int, end: int) -> "Condition":
+        from macromigrate.python.read import read_condition
+
+        condition = read_condition(self._expression(start + len(_KEYWORD), end))
+        if condition.never_fails:
+            raise Leave("never-fails")
+        return condition
+
+    def _why_it_stays(self, condition: "Condition", at: int) -> str | None:
+        if self.settings.keep_assert:
+            return "keeps-assert"
+        if self.settings.unsafe_fixes or not self.places.is_traced:
+            return None
+        is_plain = condition.is_plain_python(lambda name: self.places.is_computed(name, at))
+        return None if is_plain else "traced-code"
+
     def _rewrite(self, start: int, end: int, commas: list[int], indent: str, step: str) -> _Rewrite:
         self.places.require_ordinary(start)
         decision = self.choices.decisions.get(start, NO_DECISION)
         if decision.leave:
             raise Leave(decision.leave)
-        from macromigrate.python.read import read_condition
-
-        text = self._expression(start + len(_KEYWORD), commas[0] if commas else end)
-        condition = read_condition(text)
-        if condition.never_fails:
-            raise Leave("never-fails")
-        traced = self.places.is_traced and not self.settings.unsafe_fixes
-        traced = traced and not condition.is_plain_python(lambda name: self.places.is_computed(name, start))
-        stays_assert = traced or self.settings.keep_assert
-        if stays_assert and commas:
-            raise Leave("keeps-assert" if self.settings.keep_assert else "traced-code")
-        writer = self._writer(step)
-        facts = PythonFacts(text, self.places, not (stays_assert and self.places.is_traced))
-        generated, exception = writer.wanted(condition, not commas, facts)
+        condition = self._condition(start, commas[0] if commas else end)
+        stays = self._why_it_stays(condition, start)
+        if stays and commas:
+            raise Leave(stays)
+        writer, original = self._writer(step), self.source.text[start:end]
+        facts = PythonFacts(condition.text, self.places, shows_values=not (stays and self.places.is_traced))
+        message, exception = writer.wanted(condition, not commas, facts)
         if decision.message is not None:
-            generated = [Part(decision.message)]
+            message = [Part(decision.message)]
         keeps_message = bool(commas) and decision.message is None
-        original = self.source.text[start:end]
-        if stays_assert:
-            lines = writer.as_assert(original, generated, indent)
+        if stays:
+            lines = writer.as_assert(original, message, indent)
         else:
             self._require_raisable(start, exception)
-            message = self._expression(commas[0] + 1, end) if keeps_message else generated
-            lines = writer.as_raise(condition, message, exception, indent)
+            raised = self._expression(commas[0] + 1, end) if keeps_message else message
+            lines = writer.as_raise(condition, raised, exception, indent)
+        lines = self._checked(original, lines, indent, keeps_message)
+        if not stays and self.first_raise is None:
+            self.first_raise = start
+        return _Rewrite(lines, bool(stays), stays if stays == "traced-code" else None)
+
+    def _checked(self, original: str, lines: list[str], indent: str, keeps_message: bool) -> list[str]:
+        """The lines with all of the original's comments, once they are known to mean the same."""
         if "#" in original:
             lines = with_comments(lines, original, indent)
         if self.source.encoding != "utf-8" and not keeps_message:
             lines = [self._encodable(line) for line in lines]
-        replacement = "\n".join(lines).replace(STRING_BREAK, "\n")
-        check_replacement(original, replacement.lstrip(), keeps_message)
-        if not stays_assert and self.first_raise is None:
-            self.first_raise = start
-        return _Rewrite(
-            lines, stays_assert, "traced-code" if traced and not self.settings.keep_assert else None
-        )
+        check_replacement(original, "\n".join(lines).replace(STRING_BREAK, "\n").lstrip(), keeps_message)
+        return lines
 
     def _encodable(self, line: str) -> str:
         """Only new text can be outside the file's encoding, and that is in a string, where escapes work."""

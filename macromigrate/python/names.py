@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from macromigrate.model import Edit
-from macromigrate.python.lex import Ranges, Span, lines_starting, logical_lines
+from macromigrate.python.lex import lines_starting, logical_lines
 from macromigrate.python.selfcheck import syntax_tree
-from macromigrate.source import Source
+from macromigrate.source import Ranges, Source, Span
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 DOCSTRING = r'[(\s]*(?:[a-zA-Z]{0,2}"_*"\s*)+[)\s;]*'

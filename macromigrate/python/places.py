@@ -6,12 +6,16 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
 from macromigrate.model import Leave
-from macromigrate.python.lex import Ranges, Span, block_end, lines_starting, logical_lines
+from macromigrate.python.imports import Imports
+from macromigrate.python.lex import block_end, lines_starting, logical_lines
 from macromigrate.ruletypes import Dialect
+from macromigrate.source import Ranges, Span
 
 _GUARDS = (("type-checking", "TYPE_CHECKING"), ("debug-block", "__debug__"))
 _COMMON_DECORATORS = ("property", "staticmethod", "classmethod")
-_PLAIN_VALUE = r"\s*(?:(?:len|int)\(|[-\w.+* ]*\n)"
+_BINDING = re.compile(r"\s*+(?:for ([\w, ()]+) in |(\(?[\w, ]++\)?) ?(?::[^=]+)?[-+*]?=(?!=))(.*)")
+_PLAIN_CALL = r"\b(?:len|int|range)\(.*\)"
+_LOOK_BACK = 5000
 
 
 @cache
@@ -23,7 +27,8 @@ def _is_jit(decorator: str, dialect: Dialect) -> bool:
 
 
 class Places:
-    def __init__(self, code: str, dialect: Dialect) -> None:
+    def __init__(self, code: str, dialect: Dialect, imports: Imports) -> None:
+        self.imports = imports
         self.code = code
         self.dialect = dialect
 
@@ -35,16 +40,19 @@ class Places:
     @cached_property
     def _special_blocks(self) -> list[tuple[str, Ranges]]:
         guarded = [
-            (reason, Ranges(self._blocks_under(name))) for reason, name in _GUARDS if name in self.code
+            (reason, Ranges(self._blocks_under(spelling)))
+            for reason, name in _GUARDS
+            if name in self.code
+            for spelling in self.imports.spellings(name)
         ]
         return [("jit-function", Ranges(self._jit_functions())), *guarded]
 
     def _blocks_under(self, name: str) -> Iterator[Span]:
         """The blocks that run only when `name` is true."""
         code = self.code
-        for mention in re.finditer(rf"{name}\b[^:]{{0,400}}:", code):
+        for mention in re.finditer(rf"{name}\b(?=([^:]{{0,400}}:))", code):
             before = code[max(mention.start() - 400, 0) : mention.start()].rpartition(":")[2]
-            header = re.search(r"(?m)^[ \t]*(?:el)?if\b([^:]*):", before + mention[0])
+            header = re.search(r"(?m)^[ \t]*(?:el)?if\b([^:]*):", before + name + mention[1])
             if not header or header.start() > len(before):
                 continue
             start = mention.start() - len(before) + header.start()
@@ -65,25 +73,11 @@ class Places:
             if (
                 start >= header
                 and decorator[1] not in _COMMON_DECORATORS
-                and _is_jit(self._full_name(decorator[1]), self.dialect)
+                and _is_jit(self.imports.full_name(decorator[1]), self.dialect)
             ):
                 lines = logical_lines(code, start)
                 header = next((at for at, end in lines if not code[at:end].lstrip().startswith("@")), start)
                 yield header, block_end(code, header)
-
-    def _full_name(self, dotted: str) -> str:
-        first, dot, rest = dotted.partition(".")
-        return self._imported.get(first, first) + dot + rest
-
-    @cached_property
-    def _imported(self) -> dict[str, str]:
-        """What `from a import b` and `import a as b` call things."""
-        code = self.code[: self.code.rfind("import ") + 2000]
-        names = {alias: module for module, alias in re.findall(r"import ([\w.]+) as (\w+)", code)}
-        for module, listed in re.findall(r"from ([\w.]+) import (\([^()]*|[^\n;]*)", code):
-            for name, alias in re.findall(r"(\w+)(?: as (\w+))?", listed):
-                names[alias or name] = f"{module}.{name}"
-        return names
 
     @cached_property
     def is_traced(self) -> bool:
@@ -93,9 +87,17 @@ class Places:
         return any(re.search(rf"{start}{module}\b", self.code) for module in modules for start in starts)
 
     def is_computed(self, name: str, at: int) -> bool:
-        """Whether the last value given to a name came from a call or a subscript, and so may be a tensor."""
-        assigned = self.code.rfind(f" {name} = ", self.code.rfind("def ", 0, at) + 1, at)
-        return assigned >= 0 and not re.compile(_PLAIN_VALUE).match(self.code, assigned + len(name) + 3)
+        """Whether a name comes from a call or a subscript in this function, and so may be a tensor."""
+        floor = max(at - _LOOK_BACK, 0)
+        sources = {name}
+        for line in reversed(self.code[max(self.code.rfind("def ", floor, at), floor) : at].split("\n")):
+            binding = _BINDING.match(line) if any(map(line.__contains__, sources)) else None
+            if binding and not sources.isdisjoint(re.findall(r"\w+", binding[1] or binding[2])):
+                value = re.sub(_PLAIN_CALL, "", binding[3])
+                if "(" in value or "[" in value:
+                    return True
+                sources.update(re.findall(r"[^\W\d]\w*", value))
+        return False
 
     @cached_property
     def may_rebind_type(self) -> bool:

@@ -133,7 +133,7 @@ def _always_true(node: cst.BaseExpression) -> bool:
         case cst.Call(func=cst.Name(name)):  # `assert ValueError(...)`, where a raise was meant.
             return name.endswith(("Error", "Exception")) and hasattr(builtins, name)
         case cst.Call(func=cst.Attribute(value=text, attr=cst.Name("format"))):
-            return isinstance(text, _STRINGS) and _always_true(text) and not _code(text)[1:].startswith("{")
+            return isinstance(text, cst.SimpleString) and text.raw_value[:1] not in ("", "{")
     return isinstance(node, (cst.GeneratorExp, cst.Lambda))
 
 
@@ -202,7 +202,7 @@ def _convert(node: cst.BaseExpression, text: str = "") -> Expr:
             return Expr("binary", text, operator, (_convert(node.left), _convert(node.right)))
         case cst.Comparison():
             return _comparison(node, text)
-    return Expr("other", text)
+    return Expr("other", text, "?" if isinstance(node, (cst.NamedExpr, cst.IfExp)) else "")
 
 
 def _call(node: cst.Call, text: str) -> Expr:

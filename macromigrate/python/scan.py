@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from macromigrate.python.lex import Span, TooDeep, balance, separators
+from macromigrate.python.lex import TooDeep, balance, separators
+from macromigrate.source import Span, trim
 
 _ASSERT = re.compile(r"assert\b(?<!\wassert)")
 _COMPOUND = re.compile(
@@ -24,11 +25,6 @@ class Line(NamedTuple):
 
 def may_hold_assert(text: str) -> bool:
     return bool(_ASSERT.search(text))
-
-
-def trim(code: str, start: int, end: int) -> Span:
-    piece = code[start:end]
-    return end - len(piece.lstrip()), start + len(piece.rstrip())
 
 
 def lines_with_asserts(code: str, readable: bool) -> list[Line]:

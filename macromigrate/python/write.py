@@ -19,12 +19,14 @@ class Wanted(NamedTuple):
 
 
 class Writer:
-    def __init__(self, target: Target, wording: Wording, settings: Settings, layout: Layout) -> None:
+    def __init__(
+        self, target: Target, wording: Wording, settings: Settings, layout: Layout, exception: str
+    ) -> None:
         self.target = target
         self.wording = wording
         self.settings = settings
         self.layout = layout
-        self.exception = (settings.exception or target.throws[0]).rpartition(":")[2]
+        self.exception = exception
 
     def wanted(self, condition: Condition, needs_message: bool, facts: PythonFacts) -> Wanted:
         refinements = self.target.exceptions.get(self.settings.exception or "", {})

@@ -37,7 +37,7 @@ def as_page(title: str, results: Iterable[tuple[FileResult, int]]) -> str:
                     finding.line,
                     finding.macro,
                     finding.reason,
-                    valid_unicode(finding.detail),
+                    valid_unicode(finding.explanation),
                 ]
                 checks.append([*where, _snippet(before), _snippet(after)])
     advice = {name: [reason.summary, reason.advice] for name, reason in reasons().items()}

@@ -23,7 +23,7 @@ def as_json(results: Iterable[FileResult]) -> str:
                 "macro": finding.macro,
                 "action": finding.action,
                 "reason": finding.reason,
-                "detail": valid_unicode(finding.detail) or None,
+                "detail": valid_unicode(finding.explanation) or None,
                 "advice": finding.reason and reasons()[finding.reason].advice,
                 "replacement": finding.edit and valid_unicode(finding.edit.text),
             }

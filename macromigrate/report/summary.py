@@ -41,13 +41,13 @@ class Summary:
         if result.error:
             self.errors.append(result)
         elif result.findings and result.changed:
-            self.changed.append((result.path, sum(bool(finding.edit) for finding in result.findings)))
+            self.changed.append((result.path, result.edit_count))
         for finding in result.findings:
             if finding.reason:
                 self.left[finding.reason] += 1
                 self.messages_added += bool(finding.edit and not result.error)
-                if "; pass --" in finding.detail:
-                    self.flags.setdefault(finding.reason, {})[finding.detail.rpartition("; pass ")[2]] = None
+                if finding.flags:
+                    self.flags.setdefault(finding.reason, {})[finding.flags] = None
             elif not result.error:
                 self.rewritten[finding.macro] += 1
         for note in result.notes:

@@ -1,6 +1,7 @@
 """`--clang-format`: the project's own style, on the lines that were rewritten and no others."""
 
 import os
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -10,7 +11,7 @@ from xml.etree import ElementTree
 
 from macromigrate.engine import FileResult
 from macromigrate.model import Edit, FileError, UsageError
-from macromigrate.project import suffix_of
+from macromigrate.project import is_python
 from macromigrate.report.terminal import with_progress
 from macromigrate.runner import Job, processors
 from macromigrate.source import Source, splice
@@ -38,7 +39,7 @@ class ClangFormat:
 
     def _format(self, pair: tuple[Job, FileResult]) -> tuple[Job, FileResult]:
         job, result = pair
-        if not (result.source and result.changed) or suffix_of(job.path) == ".py":
+        if not (result.source and result.changed) or is_python(job.path):
             return pair
         try:
             statements = self._statements(job.path, result.source, result._replace(support=()).edits)
@@ -88,6 +89,10 @@ class ClangFormat:
                 Edit(start, edit.end, edit.text.rpartition("\n")[2])
                 for edit in wanted
                 if edit.start < start <= edit.end
+            ]
+            # A style may also add or remove braces, whose partners can lie outside these lines.
+            inside = [
+                edit for edit in inside if not re.search(r"[{}()]", edit.text + text[edit.start : edit.end])
             ]
             new = splice(text, inside, start, end).encode("latin-1").decode(errors="surrogateescape")
             formatted.append(region._replace(text=new))

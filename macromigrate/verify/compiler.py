@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import tempfile
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -38,15 +39,18 @@ def _is_clang(compiler: str) -> bool:
         raise UsageError(f"the compiler '{compiler}' cannot be run: {error.strerror}") from None
 
 
-def compile_unit(unit: Unit, scratch: str, base: str = "", extra: tuple[str, ...] = ()) -> Compilation:
-    """Check syntax, reading the project from below `base`. With `-M` in `extra`, only list the files read."""
-    flags = [base + flag if is_path else flag for flag, is_path in unit.flags]
+def compile_unit(
+    unit: Unit, scratch: str, redirect: Callable[[str], str], extra: tuple[str, ...]
+) -> Compilation:
+    """Check syntax, with each path redirected. With `-M` in `extra`, only list the files read."""
+    flags = [redirect(flag) if is_path else flag for flag, is_path in unit.flags]
     if _is_clang(unit.compiler):
         flags += [
             "-ferror-limit=0",
             "-fmacro-backtrace-limit=0",
             "-fno-caret-diagnostics",
             "-Qunused-arguments",
+            "-W#pragma-messages",
         ]
     else:
         flags += ["-fno-diagnostics-show-caret", "-fno-canonical-system-headers"]
@@ -60,7 +64,7 @@ def compile_unit(unit: Unit, scratch: str, base: str = "", extra: tuple[str, ...
             *mode,
             "-MF",
             listing.name,
-            base + unit.file,
+            redirect(unit.file),
         ]
         done = subprocess.run(
             command,

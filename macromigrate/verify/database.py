@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from macromigrate.model import UsageError
+from macromigrate.project import CPP_SUFFIXES, suffix_of
 
 _LAUNCHERS = ("ccache", "sccache", "distcc", "icecc", "buildcache", "env")
 _UNSUPPORTED_COMPILER = r"(?:nvcc|cl|clang-cl|nasm|yasm|as|gfortran)(?:\.exe)?"
@@ -37,7 +38,8 @@ class Unit(NamedTuple):
 
     @property
     def is_supported(self) -> bool:
-        return not re.fullmatch(_UNSUPPORTED_COMPILER, os.path.basename(self.compiler))
+        is_c_family = suffix_of(self.file) in (*CPP_SUFFIXES, ".c")
+        return is_c_family and not re.fullmatch(_UNSUPPORTED_COMPILER, os.path.basename(self.compiler))
 
 
 def load(path: str, extra_flags: tuple[str, ...]) -> list[Unit]:

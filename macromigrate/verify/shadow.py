@@ -4,14 +4,17 @@ Each folder of the project is real in it and each file a symlink, so that `#incl
 """
 
 import os
+import re
+import tempfile
 from contextlib import suppress
 
-from macromigrate import project
+from macromigrate import files, project
 
 
 class Shadow:
     def __init__(self, base: str, roots: set[str]) -> None:
         self.base = base
+        self._trials: set[str] = set()
         outermost = [
             root
             for root in roots
@@ -43,9 +46,17 @@ class Shadow:
             return  # Behind a link to the real tree. The file then counts as not compiled.
         with suppress(FileNotFoundError):
             os.unlink(self.base + path)
+        self._trials.add(self.base + path)
         with open(self.base + path, "xb") as file:
             file.write(data)
 
-    def original(self, path: str) -> str:
-        """The project's own path for one that a compiler printed."""
-        return os.path.realpath(path).removeprefix(self.base)
+    def redirect(self, path: str) -> str:
+        """The path to give a compiler. CMake's unity and precompiled headers include by absolute path."""
+        text = files.read_or_nothing(path) if not os.path.isdir(path) else b""
+        includes = re.findall(rb'#\s*include\s*"(.)', text)
+        if not includes or set(includes) != {b"/"} or self.base + path in self._trials:
+            return self.base + path
+        handle, copy = tempfile.mkstemp(os.path.splitext(path)[1], dir=os.path.dirname(self.base))
+        with open(handle, "wb") as file:
+            file.write(re.sub(rb'#\s*include\s*"', lambda start: start[0] + os.fsencode(self.base), text))
+        return copy

@@ -11,23 +11,30 @@ from macromigrate.runner import Job, Runner
 PROBES = """\
 #pragma GCC system_header
 #ifdef __cplusplus
+#include <iomanip>
 #include <ostream>
+#include <string>
 #include <type_traits>
 namespace macromigrate_probe {
 struct Hider {};
 void operator<<(Hider, Hider);
-template <class T> struct Safe {
-  typedef typename std::decay<const T>::type Copy;
-  static const bool value = !std::is_polymorphic<Copy>::value && std::is_copy_constructible<Copy>::value;
-};
 template <class T> auto prints(int)
     -> decltype(std::declval<std::ostream&>() << std::declval<const T&>(), std::true_type());
 template <class T> std::false_type prints(...);
-template <long Site, class T> void operand(const T&) {
-  static_assert(Safe<T>::value, "macromigrate needs in-place");
+template <class T, bool Wary, class Copy = typename std::decay<const T>::type> struct Traits {
+  static const bool plain = std::is_scalar<Copy>::value || std::is_same<Copy, std::string>::value;
+  static const bool copies =
+      plain || (!Wary && !std::is_polymorphic<Copy>::value && std::is_copy_constructible<Copy>::value);
+  static const bool manipulates = std::is_function<typename std::remove_pointer<Copy>::type>::value ||
+      std::is_same<Copy, decltype(std::setw(0))>::value ||
+      std::is_same<Copy, decltype(std::setprecision(0))>::value;
+};
+template <long Site, bool Wary, class T> void operand(const T&) {
+  static_assert(Traits<T, Wary>::copies, "macromigrate needs in-place");
 }
-template <long Site, class T> void value(const T&) {
-  static_assert(Safe<T>::value && decltype(prints<T>(0))::value, "macromigrate needs stream");
+template <long Site, bool Wary, class T> void value(const T&) {
+  static_assert(Traits<T, Wary>::copies && !Traits<T, Wary>::manipulates && decltype(prints<T>(0))::value,
+                "macromigrate needs stream");
 }
 }
 #endif
@@ -57,10 +64,11 @@ class Trial:
         self.decisions = dict(job.choices.decisions)
         self.fallen_back: set[int] = set()
         self.refused: set[int] = set()
+        self._is_wary = False
         self._rungs: dict[int, int] = {}
         self._needs: dict[int, frozenset[Caution]] = {}
         self._tried: dict[int, set[str]] = {}
-        self._first_errors: dict[int, str] = {}
+        self._last_errors: dict[int, str] = {}
         self._lines: list[int] = []
         self._owners: list[int | None] = []
 
@@ -73,13 +81,15 @@ class Trial:
 
     def text(self) -> bytes:
         """The file as it is to be compiled. Also learns which lines belong to which check."""
-        marked = dict(self.decisions)
+        marked, wary = dict(self.decisions), str(self._is_wary).lower()
         for start, finding in self.rewrites.items():
             site = self.number << 32 | start
             probes = [("operand", text) for text in finding.copied_operands] + [
                 ("value", text) for text in finding.copied_values
             ]
-            calls = "".join(f"::macromigrate_probe::{probe}<{site}>(({text})); " for probe, text in probes)
+            calls = "".join(
+                f"(::macromigrate_probe::{probe}<{site}, {wary}>(({text}))); " for probe, text in probes
+            )
             seen = f'_Pragma("message \\"macromigrate compiled {self.number} {start}\\"")'
             around = (f"\n/*macromigrate {start}*/ {{ {seen} {calls}", " } /*macromigrate end*/\n")
             marked[start] = marked.get(start, NO_DECISION)._replace(around=around)
@@ -102,6 +112,19 @@ class Trial:
         self.refused.update(starts)
         self.result = self._under(self.decisions)
 
+    def retreat(self, detail: str) -> None:
+        """Answer an error that names no check, a step at a time."""
+        rewrites = self.rewrites
+        guarded = [start for start, found in rewrites.items() if found.edit and "#endif" in found.edit.text]
+        if not self._is_wary and any(
+            found.copied_operands or found.copied_values for found in rewrites.values()
+        ):
+            self._is_wary = True  # A class can seem copyable, and then fail deep inside its members.
+        elif guarded:
+            self.leave(guarded, "does-not-compile", detail)  # They leave variables unused.
+        else:
+            self.leave(list(rewrites), "does-not-compile", detail)
+
     def fall_back(self, failures: dict[int, list[str]]) -> None:
         """Move each failing check to the next form that differs from all that it has tried."""
         rewrites = self.rewrites
@@ -119,8 +142,8 @@ class Trial:
         }
         self.fallen_back.update(pending)
         for start, messages in pending.items():
-            own = (message for message in messages if "macromigrate needs" not in message)
-            self._first_errors.setdefault(start, next(own, "its operands cannot be copied or printed"))
+            if own := next((message for message in messages if "macromigrate needs" not in message), None):
+                self._last_errors[start] = own
         while pending:
             for start, messages in pending.items():
                 if edit := rewrites[start].edit:
@@ -141,7 +164,9 @@ class Trial:
             self._rungs[start] = self._rungs.get(start, -1) + 1
         rung = self._rungs.get(start, -1)
         if rung >= len(_LADDER):
-            return Decision("does-not-compile", self._first_errors[start])
+            return Decision(
+                "does-not-compile", self._last_errors.get(start, "it cannot be copied or printed")
+            )
         return self.decisions.get(start, NO_DECISION)._replace(
             cautions=needs | _LADDER[rung] if rung >= 0 else needs
         )

@@ -1,12 +1,13 @@
 """`--verify`: compiles the affected units in rounds, until every rewrite that remains is accepted."""
 
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import cache
 
-from macromigrate import project
+from macromigrate import files, project
 from macromigrate.engine import FileResult
 from macromigrate.model import UsageError
 from macromigrate.report.terminal import count, printable, with_progress
@@ -30,6 +31,10 @@ def _for_each(units: list[Unit], work: Callable[[Unit], Compilation], label: str
         pool.shutdown(cancel_futures=True)
 
 
+def _includes_source(unit: Unit) -> bool:
+    return bool(re.search(rb'#\s*include\s*["<][^">]*\.c(?:c|pp|xx|u)[">]', files.read_or_nothing(unit.file)))
+
+
 class Verifier:
     def __init__(self, runner: Runner, settings: Settings) -> None:
         self.runner = runner
@@ -38,14 +43,16 @@ class Verifier:
         self.trials: dict[str, Trial] = {}
         self.reads: dict[Unit, set[str]] = {}  # The changed files that each unit compiles.
         self.compiled: dict[Unit, set[tuple[int, int]]] = {}  # The checks that its last good compile saw.
+        self.bypassed: set[str] = set()  # Files that some unit read from the real tree.
         self.sound: set[Unit] = set()
         self.failed_before: dict[Unit, str] = {}
         self.broken_by_include: dict[Unit, str] = {}
         self.compilations = 0
+        self.resolved: Callable[[str], str] = cache(os.path.realpath)
 
     def verify(self, pairs: list[tuple[Job, FileResult]]) -> list[tuple[Job, FileResult]]:
         for job, result in pairs:
-            if result.changed and project.suffix_of(job.path) != ".py":
+            if result.changed and not project.is_python(job.path):
                 self.trials[job.path] = Trial(len(self.trials), self.runner, job, result)
         if self.trials:
             with tempfile.TemporaryDirectory(prefix="macromigrate-") as scratch:
@@ -53,7 +60,6 @@ class Verifier:
                 self.shadow = Shadow(
                     f"{self.scratch}/tree", {trial.job.root for trial in self.trials.values()}
                 )
-                self.original = lru_cache(maxsize=None)(self.shadow.original)
                 with open(f"{self.scratch}/probes.h", "w") as file:
                     file.write(PROBES)
                 self._run_rounds()
@@ -62,18 +68,20 @@ class Verifier:
             for job, result in pairs
         ]
 
+    def original(self, path: str) -> str:
+        """The project's own path for one that a compiler printed."""
+        return self.resolved(path).removeprefix(self.shadow.base)
+
     def _affected_units(self) -> list[Unit]:
-        usable = [
-            unit
-            for unit in self.units
-            if unit.is_supported and project.suffix_of(unit.file) in project.CPP_SUFFIXES
-        ]
+        usable = [unit for unit in self.units if unit.is_supported]
         self.reads = {unit: {unit.file} for unit in usable if unit.file in self.trials}
         has_headers = bool(self.trials.keys() - {unit.file for unit in self.units})
-        others = [unit for unit in usable if has_headers and unit not in self.reads]
+        others = [
+            unit for unit in usable if unit not in self.reads and (has_headers or _includes_source(unit))
+        ]
         database.require_compilers([*self.reads, *others])
         listed = _for_each(
-            others, lambda unit: compile_unit(unit, self.scratch, "", ("-M", "-MG")), "Following includes"
+            others, lambda unit: compile_unit(unit, self.scratch, str, ("-M", "-MG")), "Following includes"
         )
         for unit, listing in listed.items():
             if reads := self._changed_among(listing):
@@ -89,10 +97,11 @@ class Verifier:
             for path in stale:
                 self.shadow.put(path, self.trials[path].text())
             probes = ("-include", f"{self.scratch}/probes.h")
-            results = self._compile(pending, self.shadow.base, probes, "Compiling")
+            results = self._compile(pending, self.shadow.redirect, probes, "Compiling")
             failing = {unit: result.errors for unit, result in results.items() if result.errors}
             for unit, result in results.items():
                 self.reads[unit] |= self._changed_among(result)
+                self.bypassed |= self.trials.keys() & set(map(self.resolved, result.files))
                 seen = () if result.errors else COMPILED.findall(result.output)
                 self.compiled[unit] = {(int(number), int(start)) for number, start in seen}
             rounds += 1
@@ -107,15 +116,15 @@ class Verifier:
             ]
 
     def _compile(
-        self, units: list[Unit], base: str, extra: tuple[str, ...], label: str
+        self, units: list[Unit], redirect: Callable[[str], str], extra: tuple[str, ...], label: str
     ) -> dict[Unit, Compilation]:
         self.compilations += len(units)
-        return _for_each(units, lambda unit: compile_unit(unit, self.scratch, base, extra), label)
+        return _for_each(units, lambda unit: compile_unit(unit, self.scratch, redirect, extra), label)
 
     def _newly_failing(self, failing: dict[Unit, list[Error]]) -> dict[Unit, list[Error]]:
         """The failures that the migration caused."""
         unknown = [unit for unit in failing if unit not in self.sound]
-        for unit, before in self._compile(unknown, "", (), "Compiling the originals").items():
+        for unit, before in self._compile(unknown, str, (), "Compiling the originals").items():
             if before.errors:
                 self.failed_before[unit] = before.errors[0].message
             else:
@@ -147,7 +156,7 @@ class Verifier:
         puzzling = [
             unit for unit, pairs in blamed.items() if self.header and not all(check for check, _ in pairs)
         ]
-        included = self._compile(puzzling, "", ("-include", self.header), "Trying the include alone")
+        included = self._compile(puzzling, str, ("-include", self.header), "Trying the include alone")
         failures: dict[str, dict[int, list[str]]] = {}
         stale: set[str] = set()
         for unit, pairs in blamed.items():
@@ -165,7 +174,9 @@ class Verifier:
                 error = pairs[0][1]
                 named = {self.original(file) for file, _ in error.places} & self.reads[unit]
                 suspects = {path for path in named if self.trials[path].rewrites} or self.reads[unit]
-                stale |= self._leave_files(suspects, "does-not-compile", f"{name}: {error.message}")
+                for path in suspects - stale:
+                    self.trials[path].retreat(f"{name}: {error.message}")
+                stale |= suspects
         for path, checks in failures.items():
             self.trials[path].fall_back(checks)
         return stale | failures.keys()
@@ -209,4 +220,6 @@ class Verifier:
         if all(unit in self.failed_before for unit in units):
             name, message = os.path.relpath(units[0].file), self.failed_before[units[0]]
             return f"{name} did not compile before the migration ({message})"
-        return "these lines are compiled out, or in a macro that no unit expands"
+        if path in self.bypassed:
+            return "its units reach it by an absolute path or a symlink, which a trial cannot redirect"
+        return "these lines are compiled out, in a macro that no unit expands, or in a system header"

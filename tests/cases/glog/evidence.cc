@@ -80,3 +80,5 @@ void t_mapped(int k) {
 }
 void t_directly_nested(int k) { CHECK_EQ([&] { CHECK_LT(k, 3); return k; }(), 1); }
 void t_statement_expression(int k) { CHECK(({ CHECK_LT(k, 3); k; })); }
+// says: mask ff
+void t_chosen_manipulator(int k) { CHECK(k) << "mask " << (k ? ::std::dec : ::std::hex) << 255; }
