@@ -17,6 +17,7 @@ T = TypeVar("T")
 _POOL_SECONDS = 0.02
 _FILES_THAT_ALWAYS_PAY = 400
 _LARGEST_CHUNK = 64
+_MOST_PYTHON_FOR_ONE_WORKER = 200
 _NOTHING = FileResult("")  # Most files give this, and one shared object costs nothing to send back.
 
 
@@ -96,12 +97,13 @@ def _chunks(jobs: Sequence[Job], workers: int) -> list[list[int]]:
     python = [index for index, job in enumerate(jobs) if is_python(job.path)]
     cpp = [index for index, job in enumerate(jobs) if not is_python(job.path)]
     size = max(1, min(_LARGEST_CHUNK, len(jobs) // (workers * 12)))
-    python_size = len(python) if 0 < len(python) < len(cpp) // workers else size
-    return [
-        indices[start : start + step]
-        for indices, step in ((python, python_size), (cpp, size))
-        for start in range(0, len(indices), step)
-    ]
+
+    def split(indices: list[int]) -> list[list[int]]:
+        return [indices[start : start + size] for start in range(0, len(indices), size)]
+
+    if 0 < len(python) <= min(len(cpp) // workers, _MOST_PYTHON_FOR_ONE_WORKER):
+        return [python, *split(cpp)]
+    return sorted(split(python) + split(cpp))  # In order, so that few results wait for their turn.
 
 
 def processors() -> int:
