@@ -102,7 +102,7 @@ def python_row(name: str, tree: Path) -> str:
             totals["mismatched"] += [finding.line for finding in result.findings] != lines
             totals.update(finding.reason or "rewritten" for finding in result.findings)
             if result.source and result.changed:
-                migrated = result.source.encode(result.text or "")
+                migrated = result.data
                 totals["broken"] += _asserts(migrated) is None
                 totals["unsettled"] += migrate_text(migrated, path).changed
     cells = [totals.pop(key, 0) for key in ("asserts", "rewritten", "mismatched", "broken", "unsettled")]

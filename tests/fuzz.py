@@ -7,6 +7,7 @@ An input that fails is saved under .cache/fuzz/. Turn each into a test.
 
 import ast
 import os
+import re
 import sys
 import tempfile
 import warnings
@@ -18,6 +19,7 @@ with atheris.instrument_imports(include=["macromigrate"]):
     import macromigrate.cpp.migrate
     import macromigrate.python.migrate
     import macromigrate.python.write  # noqa: F401
+    from macromigrate.cpp.file import CppFile
     from macromigrate.engine import Migrator
     from macromigrate.examples import run_example
     from macromigrate.model import UsageError
@@ -47,15 +49,24 @@ def is_python(data):
         return False
 
 
+def brackets_match(data):
+    brackets = re.sub(r"[^][(){}]", "", CppFile(data.decode("latin-1")).code)
+    while (shorter := re.sub(r"\(\)|\[\]|\{\}", "", brackets)) != brackets:
+        brackets = shorter
+    return not brackets
+
+
 def settles(data, name):
     migrator, path = MIGRATORS[name][len(data) % len(MIGRATORS[name])], os.path.join(ROOT, name)
     result = migrator.migrate(data, path, ROOT, name)
     assert "overlap" not in (result.error or "")
-    # Where a statement cannot be read, a rewrite near it can change how it reads.
+    # In code that cannot be read, a rewrite can change how its neighbours read.
+    if name == "a.cc" and not brackets_match(data):
+        return
     if result.changed and all(
         finding.reason not in ("unfinished", "invalid-python") for finding in result.findings
     ):
-        migrated = result.source.encode(result.text)
+        migrated = result.data
         assert not migrator.migrate(migrated, path, ROOT, name).changed, "a second run changes it"
         assert name != "a.py" or is_python(migrated) or not is_python(data), "it is no longer Python"
 
