@@ -47,7 +47,11 @@ class Runner:
         return migrator
 
     def migrate(self, job: Job, data: bytes) -> FileResult:
-        return self.migrator(job.settings).migrate(data, job.path, job.root, job.shown, job.choices)
+        migrator = self.migrator(job.settings)
+        try:
+            return migrator.migrate(data, job.path, job.root, job.shown, job.choices)
+        except Exception as error:  # A fault of ours in one file must not cost the user the others.
+            return FileResult(job.shown, error=f"left as it is, after a fault in macromigrate: {error!r}")
 
     def again(self, job: Job, result: FileResult, choices: Choices) -> FileResult:
         """The same text under other choices."""

@@ -67,7 +67,7 @@ def run(*words, stdin=b"", **options):
     """Output is decoded without touching line ends."""
     done = subprocess.run([*COMMAND, *map(str, words)], input=stdin, capture_output=True, **options)
     done.stdout, done.stderr = (data.decode(errors="surrogateescape") for data in (done.stdout, done.stderr))
-    assert "Traceback" not in done.stderr, done.stderr
+    assert "Traceback" not in done.stderr and "a fault in macromigrate" not in done.stderr, done.stderr
     return done
 
 

@@ -45,6 +45,7 @@ def message(check, declarations="", **settings):
         ),
         ("", "CHECK_NOTNULL(ring[k % 2]);", "EQ(ring[k % 2] != nullptr, true"),
         ("", "CHECK((w < 2 && w >= 1));", "EQ((w < 2 && w >= 1), true"),
+        ("", "CHECK((or)x);", "EQ(static_cast<bool>((or)x), true"),
         ("", "CHECK(Has<1>(x));", "EQ(static_cast<bool>(Has<1>(x)), true"),
         ("", "CHECK(Has<A && B>(x));", "EQ(static_cast<bool>(Has<A && B>(x)), true"),
         ("", "CHECK((this->*hook)(opts));", "EQ(static_cast<bool>((this->*hook)(opts)), true"),

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from support import COMMAND, ONE_CHECK, becomes, require, run, tree, write
 
+from macromigrate.cli import main
 from macromigrate.runner import processors
 
 TEXT = ONE_CHECK * 30
@@ -134,3 +135,11 @@ def test_absurd_input_gets_an_answer_in_bounded_memory(name, text, said):
         "apply", "--dry-run", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
     )
     assert (done.returncode, said in done.stderr) == (0, True), done.stderr[-500:]
+
+
+def test_a_fault_of_our_own_costs_only_that_file(monkeypatch, capsys):
+    write({"a.cc": ONE_CHECK, "b.py": "assert x\n"})
+    monkeypatch.setattr("macromigrate.cpp.migrate.read_check", None)
+    assert main(["apply"]) == 2
+    assert "a.cc: left as it is, after a fault" in capsys.readouterr().err
+    assert (Path("a.cc").read_text(), "raise" in Path("b.py").read_text()) == (ONE_CHECK, True)

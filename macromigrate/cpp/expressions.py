@@ -27,6 +27,7 @@ _LEAVES: dict[str, Kind] = {
     "null": "null",
 }
 _OPERATORS = {"&&": "and", "||": "or", "!": "not", "not_eq": "!=", "bitand": "&", "bitor": "|", "xor": "^"}
+_LOGIC = ("and", "or", "not")
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _LONGEST = 4000
 _DEEPEST = 48
@@ -65,9 +66,14 @@ def parse(text: str) -> Expr:
     if root.has_error or node is None or node.type != "parenthesized_expression":
         return Expr("other", text)
     try:
-        return _convert(node, _PREFIX + text, _DEEPEST)
+        expr = _convert(node, _PREFIX + text, _DEEPEST)
     except _Ambiguous:
         return Expr("other", text)
+    # The grammar takes `or` for a name where no operator can stand, and it would then pass for one.
+    has_word = "or" in code or "and" in code or "not" in code
+    if has_word and any(part.op in _LOGIC and part.kind not in ("unary", "binary") for part in expr.walk()):
+        return Expr("other", text)
+    return expr
 
 
 def _convert(node: "Node", source: str, depth: int) -> Expr:
