@@ -130,6 +130,10 @@ def test_both_branches_of_a_split_statement_are_left():
     assert reasons(text) == ["directive-inside"] * 2
 
 
+def test_a_stream_that_runs_into_the_next_check_is_unfinished():
+    assert reasons("#define M CHECK(a) << b CHECK(c) << d") == ["unfinished", "open-define"]
+
+
 def test_a_trailing_ignore_does_not_reach_the_next_line():
     assert reasons("void f() {\nCHECK(a);  // macromigrate: ignore\nCHECK(b);\n}") == ["ignored", None]
 

@@ -140,7 +140,8 @@ def _split_stream(file: CppFile, site: Site, start: int, next_use: int) -> tuple
         token, at = match[0], match.start()
         if token in "([{":
             if not depth and at == next_use:
-                break  # The semicolon is missing, and this is the next check.
+                # This is the next check, so the semicolon is missing or under an #if.
+                raise Leave("directive-inside" if file.has_directive(site.use.start, at) else "unfinished")
             depth += 1
             if depth > MAX_NESTING:
                 raise Leave("too-deep")
