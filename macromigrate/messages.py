@@ -108,6 +108,8 @@ class Describer:
         return Sentence([*parts, Part(text)], shape)
 
     def term(self, expr: Expr) -> str:
+        if expr.kind == "cast":  # It is there for the compiler, not for the reader.
+            return self.term(expr.args[0])
         if len(expr.args) == 1:
             measures, key, inner = self.wording["measures"], self._key(expr), expr.args[0]
             if len(inner.args) == 1 and (nested := measures.get(f"{key} of {self._key(inner)}")):

@@ -89,6 +89,7 @@ def test_a_check_that_always_fails_throws(check):
     [
         ("int n", "CHECK_GE(n, 1);", '"Expected n to be at least 1, but received %s.", n'),
         ("int n", "CHECK(0 < n);", '"Expected n to be greater than 0, but received %s.", n'),
+        ("", "CHECK_LE(n, static_cast<Index>(limit));", '"Expected n to be at most limit."'),
         ("", "CHECK_LE(n, limit);", '"Expected n to be at most limit."'),
         ("char c", "CHECK_EQ(c, ',');", "\"Expected c to equal ','.\""),
         ("int i", "CHECK_LT(i++, 3);", '"Expected i++ to be less than 3."'),

@@ -89,6 +89,7 @@ REWRITTEN = [
     "void f() { switch (k) { case Kind::kOne: CHECK(a); } }",
     "void f() { int n = 1'000'000; char c = '\"'; CHECK /* why */ (a); }",
     "#define NEED(a) CHECK(a);",
+    "#define EACH(...) [&] { constexpr int n = 1; __VA_ARGS__(); }()\nvoid f() { EACH([&] { CHECK(a); }); }",
     "template <class DEVICE> void Op<GPU_DEVICE>::f() { switch (d) { case GPU_DEVICE: { CHECK(a); } } }",
 ]
 UNTOUCHED = [

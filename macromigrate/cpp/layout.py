@@ -44,7 +44,10 @@ def _breaks(code: str) -> list[_Break]:
         token, (start, end) = match[0].strip(), match.span()
         if token in ("(", "[", "{"):
             open_brackets.append(start)
-            if token == "(" and code[end : end + 1] != ")":
+            is_call = token == "(" and (
+                code[start - 1 : start].isalnum() or code[start - 1 : start] in ("_", ">")
+            )
+            if is_call and code[end : end + 1] != ")":
                 breaks.append(_Break(end, end, len(open_brackets) * _PER_LEVEL + _AFTER_OPENING, start, True))
         elif token in (")", "]", "}"):
             del open_brackets[max(len(open_brackets) - 1, 1) :]

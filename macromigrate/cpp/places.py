@@ -114,7 +114,9 @@ class Places:
         if "(" in outline and self._breaks_enclosing_macro(scope):
             reasons.append("in-macro-argument")
         if defines := self.file.defines:
-            outline += "".join(" " + defines[word].body for word in WORD.findall(outline) if word in defines)
+            # Only a macro that stands for keywords, and not one that holds statements of its own.
+            bodies = (defines[word].body for word in WORD.findall(outline) if word in defines)
+            outline += "".join(f" {body}" for body in bodies if ";" not in body)
         if outline.startswith("catch") and scope.parent and scope.parent.holds_functions:
             # A function-try-block's handler is still inside the function.
             reasons += self._context(scopes, scopes.at(scope.start - 2))[0] if scope.start > 1 else ()
