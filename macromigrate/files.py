@@ -5,6 +5,7 @@ import os
 import stat
 import sys
 from contextlib import suppress
+from zlib import crc32
 
 from macromigrate.model import MAX_FILE_BYTES, FileError
 
@@ -46,7 +47,7 @@ def replace(path: str, old: bytes, new: bytes) -> None:
     """Write `new`, provided that the file still holds `old`."""
     folder, name = os.path.split(path)
     # Always the same name, so that the next run clears what a killed one left.
-    temporary = os.path.join(folder, f".{name[-60:]}.macromigrate-tmp")
+    temporary = os.path.join(folder, f".{name[:40]}.{crc32(os.fsencode(name)):x}.macromigrate-tmp")
     with open(path, "rb", buffering=0) as original:
         if sys.platform != "win32":
             import fcntl

@@ -141,10 +141,23 @@ class Describer:
         predicate = fill(self.wording["predicates"][key], {"b": self.term(other) if other else ""})
         return Clause(self.term(subject), predicate, positive, key if positive else f"not {key}")
 
-    def _with_values(self, clause: Clause, subject: Expr, other: Expr | None) -> Clause:
-        received = [(clause.subject, self.facts.shown(subject, other))]
-        if other and not other.is_literal:
-            received.append((self.term(other), self.facts.shown(other, subject)))
+    def _shown(self, expr: Expr, other: Expr) -> str | None:
+        source = self.facts.shown(expr, other)
+        return None if source and self._may_have_changed(expr, other) else source
+
+    def _may_have_changed(self, expr: Expr, other: Expr) -> bool:
+        """Whether a call in `other` is given a variable that `expr` reads."""
+        if "(" not in other.text:
+            return False
+        names = {part.text for part in expr.walk() if part.kind == "name"}
+        calls = (part for part in other.walk() if part.kind in ("call", "method"))
+        unknown = (call for call in calls if self._key(call) not in self.wording["measures"])
+        return any(part.text in names for call in unknown for part in call.walk())
+
+    def _with_values(self, clause: Clause, subject: Expr, other: Expr) -> Clause:
+        received = [(clause.subject, self._shown(subject, other))]
+        if not other.is_literal:
+            received.append((self.term(other), self._shown(other, subject)))
         return Clause(clause.subject, clause.predicate, clause.positive, clause.shape, tuple(received))
 
     def _clause(self, expr: Expr, holds: bool) -> Clause:

@@ -37,6 +37,7 @@ def test_negation(condition, negation):
     [
         ("n > 0", 'f"Expected n to be greater than 0, but received {n}."'),
         ("a == b", '"Expected a to equal b."'),
+        ("len(queue) == queue.pop()", '"Expected the length of queue to equal queue.pop()."'),
         ("f() == 1", '"Expected f() to equal 1."'),
         ("x.shape[0] == n", 'f"Expected x.shape[0] to equal n, but received {x.shape[0]} and {n}."'),
         (
