@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["macromigrate"]):
     import macromigrate.cpp.migrate
     import macromigrate.python.migrate
     import macromigrate.python.write  # noqa: F401
-    from macromigrate.cpp.file import CppFile
+    from macromigrate.cpp.lex import mask
     from macromigrate.engine import Migrator
     from macromigrate.examples import run_example
     from macromigrate.model import UsageError
@@ -50,7 +50,7 @@ def is_python(data):
 
 
 def brackets_match(data):
-    brackets = re.sub(r"[^][(){}]", "", CppFile(data.decode("latin-1")).code)
+    brackets = re.sub(r"[^][(){}]", "", mask(data.decode("latin-1")))
     while (shorter := re.sub(r"\(\)|\[\]|\{\}", "", brackets)) != brackets:
         brackets = shorter
     return not brackets
