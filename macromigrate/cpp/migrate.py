@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property, partial
-from itertools import zip_longest
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -119,7 +118,8 @@ class _FileMigration:
         sites = [site for use in self.shared.catalog.uses(file.masked) if (site := locate(file, use))]
         if functions := {site.use.name for site in sites if declares_function(site)}:
             self.ownership.functions = functions
-        found = [self._read(site, following) for site, following in zip_longest(sites, sites[1:])]
+        calls = {site.use.opening for site in sites}
+        found = [self._read(site, calls) for site in sites]
         spans = [(check.site.use.start, check.end) for check in found]
         suppressions = Suppressions(source, lambda at: file.masked[at] == " ", spans)
         generated = bool(sites) and is_generated(source.text[: min(file.first_code, 10_000)])
@@ -139,10 +139,9 @@ class _FileMigration:
                 findings.append(Finding(*where, None, left.reason, left.detail, left.flags))
         return Outcome(tuple(reversed(findings)), tuple(self._support()), tuple(suppressions.unused()))
 
-    def _read(self, site: Site, following: Site | None) -> _Found:
-        next_use = following.use.opening if following else len(self.source.text)
+    def _read(self, site: Site, calls: set[int]) -> _Found:
         try:
-            statement = read_statement(self.file, site, site.use.entries[0], next_use)
+            statement = read_statement(self.file, site, site.use.entries[0], calls)
         except Leave as left:
             return _Found(site, left.with_traceback(None), site.use.start)
         return _Found(site, statement, statement.end)

@@ -13,7 +13,6 @@ from macromigrate.source import Source
 
 TAB = 4
 _STEP = 2
-_WIDER_DEFINE = 42  # How far past the line length backslashes follow their neighbours.
 _LOOK_AROUND = 1000  # Along a line, which may be a whole file long.
 _BACKSLASH_AHEAD = re.compile(r"[ \t]*(?=\\\n)")
 
@@ -151,7 +150,7 @@ class Placement:
         own_end = source.line_end(start)
         line_end = own_end if source.text[own_end - 1] == "\\" else self.line_start - 1
         continued = line_end > 0 and source.text[line_end - 1] == "\\"
-        column = min(source.column(line_end) - 2, self.width + _WIDER_DEFINE) if continued else 0
+        column = min(source.column(line_end) - 2, self.width + 1) if continued else 0
         widths = [len(line) + self.column * (index == 0) for index, line in enumerate(lines)]
         column = max(column, min(max(widths), self.width) + 1)
         padded = [line + " " * max(column - width, 1) for line, width in zip(lines, widths, strict=True)]

@@ -1,6 +1,7 @@
 """Cuts one check out of the code: its arguments, its stream, and whether it is a statement at all."""
 
 import re
+from collections.abc import Container
 from typing import NamedTuple
 
 from macromigrate.cpp.catalog import Entry, Use
@@ -83,7 +84,8 @@ def is_outside_functions(site: Site) -> bool:
     return scope is None
 
 
-def read_statement(file: CppFile, site: Site, entry: Entry, next_use: int) -> Statement:
+def read_statement(file: CppFile, site: Site, entry: Entry, calls: Container[int]) -> Statement:
+    """`calls` holds the opening parenthesis of every check in the file."""
     use, code, limit = site.use, site.code, site.scopes.root.end
     if use.opening < 0:
         raise Leave("open-define" if site.define else "used-as-expression")
@@ -95,7 +97,7 @@ def read_statement(file: CppFile, site: Site, entry: Entry, next_use: int) -> St
     if token == ";":
         end = after
     elif token == "<<":
-        stream, end = _split_stream(file, site, after, next_use)
+        stream, end = _split_stream(file, site, after, calls)
     elif not entry.dialect.optional_semicolon:
         if site.define and not token:
             raise Leave("open-define")
@@ -133,14 +135,14 @@ def _require_statement_start(site: Site) -> bool:
     raise Leave("used-as-expression")
 
 
-def _split_stream(file: CppFile, site: Site, start: int, next_use: int) -> tuple[list[Span], int]:
+def _split_stream(file: CppFile, site: Site, start: int, calls: Container[int]) -> tuple[list[Span], int]:
     code, depth = site.code, 0
     items: list[Span] = []
     for match in _STREAM_TOKEN.finditer(code, start, site.scopes.root.end):
         token, at = match[0], match.start()
         if token in "([{":
-            if not depth and at == next_use:
-                # This is the next check, so the semicolon is missing or under an #if.
+            if not depth and at in calls:
+                # This is another check, so the semicolon is missing or under an #if.
                 raise Leave("directive-inside" if file.has_directive(site.use.start, at) else "unfinished")
             depth += 1
             if depth > MAX_NESTING:
@@ -160,9 +162,7 @@ def _split_stream(file: CppFile, site: Site, start: int, next_use: int) -> tuple
             start = match.end()
             if token == ";":
                 return items, start
-    if site.define:
-        raise Leave("open-define")
-    raise Leave("directive-inside" if file.has_directive(site.use.start, next_use) else "unfinished")
+    raise Leave("open-define" if site.define else "unfinished")
 
 
 def _in_template_arguments(item: str) -> bool:
