@@ -133,7 +133,7 @@ def test_both_branches_of_a_split_statement_are_left():
 
 def test_a_stream_that_runs_into_the_next_check_is_unfinished():
     assert reasons("#define M CHECK(a) << b CHECK(c) << d") == ["unfinished", "open-define"]
-    assert reasons("CHECK(a) << f([] { CHECK(b); }) CHECK(c);")[0] == "unfinished"
+    assert reasons("CHECK(a) << f([] { CHECK(b); }) DCHECK(c);") == ["unfinished", None, "debug-only"]
 
 
 def test_a_trailing_ignore_does_not_reach_the_next_line():
