@@ -14,12 +14,12 @@ from macromigrate.source import Source
 
 def preview_with_migrated(runner: Runner, job: Job) -> tuple[FileResult, int]:
     """The result, and how many of the target's checks the file holds already."""
-    migrator, result, data = (
-        runner.migrator(job.settings),
-        runner.preview(job),
-        files.read_or_nothing(job.path),
-    )
-    result = result._replace(path=job.shown)
+    migrator, data = runner.migrator(job.settings), files.read_or_nothing(job.path)
+    if not data:
+        return runner.preview(job), 0  # It says why the file cannot be read.
+    result = runner.migrate(job, data)
+    if not result.findings:
+        result = result._replace(source=None)
     if is_python(job.path):
         return result, migrator.python.count_raises(data)
     forms = migrator.target.forms.values()
