@@ -6,15 +6,14 @@ import shutil
 import subprocess
 import sysconfig
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 from macromigrate.engine import FileResult
 from macromigrate.model import Edit, FileError, UsageError
 from macromigrate.project import is_python
-from macromigrate.report.terminal import with_progress
-from macromigrate.runner import Job, processors
+from macromigrate.runner import Job
 from macromigrate.source import Source, splice
+from macromigrate.verify.parallel import in_threads
 
 
 def _is_include_or_blank(line: str) -> bool:
@@ -34,8 +33,7 @@ class ClangFormat:
         self.binary = binary
 
     def format_all(self, pairs: list[tuple[Job, FileResult]]) -> list[tuple[Job, FileResult]]:
-        with ThreadPoolExecutor(processors()) as pool:
-            return list(with_progress(pool.map(self._format, pairs), len(pairs), "Formatting"))
+        return in_threads(self._format, pairs, "Formatting")
 
     def _format(self, pair: tuple[Job, FileResult]) -> tuple[Job, FileResult]:
         job, result = pair

@@ -4,18 +4,18 @@ import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from macromigrate import files, project
 from macromigrate.engine import FileResult
 from macromigrate.model import UsageError
-from macromigrate.report.terminal import count, printable, with_progress
-from macromigrate.runner import Job, Runner, processors
+from macromigrate.report.terminal import count, printable
+from macromigrate.runner import Job, Runner
 from macromigrate.settings import Settings
 from macromigrate.verify import database
 from macromigrate.verify.compiler import Compilation, Error, compile_unit
 from macromigrate.verify.database import Unit
+from macromigrate.verify.parallel import in_threads
 from macromigrate.verify.shadow import Shadow
 from macromigrate.verify.trial import COMPILED, PROBED, PROBES, Trial
 
@@ -24,11 +24,7 @@ _PATIENT_ROUNDS = 7
 
 
 def _for_each(units: list[Unit], work: Callable[[Unit], Compilation], label: str) -> dict[Unit, Compilation]:
-    pool = ThreadPoolExecutor(processors())
-    try:
-        return dict(zip(units, with_progress(pool.map(work, units), len(units), label), strict=True))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return dict(zip(units, in_threads(work, units, label), strict=True))
 
 
 def _includes_source(unit: Unit) -> bool:
