@@ -8,7 +8,6 @@ from macromigrate.engine import FileResult, Migrator
 from macromigrate.files import TOO_LARGE
 from macromigrate.model import MAX_FILE_BYTES, FileError, Finding, UsageError
 from macromigrate.runner import Runner
-from macromigrate.runner import write as write_file
 from macromigrate.schema import build, key_of
 from macromigrate.selection import Selection
 from macromigrate.settings import Settings, SettingsFinder
@@ -64,7 +63,7 @@ def migrate_paths(
     named = [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
     jobs = selection.jobs(named) if named else []
     pairs = zip(jobs, runner.each(Runner.preview, jobs), strict=True)
-    results = (write_file(job, result) if write else result for job, result in pairs)
+    results = (runner.write(job, result) if write else result for job, result in pairs)
     return [
         result
         for result in (*results, *selection.failures)

@@ -9,9 +9,14 @@ from zlib import crc32
 
 from macromigrate.model import MAX_FILE_BYTES, FileError
 
+if sys.platform != "win32":
+    import fcntl
+
+_CHANGED = "it changed during the run, so it was not overwritten; run again"
 TOO_LARGE = f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB"
-# Never wait on a pipe.
-_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_BINARY: int = getattr(os, "O_BINARY", 0)
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | _BINARY  # Never wait on a pipe.
+_CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
 _NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
 
 
@@ -45,13 +50,11 @@ def read_or_nothing(path: str, follow_symlink: bool = False) -> bytes:
 
 def replace(path: str, old: bytes, new: bytes) -> None:
     """Write `new`, provided that the file still holds `old`."""
-    folder, name = os.path.split(path)
+    folder, separator, name = path.rpartition(os.sep)
     # Always the same name, so that the next run clears what a killed one left.
-    temporary = os.path.join(folder, f".{name[:40]}.{crc32(os.fsencode(name)):x}.macromigrate-tmp")
+    temporary = f"{folder}{separator}.{name[:40]}.{crc32(os.fsencode(name)):x}.macromigrate-tmp"
     with open(path, "rb", buffering=0) as original:
         if sys.platform != "win32":
-            import fcntl
-
             with suppress(OSError):  # Some network file systems have no locks.
                 fcntl.flock(original, fcntl.LOCK_EX)
         status = os.fstat(original.fileno())
@@ -72,26 +75,32 @@ def replace(path: str, old: bytes, new: bytes) -> None:
             raise
 
 
-_CHANGED = "it changed during the run, so it was not overwritten; run again"
-
-
 def _stamp(status: os.stat_result) -> tuple[int, int, int]:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _still_holds(path: str, old: bytes, new: bytes) -> bool:
     """False if another run has already written the same."""
-    now = read(path)
+    try:
+        now = read(path)
+    except IsSymlink:
+        raise FileError(_CHANGED) from None
     if now not in (old, new):
         raise FileError(_CHANGED)
     return now == old
 
 
 def _write_like(path: str, data: bytes, model: os.stat_result) -> None:
-    if os.access(path, os.F_OK, follow_symlinks=False):
+    try:
+        descriptor = os.open(path, _CREATE_FLAGS, 0o600)
+    except FileExistsError:
         os.unlink(path)
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(data)
+        descriptor = os.open(path, _CREATE_FLAGS, 0o600)
+    try:
+        while data:
+            data = data[os.write(descriptor, data) :]
+    finally:
+        os.close(descriptor)
     if sys.platform != "win32" and (model.st_uid, model.st_gid) != (os.geteuid(), os.getegid()):
         with suppress(PermissionError):
             os.chown(path, model.st_uid, model.st_gid)

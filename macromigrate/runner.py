@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 from macromigrate import files
@@ -36,6 +37,7 @@ class Runner:
 
     def __init__(self) -> None:
         self._migrators: dict[Settings, Migrator] = {}
+        self._real_folder = cache(os.path.realpath)
 
     def __reduce__(self) -> tuple[type["Runner"], tuple[()]]:
         return Runner, ()  # A spawned worker starts afresh.
@@ -78,6 +80,19 @@ class Runner:
         result = self.preview(job)
         return result._replace(source=None) if result.source else result
 
+    def write(self, job: Job, result: FileResult) -> FileResult:
+        """Only the main process writes, so workers never wait for the disk and can be stopped at any time."""
+        source = result.source
+        if not (source and result.changed):
+            return result
+        try:
+            if self._real_folder(folder := os.path.dirname(job.path)) != folder:
+                raise FileError("it lies behind a symlink to a folder, so it was not written")
+            files.replace(job.path, source.encode(source.original), result.data)
+        except (OSError, FileError) as error:
+            return result._replace(error=describe(error, "write"))
+        return result
+
     def each(self, task: Callable[["Runner", Job], T], jobs: Sequence[Job]) -> Iterator[T]:
         """The results, in the order of the jobs."""
         workers = processors()
@@ -88,9 +103,10 @@ class Runner:
                 done > 2 and left > 2 and elapsed / done * left > 6 * _POOL_SECONDS
             )
             if workers > 1 and pays:
-                from macromigrate.pool import in_workers
+                from macromigrate.pool import Pool
 
-                yield from in_workers(self, task, jobs[done:], _chunks(jobs[done:], workers), workers)
+                rest = jobs[done:]
+                yield from Pool(partial(task, self), rest, _chunks(rest, workers)).results(workers)
                 return
             yield task(self, jobs[done])
             done += 1
@@ -100,10 +116,15 @@ def _chunks(jobs: Sequence[Job], workers: int) -> list[list[int]]:
     """Neighbours share headers, so they stay together. So does Python, whose parser is slow to import."""
     python = [index for index, job in enumerate(jobs) if is_python(job.path)]
     cpp = [index for index, job in enumerate(jobs) if not is_python(job.path)]
-    size = max(1, min(_LARGEST_CHUNK, len(jobs) // (workers * 12)))
 
     def split(indices: list[int]) -> list[list[int]]:
-        return [indices[start : start + size] for start in range(0, len(indices), size)]
+        """Ever smaller, so that all processes finish together."""
+        chunks, start = [], 0
+        while start < len(indices):
+            size = min(_LARGEST_CHUNK, 1 + (len(indices) - start) // (workers * 6))
+            chunks.append(indices[start : start + size])
+            start += size
+        return chunks
 
     if 0 < len(python) <= min(len(cpp) // workers, _MOST_PYTHON_FOR_ONE_WORKER):
         return [python, *split(cpp)]
@@ -116,17 +137,3 @@ def processors() -> int:
 
 def describe(error: Exception, verb: str) -> str:
     return f"cannot {verb} it: {error.strerror}" if isinstance(error, OSError) else str(error)
-
-
-def write(job: Job, result: FileResult) -> FileResult:
-    """Only the main process writes, so workers never wait for the disk, and can be stopped at any time."""
-    source = result.source
-    if not (source and result.changed):
-        return result
-    try:
-        if os.path.realpath(job.path) != job.path:
-            raise FileError("it lies behind a symlink to a folder, so it was not written")
-        files.replace(job.path, source.encode(source.original), result.data)
-    except (OSError, FileError) as error:
-        return result._replace(error=describe(error, "write"))
-    return result

@@ -115,7 +115,9 @@ class Source:
         return Edit(self._original_offset(edit.start), self._original_offset(edit.end), text)
 
     def apply(self, edits: Iterable[Edit]) -> str:
-        return splice(self.original, map(self.in_original, outermost(edits)))
+        """The original with edits that are sorted and disjoint."""
+        is_plain = not (self._has_cr or self._bom_length)
+        return splice(self.original, edits if is_plain else map(self.in_original, edits))
 
     def _original_offset(self, offset: int) -> int:
         return offset + self._bom_length + bisect_left(self._crlf_offsets, offset)

@@ -9,7 +9,7 @@ from macromigrate.engine import FileResult
 from macromigrate.model import UsageError
 from macromigrate.report.terminal import Painter, count, printable
 from macromigrate.report.text import REWRITE, entries, headline
-from macromigrate.runner import Job, Runner, write
+from macromigrate.runner import Job, Runner
 
 Pairs = Iterable[tuple[Job, FileResult]]
 _MOST_FILES_NAMED = 20
@@ -28,7 +28,7 @@ def main(arguments: Namespace) -> int:
     pairs = _refined(session, arguments, extra)
     results: Iterable[FileResult]
     if writes:
-        results = (write(job, result) for job, result in pairs)
+        results = (session.runner.write(job, result) for job, result in pairs)
     elif arguments.patches:
         results = _as_patches(session, pairs, arguments.patches, extra)
     else:
