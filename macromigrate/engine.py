@@ -1,9 +1,9 @@
 """The pure core: one file's bytes in, its findings out."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from macromigrate.cpp.catalog import Catalog
+from macromigrate.lazy import lazy
 from macromigrate.model import NO_CHOICES, Choices, Edit, FileError, Finding, Note, Outcome, UsageError
 from macromigrate.project import suffix_of
 from macromigrate.rulebook import Rulebook
@@ -70,13 +70,13 @@ class Migrator:
         if self.target.kinds and settings.error_kind not in (None, "auto", *self.target.kinds):
             raise UsageError(unknown("error kind", str(settings.error_kind), ("auto", *self.target.kinds)))
 
-    @cached_property
+    @lazy
     def _cpp(self) -> "CppMigrator":
         from macromigrate.cpp.migrate import CppMigrator
 
         return CppMigrator(self.settings, self.rulebook, self.catalog)
 
-    @cached_property
+    @lazy
     def python(self) -> "PythonMigrator":
         from macromigrate.python.migrate import PythonMigrator
 

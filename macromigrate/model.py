@@ -1,6 +1,6 @@
 """The language-neutral types that readers, writers and reports share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
@@ -11,6 +11,7 @@ Kind = Literal[
     "name", "number", "string", "char", "bool", "null",
     "member", "method", "call", "index", "cast", "unary", "binary", "other",
 ]  # fmt: skip
+_LITERALS = frozenset({"number", "string", "char", "bool", "null"})
 Caution = Literal["in-place", "double-not", "stream"]
 
 
@@ -39,44 +40,58 @@ class Leave(Exception):
         self.detail = detail
 
 
-class Expr(NamedTuple):
+# What is built many times for each check is a plain class, which costs half as much as a NamedTuple.
+class Expr:
     """An expression, without its outer parentheses.
 
     `op` is the operator (logic is spelled `and`, `or`, `not`), the member's or callee's name, or a cast's
     type. The object of a member, method or index is `args[0]`.
     """
 
-    kind: Kind
-    text: str
-    op: str = ""
-    args: tuple["Expr", ...] = ()
+    __slots__ = ("args", "is_literal", "kind", "op", "text")
 
-    @property
-    def is_literal(self) -> bool:
-        return self.kind in ("number", "string", "char", "bool", "null")
+    def __init__(self, kind: Kind, text: str, op: str = "", args: tuple["Expr", ...] = ()) -> None:
+        self.kind = kind
+        self.text = text
+        self.op = op
+        self.args = args
+        self.is_literal = kind in _LITERALS
 
-    def walk(self) -> Iterator["Expr"]:
-        yield self
-        for arg in self.args:
-            yield from arg.walk()
+    def walk(self) -> list["Expr"]:
+        """The expression and all its parts."""
+        parts = [self]
+        for part in parts:
+            parts += part.args
+        return parts
 
 
-class Part(NamedTuple):
+class Part:
     """A piece of a message: text, or the source of a value with the printf conversion it was given."""
 
-    text: str
-    is_value: bool = False
-    conversion: str = ""
+    __slots__ = ("conversion", "is_value", "text")
+
+    def __init__(self, text: str, is_value: bool = False, conversion: str = "") -> None:
+        self.text = text
+        self.is_value = is_value
+        self.conversion = conversion
 
 
-class Check(NamedTuple):
+class Check:
     """A check as its author wrote it. It passes when `condition` is `holds`, and never if that is None."""
 
-    condition: Expr | None
-    holds: bool = True
-    operands: tuple[str, ...] = ()
-    message: tuple[Part, ...] = ()
-    written_as: Literal["condition", "comparison", "null-test"] = "condition"
+    def __init__(
+        self,
+        condition: Expr | None,
+        holds: bool,
+        operands: list[str],
+        message: list[Part],
+        written_as: Literal["condition", "comparison", "null-test"] = "condition",
+    ) -> None:
+        self.condition = condition
+        self.holds = holds
+        self.operands = operands
+        self.message = message
+        self.written_as = written_as
 
 
 class Edit(NamedTuple):

@@ -1,9 +1,10 @@
 """Finds and loads rule files: the built-in ones, and the user's, which win on a shared name."""
 
 import os
-from functools import cache, cached_property
+from functools import cache
 from importlib import import_module
 
+from macromigrate.lazy import lazy
 from macromigrate.model import UsageError
 from macromigrate.ruletypes import FORMAT_VERSION, Dialect, Macro, Reason, RuleFile, Target, Wording
 from macromigrate.schema import build, parse_toml, read_toml, unknown
@@ -84,7 +85,7 @@ class Rulebook:
             raise UsageError(f"{name} has no [target] table")
         return file.target
 
-    @cached_property
+    @lazy
     def wording(self) -> Wording:
         merged = {section: dict(table) for section, table in built_in("wording").wording.items()}
         for file in self.user_files.values():

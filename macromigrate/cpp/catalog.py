@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from os.path import commonprefix
-from typing import NamedTuple
 
 from macromigrate.rulebook import Family
 from macromigrate.ruletypes import Dialect, Macro
@@ -12,19 +11,26 @@ _NAME_END = r"\w*+(?:\s*+(\()\s*+(\w*))?"
 _SHORTEST_NEEDLE = 4
 
 
-class Entry(NamedTuple):
-    dialect: Dialect
-    macro: Macro
-    debug_only: bool
+class Entry:
+    """One meaning of a macro's name."""
+
+    def __init__(self, dialect: Dialect, macro: Macro, debug_only: bool) -> None:
+        self.dialect = dialect
+        self.macro = macro
+        self.debug_only = debug_only
+        self.style = macro.message or dialect.message
+        self.operand_count = macro.operand_count
+        self.first_argument = macro.first_argument
 
 
-class Use(NamedTuple):
+class Use:
     """A macro's name in the code. `opening` is its parenthesis, or -1 if it has none."""
 
-    name: str
-    start: int
-    opening: int
-    entries: list[Entry]
+    def __init__(self, name: str, start: int, opening: int, entries: list[Entry]) -> None:
+        self.name = name
+        self.start = start
+        self.opening = opening
+        self.entries = entries
 
 
 def stems(names: Iterable[str]) -> list[str]:
@@ -44,9 +50,7 @@ class Catalog:
             for macro in macros:
                 for name in macro.name + macro.debug_name:
                     self.entries.setdefault(name, []).append(Entry(dialect, macro, name in macro.debug_name))
-        needles = stems(
-            entry.macro.first_argument or name for name, all_ in self.entries.items() for entry in all_
-        )
+        needles = stems(entry.first_argument or name for name, all_ in self.entries.items() for entry in all_)
         self._needles = [needle.encode() for needle in needles]
         # A pattern that starts with a literal is searched for many times faster than an alternation.
         self._patterns = [re.compile(stem + _NAME_END) for stem in stems(self.entries)]
@@ -67,10 +71,11 @@ class Catalog:
 
     def occurs_in(self, text: str) -> bool:
         """A quick test of unmasked text, in which a comment may stand after the name."""
-        return any(True for _ in self._matches(text, any_argument=True))
+        return any(self._matches(text, any_argument=True))
 
     def uses(self, masked: str) -> list[Use]:
-        return sorted({use.start: use for use in self._matches(masked)}.values(), key=lambda use: use.start)
+        found = {use.start: use for use in self._matches(masked)}
+        return [found[start] for start in sorted(found)]
 
     def _matches(self, code: str, any_argument: bool = False) -> Iterator[Use]:
         for pattern in self._patterns:
@@ -81,7 +86,7 @@ class Catalog:
                 while start and (code[start - 1].isalnum() or code[start - 1] in "_$"):
                     start -= 1
                 entries = self.entries.get(name := code[start:at].rstrip())
-                if entries and entries[0].macro.first_argument and not (any_argument and not match[2]):
-                    entries = [entry for entry in entries if entry.macro.first_argument == match[2]]
+                if entries and entries[0].first_argument and not (any_argument and not match[2]):
+                    entries = [entry for entry in entries if entry.first_argument == match[2]]
                 if entries:
                     yield Use(name, start, opening, entries)

@@ -1,7 +1,5 @@
 """Picks the target's form for a check, by the evidence. docs/cpp.md has the tables."""
 
-from typing import NamedTuple
-
 from macromigrate.cpp.effects import operands_interfere
 from macromigrate.cpp.expressions import is_parenthesized, mutates, parse
 from macromigrate.cpp.lex import WORD, mask
@@ -10,12 +8,13 @@ from macromigrate.model import COMPARISONS, Caution, Check, Expr, Leave
 from macromigrate.ruletypes import Target
 
 
-class Form(NamedTuple):
-    """A key of the target's `forms`, and what goes in its fields."""
+class Form:
+    """A key of the target's `forms`, what goes in its fields, and the operands that it copies."""
 
-    key: str
-    fields: dict[str, str]
-    copied: tuple[str, ...] = ()
+    def __init__(self, key: str, fields: dict[str, str], copied: tuple[str, ...] = ()) -> None:
+        self.key = key
+        self.fields = fields
+        self.copied = copied
 
 
 class Chooser:

@@ -1,7 +1,6 @@
 """Reads the declarations of a file. Only the scopes that are asked about are read."""
 
 import re
-from functools import cached_property
 from typing import NamedTuple
 
 from macromigrate.cpp.file import CppFile, scan
@@ -13,6 +12,7 @@ from macromigrate.cpp.lex import (
     word_before,
 )
 from macromigrate.cpp.scopes import Scope, Scopes
+from macromigrate.lazy import lazy
 
 _ANGLES = r"<(?:[^<>;{}]++|<(?:[^<>;{}]++|<(?:[^<>;{}]++|<[^<>;{}]*+>)*+>)*+>)*+>"
 _NOT_A_TYPE = r"(?!(?:return|else|delete|throw|goto|case|new|do|namespace|not|co_return)\b)"
@@ -44,36 +44,55 @@ class Function(NamedTuple):
     body: str
 
 
+class _Body:
+    """What the statements directly inside a scope declare, as far as they have been read."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.table: Table = {}
+        self.read_to = scope.opening + bool(scope.parent)
+
+    def read(self, scopes: Scopes, last: int) -> None:
+        """Go on through the statement that holds the offset `last`."""
+        code, scope, at = scopes.code, self.scope, self.read_to
+        stop = code.find(";", last, scope.end)
+        stop = stop if stop >= 0 else scope.end
+        while at <= stop:
+            inner = code.find("{", at, stop)
+            for statement in code[at : inner if inner >= 0 else stop].split(";"):
+                if match := _DECLARATION.match(statement):
+                    _add(self.table, match, code, at + match.end(), not scope.holds_functions, True)
+                at += len(statement) + 1
+            if inner >= 0:
+                at = scopes.closing.get(inner, inner) + 1
+        self.read_to = at
+
+
 class Declarations:
     """The file is scanned only if a question gets past a look at its raw text."""
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._bodies: dict[Scope, Table] = {}
+        self._bodies: dict[Scope, _Body] = {}
         self._heads: dict[Scope, Table] = {}
 
-    @cached_property
+    @lazy
     def file(self) -> CppFile:
         return scan(self.text)
 
-    def may_declare(self, scopes: Scopes, scope: Scope, name: str, at: int) -> bool:
-        """A quick test that spares reading most scopes."""
-        return at - scope.opening > _LONG_SCOPE or scopes.code.find(name, scope.opening, at) >= 0
-
-    def in_body(self, scopes: Scopes, scope: Scope) -> Table:
-        """What the statements directly inside a scope declare."""
-        table = self._bodies.get(scope)
-        if table is None:
-            table = self._bodies[scope] = {}
-            code = scopes.code
-            for at, end in scopes.own_stretches(scope):
-                for statement in code[at:end].split(";"):
-                    if match := _DECLARATION.match(statement):
-                        after = at + match.end()
-                        is_function = scope.holds_functions and code[after : after + 1] == "("
-                        _add(table, match, code, after, not is_function)
-                    at += len(statement) + 1
-        return table
+    def in_body(self, scopes: Scopes, scope: Scope, name: str, before: int) -> list[Declaration]:
+        """What the statements directly in a scope declare a name as. They are read up to its last mention."""
+        last = (
+            before if before - scope.opening > _LONG_SCOPE else scopes.code.rfind(name, scope.opening, before)
+        )
+        if last < 0:
+            return []
+        body = self._bodies.get(scope)
+        if body is None:
+            body = self._bodies[scope] = _Body(scope)
+        if body.read_to <= last:
+            body.read(scopes, last)
+        return body.table.get(name, [])
 
     def in_head(self, code: str, scope: Scope) -> Table:
         """A function's parameters, a lambda's captures, or what a loop or condition declares."""
@@ -97,10 +116,10 @@ class Declarations:
             match = _DECLARATION.match(code, item.end(), end + 1)
             at = match.end() if match else item.end()
             if match and (takes_parameters or match[3] or code[at : at + 1] in "=:{"):
-                _add(table, match, code, at, not takes_parameters)
+                _add(table, match, code, at, True, not takes_parameters)
         return table
 
-    @cached_property
+    @lazy
     def _class_openings(self) -> dict[str, list[int]]:
         openings: dict[str, list[int]] = {}
         for pattern in _CLASSES:
@@ -118,10 +137,17 @@ class Declarations:
         return [self.file.scopes.at(opening) for opening in self._class_openings.get(name, ())]
 
     def may_declare_method(self, name: str) -> bool:
-        text, call = self.text, name + "("
-        return len(text) > _LONG_FILE or text.count(call) > text.count("." + call) + text.count(">" + call)
+        """Whether the name stands before a parenthesis other than in a call on an object."""
+        text, call, at = self.text, name + "(", -1
+        if len(text) > _LONG_FILE:
+            return True
+        while (at := text.find(call, at + 1)) >= 0:
+            before = text[at - 1]
+            if not (before in "._>" or before.isalnum()):
+                return True
+        return False
 
-    @cached_property
+    @lazy
     def _function_heads(self) -> dict[str, list[tuple[int, int]]]:
         """For each name before `(...) {`: the offsets of that parenthesis and that brace."""
         code, heads = self.file.code, dict[str, list[tuple[int, int]]]()
@@ -139,13 +165,13 @@ class Declarations:
             for opening, brace in self._function_heads.get(name, [])[:_MOST_OVERLOADS]
         ]
 
-    @cached_property
+    @lazy
     def aliases(self) -> dict[str, str]:
         code = self.file.code
         typedefs = {name: type_ for type_, name in re.findall(r"typedef\s([^;{}]*)\b(\w+)\s*;", code)}
         return typedefs | dict(re.findall(r"using\s+(\w+)\s*=([^;]*)", code))
 
-    @cached_property
+    @lazy
     def fixed_members(self) -> set[str]:
         """Names declared anywhere in the file with a type that cannot be copied."""
         names: set[str] = set()
@@ -156,7 +182,7 @@ class Declarations:
                 )
         return names
 
-    @cached_property
+    @lazy
     def printed_types(self) -> list[tuple[str, Scope]]:
         """For each `operator<<` on a stream: the type that it prints, and the scope that declares it."""
         if "operator" not in self.text or "stream" not in self.text:
@@ -168,7 +194,7 @@ class Declarations:
         return found
 
 
-def _add(table: Table, match: re.Match[str], code: str, at: int, may_list_more: bool) -> None:
+def _add(table: Table, match: re.Match[str], code: str, at: int, is_local: bool, may_list_more: bool) -> None:
     written, name, bindings = match.groups()
     if bindings:
         for name in WORD.findall(bindings) if "auto" in written else ():
@@ -178,6 +204,8 @@ def _add(table: Table, match: re.Match[str], code: str, at: int, may_list_more: 
     table.setdefault(name, []).append((written, at, follower))
     if name.isupper() and len(words := written.rsplit(None, 1)) == 2:  # `int size GUARDED_BY(lock);`
         table.setdefault(words[1], []).append((words[0], at, ";"))
+    if follower == "(" and not is_local:  # A function.
+        return
     while may_list_more and follower != ";" and (more := _NEXT_DECLARATOR.match(code, at)):
         at, follower = more.end(), more[3]
         table.setdefault(more[2], []).append((written.rstrip("*& \n") + more[1], at, follower))

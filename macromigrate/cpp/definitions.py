@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
 
 from macromigrate.cpp.declarations import Declarations, Function
 from macromigrate.cpp.file import CppFile
 from macromigrate.cpp.scopes import Scope
 from macromigrate.cpp.types import Type, read_type
+from macromigrate.lazy import lazy
 
 _RISKY_MEMBERS = (
     r"\b(?:virtual|override|atomic\w*|unique_ptr|mutex|DIS(?:ALLOW|ABLE)_COPY\w*)\b|=\s*delete|[=(]\s*this\b"
@@ -26,7 +26,7 @@ class Definitions:
         self._methods: dict[str, bool] = {}
         self._risky: dict[str, bool] = {}
 
-    @cached_property
+    @lazy
     def files(self) -> list[Declarations]:
         paired = self._paired()
         return [self.own, paired] if paired else [self.own]
@@ -36,7 +36,11 @@ class Definitions:
             self._classes[name] = [(file, body) for file in self.files for body in file.classes(name)]
         return self._classes[name]
 
-    @cached_property
+    @lazy
+    def has_volatile(self) -> bool:
+        return any("volatile" in file.text for file in self.files)
+
+    @lazy
     def fixed_members(self) -> set[str]:
         return set().union(*(file.fixed_members for file in self.files))
 
@@ -67,7 +71,7 @@ class Definitions:
             for body in bodies
         )
 
-    @cached_property
+    @lazy
     def unreachable_printers(self) -> set[str]:
         """Types whose `operator<<` stands outside their own namespace, where a formatter cannot find it."""
         names = set()

@@ -51,7 +51,7 @@ def values_interfere(values: list[Expr], evidence: Evidence) -> bool:
     for index, value in enumerate(values):
         effect = value.text if mutates(value.text) else ""
         if calling[index]:
-            if values.count(value) > 1 and not _arguments(value):
+            if sum(other.text == value.text for other in values) > 1 and not _arguments(value):
                 return True  # `Next() << Next()`
             effect += evidence.effect_of(value)
         others = (other for other in range(len(values)) if other != index)

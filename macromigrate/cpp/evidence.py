@@ -50,7 +50,7 @@ class Evidence:
         """Whether evaluating it once more changes nothing and gives the same value."""
         kind = expr.kind
         if kind == "name":
-            return not self.is_macro(expr.text) and not self.type_of(expr).volatile
+            return not (self.is_macro(expr.text) or (self.known.has_volatile and self.type_of(expr).volatile))
         if kind == "method":
             if expr.op not in (*SIZES, "c_str") or len(expr.args) > 1:
                 return False
@@ -79,7 +79,10 @@ class Evidence:
 
     def effect_of(self, call: Expr) -> str:
         """The body of the function called, if we can see it and it changes something."""
-        return next((body for _, body in self.definitions_of(call) if re.search(_EFFECT, body)), "")
+        for _, body in self.definitions_of(call):
+            if re.search(_EFFECT, body):
+                return body
+        return ""
 
     def _is_visible_class(self, expr: Expr) -> bool:
         type_ = self.type_of(expr)
@@ -219,9 +222,11 @@ class Evidence:
 
     def _agreed(self, declarations: list[Found]) -> Type:
         """What all the declarations of one name have in common."""
-        types = [self._declared(found) for found in declarations] or [UNKNOWN]
+        if len(declarations) < 2:
+            return self._declared(declarations[0]) if declarations else UNKNOWN
+        types = [self._declared(found) for found in declarations]
         first = types[0]
-        if len(types) == 1 or all(
+        if all(
             type_.kind == first.kind and (type_.name == first.name or type_.kind == "integer")
             for type_ in types
         ):

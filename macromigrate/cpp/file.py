@@ -1,27 +1,37 @@
 """One scanned C++ file: its masked code, directives, macros and scopes."""
 
 import re
-from bisect import bisect_right
-from functools import cached_property, lru_cache
+from bisect import bisect_left, bisect_right
+from functools import lru_cache
 from typing import NamedTuple
 
 from macromigrate.cpp.lex import mask
 from macromigrate.cpp.scopes import Scopes
+from macromigrate.lazy import lazy
 
 _DIRECTIVE = re.compile(r"#[ \t]*(\w*)[^\n]*")
 _DEFINE = re.compile(r"#\s*define\s+(\w+)(?:\(([^()]*)\))?")
 _HEADER = re.compile(r'"[^"]*"|<[^>]*>')
-_CONDITIONALS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif"})
+_CONDITIONALS = {
+    "if": 1,
+    "ifdef": 1,
+    "ifndef": 1,
+    "elif": 0,
+    "elifdef": 0,
+    "elifndef": 0,
+    "else": 0,
+    "endif": -1,
+}
 
 
-class Directive(NamedTuple):
-    start: int
-    end: int
-    keyword: str
+class Directive:
+    __slots__ = ("depth_change", "end", "keyword", "start")
 
-    @property
-    def depth_change(self) -> int:
-        return 1 if self.keyword.startswith("if") else -1 if self.keyword == "endif" else 0
+    def __init__(self, start: int, end: int, keyword: str) -> None:
+        self.start = start
+        self.end = end
+        self.keyword = keyword
+        self.depth_change = _CONDITIONALS.get(keyword, 0)
 
 
 class Define(NamedTuple):
@@ -59,9 +69,11 @@ class CppFile:
         self._directive_starts.append(start)
         return " " * (end - start)
 
-    @cached_property
+    @lazy
     def scopes(self) -> Scopes:
-        conditionals = [(start, keyword) for start, _, keyword in self.directives if keyword in _CONDITIONALS]
+        conditionals = [
+            (each.start, each.keyword) for each in self.directives if each.keyword in _CONDITIONALS
+        ]
         return Scopes(self.code, 0, len(self.code), conditionals)
 
     def scopes_of(self, define: Define) -> Scopes:
@@ -69,28 +81,29 @@ class CppFile:
             self._define_scopes[define.end] = Scopes(self.masked, define.body_start, define.end)
         return self._define_scopes[define.end]
 
-    @cached_property
+    @lazy
     def _defines_by_start(self) -> dict[int, Define]:
-        directives = (directive for directive in self.directives if directive.keyword == "define")
-        read = ((start, read_define(self.masked, start, end)) for start, end, _ in directives)
-        return {start: define for start, define in read if define}
+        return {
+            each.start: define
+            for each in self.directives
+            if each.keyword == "define" and (define := read_define(self.masked, each.start, each.end))
+        }
 
-    @cached_property
+    @lazy
     def defines(self) -> dict[str, Define]:
         return {define.name: define for define in self._defines_by_start.values()}
 
-    @cached_property
+    @lazy
     def includes(self) -> list[tuple[Directive, str]]:
         """Each #include with its header as written, in quotes or angle brackets."""
-        directives = (
-            directive for directive in self.directives if directive.keyword in ("include", "import")
-        )
-        found = (
-            (directive, _HEADER.search(self.text, directive.start, directive.end)) for directive in directives
-        )
-        return [(directive, header[0]) for directive, header in found if header]
+        return [
+            (each, header[0])
+            for each in self.directives
+            if each.keyword in ("include", "import")
+            and (header := _HEADER.search(self.text, each.start, each.end))
+        ]
 
-    @cached_property
+    @lazy
     def first_code(self) -> int:
         """The offset of the first thing that is neither comment nor directive."""
         return len(self.code) - len(self.code.lstrip())
@@ -105,8 +118,7 @@ class CppFile:
         return self._defines_by_start.get(directive.start) if directive and at < directive.end else None
 
     def has_directive(self, start: int, end: int) -> bool:
-        directive = self.directive_before(end - 1)
-        return directive is not None and directive.start >= start
+        return bisect_left(self._directive_starts, start) < bisect_left(self._directive_starts, end)
 
 
 # A header is often scanned for its source file just before it is migrated itself.

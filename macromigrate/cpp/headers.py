@@ -4,13 +4,14 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from macromigrate import files, project
 from macromigrate.cpp.declarations import Declarations
 from macromigrate.cpp.file import CppFile, Define, read_define
 from macromigrate.cpp.lex import mask
+from macromigrate.lazy import lazy
 from macromigrate.source import Source
 
 _DIRECTIVE = re.compile(
@@ -78,12 +79,12 @@ class Headers:
             else None
         )
 
-    @cached_property
+    @lazy
     def _files(self) -> list[str]:
         entries = project.walk(self.root, lambda entry: not project.is_virtual_environment(entry.path))
         return sorted(entry.path for entry in entries if entry.is_file())
 
-    @cached_property
+    @lazy
     def _by_name(self) -> dict[str, list[str]]:
         by_name: dict[str, list[str]] = {}
         for path in self._files:
@@ -132,7 +133,7 @@ class Headers:
         paths = (f"{folder}/{inner}{name}" for folder in self._folders_above for inner in _INCLUDE_FOLDERS)
         return [os.path.normpath(path) for path in paths if os.path.isfile(path)][:1]
 
-    @cached_property
+    @lazy
     def _folders_above(self) -> list[str]:
         return [] if project.is_marked_root(self.root) else list(project.ancestors(self.root))[1:-1][:3]
 

@@ -12,6 +12,7 @@ from macromigrate.source import Source
 
 # These must stay first, whatever their names sort as.
 _PRECOMPILED = ("stdafx", "pch", "precompiled", "config")
+_IF_CPLUSPLUS = r"#\s*(?:ifdef\s+|if\s+defined[\s(]+)__cplusplus\W*"
 
 
 def _stem(path: str) -> str:
@@ -89,14 +90,14 @@ class Includes:
 
     def _is_shared_with_c(self) -> bool:
         """Whether the checks are hidden from C, which could not compile the target's header."""
-        if "__cplusplus" not in self.file.masked:
-            return False
-        conditionals = (directive for directive in self.file.directives if directive.keyword.startswith("if"))
-        pattern = r"#\s*(?:ifdef\s+|if\s+defined[\s(]+)__cplusplus\W*"
+        lines = (
+            (each, self.file.masked[each.start : each.end])
+            for each in self.file.directives
+            if each.depth_change > 0
+        )
         return any(
-            re.fullmatch(pattern, self.file.masked[directive.start : directive.end])
-            and self._covers_uses(directive)
-            for directive in conditionals
+            "__cplusplus" in line and re.fullmatch(_IF_CPLUSPLUS, line) and self._covers_uses(directive)
+            for directive, line in lines
         )
 
     def _covers_uses(self, include: Directive) -> bool:

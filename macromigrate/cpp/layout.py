@@ -1,6 +1,7 @@
 """Wraps a call to the line length. Columns count from the start of the line, in spaces."""
 
 import re
+from operator import attrgetter
 from typing import NamedTuple
 
 from macromigrate.cpp.lex import mask
@@ -9,6 +10,8 @@ from macromigrate.model import Part
 
 HANG = 4
 _NARROWEST = 24
+_NEVER_FITS = 1 << 20
+_IS_VALUE = attrgetter("is_value")
 _BREAK_TOKEN = (
     r'[(\[{]|[)\]}]|, |(?<=")(?= ")| (?:\|\||&&|[=!<>]=|<<|[-<>+*/%|&?:=]) |(?<=[\w)])(?:\.|->)(?=[^\W\d])'
 )
@@ -20,14 +23,17 @@ _RANKS.update(
 _AFTER_OPENING, _PER_LEVEL = 7, 10
 
 
-class Call(NamedTuple):
+class Call:
     """`name(operands..., wrapper(message...))`. The wrapper may be empty."""
 
-    name: str
-    operands: list[str]
-    wrapper: str
-    message: list[Part]
-    shortest_first_literal: int = 0
+    def __init__(
+        self, name: str, operands: list[str], wrapper: str, message: list[Part], shortest_first_literal: int
+    ) -> None:
+        self.name = name
+        self.operands = operands
+        self.wrapper = wrapper
+        self.message = message
+        self.shortest_first_literal = shortest_first_literal
 
 
 class _Break(NamedTuple):
@@ -108,86 +114,89 @@ def _is_directive(line: str) -> bool:
     return bool(re.match(r"#(?:if|ifdef|ifndef|endif)\b", line))
 
 
-def _flat(parts: list[Part]) -> str:
-    return ", ".join([part.text if part.is_value else f'"{part.text}"' for part in parts])
+def _length(text: str) -> int:
+    return _NEVER_FITS if "\n" in text else len(text)
+
+
+def _overflow(lines: list[str], width: int) -> int:
+    return sum(max(len(line) - width, 0) for line in lines) if max(map(len, lines)) > width else 0
 
 
 class Layout:
     def __init__(self, call: Call, width: int) -> None:
         self.call = call
         self.width = width
-        self.flat_message = _flat(call.message)
+        self.pieces = [part.text if part.is_value else f'"{part.text}"' for part in call.message]
+        self.flat_message = ", ".join(self.pieces)
+        self.message_length = _length(self.flat_message)
 
     def lines(self, column: int, indent: int) -> list[str]:
         """The call and its semicolon, starting at `column` on a line indented by `indent`."""
-        call = self.call
-        message = f"{call.wrapper}({self.flat_message})" if call.wrapper else self.flat_message
-        arguments = ", ".join([*call.operands, message]) + ");"
-        if self._fits(arguments, column + len(call.name) + 1, 0):
-            return [f"{call.name}({arguments}"]
-        hang = indent + HANG
-        if (
-            call.wrapper
-            and not call.operands
-            and column + len(call.name) + len(call.wrapper) + 2 <= self.width
-        ):
-            return [f"{call.name}({call.wrapper}(", *self._message(hang, "));")]
-        aligned = self._arguments(column + len(call.name) + 1)
-        overflow = self._overflow(aligned)
-        cramped = not self._operands_fit(column)
-        fits_hanging = self._fits(arguments, hang, 0)
+        call, width = self.call, self.width
+        name, operands, wrapper = call.name, call.operands, call.wrapper
+        message = f"{wrapper}({self.flat_message}));" if wrapper else f"{self.flat_message});"
+        arguments = ", ".join([*operands, message])
+        length, inside, hang = _length(arguments), column + len(name) + 1, indent + HANG
+        if inside + length <= width:
+            return [f"{name}({arguments}"]
+        if wrapper and not operands and inside + len(wrapper) < width:
+            return [f"{name}({wrapper}(", *self._message(hang, "));")]
+        aligned, cramped = self._arguments(inside)
+        overflow = _overflow(aligned, width)
+        fits_hanging = hang + length <= width
         # Hanging costs a line, so it is tried only where it could win.
-        if overflow or cramped or fits_hanging or len(aligned) > len(call.operands) + len(call.message) + 2:
-            hanging = [" " * hang + arguments] if fits_hanging else self._arguments(hang)
-            if (self._overflow(hanging), len(hanging) + 1 - cramped) < (overflow, len(aligned)):
-                return [f"{call.name}(", *hanging]
-        return [f"{call.name}({aligned[0].lstrip()}", *aligned[1:]]
+        if overflow or cramped or fits_hanging or len(aligned) > len(operands) + len(call.message) + 2:
+            hanging = [" " * hang + arguments] if fits_hanging else self._arguments(hang)[0]
+            if (_overflow(hanging, width), len(hanging) + 1 - cramped) < (overflow, len(aligned)):
+                return [f"{name}(", *hanging]
+        aligned[0] = f"{name}({aligned[0].lstrip()}"
+        return aligned
 
-    def _operands_fit(self, column: int) -> bool:
-        return all(self._fits(operand, column + len(self.call.name) + 1, 1) for operand in self.call.operands)
-
-    def _fits(self, text: str, column: int, tail: int) -> bool:
-        return column + len(text) + tail <= self.width and "\n" not in text
-
-    def _overflow(self, lines: list[str]) -> int:
-        return sum([len(line) - self.width for line in lines if len(line) > self.width])
-
-    def _code(self, text: str, column: int, tail: str) -> list[str]:
-        if self._fits(text, column, len(tail)):
-            return [" " * column + text + tail]
-        lines = wrap_code(text, column, len(tail), self.width)
+    def _wrapped(self, code: str, column: int, tail: str) -> list[str]:
+        lines = wrap_code(code, column, len(tail), self.width)
         lines[-1] += tail
         return lines
 
-    def _arguments(self, column: int) -> list[str]:
-        call = self.call
-        lines = [line for operand in call.operands for line in self._code(operand, column, ",")]
-        if not call.wrapper:
-            return lines + self._message(column, ");")
-        if self._fits(self.flat_message, column + len(call.wrapper) + 1, 3):
-            return [*lines, f"{' ' * column}{call.wrapper}({self.flat_message}));"]
-        return [*lines, f"{' ' * column}{call.wrapper}(", *self._message(column + HANG, "));")]
+    def _arguments(self, column: int) -> tuple[list[str], bool]:
+        """One under another. Also says whether an operand is too long for its line."""
+        wrapper, margin, room = self.call.wrapper, " " * column, self.width - column
+        lines, cramped = [], False
+        for operand in self.call.operands:
+            if _length(operand) < room:
+                lines.append(f"{margin}{operand},")
+            else:
+                lines += self._wrapped(operand, column, ",")
+                cramped = True
+        if not wrapper:
+            lines += self._message(column, ");")
+        elif len(wrapper) + self.message_length + len("());") <= room:
+            lines.append(f"{margin}{wrapper}({self.flat_message}));")
+        else:
+            lines += [f"{margin}{wrapper}(", *self._message(column + HANG, "));")]
+        return lines, cramped
 
     def _message(self, column: int, closing: str) -> list[str]:
-        if self._fits(self.flat_message, column, len(closing)):
-            return [" " * column + self.flat_message + closing]
+        parts, margin, room = self.call.message, " " * column, self.width - column
+        if self.message_length + len(closing) <= room:
+            return [f"{margin}{self.flat_message}{closing}"]
         lines: list[str] = []
-        parts = self.call.message
         # Text and values that alternate read as a sentence, so they share lines. A format's values do not.
-        fills = any(not part.is_value for part in parts[1:])
-        for index, part in enumerate(parts):
-            tail = closing if index == len(parts) - 1 else ","
-            if fills and lines and self._fits(_flat([part]), len(lines[-1]) + 1, len(tail)):
-                lines[-1] += f" {_flat([part])}{tail}"
-            elif part.is_value:
-                lines += self._code(part.text, column, tail)
+        fills = len(parts) > 1 and not all(map(_IS_VALUE, parts[1:]))
+        last = len(parts) - 1
+        for index, piece in enumerate(self.pieces):
+            tail = closing if index == last else ","
+            length = _length(piece) + len(tail)
+            if fills and lines and len(lines[-1]) + length < self.width:
+                lines[-1] += f" {piece}{tail}"
+            elif length <= room:
+                lines.append(f"{margin}{piece}{tail}")
+            elif parts[index].is_value:
+                lines += self._wrapped(piece, column, tail)
             else:
-                room = max(self.width - column - 2, _NARROWEST)
+                text, longest = parts[index].text, max(room - 2, _NARROWEST)
                 shortest = 0 if index else self.call.shortest_first_literal
-                shortest += part.text.count("\\", 0, shortest * 2)
-                lines += [
-                    f'{" " * column}"{piece}"'
-                    for piece in split_at_spaces(part.text, room, room - len(tail), shortest - 1)
-                ]
+                shortest += text.count("\\", 0, shortest * 2)
+                for line in split_at_spaces(text, longest, longest - len(tail), shortest - 1):
+                    lines.append(f'{margin}"{line}"')
                 lines[-1] += tail
         return lines

@@ -3,7 +3,7 @@
 import re
 
 from macromigrate.model import MAX_NESTING, Leave
-from macromigrate.source import Span, trim
+from macromigrate.source import Span
 
 _NOT_CODE = re.compile(
     r"""//(?:(?<=\n//)[^\n\\]*+(?:\n//[^\n\\]*+)*+)?(?:[^\n\\]++|\\[ \t]*\n|\\)*+
@@ -16,7 +16,8 @@ _NOT_CODE = re.compile(
     re.S | re.X,
 )
 _PARENTHESIS = re.compile(r"[()]")
-_ARGUMENT_TOKEN = re.compile(r"(?:[^(),{};]++|\([^(){};]*+\))*+(.?)")  # It skips the simplest groups.
+# It passes over groups that hold neither braces nor semicolons, two deep.
+_ARGUMENT_TOKEN = re.compile(r"\s*+((?:[^(),{};]++|\((?:[^(){};]++|\([^(){};]*+\))*+\))*+)(.?)")
 _INNERMOST = re.compile(r"\([^()]*\)")
 _LOOK_BACK = 20_000
 
@@ -47,7 +48,7 @@ def tokens_hiding_code(text: str, start: int = 0, end: int | None = None) -> lis
 def code_before(code: str, at: int, floor: int = 0) -> int:
     """The offset just past the last code character before `at`, or `floor`."""
     while at > floor:
-        start = max(floor, at - 120)
+        start = at - 120 if at - 120 > floor else floor
         if length := len(code[start:at].rstrip()):
             return start + length
         at = start
@@ -103,27 +104,32 @@ def without_templates(outline: str) -> str:
 
 def split_arguments(code: str, opening: int, limit: int) -> tuple[list[Span], int]:
     """Split as the preprocessor does, where only parentheses protect a comma. Also gives the call's end."""
-    spans, start, depth, braces = list[Span](), opening + 1, 1, 0
-    for token in _ARGUMENT_TOKEN.finditer(code, start, limit):
-        character = token[1]
-        if character == ",":
-            if depth == 1:
-                end = token.end()
-                spans.append(trim(code, start, end - 1))
-                start = end
-            continue
-        if character == ")":
-            depth -= 1
-            if not depth and braces:
+    spans: list[Span] = []
+    at, start, depth, braces = opening + 1, -1, 1, 0
+    while token := _ARGUMENT_TOKEN.match(code, at, limit):
+        character, at = token[2], token.end()
+        if start < 0:
+            start = token.start(1)
+        if character == "," or character == ")":
+            if depth > 1:
+                depth -= character == ")"
+                continue
+            end = at - 1
+            if code[end - 1].isspace():
+                end = code_before(code, end, start)
+            if character == "," or spans or start < end:
+                spans.append((start, end))
+            if character == ",":
+                start = -1
+                continue
+            if braces:
                 break
-            if not depth:
-                last = trim(code, start, token.end() - 1)
-                return [*spans, last] if spans or last[0] < last[1] else [], token.end()
-        elif character == "(":
+            return spans, at
+        if character == "(":
             depth += 1
         elif character == "{":
             braces += 1
-        elif not braces:
+        elif not (braces and character):
             break
         elif character == "}":
             braces -= 1

@@ -2,9 +2,8 @@
 
 from bisect import bisect_left
 from operator import itemgetter
-from typing import NamedTuple
 
-from macromigrate.cpp.declarations import Declaration, Declarations, Table
+from macromigrate.cpp.declarations import Declaration, Declarations
 from macromigrate.cpp.definitions import Definitions
 from macromigrate.cpp.scopes import Scope, Scopes
 from macromigrate.model import MAX_NESTING
@@ -13,17 +12,14 @@ _MOST_NAMESAKES = 4
 _POSITION = itemgetter(1)
 
 
-class Found(NamedTuple):
-    file: Declarations
-    scopes: Scopes
-    declaration: Declaration
+Found = tuple[Declarations, Scopes, Declaration]
 
 
 def in_class(known: Definitions, class_name: str, name: str) -> list[Found]:
     return [
-        Found(file, file.file.scopes, declaration)
+        (file, file.file.scopes, declaration)
         for file, body in known.classes(class_name)
-        for declaration in file.in_body(file.file.scopes, body).get(name, ())[:_MOST_NAMESAKES]
+        for declaration in file.in_body(file.file.scopes, body, name, body.end)[:_MOST_NAMESAKES]
     ]
 
 
@@ -32,14 +28,16 @@ def visible(
 ) -> list[Found]:
     """The nearest declarations. There are several for overloads, and under the branches of an #if."""
     scope: Scope | None = scopes.at(at)
-    found = None if members_only else _unbraced_head(file, scopes, at).get(name)
-    for _ in range(MAX_NESTING):
-        if found or not scope:
-            break
+    found, depth = None, 0
+    if not members_only and scopes.code[at - 200 if at > 200 else 0 : at].rstrip().endswith((")", "else")):
+        # The head of an unbraced `for` or `if`.
+        found = file.in_parentheses(scopes.code, scopes.statement_start(at), at, "block").get(name)
+    while scope and not found and depth < MAX_NESTING:
         if scope.kind == "class":
-            found = file.in_body(scopes, scope).get(name)
+            found = file.in_body(scopes, scope, name, scope.end)
         elif not members_only:
-            if file.may_declare(scopes, scope, name, at) and (found := file.in_body(scopes, scope).get(name)):
+            found = file.in_body(scopes, scope, name, at)
+            if found and found[-1][1] >= at:
                 found = found[: bisect_left(found, at, key=_POSITION)]
             if not found and name in scope.head and scope.kind != "namespace":
                 found = file.in_head(scopes.code, scope).get(name)
@@ -50,12 +48,5 @@ def visible(
             and (members := in_class(known, scope.owner, name))
         ):
             return members
-        scope = scope.parent
-    return [Found(file, scopes, declaration) for declaration in found[-_MOST_NAMESAKES:]] if found else []
-
-
-def _unbraced_head(file: Declarations, scopes: Scopes, at: int) -> Table:
-    """What the head of an unbraced `for` or `if` declares."""
-    if not scopes.code[max(at - 200, 0) : at].rstrip().endswith((")", "else")):
-        return {}
-    return file.in_parentheses(scopes.code, scopes.statement_start(at), at, "block")
+        scope, depth = scope.parent, depth + 1
+    return [(file, scopes, declaration) for declaration in found[-_MOST_NAMESAKES:]] if found else []

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
 
 from macromigrate.cpp.file import CppFile, Define
 from macromigrate.cpp.headers import Headers
 from macromigrate.cpp.lex import WORD, closing_parenthesis, mask, without_parentheses
+from macromigrate.lazy import lazy
 
 _DEEPEST_EXPANSION = 4
 
@@ -27,11 +27,15 @@ class Macros:
 
     def hides(self, pattern: str, text: str, depth: int = 0) -> bool:
         """Whether a macro in `text` expands to `pattern`, with no parentheses around either."""
-        if not self._file.defines and text.islower():
+        defines = self._file.defines
+        if not defines and text.islower():
             return False
-        names = [word for word in WORD.findall(text) if word.isupper() or word in self._file.defines]
-        if not names or depth > _DEEPEST_EXPANSION:
+        words = WORD.findall(text)
+        if (
+            defines.keys().isdisjoint(words) and not any(map(str.isupper, words))
+        ) or depth > _DEEPEST_EXPANSION:
             return False
+        names = [word for word in words if word.isupper() or word in defines]
         bare = WORD.findall(without_parentheses(mask(text)))
         return any(self._expands_to(pattern, name, depth) for name in names if name in bare)
 
@@ -54,6 +58,6 @@ class Macros:
             wanted(define) and path in self._reached for path, define in self._headers.definitions(name)
         )
 
-    @cached_property
+    @lazy
     def _reached(self) -> set[str]:
         return self._headers.closure(self._path, (include for _, include in self._file.includes))

@@ -1,5 +1,6 @@
 """Turns a check's message parts into the arguments that the target takes."""
 
+import re
 from collections.abc import Iterable
 
 from macromigrate.cpp.expressions import has_bare_comma
@@ -7,6 +8,8 @@ from macromigrate.cpp.literals import escape, without_trailing_newline
 from macromigrate.cpp.operands import PARAMETER_MARK
 from macromigrate.cpp.values import Values
 from macromigrate.model import Part
+
+_NEEDS_SPELLING = re.compile(rf'[\\"\n\r{PARAMETER_MARK}]')
 
 
 def joined(parts: Iterable[Part]) -> list[Part]:
@@ -27,13 +30,16 @@ def authored(parts: Iterable[Part]) -> list[Part]:
     return merged
 
 
-def generated(parts: Iterable[Part]) -> list[Part]:
+def generated(sentence: Iterable[Part]) -> list[Part]:
     """A sentence as C++, where a #define's parameter is spelled by the preprocessor."""
-    return [
-        part if part.is_value else Part("#" + piece, True) if index % 2 else Part(escape(piece))
-        for part in parts
-        for index, piece in enumerate(part.text.split(PARAMETER_MARK))
-    ]
+    parts = []
+    for part in sentence:
+        if part.is_value or not _NEEDS_SPELLING.search(part.text):
+            parts.append(part)
+            continue
+        for index, piece in enumerate(part.text.split(PARAMETER_MARK)):
+            parts.append(Part("#" + piece, True) if index % 2 else Part(escape(piece)))
+    return parts
 
 
 def leading_length(parts: Iterable[Part], values_count: bool = True) -> int:
@@ -51,15 +57,22 @@ def leading_length(parts: Iterable[Part], values_count: bool = True) -> int:
 
 def compose(lead: list[Part], author: list[Part], values: Values, streams: bool) -> list[Part]:
     """The literals and values of the call. `lead` is generated, and so never needs the stream."""
-    plain = next(index for index, part in enumerate(author) if part.is_value) if streams else len(author)
-    parts = [values.spelled(part) if part.is_value else part for part in joined([*lead, *author[:plain]])]
     if streams:
-        parts.append(values.streamed(author[plain:]))
-    parts = [
-        part._replace(text=f"({part.text})") if part.is_value and has_bare_comma(part.text) else part
-        for part in parts
-    ]
+        first = next(index for index, part in enumerate(author) if part.is_value)
+        author, streamed = author[:first], [values.streamed(author[first:])]
+    template, parts, arguments = "", [], []
+    for part in joined(lead + author):
+        parts.append(_as_argument(values.spelled(part)) if part.is_value else part)
+    if streams:
+        parts += map(_as_argument, streamed)
     if values.rules.style == "concat":
         return parts
-    text = "".join(part.conversion if part.is_value else part.text.replace("%", "%%") for part in parts)
-    return [Part(text), *(part for part in parts if part.is_value)]
+    for part in parts:
+        template += part.conversion if part.is_value else part.text.replace("%", "%%")
+        if part.is_value:
+            arguments.append(part)
+    return [Part(template), *arguments]
+
+
+def _as_argument(value: Part) -> Part:
+    return Part(f"({value.text})", True, value.conversion) if has_bare_comma(value.text) else value

@@ -1,11 +1,13 @@
 """One C++ file, from its text to its findings."""
 
 import re
-from functools import cached_property, partial
+from functools import partial
+from operator import attrgetter
 from os.path import commonprefix
 from typing import NamedTuple
 
 from macromigrate.cpp.catalog import Catalog, Entry
+from macromigrate.cpp.choose import Chooser
 from macromigrate.cpp.definitions import Definitions
 from macromigrate.cpp.evidence import Evidence
 from macromigrate.cpp.file import scan
@@ -28,11 +30,13 @@ from macromigrate.cpp.statement import (
     read_statement,
 )
 from macromigrate.cpp.write import Writer
+from macromigrate.lazy import lazy
 from macromigrate.model import NO_DECISION, Choices, Decision, Edit, FileError, Finding, Leave, Outcome
 from macromigrate.project import suffix_of
 from macromigrate.rulebook import Rulebook
 from macromigrate.settings import Settings
 from macromigrate.source import Source
+from macromigrate.steps import Batch, Steps
 from macromigrate.suppressions import Suppressions, is_generated
 
 DEFAULT_LINE_LENGTH = 80
@@ -104,11 +108,12 @@ class _FileMigration:
             shared.catalog.entries,
         )
         self.edits: list[Edit] = []  # Latest offset first, and none inside another.
+        self.findings: list[Finding] = []
         self.width = self.settings.line_length or DEFAULT_LINE_LENGTH
         self.is_inl = suffix_of(path) == ".inl"
         self.includes: set[str] = set()
 
-    @cached_property
+    @lazy
     def ownership(self) -> Ownership:
         return Ownership(self.file, self.path, self.headers, self.settings.trust, self.shared.rulebook)
 
@@ -123,21 +128,23 @@ class _FileMigration:
         spans = [(check.site.use.start, check.end) for check in found]
         suppressions = Suppressions(source, lambda at: file.masked[at] == " ", spans)
         generated = bool(sites) and is_generated(source.text[: min(file.first_code, 10_000)])
-        findings = []
         # Backwards, so that a nested check is rewritten before the one that holds it.
+        batch, batch_start = Batch(), len(source.text)
         while found:
             site, statement, end = found.pop()
             start, line = site.use.start, source.line(site.use.start)
             if self.choices.lines is not None and not self.choices.covers(line, source.line(end)):
                 continue
-            where = (site.use.name, line, source.column(start), start, end)
-            try:
-                if generated or suppressions.ignores(start):
-                    raise Leave("generated-file" if generated else "ignored")
-                findings.append(self._rewrite(site, statement, where, found[-1].end if found else 0))
-            except Leave as left:
-                findings.append(Finding(*where, None, left.reason, left.detail, left.flags))
-        return Outcome(tuple(reversed(findings)), tuple(self._support()), tuple(suppressions.unused()))
+            if end > batch_start:
+                batch.finish()
+            where, batch_start = (site.use.name, line, source.column(start), start, end), start
+            if generated or suppressions.ignores(start):
+                self.findings.append(Finding(*where, None, "generated-file" if generated else "ignored"))
+            else:
+                batch.add(self._rewrite(site, statement, where, found[-1].end if found else 0))
+        batch.finish()
+        findings = tuple(sorted(self.findings, key=attrgetter("start")))
+        return Outcome(findings, tuple(self._support()), tuple(suppressions.unused()))
 
     def _read(self, site: Site, calls: set[int]) -> _Found:
         try:
@@ -152,32 +159,45 @@ class _FileMigration:
         statement: Statement | Leave,
         where: tuple[str, int, int, int, int],
         previous_end: int,
-    ) -> Finding:
+    ) -> Steps:
         shared, start = self.shared, site.use.start
-        entry = self._meaning(site)
-        if isinstance(statement, Leave):
-            raise Leave(*statement.args)
-        decision = self.choices.decisions.get(start, NO_DECISION)
-        self._require_rewritable(site, statement, entry, decision)
-        parameters = (site.define.parameters or ()) if site.define else ()
-        evidence = Evidence(self.known, self.known.own, site.scopes, start, parameters)
-        operands = Operands(evidence, self.macros, parameters, shared.rulebook.wording["lookups"])
-        after = len(self.edits)  # The edits from here on are those of nested checks.
-        while after and self.edits[after - 1].start < statement.end:
-            after -= 1
-        check, arguments = read_check(self.source, statement, entry, operands, self.edits[after:][::-1])
-        call, includes, copied_operands, copied_values = shared.writer.write(
-            check, arguments, entry, operands, decision
-        )
-        guard = self._guard(site, entry)
-        placement = Placement(self.source, site, statement, self.width, previous_end)
-        edit, laid_out = placement.edit(
-            call, guard, self._needs_braces(site, statement, guard), decision.around
-        )
-        check_replacement(laid_out, call, shared.target.message.style != "concat")
-        self.edits[after:] = [edit]
+        try:
+            entry = self._meaning(site)
+            if isinstance(statement, Leave):
+                raise Leave(*statement.args)
+            decision = self.choices.decisions.get(start, NO_DECISION)
+            self._require_rewritable(site, statement, entry, decision)
+            yield
+            parameters = (site.define.parameters or ()) if site.define else ()
+            evidence = Evidence(self.known, self.known.own, site.scopes, start, parameters)
+            operands = Operands(evidence, self.macros, parameters, shared.rulebook.wording["lookups"])
+            after = len(self.edits)  # The edits from here on are those of nested checks.
+            while after and self.edits[after - 1].start < statement.end:
+                after -= 1
+            nested = self.edits[after:][::-1]
+            check, arguments = read_check(self.source, statement, entry, operands, nested)
+            yield
+            form = Chooser(shared.target, operands, decision.cautions, self.settings.unsafe_fixes).choose(
+                check
+            )
+            yield
+            call, includes, copied_values = shared.writer.write(
+                check, form, arguments, entry, operands, decision
+            )
+            yield
+            guard = self._guard(site, entry)
+            placement = Placement(self.source, site, statement, self.width, previous_end)
+            edit, laid_out = placement.edit(
+                call, guard, self._needs_braces(site, statement, guard), decision.around
+            )
+            yield
+            check_replacement(laid_out, call, shared.target.message.style != "concat")
+        except Leave as left:
+            self.findings.append(Finding(*where, None, left.reason, left.detail, left.flags))
+            return
+        self.edits[len(self.edits) - len(nested) :] = [edit]
         self.includes.update(includes)
-        return Finding(*where, edit, copied_operands=copied_operands, copied_values=copied_values)
+        self.findings.append(Finding(*where, edit, None, "", "", form.copied, copied_values))
 
     def _meaning(self, site: Site) -> Entry:
         if site.define and site.define.name in self.shared.catalog.entries:

@@ -23,9 +23,9 @@ def regions(file: CppFile) -> Ranges:
 
 
 def _region_starts(file: CppFile) -> Iterator[int]:
-    for start, end, keyword in file.directives:
-        if keyword == "pragma" and re.match(r"#\s*pragma\s+" + _OPENS_REGION, file.masked[start:end]):
-            yield end
+    for each in file.directives:
+        if each.keyword == "pragma" and "omp" in (line := file.masked[each.start : each.end]):
+            yield from [each.end] if re.match(r"#\s*pragma\s+" + _OPENS_REGION, line) else ()
     if "_Pragma" not in file.masked:
         return
     for pragma in re.finditer(r'_Pragma\s*\(\s*"' + _OPENS_REGION + r'[^"]*"\s*\)', file.text):

@@ -18,8 +18,6 @@ _BACKSLASH_AHEAD = re.compile(r"[ \t]*(?=\\\n)")
 
 
 def comments_in(text: str) -> list[str]:
-    if "//" not in text and "/*" not in text:
-        return []
     return [token[0].rstrip() for token in tokens_hiding_code(text) if token[0].startswith("/")]
 
 
@@ -56,14 +54,16 @@ class Placement:
         self.site = site
         self.statement = statement
         self.previous_end = previous_end
-        self.width = width - 2 * bool(site.define)
-        self.start = site.use.start
-        self.line_start = source.line_start(self.start)
-        before = source.text[max(self.line_start, self.start - _LOOK_AROUND) : self.start]
-        self.margin = self._margin_at(self.line_start)
-        self.starts_line = len(self.margin) == self.start - self.line_start
-        self.indent = len(self.margin.expandtabs(TAB))
+        self.width = width - 2 if site.define else width
+        self.start = start = site.use.start
+        self.line_start = line_start = source.line_start(start)
+        before = source.text[
+            line_start if start - line_start < _LOOK_AROUND else start - _LOOK_AROUND : start
+        ]
+        self.margin = margin = self._margin_at(line_start)
+        self.starts_line = len(margin) == start - line_start
         self.column = len(before.expandtabs(TAB))
+        self.indent = self.column if self.starts_line else len(margin.expandtabs(TAB))
 
     def _margin_at(self, line_start: int) -> str:
         line = self.source.text[line_start : line_start + 200]
@@ -72,12 +72,13 @@ class Placement:
     def edit(self, call: Call, guard: str, braces: bool, around: tuple[str, str]) -> tuple[Edit, str]:
         """The edit, and the call alone as it was laid out. `guard` is an `#if` line, or an `if (...)`."""
         text, start, end = self.source.text, self.start, self.statement.end
-        comments = displaced_comments(text[start:end], call)
+        comments = displaced_comments(text[start:end], call) if text.find("/", start, end) >= 0 else []
         if not (guard or braces or comments or around[0]):
             lines = Layout(call, self.width).lines(self.column, self.indent)
             if not self.starts_line and len(lines) > 1 and self._is_crowded(call):
                 return self._on_its_own_line(call)
-            return self._finished(start, lines), "\n".join(lines)
+            laid_out = "\n".join(lines)
+            return self._finished(start, laid_out), laid_out
         frame = self._braces() if braces else _Frame(start, self.indent, [], [])
         if guard:
             frame = self._in_directives(frame, guard) if guard.startswith("#") else self._in_if(frame, guard)
@@ -91,7 +92,9 @@ class Placement:
         body[-1] += around[1]
         if not frame.opening:
             body[0] = body[0].lstrip(" ")
-        return self._finished(frame.start, frame.opening + body + frame.closing), "\n".join(call_lines)
+        return self._finished(frame.start, "\n".join(frame.opening + body + frame.closing)), "\n".join(
+            call_lines
+        )
 
     def _braces(self) -> _Frame:
         text, indent = self.source.text, self.indent
@@ -131,15 +134,15 @@ class Placement:
 
     def _on_its_own_line(self, call: Call) -> tuple[Edit, str]:
         indent = self._own_line_indent()
-        lines = Layout(call, self.width).lines(indent, indent)
+        laid_out = "\n".join(Layout(call, self.width).lines(indent, indent))
         start = max(code_before(self.source.text, self.start), self.site.scopes.root.start)
-        return self._finished(start, ["", " " * indent + lines[0], *lines[1:]]), "\n".join(lines)
+        return self._finished(start, "\n" + " " * indent + laid_out), laid_out
 
-    def _finished(self, start: int, lines: list[str]) -> Edit:
+    def _finished(self, start: int, text: str) -> Edit:
         end = self.statement.end
         if self.site.define:
-            end, lines = self._continued("\n".join(lines).split("\n"), start)
-        text = "\n".join(lines)
+            end, lines = self._continued(text.split("\n"), start)
+            text = "\n".join(lines)
         if "\t" in self.margin:
             text = text.replace("\n" + " " * self.indent, "\n" + self.margin)
         return Edit(start, end, text.replace(RAW_BREAK, "\n"))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
 
 from macromigrate.cpp import openmp
 from macromigrate.cpp.catalog import Entry
@@ -19,6 +18,7 @@ from macromigrate.cpp.lex import (
 from macromigrate.cpp.macros import Macros
 from macromigrate.cpp.scopes import MAY_THROW, Scope, Scopes
 from macromigrate.cpp.statement import Site
+from macromigrate.lazy import lazy
 from macromigrate.model import Leave
 from macromigrate.ruletypes import Target
 from macromigrate.settings import Settings
@@ -143,9 +143,11 @@ class Places:
     def _has_c_linkage(self, function: Scope) -> bool:
         if function.parent and function.parent.kind == "linkage":
             return function.parent.outline.endswith('"_"')
+        if function.parent and function.parent.kind == "class":
+            return False
         return bool(self._c_functions) and "::".join(function.qualified_name) in self._c_functions
 
-    @cached_property
+    @lazy
     def _c_functions(self) -> set[str]:
         """The functions that this file or its header declares with C linkage."""
         names: set[str] = set()
@@ -159,9 +161,10 @@ class Places:
         """`RUN(a(); CHECK(b);)`. Counts on from the scope's previous check, to stay linear."""
         code, at = site.code, site.use.start
         start, depth = self._parentheses.get(site.scope, (site.scope.opening, 0))
-        passed = code[min(start, at) : max(start, at)]
-        opened = passed.count("(") - passed.count(")")
-        depth += opened if at >= start else -opened
+        if at >= start:
+            depth += code.count("(", start, at) - code.count(")", start, at)
+        else:
+            depth -= code.count("(", at, start) - code.count(")", at, start)
         self._parentheses[site.scope] = (site.use.start, depth)
         if depth <= 0 or (opening := opening_parenthesis(code, site.use.start, site.scope.opening)) < 0:
             return False
@@ -169,7 +172,7 @@ class Places:
         name = word_before(code, code_before(code, opening))
         return name.isupper() or not self.file.has_directive(opening, site.use.start)
 
-    @cached_property
+    @lazy
     def _openmp(self) -> Ranges:
         return openmp.regions(self.file)
 

@@ -24,7 +24,7 @@ _LINE_BREAK = re.compile(
 def _source_of(source: Source, span: Span, nested: Sequence[Edit]) -> str:
     """An argument on one line and without line comments, unless it holds statements."""
     start, end = span
-    inside = [edit for edit in nested if start <= edit.start < end]
+    inside = nested and [edit for edit in nested if start <= edit.start < end]
     text = splice(source.text, inside, start, end) if inside else source.text[start:end]
     if "\n" not in text:
         return text
@@ -56,33 +56,30 @@ def _source_of(source: Source, span: Span, nested: Sequence[Edit]) -> str:
 
 
 def _item(text: str) -> Part:
-    literal = literal_text(text) if text[-1:] in "\"'" else None
+    if text[-1:] in "\"'" and (literal := literal_text(text)) is not None:
+        return Part(literal)
     if text.endswith("endl") and text.replace(" ", "") in ("std::endl", "endl", "::std::endl"):
-        literal = "\\n"
-    elif text == "std::flush":
-        literal = ""
-    return Part(text, True) if literal is None else Part(literal)
+        return Part("\\n")
+    return Part("") if text == "std::flush" else Part(text, True)
 
 
 def read_check(
     source: Source, statement: Statement, entry: Entry, operands: Operands, nested: Sequence[Edit]
 ) -> tuple[Check, list[str]]:
     """The check, and the macro's own arguments as they are written."""
-    macro = entry.macro
-    style = macro.message or entry.dialect.message
-    arguments = [
-        _source_of(source, span, nested) for span in statement.arguments[bool(macro.first_argument) :]
-    ]
-    tested, rest = arguments[: macro.operand_count], arguments[macro.operand_count :]
+    macro, style, count = entry.macro, entry.style, entry.operand_count
+    spans = statement.arguments[1:] if entry.first_argument else statement.arguments
+    arguments = [_source_of(source, span, nested) for span in spans]
+    tested, rest = arguments[:count], arguments[count:]
     if macro.test == "unsupported":
         raise Leave("no-exact-form")
-    if len(tested) < macro.operand_count or not all(arguments) or (rest and style in ("stream", "none")):
+    if len(tested) < count or not all(arguments) or (rest and style in ("stream", "none")):
         raise Leave("wrong-arguments")
     if statement.stream and style != "stream":
         raise Leave("used-as-expression")
     message = [_item(_source_of(source, span, nested)) for span in statement.stream]
     if rest:
-        message = _message_from_arguments(rest, entry, style, operands.evidence)
+        message = _message_from_arguments(rest, entry, operands.evidence)
     if macro.append:
         if any(part.is_value and not operands.evidence.is_pure(parse(part.text)) for part in message):
             raise Leave("no-exact-form", "a call in the message may change what is appended to it")
@@ -90,14 +87,14 @@ def read_check(
     return _check(macro, tested, message, operands), tested
 
 
-def _message_from_arguments(arguments: list[str], entry: Entry, style: str, evidence: Evidence) -> list[Part]:
+def _message_from_arguments(arguments: list[str], entry: Entry, evidence: Evidence) -> list[Part]:
     from macromigrate.cpp.formats import read_format, require_no_format
 
     arguments = _joined_at_template_commas(arguments)
     if any(mark in mask(arguments[0]).partition("(")[0] for mark in entry.dialect.typed_message):
         raise Leave("already-typed")
-    if style != "concat":
-        return read_format(arguments, evidence, type_safe=style == "tinyformat")
+    if entry.style != "concat":
+        return read_format(arguments, evidence, type_safe=entry.style == "tinyformat")
     if any("__VA_" in argument or argument.endswith("...") for argument in arguments):
         raise Leave("unreadable-format")
     parts = [_item(argument) for argument in arguments]
@@ -127,13 +124,13 @@ def _joined_at_template_commas(arguments: list[str]) -> list[str]:
 
 def _check(macro: Macro, tested: list[str], message: list[Part], operands: Operands) -> Check:
     if macro.test == "fail":
-        return Check(None, message=tuple(message))
+        return Check(None, True, [], message)
     if macro.test in COMPARISONS:
         condition = Expr("binary", "", macro.test, (parse(tested[0]), parse(tested[1])))
-        return Check(condition, True, tuple(tested), tuple(message), "comparison")
+        return Check(condition, True, tested, message, "comparison")
     if macro.test == "not-null":
         condition = Expr("binary", "", "!=", (parse(tested[0]), parse("nullptr")))
-        return Check(condition, True, tuple(tested), tuple(message), "null-test")
+        return Check(condition, True, tested, message, "null-test")
     text = _custom_condition(macro, tested, operands) if macro.test == "custom" else tested[0]
     condition, holds = parse(text), macro.test != "false"
     if holds and (explained := _split_explanation(condition)):
@@ -145,7 +142,7 @@ def _check(macro: Macro, tested: list[str], message: list[Part], operands: Opera
     ):
         raise Leave("never-fails")
     always_fails = condition.text in (("false", "0") if holds else ("true", "1"))
-    return Check(None if always_fails else condition, holds, (text,), tuple(message))
+    return Check(None if always_fails else condition, holds, [text], message)
 
 
 def _split_explanation(condition: Expr) -> tuple[Expr, Expr] | None:

@@ -2,8 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 from typing import Literal
 
 from macromigrate.cpp.lex import (
@@ -13,10 +12,10 @@ from macromigrate.cpp.lex import (
     without_templates,
     word_before,
 )
+from macromigrate.lazy import lazy
 
 ScopeKind = Literal["file", "namespace", "linkage", "class", "function", "lambda", "block", "argument"]
 
-_BRACE = re.compile("{")
 _CONTROL = re.compile(r"(?:.*\W)?(?:(?:if|for|while|switch|catch|constexpr) ?@|else|do|try)")
 _CONTROL_ENDINGS = (" @", "f@", "r@", "e@", "h@", "else", "do", "try")
 _SIMPLE_CONTROL = re.compile(r"(?:else\b\s*+)?(?:(?:if|for|while|switch)\s*+\(|\Z)")
@@ -72,7 +71,7 @@ class Scope:
             return "class"
         return "function" if is_outer and "@" in outline else "block"
 
-    @cached_property
+    @lazy
     def qualified_name(self) -> list[str]:
         """Of a function: its classes, then its own name."""
         before = self.outline.partition("operator")[0] if "operator" in self.outline else self.signature
@@ -80,7 +79,7 @@ class Scope:
         before = before[: before.rfind("@")] if "@" in before else before
         return before.replace(":: ", "::").strip().rpartition(" ")[2].lstrip("*&").split("::")
 
-    @cached_property
+    @lazy
     def owner(self) -> str:
         """The class of a method that is defined outside it."""
         return "".join(self.qualified_name[-2:-1]) if "::" in self.outline else ""
@@ -119,11 +118,10 @@ class Scopes:
 
     def _follow_braces(self, start: int, end: int) -> int:
         code, parents, closing = self.code, self._parents, self.closing
-        current, open_after, base = self._open_after[-1], self._open_after, self.root.start
-        braces = [
-            base + brace.start() for brace in _BRACE.finditer(self._one_brace, start - base, end - base)
-        ]
-        for at in braces:
+        current, open_after, changes = self._open_after[-1], self._open_after, self._changes
+        base, one_brace = self.root.start, self._one_brace
+        at, end = start - 1, end - base
+        while (at := base + one_brace.find("{", at + 1 - base, end)) >= base:
             if code[at] == "{":
                 parents[at] = current
                 current = at
@@ -131,7 +129,7 @@ class Scopes:
                 closing[current] = at
                 current = parents[current]
             open_after.append(current)
-        self._changes += braces
+            changes.append(at)
         return current
 
     def opening_at(self, at: int) -> int:
@@ -140,33 +138,27 @@ class Scopes:
 
     def at(self, at: int) -> Scope:
         opening, missing = self.opening_at(at), []
-        while opening not in self._built:
+        while (scope := self._built.get(opening)) is None:
             missing.append(opening)
             opening = self._parents[opening]
-        scope = self._built[opening]
         for opening in reversed(missing):
             start = self.statement_start(opening)
             end = self.closing.get(opening, self.root.end)
             scope = self._built[opening] = Scope(scope, start, opening, end, self.code[start:opening])
         return scope
 
-    def own_stretches(self, scope: Scope) -> Iterator[tuple[int, int]]:
-        """The parts of a scope that are in no inner one."""
-        at = scope.opening + bool(scope.parent)
-        while (inner := self.code.find("{", at, scope.end)) >= 0:
-            yield at, inner
-            at = self.closing.get(inner, inner) + 1
-        yield at, scope.end
-
     def statement_start(self, at: int) -> int:
         """Where the statement that holds `at` begins, passing over `for (;;)` and braced initializers."""
-        code, floor, start = self.code, max(self.root.start, at - _LONGEST_HEAD), at
+        code, base, start = self.code, self.root.start, at
+        floor = max(base, at - _LONGEST_HEAD)
         for _ in range(_MOST_INITIALIZERS):
-            edge = max(code.rfind(";", floor, start), floor - 1)
-            edge = max(edge, code.rfind("{", edge + 1, start), code.rfind("}", edge + 1, start))
-            piece = code[edge + 1 : at]
-            if edge < floor:
+            edge = code.rfind(";", floor, start)
+            brace = self._one_brace.rfind("{", (edge if edge >= 0 else floor) - base, start - base)
+            if brace >= 0:
+                edge = base + brace
+            elif edge < 0:
                 return floor
+            piece = code[edge + 1 : at]
             if piece.count(")") > piece.count("(") and (start := opening_parenthesis(code, edge, floor)) >= 0:
                 continue
             if code[edge] != "}" or not self._continues_after(edge, piece.lstrip()[:1], at):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container
-from typing import NamedTuple
 
 from macromigrate.cpp.catalog import Entry, Use
 from macromigrate.cpp.file import CppFile, Define
@@ -24,23 +23,25 @@ _RETURN_TYPES = ("void", "bool", "int", "auto")
 _EXPRESSION_KEYWORDS = frozenset({"return", "co_return", "throw", "co_yield", "co_await", "and", "or", "not"})
 
 
-class Site(NamedTuple):
+class Site:
     """Where a use stands. Inside a #define, `code` and `scopes` are those of its body."""
 
-    use: Use
-    code: str
-    scopes: Scopes
-    scope: Scope
-    define: Define | None
+    def __init__(self, use: Use, scopes: Scopes, define: Define | None) -> None:
+        self.use = use
+        self.code = scopes.code
+        self.scopes = scopes
+        self.scope = scopes.at(use.start)
+        self.define = define
 
 
-class Statement(NamedTuple):
+class Statement:
     """`end` is past the semicolon. `unbraced` says that it is the whole body of an `if`, loop or label."""
 
-    arguments: list[Span]
-    stream: list[Span]
-    end: int
-    unbraced: bool
+    def __init__(self, arguments: list[Span], stream: list[Span], end: int, unbraced: bool) -> None:
+        self.arguments = arguments
+        self.stream = stream
+        self.end = end
+        self.unbraced = unbraced
 
 
 def locate(file: CppFile, use: Use) -> Site | None:
@@ -48,16 +49,15 @@ def locate(file: CppFile, use: Use) -> Site | None:
     if file.code[use.start] != " ":
         if use.opening < 0 and not _is_macro_argument(file.code, use):
             return None
-        return Site(use, file.code, file.scopes, file.scopes.at(use.start), None)
+        return Site(use, file.scopes, None)
     define = file.define_at(use.start)
     if define is None or use.start < define.body_start or use.name in (define.parameters or ()):
         return None
     if not 0 <= use.opening < define.end:
         if define.body.strip() != use.name and not _is_macro_argument(file.masked, use):
             return None
-        use = use._replace(opening=-1)
-    scopes = file.scopes_of(define)
-    return Site(use, file.masked, scopes, scopes.at(use.start), define)
+        use.opening = -1
+    return Site(use, file.scopes_of(define), define)
 
 
 def _is_macro_argument(code: str, use: Use) -> bool:

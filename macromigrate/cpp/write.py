@@ -1,10 +1,7 @@
 """Spells one Check in the target: form, sentence, message and error kind."""
 
-from functools import cache
-from typing import NamedTuple
-
 from macromigrate.cpp.catalog import Entry
-from macromigrate.cpp.choose import Chooser, Form
+from macromigrate.cpp.choose import Form
 from macromigrate.cpp.expressions import parse
 from macromigrate.cpp.layout import Call
 from macromigrate.cpp.lex import WORD, mask, split_arguments
@@ -17,20 +14,8 @@ from macromigrate.model import Check, Decision, Part
 from macromigrate.ruletypes import FIELD, Target, Wording, fill
 from macromigrate.settings import Settings
 
-
-class Written(NamedTuple):
-    call: Call
-    includes: tuple[str, ...]
-    copied_operands: tuple[str, ...]
-    copied_values: tuple[str, ...]
-
-
-@cache
-def _template(form: str) -> tuple[str, list[str]]:
-    """A form's macro, and its arguments before the message."""
-    opening = form.index("(")
-    spans, _ = split_arguments(mask(form), opening, len(form))
-    return form[:opening], [form[start:end] for start, end in spans[:-1]]
+# The call, the includes that it needs, and the values that it copies.
+Written = tuple[Call, tuple[str, ...], tuple[str, ...]]
 
 
 class Writer:
@@ -38,6 +23,7 @@ class Writer:
         self.target = target
         self.wording = wording
         self.settings = settings
+        self._spellings: dict[tuple[str, str], tuple[str, list[str], str]] = {}
         templates = (
             *target.forms.values(),
             target.message.call,
@@ -48,14 +34,19 @@ class Writer:
         self.own_words = set(WORD.findall(FIELD.sub(" ", " ".join(templates))))
 
     def write(
-        self, check: Check, arguments: list[str], entry: Entry, operands: Operands, decision: Decision
+        self,
+        check: Check,
+        form: Form,
+        arguments: list[str],
+        entry: Entry,
+        operands: Operands,
+        decision: Decision,
     ) -> Written:
-        target, rules, macro = self.target, self.target.message, entry.macro
-        form = Chooser(target, operands, decision.cautions, self.settings.unsafe_fixes).choose(check)
-        values = Values(rules, operands, macro.message or entry.dialect.message)
+        rules, macro = self.target.message, entry.macro
+        values = Values(rules, operands, entry.style)
         author = authored(check.message if decision.message is None else [Part(escape(decision.message))])
-        given = [part for part in author if part.is_value]
-        streams = bool(given) and ("stream" in decision.cautions or values.need_stream(given))
+        given = tuple([part.text for part in author if part.is_value]) if author else ()
+        streams = bool(given) and ("stream" in decision.cautions or values.need_stream(author))
         only_appended = bool(macro.append) and len(check.message) == len(macro.append)
         needs_lead = not author or only_appended or leading_length(author, not streams) < rules.minimum_length
         # The source printed the operands, and this form will not.
@@ -66,19 +57,35 @@ class Writer:
             parts, shape = self._sentence(check, arguments, entry, operands, bool(form.copied))
             if needs_lead or (hides_operands and len(parts) > 1):
                 lead = self._lead(generated(parts), author)
-        call = self._call(form, macro.kind, shape, compose(lead, author, values, streams))
-        copied = tuple([part.text for part in given]) if rules.copies_values and not streams else ()
-        return Written(call, macro.includes + (rules.stream_includes if streams else ()), form.copied, copied)
+        kind = macro.kind or error_kind(
+            self.wording, shape, self.settings.error_kind, self.target.default_kind
+        )
+        call = self._call(form, kind, compose(lead, author, values, streams))
+        if streams:
+            return call, macro.includes + rules.stream_includes, ()
+        return call, macro.includes, given if rules.copies_values else ()
 
-    def _call(self, form: Form, own_kind: str, shape: str, message: list[Part]) -> Call:
-        target, rules = self.target, self.target.message
-        kind = own_kind or error_kind(self.wording, shape, self.settings.error_kind, target.default_kind)
-        if kind not in target.kinds:
-            kind = target.default_kind
-        fields = {**form.fields, "kind": target.kind_spellings.get(kind, kind)}
-        name, templates = _template(target.forms[form.key])
-        operands = [fill(template, fields) for template in templates]
-        return Call(fill(name, fields), operands, fill(rules.call, fields), message, rules.minimum_length)
+    def _call(self, form: Form, kind: str, message: list[Part]) -> Call:
+        name, templates, wrapper = self._spelling(form.key, kind)
+        operands = [fill(template, form.fields) for template in templates]
+        return Call(name, operands, wrapper, message, self.target.message.minimum_length)
+
+    def _spelling(self, key: str, kind: str) -> tuple[str, list[str], str]:
+        """A form's macro, its arguments before the message, and the call around the message."""
+        if (key, kind) not in self._spellings:
+            target = self.target
+            known = kind if kind in target.kinds else target.default_kind
+            spelled = target.kind_spellings.get(known, known)
+            form = target.forms[key].replace("{kind}", spelled)
+            opening = form.index("(")
+            spans, _ = split_arguments(mask(form), opening, len(form))
+            templates = [form[start:end] for start, end in spans[:-1]]
+            self._spellings[key, kind] = (
+                form[:opening],
+                templates,
+                fill(target.message.call, {"kind": spelled}),
+            )
+        return self._spellings[key, kind]
 
     def _sentence(
         self, check: Check, arguments: list[str], entry: Entry, operands: Operands, has_hint: bool
@@ -86,7 +93,7 @@ class Writer:
         # Where the macro prints both operands itself, one of two would only be noise.
         describer = Describer(self.wording, operands, shows_part=not has_hint)
         if entry.macro.test == "fail":
-            return Sentence([Part(self.wording["sentences"]["fatal"])], "")
+            return [Part(self.wording["sentences"]["fatal"])], ""
         if not entry.macro.says:
             return describer.describe(check.condition, check.holds)
         expressions = [parse(argument) for argument in arguments]

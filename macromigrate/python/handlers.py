@@ -2,9 +2,9 @@
 
 import builtins
 import re
-from functools import cached_property
 from itertools import chain
 
+from macromigrate.lazy import lazy
 from macromigrate.model import Leave, Note
 from macromigrate.python.imports import Imports
 from macromigrate.python.lex import block_end, indentation, lines_starting, logical_lines
@@ -48,7 +48,7 @@ class Handlers:
         found = (at for _, _, handlers in self._blocks for at, names in handlers if old in names)
         return [Note("handler", self.source.line(at), old) for at in sorted(found)]
 
-    @cached_property
+    @lazy
     def _blocks(self) -> list[tuple[int, int, list[Handler]]]:
         code, blocks = self.code, []
         for start, _ in lines_starting(code, r"try *:"):
@@ -71,7 +71,7 @@ class Handlers:
         """The names in a handler, looking through one that this file gives to a tuple."""
         return [member for name in re.findall(_DOTTED, written) for member in self._tuples.get(name, [name])]
 
-    @cached_property
+    @lazy
     def _tuples(self) -> dict[str, list[str]]:
         assignments = re.findall(r"(?m)^[ \t]*(\w+) = (\([\w.,\s]*\)|[\w., ]*Error\b[\w., ]*)", self.code)
         return {name: re.findall(_DOTTED, members) for name, members in assignments}

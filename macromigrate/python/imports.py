@@ -1,14 +1,15 @@
 """What a file's imports call things."""
 
 import re
-from functools import cached_property
+
+from macromigrate.lazy import lazy
 
 
 class Imports:
     def __init__(self, code: str) -> None:
         self.code = code
 
-    @cached_property
+    @lazy
     def _full_names(self) -> dict[str, str]:
         code, names = self.code, {}
         for statement in re.finditer(r"import (\([^()]*|[^\n;]*)", code):

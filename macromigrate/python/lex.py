@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from macromigrate.model import MAX_NESTING
 from macromigrate.source import Span
 
+# Docstrings are much of a file, and `[^"]*` runs through one several times faster than `[^"\\]*`.
 _NOT_CODE = re.compile(
     r'''\#[^\n]*+
-      | """[^"\\]*+(?:(?:\\.|"(?!""))[^"\\]*+)*+(?:"""|(\\?\Z))
+      | """(?:[^"]*+(?<!\\))?+(?:[^"\\]++|\\.|"(?!"")(?:[^"]*+(?<!\\))?+)*+(?:"""|(\\?\Z))
       | \'\'\'[^'\\]*+(?:(?:\\.|'(?!\'\'))[^'\\]*+)*+(?:\'\'\'|(\\?\Z))
       | "[^"\\\n]*+(?:\\.[^"\\\n]*+)*+(?:"|())
       | '[^'\\\n]*+(?:\\.[^'\\\n]*+)*+(?:'|())
@@ -90,13 +92,18 @@ def comments_in(text: str) -> list[str]:
 
 def mask(text: str, strict: bool = True) -> str:
     """`text` with comments and continuations as spaces, and each string as `"___"`."""
-    pieces, at = list[str](), 0
+    pieces: list[str] = []
+    at = 0
     for start, end in hidden_spans(text, strict):
-        length = end - start
-        blank = " " * length if text[start] in "#\\" else f'"{"_" * (length - 2)}"'[:length]
-        pieces += (text[at:start], blank)
+        pieces += (text[at:start], _blank(end - start, text[start] in "#\\"))
         at = end
-    return "".join(pieces) + text[at:]
+    pieces.append(text[at:])
+    return "".join(pieces)
+
+
+@lru_cache(maxsize=1024)
+def _blank(length: int, as_spaces: bool) -> str:
+    return " " * length if as_spaces else f'"{"_" * (length - 2)}"'[:length]
 
 
 def balance(code: str, start: int = 0, end: int | None = None) -> int:

@@ -2,9 +2,11 @@
 
 import re
 import warnings
-from functools import cached_property
+from collections.abc import Generator
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+from macromigrate.lazy import lazy
 from macromigrate.model import NO_DECISION, Choices, Edit, FileError, Finding, Leave, Outcome, Part
 from macromigrate.python import lex
 from macromigrate.python.facts import PythonFacts
@@ -19,6 +21,7 @@ from macromigrate.rulebook import Rulebook
 from macromigrate.ruletypes import Dialect
 from macromigrate.settings import Settings
 from macromigrate.source import Source, declared_encoding, trim
+from macromigrate.steps import Batch, Steps
 from macromigrate.suppressions import MARKER, Suppressions, is_generated
 
 if TYPE_CHECKING:
@@ -45,6 +48,7 @@ class PythonMigrator:
         self.target = rulebook.target("python")
         self.module, _, self.exception = (settings.exception or self.target.throws[0]).rpartition(":")
         self.changes_type = self.exception not in dialect.throws and not settings.keep_assert
+        self._writers: dict[str, Writer] = {}
 
     def migrate(self, data: bytes, path: str, choices: Choices) -> tuple[Source | None, Outcome]:
         encoding = declared_encoding(data)
@@ -61,6 +65,17 @@ class PythonMigrator:
             raise FileError(f"its bytes would change on the way through {encoding}; save it as UTF-8")
         with warnings.catch_warnings(action="ignore"):  # The compiler would remark on the user's escapes.
             return source, _FileMigration(self, source, path, choices).run()
+
+    def writer(self, step: str) -> "Writer":
+        """`step` is one level of indentation."""
+        if step not in self._writers:
+            from macromigrate.python.write import Writer
+
+            layout = Layout(step, self.settings.line_length or DEFAULT_LINE_LENGTH)
+            self._writers[step] = Writer(
+                self.target, self.rulebook.wording, self.settings, layout, self.exception
+            )
+        return self._writers[step]
 
     def count_raises(self, data: bytes) -> int:
         """How many checks the file already spells as the target does."""
@@ -85,6 +100,7 @@ class _FileMigration:
         self.places = Places(self.code, shared.dialect, imports)
         self.handlers = Handlers(source, self.code, imports)
         self._names: dict[str, ClassName] = {}
+        self.findings: list[Finding] = []
         self.first_raise: int | None = None
 
     def run(self) -> Outcome:
@@ -93,12 +109,14 @@ class _FileMigration:
         spans = [(start, line.end) for line in lines for start in line.asserts]
         suppressions = Suppressions(source, lambda at: code[at] == " ", spans)
         generated = bool(lines) and is_generated(source.text[: min(self._preamble_end(), 10_000)])
-        findings = []
+        batch = Batch()
         for line in lines:
             if self.choices.lines is None or self.choices.covers(
                 source.line(line.start), source.line(line.end)
             ):
-                findings += self._migrate_line(line, suppressions, generated)
+                batch.add(self._migrate_line(line, suppressions, generated))
+        batch.finish()
+        findings = sorted(self.findings, key=attrgetter("start"))
         support = (
             [] if self.first_raise is None else self._name(shared.exception).import_edits(self.first_raise)
         )
@@ -118,7 +136,7 @@ class _FileMigration:
             )
         return self._names[exception]
 
-    @cached_property
+    @lazy
     def _usual_step(self) -> str:
         block = re.search(r"(?m)^[a-z)\]].*:[ \t]*\n\s*?([ \t]+)\S", self.code)
         return block[1] if block else "    "
@@ -129,42 +147,35 @@ class _FileMigration:
             return self._usual_step if len(self._usual_step) <= max(len(margin), 4) else "    "
         return "\t" if "\t" in margin else "    "
 
-    def _writer(self, step: str) -> "Writer":
-        from macromigrate.python.write import Writer
-
-        layout = Layout(step, self.settings.line_length or DEFAULT_LINE_LENGTH)
-        return Writer(
-            self.shared.target, self.shared.rulebook.wording, self.settings, layout, self.shared.exception
-        )
-
-    def _migrate_line(self, line: Line, suppressions: Suppressions, generated: bool) -> list[Finding]:
+    def _migrate_line(self, line: Line, suppressions: Suppressions, generated: bool) -> Steps:
         source, ends = self.source, dict(line.statements)
         margin = lex.indentation(source.text, line.start)
         step = self._step(margin)
         indent = margin + step * (line.colon >= 0)
-        findings, rewrites = [], {}
+        rewritten, rewrites = [], {}
         asked = "generated-file" if generated else "ignored" if self._has_ignore_comment(line) else ""
         for start, commas in line.asserts.items():
             where = (_KEYWORD, source.line(start), source.column(start), start, ends.get(start, line.end))
             try:
                 if line.problem or asked or suppressions.ignores(start):
                     raise Leave(line.problem or asked or "ignored")
-                rewrites[start] = self._rewrite(start, ends[start], commas, indent, step)
-                findings.append(Finding(*where, None, rewrites[start].reason))
+                rewrites[start] = yield from self._rewrite(start, ends[start], commas, indent, step)
+                rewritten.append((where, rewrites[start].reason))
             except Leave as left:
-                findings.append(Finding(*where, None, left.reason, left.detail))
+                self.findings.append(Finding(*where, None, left.reason, left.detail))
             except RecursionError:
-                findings.append(Finding(*where, None, "too-deep"))
-        if not rewrites:
-            return findings
-        edit = self._edit(line, rewrites, indent)
-        return [finding._replace(edit=edit) if finding.start in rewrites else finding for finding in findings]
+                self.findings.append(Finding(*where, None, "too-deep"))
+        if rewrites:
+            edit = self._edit(line, rewrites, indent)
+            self.findings += [Finding(*where, edit, reason) for where, reason in rewritten]
 
     def _has_ignore_comment(self, line: Line) -> bool:
-        text = self.source.text[line.start : line.end]
-        comments = [comment.lower() for comment in lex.comments_in(text)]
-        wanted = (re.findall(r"\w+", marker.lower()) for marker in self.shared.dialect.ignore_comments)
-        return any(set(words) <= set(re.findall(r"\w+", comment)) for words in wanted for comment in comments)
+        markers = self.shared.dialect.ignore_comments
+        return any(
+            set(re.findall(r"\w+", marker.lower())).issubset(re.findall(r"\w+", comment.lower()))
+            for comment in lex.comments_in(self.source.text[line.start : line.end])
+            for marker in markers
+        )
 
     def _expression(self, start: int, end: int) -> str:
         start, end = trim(self.code, start, end)
@@ -188,20 +199,25 @@ class _FileMigration:
         is_plain = condition.is_plain_python(lambda name: self.places.is_computed(name, at))
         return None if is_plain else "traced-code"
 
-    def _rewrite(self, start: int, end: int, commas: list[int], indent: str, step: str) -> _Rewrite:
+    def _rewrite(
+        self, start: int, end: int, commas: list[int], indent: str, step: str
+    ) -> Generator[None, None, _Rewrite]:
         self.places.require_ordinary(start)
         decision = self.choices.decisions.get(start, NO_DECISION)
         if decision.leave:
             raise Leave(decision.leave)
+        yield
         condition = self._condition(start, commas[0] if commas else end)
+        yield
         stays = self._why_it_stays(condition, start)
         if stays and commas:
             raise Leave(stays)
-        writer, original = self._writer(step), self.source.text[start:end]
+        writer, original = self.shared.writer(step), self.source.text[start:end]
         facts = PythonFacts(condition.text, self.places, shows_values=not (stays and self.places.is_traced))
         message, exception = writer.wanted(condition, not commas, facts)
         if decision.message is not None:
             message = [Part(decision.message)]
+        yield
         keeps_message = bool(commas) and decision.message is None
         if stays:
             lines = writer.as_assert(original, message, indent)
@@ -209,8 +225,9 @@ class _FileMigration:
             self._require_raisable(start, exception)
             raised = self._expression(commas[0] + 1, end) if keeps_message else message
             lines = writer.as_raise(condition, raised, exception, indent)
+        yield
         lines = self._checked(original, lines, indent, keeps_message)
-        if not stays and self.first_raise is None:
+        if not stays and (self.first_raise is None or start < self.first_raise):
             self.first_raise = start
         return _Rewrite(lines, bool(stays), stays if stays == "traced-code" else None)
 

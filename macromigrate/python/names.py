@@ -4,8 +4,8 @@ import ast
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
+from macromigrate.lazy import lazy
 from macromigrate.model import Edit
 from macromigrate.python.lex import lines_starting, logical_lines
 from macromigrate.python.selfcheck import syntax_tree
@@ -37,7 +37,7 @@ class ClassName:
     def is_shadowed(self, at: int) -> bool:
         return self.source.line(at) in self._shadowed_lines
 
-    @cached_property
+    @lazy
     def _shadowed_lines(self) -> Ranges:
         name = self.name
         mentions = re.finditer(rf"{name}\b(?<![\w.]{name})", self.code)

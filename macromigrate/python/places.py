@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cache
 
+from macromigrate.lazy import lazy
 from macromigrate.model import Leave
 from macromigrate.python.imports import Imports
 from macromigrate.python.lex import block_end, lines_starting, logical_lines
@@ -37,7 +38,7 @@ class Places:
             if at in ranges:
                 raise Leave(reason)
 
-    @cached_property
+    @lazy
     def _special_blocks(self) -> list[tuple[str, Ranges]]:
         guarded = [
             (reason, Ranges(self._blocks_under(spelling)))
@@ -79,7 +80,7 @@ class Places:
                 header = next((at for at, end in lines if not code[at:end].lstrip().startswith("@")), start)
                 yield header, block_end(code, header)
 
-    @cached_property
+    @lazy
     def is_traced(self) -> bool:
         """Whether the file imports a framework that traces undecorated helpers too."""
         modules = [re.escape(name) for name in self.dialect.tracing_modules if name in self.code]
@@ -99,12 +100,12 @@ class Places:
                 sources.update(re.findall(r"[^\W\d]\w*", value))
         return False
 
-    @cached_property
+    @lazy
     def may_rebind_type(self) -> bool:
         """`type` is a popular name for a variable, so any use but a call counts."""
         return bool(re.search(r"type\b(?<![\w.]type)(?:(?<=def type)|(?![(\[]))", self.code))
 
-    @cached_property
+    @lazy
     def handles_secrets(self) -> bool:
         """In cryptographic code any number may be a key, whatever it is called."""
         modules = "|".join(map(re.escape, self.dialect.secret_modules))

@@ -3,11 +3,12 @@
 import builtins
 import re
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 
 import libcst as cst
 
+from macromigrate.lazy import lazy
 from macromigrate.model import Expr, Kind, Leave
 from macromigrate.python.layout import STRING_BREAK, unparenthesized
 from macromigrate.python.lex import mask
@@ -18,9 +19,13 @@ _COMPARISONS: dict[type[cst.BaseCompOp], str] = {
     cst.GreaterThanEqual: ">=", cst.Is: "is", cst.IsNot: "is not", cst.In: "in", cst.NotIn: "not in",
 }  # fmt: skip
 # Only these have an exact opposite: `<` has NaN and sets, and `==` has classes that define it alone.
-_OPPOSITES: dict[type[cst.BaseCompOp], cst.BaseCompOp] = {
-    cst.Is: cst.IsNot(), cst.IsNot: cst.Is(), cst.In: cst.NotIn(), cst.NotIn: cst.In(),
-}  # fmt: skip
+_OPPOSITES: dict[type[cst.BaseCompOp], str] = {
+    cst.Is: "is not",
+    cst.IsNot: "is",
+    cst.In: "not in",
+    cst.NotIn: "in",
+}
+_INVERTIBLE = re.compile(r"\s*(?:is\s+not\b|is|not\s+in|in)\s*")
 _CONSTANTS: dict[str, Kind] = {"True": "bool", "False": "bool", "None": "null"}
 _STRINGS = (cst.SimpleString, cst.ConcatenatedString, cst.FormattedString)
 _KEEP_PARENTHESES = (cst.Tuple, cst.GeneratorExp, cst.Yield)
@@ -67,11 +72,11 @@ class Condition:
             operand = self.text.removeprefix("not").lstrip(" ")
             return unparenthesized(operand, mask(operand))
         if isinstance(node, cst.Comparison) and len(node.comparisons) == 1:
-            target = node.comparisons[0]
-            if (opposite := _OPPOSITES.get(type(target.operator))) and self._is_one_line:
-                return _code(
-                    node.with_changes(comparisons=[target.with_changes(operator=opposite)], lpar=(), rpar=())
-                )
+            opposite = _OPPOSITES.get(type(node.comparisons[0].operator))
+            if opposite and self._is_one_line:
+                left = _MODULE.code_for_node(node.left) if node.left.lpar else _code(node.left)
+                if operator := self.text.startswith(left) and _INVERTIBLE.match(self.text, len(left)):
+                    return f"{left} {opposite} {self.text[operator.end() :]}"
         needs_parentheses = isinstance(node, _LOOSER_THAN_NOT) and len(node.lpar) == 1
         return f"not ({self.text})" if needs_parentheses else f"not {self.text}"
 
@@ -91,7 +96,7 @@ class Condition:
         """Whether, by its shape, the condition cannot be a tensor."""
         return self.always_fails or _Plainness(is_computed).of(self.node)
 
-    @cached_property
+    @lazy
     def expr(self) -> Expr:
         return _convert(self.node, self.text if self._is_one_line else "")
 
@@ -116,6 +121,8 @@ def parses(statement: str) -> bool:
 
 def _always_true(node: cst.BaseExpression) -> bool:
     match node:
+        case cst.Comparison():
+            return False
         case cst.SimpleString():
             return bool(node.raw_value.replace("\\\n", ""))
         case cst.ConcatenatedString():

@@ -23,7 +23,11 @@ def _same(first: object, second: object) -> bool:
     if type(first) is not type(second):
         return False
     if isinstance(first, ast.AST):
-        return all(map(_same, map(vars(first).get, first._fields), map(vars(second).get, first._fields)))
+        for field in first._fields:
+            one, other = getattr(first, field), getattr(second, field)
+            if one is not other and not _same(one, other):
+                return False
+        return True
     if isinstance(first, list) and isinstance(second, list):
         return len(first) == len(second) and all(map(_same, first, second))
     return first == second
