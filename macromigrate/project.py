@@ -20,6 +20,11 @@ def suffix_of(path: str) -> str:
     return path[path.rfind(".") :].lower()
 
 
+def folder_of(path: str) -> str:
+    """For a normalized absolute path, at a fraction of the cost of `os.path.dirname`."""
+    return path.rpartition(os.sep)[0] or os.sep
+
+
 def is_python(path: str) -> bool:
     return path[-3:].lower() == ".py"
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from macromigrate import files
 from macromigrate.engine import FileResult, Migrator
 from macromigrate.model import NO_CHOICES, Choices, FileError
-from macromigrate.project import is_python
+from macromigrate.project import folder_of, is_python
 from macromigrate.settings import Settings
 
 T = TypeVar("T")
@@ -86,7 +86,7 @@ class Runner:
         if not (source and result.changed):
             return result
         try:
-            if self._real_folder(folder := os.path.dirname(job.path)) != folder:
+            if self._real_folder(folder := folder_of(job.path)) != folder:
                 raise FileError("it lies behind a symlink to a folder, so it was not written")
             files.replace(job.path, source.encode(source.original), result.data)
         except (OSError, FileError) as error:

@@ -55,7 +55,7 @@ class Selection:
         return list(jobs.values())
 
     def job(self, path: str, root: str, on_disk: bool = True) -> Job | None:
-        folder, suffix = path[: path.rfind(os.sep)] or os.sep, project.suffix_of(path)
+        folder, suffix = project.folder_of(path), project.suffix_of(path)
         settings = self.finder.at(folder)
         migrator = self.runner.migrator(settings)
         if not migrator.reads(suffix) or (settings.include and not matches(settings.include, path, root)):

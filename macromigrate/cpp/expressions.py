@@ -2,6 +2,8 @@
 
 import re
 from functools import cache, lru_cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from typing import TYPE_CHECKING
 
 from macromigrate.cpp.lex import mask, without_parentheses
@@ -31,7 +33,7 @@ _LOGIC = ("and", "or", "not")
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _LONGEST = 4000
 _DEEPEST = 48
-_PREFIX = "_=("
+_PREFIX = "return "
 
 STRING_LITERALS = re.compile(r'(?:(?:u8)?R?"_*"\s*)+')
 
@@ -42,10 +44,12 @@ class _Ambiguous(Exception):
 
 @cache
 def _parser() -> "Parser":
-    import tree_sitter_cpp
     from tree_sitter import Language, Parser
 
-    return Parser(Language(tree_sitter_cpp.language()))
+    # Only the grammar itself: its package imports importlib.resources, which takes a tenth of a short run.
+    package = find_spec("tree_sitter_cpp")
+    grammar = PathFinder.find_spec("tree_sitter_cpp._binding", package.submodule_search_locations)
+    return Parser(Language(module_from_spec(grammar).language()))
 
 
 @lru_cache(maxsize=4096)
@@ -61,9 +65,9 @@ def parse(text: str) -> Expr:
     plain = code.replace(" < ", " > ").replace('R"', '"_')
     if not plain.isascii():
         plain = _NON_ASCII.sub("_", plain)
-    root = _parser().parse(f"{_PREFIX}{plain});".encode()).root_node
-    node = root.named_descendant_for_byte_range(len(_PREFIX) - 1, len(_PREFIX) + len(plain) + 1)
-    if root.has_error or node is None or node.type != "parenthesized_expression":
+    root = _parser().parse(f"{_PREFIX}{plain};".encode()).root_node
+    node = None if root.has_error or root.child_count != 1 else root.children[0].named_child(0)
+    if node is None:
         return Expr("other", text)
     try:
         expr = _convert(node, _PREFIX + text, _DEEPEST)

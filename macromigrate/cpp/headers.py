@@ -43,6 +43,9 @@ class Landmark(NamedTuple):
     macro: str = ""
 
 
+Step = tuple[list[str], list[Landmark]]  # Includes or headers to follow, and what was found on the way.
+
+
 def names_header(include: str, header: str) -> bool:
     """Whether an include as written, or a path, is the header (or in the folder) that a rule file names."""
     if header.startswith("<"):
@@ -63,21 +66,19 @@ class Headers:
         self._macros = macros
         self._named_headers = tuple(named_headers)
         self._defines: dict[str, dict[str, str]] = {}
-        self._contents: dict[str, tuple[list[str], list[Landmark]]] = {}
-        self._steps: dict[str, tuple[list[str], list[Landmark]]] = {}
-        self._resolved: dict[tuple[str, str], list[str]] = {}
+        self._contents: dict[str, Step] = {}
+        self._steps: dict[str, Step] = {}
+        self._leads: dict[str, dict[str, Step]] = {}  # By folder, then by include.
         self._reached: dict[str, frozenset[Landmark]] = {}
         self.named = lru_cache(maxsize=None)(self._named)
         self._candidates = lru_cache(maxsize=None)(self._with_suffix)
 
     def _named(self, include: str) -> str | None:
         """The entry of a rule file that names this header."""
-        candidates = [header for header in self._named_headers if header in include]
-        return (
-            next((header for header in candidates if names_header(include, header)), None)
-            if candidates
-            else None
-        )
+        for header in self._named_headers:
+            if header in include and names_header(include, header):
+                return header
+        return None
 
     @lazy
     def _files(self) -> list[str]:
@@ -95,17 +96,13 @@ class Headers:
         """Letter case is ignored, as it is where a project that gets it wrong builds."""
         suffix = os.sep + os.path.normpath(name).lstrip("./").lower()
         return [
-            path for path in self._by_name.get(os.path.basename(suffix), ()) if path.lower().endswith(suffix)
+            path
+            for path in self._by_name.get(suffix.rpartition(os.sep)[2], ())
+            if path.lower().endswith(suffix)
         ]
 
     def resolve(self, folder: str, include: str) -> list[str]:
         """The project files that an include may mean. We have no include path, so the nearest win."""
-        found = self._resolved.get((folder, include))
-        if found is None:
-            found = self._resolved[folder, include] = self._resolve(folder, include)
-        return found
-
-    def _resolve(self, folder: str, include: str) -> list[str]:
         name = include[1:-1].replace("\\", "/")
         if "." not in name or "\0" in name or include in _SYSTEM_HEADERS:
             return []
@@ -137,7 +134,7 @@ class Headers:
     def _folders_above(self) -> list[str]:
         return [] if project.is_marked_root(self.root) else list(project.ancestors(self.root))[1:-1][:3]
 
-    def _content(self, path: str) -> tuple[list[str], list[Landmark]]:
+    def _content(self, path: str) -> Step:
         """A file's includes as written, and the check macros that it defines."""
         if path not in self._contents:
             text, includes, defined = _read(path), [], set()
@@ -154,30 +151,40 @@ class Headers:
             self._contents[path] = (includes, [Landmark(path, name) for name in own])
         return self._contents[path]
 
-    def _follow(self, folder: str, includes: Iterable[str]) -> tuple[list[str], list[Landmark]]:
+    def _follow(self, folder: str, includes: Iterable[str]) -> Step:
         """The headers to read next, and the named ones, at which the search stops."""
-        paths, landmarks = [], []
+        paths: list[str] = []
+        landmarks: list[Landmark] = []
+        known = self._leads.setdefault(folder, {})
         for include in includes:
-            if named := self.named(include):
-                landmarks.append(Landmark(named))
-                continue
-            for path in self.resolve(folder, include):
-                if named := self.named(path):
-                    landmarks.append(Landmark(named))
-                else:
-                    paths.append(path)
+            lead = known.get(include)
+            if lead is None:
+                lead = known[include] = self._lead(folder, include)
+            paths += lead[0]
+            landmarks += lead[1]
         return paths, landmarks
 
-    def _step(self, path: str) -> tuple[list[str], list[Landmark]]:
+    def _lead(self, folder: str, include: str) -> Step:
+        if named := self.named(include):
+            return [], [Landmark(named)]
+        paths, landmarks = [], []
+        for path in self.resolve(folder, include):
+            if named := self.named(path):
+                landmarks.append(Landmark(named))
+            else:
+                paths.append(path)
+        return paths, landmarks
+
+    def _step(self, path: str) -> Step:
         if path not in self._steps:
             includes, own = self._content(path)
-            paths, landmarks = self._follow(os.path.dirname(path), includes)
+            paths, landmarks = self._follow(project.folder_of(path), includes)
             self._steps[path] = (paths, landmarks + own)
         return self._steps[path]
 
     def landmarks(self, path: str, includes: Iterable[str]) -> set[Landmark]:
         """What a file reaches. A header that reaches nothing means what its includers make it mean."""
-        paths, named = self._follow(os.path.dirname(path), includes)
+        paths, named = self._follow(project.folder_of(path), includes)
         found = set(named).union(*map(self._reached_from, paths))
         if not found and path.lower().endswith(project.HEADER_SUFFIXES):
             found.update(*map(self._reached_from, self._includers(path)))
@@ -212,7 +219,7 @@ class Headers:
         return reached[start]
 
     def closure(self, path: str, includes: Iterable[str]) -> set[str]:
-        pending = self._follow(os.path.dirname(path), includes)[0]
+        pending = self._follow(project.folder_of(path), includes)[0]
         seen = set(pending)
         while pending:
             fresh = [header for header in self._step(pending.pop())[0] if header not in seen]

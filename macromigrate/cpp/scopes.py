@@ -119,9 +119,9 @@ class Scopes:
     def _follow_braces(self, start: int, end: int) -> int:
         code, parents, closing = self.code, self._parents, self.closing
         current, open_after, changes = self._open_after[-1], self._open_after, self._changes
-        base, one_brace = self.root.start, self._one_brace
-        at, end = start - 1, end - base
-        while (at := base + one_brace.find("{", at + 1 - base, end)) >= base:
+        base, at = self.root.start, start - 1
+        for stretch in self._one_brace[start - base : end - base].split("{")[:-1]:
+            at += len(stretch) + 1
             if code[at] == "{":
                 parents[at] = current
                 current = at
