@@ -186,7 +186,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     """The process's entry point."""
-    gc.set_threshold(100_000)  # Little here is cyclic, so frequent collections only cost time.
+    gc.set_threshold(1_000_000)  # A file leaves no cycles behind, so frequent collections only cost time.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")

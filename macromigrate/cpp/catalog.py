@@ -6,6 +6,7 @@ from os.path import commonprefix
 
 from macromigrate.rulebook import Family
 from macromigrate.ruletypes import Dialect, Macro
+from macromigrate.source import holds
 
 _NAME_END = r"\w*+(?:\s*+(\()\s*+(\w*))?"
 _SHORTEST_NEEDLE = 4
@@ -42,11 +43,6 @@ def stems(names: Iterable[str]) -> list[str]:
     return kept
 
 
-def _holds_any(data: bytes, needles: list[bytes]) -> bool:
-    # `rfind` looks for a needle's first letter, and so is twice as fast as `in` for capitals.
-    return any(data.rfind(needle) >= 0 for needle in needles)
-
-
 class Catalog:
     def __init__(self, families: list[Family]) -> None:
         self.dialects = [dialect for dialect, _ in families]
@@ -69,10 +65,10 @@ class Catalog:
         self._dependant_needles = [needle.encode() for needle in needles + ["catch"] * bool(self.thrown)]
 
     def may_have_dependants_in(self, data: bytes) -> bool:
-        return _holds_any(data, self._dependant_needles)
+        return any(holds(data, needle) for needle in self._dependant_needles)
 
     def may_occur_in(self, data: bytes) -> bool:
-        return _holds_any(data, self._needles)
+        return any(holds(data, needle) for needle in self._needles)
 
     def occurs_in(self, text: str) -> bool:
         """A quick test of unmasked text, in which a comment may stand after the name."""

@@ -1,6 +1,7 @@
 """Reads the declarations of a file. Only the scopes that are asked about are read."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from macromigrate.cpp.file import CppFile, scan
@@ -138,10 +139,10 @@ class Declarations:
 
     def may_declare_method(self, name: str) -> bool:
         """Whether the name stands before a parenthesis other than in a call on an object."""
-        text, call, at = self.text, name + "(", -1
+        text, call, at = self.text, name + "(", len(self.text)
         if len(text) > _LONG_FILE:
             return True
-        while (at := text.find(call, at + 1)) >= 0:
+        while (at := text.rfind(call, 0, at)) >= 0:
             before = text[at - 1]
             if not (before in "._>" or before.isalnum()):
                 return True
@@ -192,6 +193,10 @@ class Declarations:
             parameter = code[match.end() : closing_parenthesis(code, match.start(1))].strip()
             found.append((re.sub(r"(?<=[\s&*>])\w+$", "", parameter), self.file.scopes.at(match.start())))
         return found
+
+
+# A header is often read for its source files just before it is migrated itself.
+declarations_of = lru_cache(maxsize=2)(Declarations)
 
 
 def _add(table: Table, match: re.Match[str], code: str, at: int, is_local: bool, may_list_more: bool) -> None:

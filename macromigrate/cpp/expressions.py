@@ -34,6 +34,7 @@ _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _LONGEST = 4000
 _DEEPEST = 48
 _PREFIX = "return "
+_GRAMMAR = "tree_sitter_cpp"
 
 STRING_LITERALS = re.compile(r'(?:(?:u8)?R?"_*"\s*)+')
 
@@ -47,9 +48,11 @@ def _parser() -> "Parser":
     from tree_sitter import Language, Parser
 
     # Only the grammar itself: its package imports importlib.resources, which takes a tenth of a short run.
-    package = find_spec("tree_sitter_cpp")
-    grammar = PathFinder.find_spec("tree_sitter_cpp._binding", package.submodule_search_locations)
-    return Parser(Language(module_from_spec(grammar).language()))
+    package = find_spec(_GRAMMAR)
+    binding = package and PathFinder.find_spec(f"{_GRAMMAR}._binding", package.submodule_search_locations)
+    if binding is None:
+        raise ModuleNotFoundError(_GRAMMAR)
+    return Parser(Language(module_from_spec(binding).language()))
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from macromigrate import files, project
-from macromigrate.cpp.declarations import Declarations
+from macromigrate.cpp.declarations import Declarations, declarations_of
 from macromigrate.cpp.file import CppFile, Define, read_define
 from macromigrate.cpp.lex import mask
 from macromigrate.lazy import lazy
@@ -261,5 +261,5 @@ class Headers:
             if stem in include and os.path.splitext(os.path.basename(include[1:-1]))[0] == stem:
                 for header in self.resolve(folder, include):
                     if header != path:
-                        return Declarations(_read(header))
+                        return declarations_of(_read(header))
         return None

@@ -9,6 +9,7 @@ from macromigrate.cpp.lex import WORD, closing_parenthesis, mask, without_parent
 from macromigrate.lazy import lazy
 
 _DEEPEST_EXPANSION = 4
+_ENDS_IN_CAPITALS = re.compile(r"[A-Z][A-Z\d_]*+(?![a-z])")
 
 
 def _passes_arguments_on(define: Define) -> bool:
@@ -23,19 +24,16 @@ class Macros:
         self._file = file
         self._path = path
         self._headers = headers
+        self._all_in_capitals = all(map(str.isupper, file.defines))
         self._answers: dict[tuple[str, str, int], bool] = {}
 
     def hides(self, pattern: str, text: str, depth: int = 0) -> bool:
         """Whether a macro in `text` expands to `pattern`, with no parentheses around either."""
-        defines = self._file.defines
-        if not defines and text.islower():
+        if self._all_in_capitals and text.isascii() and not _ENDS_IN_CAPITALS.search(text):
             return False
-        words = WORD.findall(text)
-        if (
-            defines.keys().isdisjoint(words) and not any(map(str.isupper, words))
-        ) or depth > _DEEPEST_EXPANSION:
+        names = [word for word in WORD.findall(text) if word.isupper() or word in self._file.defines]
+        if not names or depth > _DEEPEST_EXPANSION:
             return False
-        names = [word for word in words if word.isupper() or word in defines]
         bare = WORD.findall(without_parentheses(mask(text)))
         return any(self._expands_to(pattern, name, depth) for name in names if name in bare)
 

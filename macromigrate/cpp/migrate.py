@@ -4,7 +4,6 @@ import re
 from functools import partial
 from operator import attrgetter
 from os.path import commonprefix
-from typing import NamedTuple
 
 from macromigrate.cpp.catalog import Catalog, Entry
 from macromigrate.cpp.choose import Chooser
@@ -40,6 +39,7 @@ from macromigrate.steps import Batch, Steps
 from macromigrate.suppressions import Suppressions, is_generated
 
 DEFAULT_LINE_LENGTH = 80
+Where = tuple[str, int, int, int, int]  # The first fields of a Finding.
 
 
 class CppMigrator:
@@ -64,12 +64,6 @@ class CppMigrator:
 
     def migrate(self, source: Source, path: str, root: str, choices: Choices) -> Outcome:
         return _FileMigration(self, source, path, self.headers(root), choices).run()
-
-
-class _Found(NamedTuple):
-    site: Site
-    statement: Statement | Leave
-    end: int
 
 
 def _refuse_ambiguous_backslashes(source: Source) -> None:
@@ -125,39 +119,46 @@ class _FileMigration:
             self.ownership.functions = functions
         calls = {site.use.opening for site in sites}
         found = [self._read(site, calls) for site in sites]
-        spans = [(check.site.use.start, check.end) for check in found]
+        spans = [(start, end) for _, _, (_, _, _, start, end) in found]
         suppressions = Suppressions(source, lambda at: file.masked[at] == " ", spans)
         generated = bool(sites) and is_generated(source.text[: min(file.first_code, 10_000)])
         # Backwards, so that a nested check is rewritten before the one that holds it.
         batch, batch_start = Batch(), len(source.text)
         while found:
-            site, statement, end = found.pop()
-            start, line = site.use.start, source.line(site.use.start)
+            site, statement, where = found.pop()
+            _, line, _, start, end = where
             if self.choices.lines is not None and not self.choices.covers(line, source.line(end)):
+                continue
+            if generated or suppressions.ignores(start):
+                self.findings.append(Finding(*where, None, "generated-file" if generated else "ignored"))
                 continue
             if end > batch_start:
                 batch.finish()
-            where, batch_start = (site.use.name, line, source.column(start), start, end), start
-            if generated or suppressions.ignores(start):
-                self.findings.append(Finding(*where, None, "generated-file" if generated else "ignored"))
-            else:
-                batch.add(self._rewrite(site, statement, where, found[-1].end if found else 0))
+            batch.add(self._rewrite(site, statement, where, spans[len(found) - 1][1] if found else 0))
+            batch_start = start
         batch.finish()
         findings = tuple(sorted(self.findings, key=attrgetter("start")))
         return Outcome(findings, tuple(self._support()), tuple(suppressions.unused()))
 
-    def _read(self, site: Site, calls: set[int]) -> _Found:
+    def _read(self, site: Site, calls: set[int]) -> tuple[Site, Statement | Leave, Where]:
+        use = site.use
+        statement: Statement | Leave
         try:
-            statement = read_statement(self.file, site, site.use.entries[0], calls)
+            statement = read_statement(self.file, site, use.entries[0], calls)
+            end = statement.end
         except Leave as left:
-            return _Found(site, left.with_traceback(None), site.use.start)
-        return _Found(site, statement, statement.end)
+            statement, end = left.with_traceback(None), use.start
+        return (
+            site,
+            statement,
+            (use.name, self.source.line(use.start), self.source.column(use.start), use.start, end),
+        )
 
     def _rewrite(
         self,
         site: Site,
         statement: Statement | Leave,
-        where: tuple[str, int, int, int, int],
+        where: Where,
         previous_end: int,
     ) -> Steps:
         shared, start = self.shared, site.use.start

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from macromigrate.cpp.file import CppFile
 from macromigrate.cpp.lex import closing_parenthesis
 from macromigrate.cpp.scopes import Scopes
-from macromigrate.source import Ranges, Span
+from macromigrate.source import Ranges, Span, holds
 
 # Every directive but these few governs the statement after it.
 _OPENS_REGION = r"omp\s+(?!barrier|flush|task(?:wait|yield)|declare|threadprivate|cancel|requires|end\b)"
@@ -26,7 +26,7 @@ def _region_starts(file: CppFile) -> Iterator[int]:
     for each in file.directives:
         if each.keyword == "pragma" and "omp" in (line := file.masked[each.start : each.end]):
             yield from [each.end] if re.match(r"#\s*pragma\s+" + _OPENS_REGION, line) else ()
-    if "_Pragma" not in file.masked:
+    if not holds(file.masked, "Pragma"):
         return
     for pragma in re.finditer(r'_Pragma\s*\(\s*"' + _OPENS_REGION + r'[^"]*"\s*\)', file.text):
         if file.masked[pragma.start()] == "_":

@@ -22,7 +22,7 @@ from macromigrate.lazy import lazy
 from macromigrate.model import Leave
 from macromigrate.ruletypes import Target
 from macromigrate.settings import Settings
-from macromigrate.source import Ranges
+from macromigrate.source import Ranges, holds
 
 _DEVICE = (
     r"__device__|__global__|\b(?:[A-Z\d]+_)*(?:HOST_?)?(?:DEVICE|DEV(?=_INLINE))"
@@ -151,7 +151,7 @@ class Places:
     def _c_functions(self) -> set[str]:
         """The functions that this file or its header declares with C linkage."""
         names: set[str] = set()
-        for file in (each.file for each in self.known.files if '"C"' in each.text):
+        for file in (each.file for each in self.known.files if holds(each.text, '"C"')):
             for linkage in re.finditer(r'extern\s*"_"\s*(?:(\{)|[^;{(]*\()', file.code):
                 end = file.scopes.closing.get(linkage.start(1), linkage.end())
                 names.update(re.findall(r"\w[\s*&]+(\w+)\s*\(", file.code[linkage.start() : end]))

@@ -1,5 +1,7 @@
 """Spells one Check in the target: form, sentence, message and error kind."""
 
+from functools import cache
+
 from macromigrate.cpp.catalog import Entry
 from macromigrate.cpp.choose import Form
 from macromigrate.cpp.expressions import parse
@@ -23,7 +25,7 @@ class Writer:
         self.target = target
         self.wording = wording
         self.settings = settings
-        self._spellings: dict[tuple[str, str], tuple[str, list[str], str]] = {}
+        self._spelling = cache(self._spell)
         templates = (
             *target.forms.values(),
             target.message.call,
@@ -66,26 +68,20 @@ class Writer:
         return call, macro.includes, given if rules.copies_values else ()
 
     def _call(self, form: Form, kind: str, message: list[Part]) -> Call:
-        name, templates, wrapper = self._spelling(form.key, kind)
-        operands = [fill(template, form.fields) for template in templates]
+        name, templates, wrapper, spelled_kind = self._spelling(form.key, kind)
+        fields = {**form.fields, "kind": spelled_kind}
+        operands = [fill(template, fields) for template in templates]
         return Call(name, operands, wrapper, message, self.target.message.minimum_length)
 
-    def _spelling(self, key: str, kind: str) -> tuple[str, list[str], str]:
-        """A form's macro, its arguments before the message, and the call around the message."""
-        if (key, kind) not in self._spellings:
-            target = self.target
-            known = kind if kind in target.kinds else target.default_kind
-            spelled = target.kind_spellings.get(known, known)
-            form = target.forms[key].replace("{kind}", spelled)
-            opening = form.index("(")
-            spans, _ = split_arguments(mask(form), opening, len(form))
-            templates = [form[start:end] for start, end in spans[:-1]]
-            self._spellings[key, kind] = (
-                form[:opening],
-                templates,
-                fill(target.message.call, {"kind": spelled}),
-            )
-        return self._spellings[key, kind]
+    def _spell(self, key: str, kind: str) -> tuple[str, list[str], str, str]:
+        """A form's macro, its arguments before the message, the call around the message, and the kind."""
+        target, form = self.target, self.target.forms[key]
+        if kind not in target.kinds:
+            kind = target.default_kind
+        fields, opening = {"kind": target.kind_spellings.get(kind, kind)}, form.index("(")
+        spans, _ = split_arguments(mask(form), opening, len(form))
+        templates = [form[start:end] for start, end in spans[:-1]]
+        return fill(form[:opening], fields), templates, fill(target.message.call, fields), fields["kind"]
 
     def _sentence(
         self, check: Check, arguments: list[str], entry: Entry, operands: Operands, has_hint: bool
