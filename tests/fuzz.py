@@ -63,9 +63,7 @@ def settles(data, name):
     # In code that cannot be read, a rewrite can change how its neighbours read.
     if name == "a.cc" and not brackets_match(data):
         return
-    if result.changed and all(
-        finding.reason not in ("unfinished", "invalid-python") for finding in result.findings
-    ):
+    if result.changed and all(finding.reason != "invalid-python" for finding in result.findings):
         migrated = result.data
         assert not migrator.migrate(migrated, path, ROOT, name).changed, "a second run changes it"
         assert name != "a.py" or is_python(migrated) or not is_python(data), "it is no longer Python"

@@ -29,6 +29,9 @@ LEFT = [
     ("#define NEED_OK(r) CHECK_EQ(r, 0)", "open-define"),
     ('#define NEED(n) CHECK(!OPT_##n.empty()) << "option " << #n', "open-define"),
     ("#define NEED CHECK", "open-define"),
+    ("#define NEED(op, a, b) CHECK_##op(a, b);", "pasted-name"),
+    ("#define NEED(op, a, b) do { CHECK_ ## op(a, b) << 1; } while (0)", "pasted-name"),
+    ("#define NEED(ending, ...) CHECK##ending(__VA_ARGS__);", "pasted-name"),
     ("void f() { RUN({ CHECK(a); }); }", "in-macro-argument"),
     ("void f() { RUN(g(); CHECK(a);); }", "in-macro-argument"),
     ("#define RUN(f) AGAIN(f)\nvoid f() { RUN([&] { CHECK(a); }); }", "in-macro-argument"),
@@ -90,6 +93,7 @@ REWRITTEN = [
     "void f() { int n = 1'000'000; char c = '\"'; CHECK /* why */ (a); }",
     "#define NEED(a) CHECK(a);",
     "#define EACH(...) [&] { constexpr int n = 1; __VA_ARGS__(); }()\nvoid f() { EACH([&] { CHECK(a); }); }",
+    "void f() { auto found = ; CHECK_GT(found->second, 0); }",
     "template <class DEVICE> void Op<GPU_DEVICE>::f() { switch (d) { case GPU_DEVICE: { CHECK(a); } } }",
 ]
 UNTOUCHED = [
@@ -98,6 +102,7 @@ UNTOUCHED = [
     'const char* s = R"x(")" CHECK_EQ(a, b);\n)x";',
     "GPU_CHECK(run()); NEED_CHECK_EQ(a, b); CHECK_EQ_OR_FALSE(a, b);",
     'LOG(INFO) << "x"; VLOG(1) << "y"; LOG_IF(ERROR, FATAL);',
+    "#define SAY(severity) LOG_##severity << GPU_CHECK_##severity",
     "#ifdef CHECK\n#undef CHECK\n#endif\nenum { CHECK };",
 ]
 
@@ -132,8 +137,18 @@ def test_both_branches_of_a_split_statement_are_left():
 
 
 def test_a_stream_that_runs_into_the_next_check_is_unfinished():
-    assert reasons("#define M CHECK(a) << b CHECK(c) << d") == ["unfinished", "open-define"]
-    assert reasons("CHECK(a) << f([] { CHECK(b); }) DCHECK(c);") == ["unfinished", None, "debug-only"]
+    assert reasons("#define M CHECK(a) << b CHECK(c) << d") == ["unfinished", "unfinished"]
+    assert reasons("CHECK(a) << f([] { CHECK(b); }) CHECK(c);") == ["unfinished", None, "unfinished"]
+
+
+def test_a_check_whose_value_is_streamed_stays_in_the_new_message():
+    result = migrate("void f() { CHECK(a) << CHECK_NOTNULL(p)->name() << *CHECK_NOTNULL(q); }")
+    assert [finding.reason for finding in result.findings] == [
+        None,
+        "used-as-expression",
+        "used-as-expression",
+    ]
+    assert "CHECK_NOTNULL(p)->name()" in result.text and "*CHECK_NOTNULL(q)" in result.text
 
 
 def test_a_trailing_ignore_does_not_reach_the_next_line():

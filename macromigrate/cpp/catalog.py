@@ -8,8 +8,9 @@ from macromigrate.rulebook import Family
 from macromigrate.ruletypes import Dialect, Macro
 from macromigrate.source import holds
 
-_NAME_END = r"\w*+(?:\s*+(\()\s*+(\w*))?"
+_NAME_END = r"\w*+(?:\s*+(?:(\()\s*+(\w*)|(##)))?"
 _SHORTEST_NEEDLE = 4
+PASTE = "##"
 
 
 class Entry:
@@ -25,7 +26,10 @@ class Entry:
 
 
 class Use:
-    """A macro's name in the code. `opening` is its parenthesis, or -1 if it has none."""
+    """A macro's name in the code. `opening` is its parenthesis, or -1 if it has none.
+
+    A name that ends in `##` is the start of one, which a #define goes on to paste together.
+    """
 
     def __init__(self, name: str, start: int, opening: int, entries: list[Entry]) -> None:
         self.name = name
@@ -78,6 +82,11 @@ class Catalog:
         found = {use.start: use for use in self._matches(masked)}
         return [found[start] for start in sorted(found)]
 
+    def _starting_with(self, prefix: str) -> list[Entry]:
+        """`LOG_##severity` is seldom a check, as `LOG_IF` is one only with a certain argument."""
+        longer = [entries for name, entries in self.entries.items() if name.startswith(prefix)]
+        return longer[0] if longer and not any(entries[0].first_argument for entries in longer) else []
+
     def _matches(self, code: str, any_argument: bool = False) -> Iterator[Use]:
         for pattern in self._patterns:
             at = 0
@@ -87,6 +96,9 @@ class Catalog:
                 while start and (code[start - 1].isalnum() or code[start - 1] in "_$"):
                     start -= 1
                 entries = self.entries.get(name := code[start:at].rstrip())
+                if match[3]:
+                    name = name.removesuffix(PASTE).rstrip()
+                    entries, name = self._starting_with(name), name + PASTE
                 if entries and entries[0].first_argument and not (any_argument and not match[2]):
                     entries = [entry for entry in entries if entry.first_argument == match[2]]
                 if entries:

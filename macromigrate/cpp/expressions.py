@@ -69,11 +69,11 @@ def parse(text: str) -> Expr:
     if not plain.isascii():
         plain = _NON_ASCII.sub("_", plain)
     root = _parser().parse(f"{_PREFIX}{plain};".encode()).root_node
-    node = None if root.has_error or root.child_count != 1 else root.children[0].named_child(0)
-    if node is None:
+    returned = () if root.has_error or root.child_count != 1 else root.children[0].named_children
+    if len(returned) != 1:
         return Expr("other", text)
     try:
-        expr = _convert(node, _PREFIX + text, _DEEPEST)
+        expr = _convert(returned[0], _PREFIX + text, _DEEPEST)
     except _Ambiguous:
         return Expr("other", text)
     # The grammar takes `or` for a name where no operator can stand, and it would then pass for one.

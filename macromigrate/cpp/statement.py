@@ -1,9 +1,8 @@
 """Cuts one check out of the code: its arguments, its stream, and whether it is a statement at all."""
 
 import re
-from collections.abc import Container
 
-from macromigrate.cpp.catalog import Entry, Use
+from macromigrate.cpp.catalog import PASTE, Entry, Use
 from macromigrate.cpp.file import CppFile, Define
 from macromigrate.cpp.lex import (
     UNCLOSED,
@@ -51,9 +50,13 @@ def locate(file: CppFile, use: Use) -> Site | None:
             return None
         return Site(use, file.scopes, None)
     define = file.define_at(use.start)
-    if define is None or use.start < define.body_start or use.name in (define.parameters or ()):
+    if (
+        define is None
+        or use.start < define.body_start
+        or use.name.removesuffix(PASTE) in (define.parameters or ())
+    ):
         return None
-    if not 0 <= use.opening < define.end:
+    if not (0 <= use.opening < define.end or use.name.endswith(PASTE)):
         if define.body.strip() != use.name and not _is_macro_argument(file.masked, use):
             return None
         use.opening = -1
@@ -84,11 +87,15 @@ def is_outside_functions(site: Site) -> bool:
     return scope is None
 
 
-def read_statement(file: CppFile, site: Site, entry: Entry, calls: Container[int]) -> Statement:
-    """`calls` holds the opening parenthesis of every check in the file."""
+def read_statement(file: CppFile, site: Site, entry: Entry, calls: set[int]) -> Statement:
+    """`calls` holds the opening parenthesis of every check, less those that an unfinished one runs into."""
     use, code, limit = site.use, site.code, site.scopes.root.end
     if use.opening < 0:
+        if use.name.endswith(PASTE):
+            raise Leave("pasted-name")
         raise Leave("open-define" if site.define else "used-as-expression")
+    if use.opening not in calls:  # Were it rewritten, the one before it would read as whole.
+        raise Leave("unfinished", "the check before it runs into it")
     arguments, end = split_arguments(code, use.opening, limit)
     unbraced = _require_statement_start(site)
     stream: list[Span] = []
@@ -135,15 +142,18 @@ def _require_statement_start(site: Site) -> bool:
     raise Leave("used-as-expression")
 
 
-def _split_stream(file: CppFile, site: Site, start: int, calls: Container[int]) -> tuple[list[Span], int]:
+def _split_stream(file: CppFile, site: Site, start: int, calls: set[int]) -> tuple[list[Span], int]:
     code, depth = site.code, 0
     items: list[Span] = []
     for match in _STREAM_TOKEN.finditer(code, start, site.scopes.root.end):
         token, at = match[0], match.start()
         if token in "([{":
-            if not depth and at in calls:
+            if not depth and at in calls and _follows_operand(code, at):
                 # This is another check, so the semicolon is missing or under an #if.
-                raise Leave("directive-inside" if file.has_directive(site.use.start, at) else "unfinished")
+                if file.has_directive(site.use.start, at):
+                    raise Leave("directive-inside")
+                calls.remove(at)
+                raise Leave("unfinished")
             depth += 1
             if depth > MAX_NESTING:
                 raise Leave("too-deep")
@@ -163,6 +173,12 @@ def _split_stream(file: CppFile, site: Site, start: int, calls: Container[int]) 
             if token == ";":
                 return items, start
     raise Leave("open-define" if site.define else "unfinished")
+
+
+def _follows_operand(code: str, opening: int) -> bool:
+    """Whether a call comes right after a whole operand, unlike the one in `<< *CHECK_NOTNULL(p)`."""
+    name_end = code_before(code, opening)
+    return code[code_before(code, name_end - len(word_before(code, name_end))) - 1] not in "<*&!"
 
 
 def _in_template_arguments(item: str) -> bool:
