@@ -62,8 +62,7 @@ def migrate_paths(
     selection = Selection(_finder(settings), runner)
     named = [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
     jobs = selection.jobs(named) if named else []
-    pairs = zip(jobs, runner.each(Runner.preview, jobs), strict=True)
-    results = (runner.write(job, result) if write else result for job, result in pairs)
+    results = runner.each(Runner.preview, jobs, runner.write if write else None)
     return [
         result
         for result in (*results, *selection.failures)

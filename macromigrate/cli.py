@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -135,9 +136,12 @@ def parser_for(command: str) -> Parser:
         description=description,
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
+        # Each flag that is added makes a formatter, and one without a width imports shutil to find it.
+        formatter_class=partial(argparse.HelpFormatter, width=80),
     )
     parser.register("type", None, _not_empty)
     add_options(parser)
+    parser.formatter_class = argparse.HelpFormatter
     return parser
 
 

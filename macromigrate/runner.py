@@ -32,6 +32,10 @@ class Job(NamedTuple):
     choices: Choices = NO_CHOICES
 
 
+Task = Callable[["Runner", Job], T]
+Then = Callable[[Job, T], T]
+
+
 class Runner:
     """Holds what one process learns during a run: rules, and the headers it has read."""
 
@@ -93,29 +97,35 @@ class Runner:
             return result._replace(error=describe(error, "write"))
         return result
 
-    def each(self, task: Callable[["Runner", Job], T], jobs: Sequence[Job]) -> Iterator[T]:
-        """The results, in the order of the jobs."""
-        workers = processors()
-        started, done = time.perf_counter(), 0
-        while done < len(jobs):
+    def each(self, task: Task[T], jobs: Sequence[Job], then: Then[T] | None = None) -> Iterator[T]:
+        """The results, in the order of the jobs. `then` runs in this process, as soon as each one arrives."""
+        ready: dict[int, T] = {}
+        turn = 0
+        for index, result in self._arriving(task, jobs):
+            ready[index] = then(jobs[index], result) if then else result
+            while turn in ready:
+                yield ready.pop(turn)
+                turn += 1
+
+    def _arriving(self, task: Task[T], jobs: Sequence[Job]) -> Iterator[tuple[int, T]]:
+        workers, started = processors(), time.perf_counter()
+        for done, job in enumerate(jobs):
             left, elapsed = len(jobs) - done, time.perf_counter() - started
             pays = left >= _FILES_THAT_ALWAYS_PAY or (
                 done > 2 and left > 2 and elapsed / done * left > 6 * _POOL_SECONDS
             )
             if workers > 1 and pays:
-                from macromigrate.pool import Pool
+                from macromigrate.pool import in_workers
 
-                rest = jobs[done:]
-                yield from Pool(partial(task, self), rest, _chunks(rest, workers)).results(workers)
+                yield from in_workers(partial(task, self), jobs, _chunks(jobs, done, workers), workers)
                 return
-            yield task(self, jobs[done])
-            done += 1
+            yield done, task(self, job)
 
 
-def _chunks(jobs: Sequence[Job], workers: int) -> list[list[int]]:
+def _chunks(jobs: Sequence[Job], first: int, workers: int) -> list[list[int]]:
     """Neighbours share headers, so they stay together. So does Python, whose parser is slow to import."""
-    python = [index for index, job in enumerate(jobs) if is_python(job.path)]
-    cpp = [index for index, job in enumerate(jobs) if not is_python(job.path)]
+    python = [index for index in range(first, len(jobs)) if is_python(jobs[index].path)]
+    cpp = [index for index in range(first, len(jobs)) if not is_python(jobs[index].path)]
 
     def split(indices: list[int]) -> list[list[int]]:
         """Ever smaller, so that all processes finish together."""

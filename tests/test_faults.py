@@ -5,12 +5,15 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from support import COMMAND, ONE_CHECK, becomes, require, run, tree, write
 
+from macromigrate import migrate_paths
 from macromigrate.cli import main
 from macromigrate.runner import processors
 
@@ -143,3 +146,25 @@ def test_a_fault_of_our_own_costs_only_that_file(monkeypatch, capsys):
     assert main(["apply"]) == 2
     assert "a.cc: left as it is, after a fault" in capsys.readouterr().err
     assert (Path("a.cc").read_text(), "raise" in Path("b.py").read_text()) == (ONE_CHECK, True)
+
+
+def test_a_program_with_threads_gets_the_same_results_from_spawned_workers():
+    require(processors() > 1, "two processors")
+    write(dict.fromkeys(NAMES, ONE_CHECK))
+    with ThreadPoolExecutor(1) as thread:
+        results = thread.submit(migrate_paths, ".", write=True).result()
+    assert [result.path for result in results] == NAMES
+    assert tree() == dict.fromkeys(NAMES, becomes(ONE_CHECK).encode())
+
+
+def test_workers_leave_no_process_or_descriptor_behind():
+    write(dict.fromkeys(NAMES, ONE_CHECK))
+    program = (
+        "import os, macromigrate\n"
+        "before = os.listdir('/proc/self/fd')\n"
+        "paths = [result.path for result in macromigrate.migrate_paths('.')]\n"
+        "print(len(paths), paths == sorted(paths), before == os.listdir('/proc/self/fd'))\n"
+        "os.wait()"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.stdout, "ChildProcessError" in done.stderr) == ("500 True True\n", True)

@@ -25,14 +25,7 @@ def main(arguments: Namespace) -> int:
 
         require_free(arguments.patches)
     writes = not (arguments.dry_run or arguments.patches or session.stdin is not None)
-    pairs = _refined(session, arguments, extra)
-    results: Iterable[FileResult]
-    if writes:
-        results = (session.runner.write(job, result) for job, result in pairs)
-    elif arguments.patches:
-        results = _as_patches(session, pairs, arguments.patches, extra)
-    else:
-        results = _as_diff(session, pairs) if arguments.dry_run else _as_text(session, pairs)
+    results = _written(session, arguments, extra) if writes else _shown(session, arguments, extra)
     left = [
         headline(result.path, entry, session.paint)
         for result in session.counted(results)
@@ -46,6 +39,19 @@ def main(arguments: Namespace) -> int:
             f"{printable(path)}: changed {count(number, 'check')}" for path, number in session.summary.changed
         )
     return session.finish(writes or (session.stdin is not None and not arguments.dry_run), extra)
+
+
+def _written(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:
+    if arguments.interactive or session.settings.verify or session.settings.clang_format:
+        return (session.runner.write(job, result) for job, result in _refined(session, arguments, extra))
+    return session.each(Runner.preview, then=session.runner.write)
+
+
+def _shown(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:
+    pairs = _refined(session, arguments, extra)
+    if arguments.patches:
+        return _as_patches(session, pairs, arguments.patches, extra)
+    return _as_diff(session, pairs) if arguments.dry_run else _as_text(session, pairs)
 
 
 def _refined(session: Session, arguments: Namespace, extra: list[str]) -> Pairs:

@@ -4,7 +4,7 @@ import os
 import sys
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from macromigrate import project
@@ -13,7 +13,7 @@ from macromigrate.files import TOO_LARGE
 from macromigrate.model import MAX_FILE_BYTES, UsageError
 from macromigrate.report.summary import Summary
 from macromigrate.report.terminal import Painter, count, with_progress
-from macromigrate.runner import Job, Runner
+from macromigrate.runner import Job, Runner, Task, Then
 from macromigrate.selection import Selection
 from macromigrate.settings import Settings, SettingsFinder
 
@@ -51,13 +51,11 @@ class Session:
         job = self.selection.job(path, project.root_of(os.path.dirname(path)), on_disk=False)
         return [job] if job else []
 
-    def each(self, task: Callable[[Runner, Job], T], progress: bool = True) -> Iterator[T]:
-        results = self.runner.each(task, self.jobs)
+    def each(self, task: Task[T], progress: bool = True, then: Then[T] | None = None) -> Iterator[T]:
+        results = self.runner.each(task, self.jobs, then)
         return with_progress(results, len(self.jobs), "Reading") if progress else results
 
-    def results(
-        self, task: Callable[[Runner, Job], FileResult], progress: bool = True
-    ) -> Iterator[FileResult]:
+    def results(self, task: Task[FileResult], progress: bool = True) -> Iterator[FileResult]:
         """One for each job, in order."""
         if self.stdin is not None:
             return (self.runner.migrate(job, self.stdin) for job in self.jobs)

@@ -47,6 +47,13 @@ def stems(names: Iterable[str]) -> list[str]:
     return kept
 
 
+def _pattern(stem: str, names: Iterable[str]) -> re.Pattern[str]:
+    """It starts with a literal, which is searched for many times faster, and looks back for the rest."""
+    starts = sorted({name[: name.index(stem) + len(stem)] for name in names if stem in name})
+    looks_back = "|".join(rf"(?<=\b{start})" for start in starts)
+    return re.compile(f"{stem}(?:{looks_back}){_NAME_END}")
+
+
 class Catalog:
     def __init__(self, families: list[Family]) -> None:
         self.dialects = [dialect for dialect, _ in families]
@@ -57,8 +64,8 @@ class Catalog:
                     self.entries.setdefault(name, []).append(Entry(dialect, macro, name in macro.debug_name))
         needles = stems(entry.first_argument or name for name, all_ in self.entries.items() for entry in all_)
         self._needles = [needle.encode() for needle in needles]
-        # A pattern that starts with a literal is searched for many times faster than an alternation.
-        self._patterns = [re.compile(stem + _NAME_END) for stem in stems(self.entries)]
+        # The longest stem is the likeliest to be a check, and one check settles `occurs_in`.
+        self._patterns = [_pattern(stem, self.entries) for stem in reversed(stems(self.entries))]
         self.death_tests = tuple(name for dialect in self.dialects for name in dialect.death_tests)
         throws = [dialect.throws for dialect in self.dialects] + [
             macro.throws for _, all_ in families for macro in all_
