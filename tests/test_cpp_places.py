@@ -93,6 +93,7 @@ REWRITTEN = [
     "void f() { int n = 1'000'000; char c = '\"'; CHECK /* why */ (a); }",
     "#define NEED(a) CHECK(a);",
     "#define EACH(...) [&] { constexpr int n = 1; __VA_ARGS__(); }()\nvoid f() { EACH([&] { CHECK(a); }); }",
+    'extern "C" int run(int a);\nstruct Job { int run(int a) { CHECK(a); return a; } };',
     "void f() { auto found = ; CHECK_GT(found->second, 0); }",
     "template <class DEVICE> void Op<GPU_DEVICE>::f() { switch (d) { case GPU_DEVICE: { CHECK(a); } } }",
 ]
