@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 class lazy(Generic[T]):
-    """`functools.cached_property` takes a lock and makes every attribute of its object slower to read."""
+    """Like `functools.cached_property`, less its lock and its use of `__dict__`, which slow it down."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self._compute = compute

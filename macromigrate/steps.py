@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 Steps = Iterator[None]  # The work on one check. It yields between its steps.
 _LARGEST_BATCH = 64  # Each check holds its memory until its batch ends.
+_DONE = object()
 
 
 class Batch:
@@ -22,4 +23,4 @@ class Batch:
     def finish(self) -> None:
         """Within one step, the checks keep the order in which they were added."""
         while self._pending:
-            self._pending = [steps for steps in self._pending if next(steps, False) is None]
+            self._pending = [steps for steps in self._pending if next(steps, _DONE) is not _DONE]

@@ -103,6 +103,7 @@ UNTOUCHED = [
     'const char* s = R"x(")" CHECK_EQ(a, b);\n)x";',
     "GPU_CHECK(run()); NEED_CHECK_EQ(a, b); CHECK_EQ_OR_FALSE(a, b);",
     'LOG(INFO) << "x"; VLOG(1) << "y"; LOG_IF(ERROR, FATAL);',
+    "#define COUNTER(n) int CHECK_##n = 0;",
     "#define SAY(severity) LOG_##severity << GPU_CHECK_##severity",
     "#ifdef CHECK\n#undef CHECK\n#endif\nenum { CHECK };",
 ]
@@ -139,17 +140,23 @@ def test_both_branches_of_a_split_statement_are_left():
 
 def test_a_stream_that_runs_into_the_next_check_is_unfinished():
     assert reasons("#define M CHECK(a) << b CHECK(c) << d") == ["unfinished", "unfinished"]
+    assert reasons('CHECK(a) << g()\nCHECK(b) << "text"\nCHECK(c);') == ["unfinished"] * 3
     assert reasons("CHECK(a) << f([] { CHECK(b); }) CHECK(c);") == ["unfinished", None, "unfinished"]
 
 
-def test_a_check_whose_value_is_streamed_stays_in_the_new_message():
-    result = migrate("void f() { CHECK(a) << CHECK_NOTNULL(p)->name() << *CHECK_NOTNULL(q); }")
-    assert [finding.reason for finding in result.findings] == [
-        None,
-        "used-as-expression",
-        "used-as-expression",
-    ]
-    assert "CHECK_NOTNULL(p)->name()" in result.text and "*CHECK_NOTNULL(q)" in result.text
+@pytest.mark.parametrize("before", ["", "*", "-", "n + ", "(void*)"])
+def test_a_check_whose_value_is_streamed_stays_in_the_new_message(before):
+    value = before + "CHECK_NOTNULL(p)->x"
+    result = migrate(f"void f() {{ CHECK(a) << {value}; }}")
+    assert [finding.reason for finding in result.findings] == [None, "used-as-expression"]
+    assert value in result.text
+
+
+def test_nested_checks_are_rewritten_at_every_place_in_a_batch():
+    for following in range(62, 67):
+        text = "void f() { CHECK(a); CHECK(g([] { CHECK(b); CHECK(c); }));" + "CHECK(d);\n" * following + "}"
+        migrated = migrate(text).text
+        assert ("CHECK(" in migrated, migrated.count("PADDLE_ENFORCE")) == (False, 4 + following)
 
 
 def test_a_trailing_ignore_does_not_reach_the_next_line():

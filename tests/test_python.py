@@ -15,6 +15,8 @@ def py(text, **settings):
     ("condition", "negation"),
     [
         ("x is None", "x is not None"),
+        ("self .x is not None", "self .x is None"),
+        ("(a or b) not  in nothing", "(a or b) in nothing"),
         ("x not in y", "x in y"),
         ("not x", "x"),
         ("not (a or b)", "a or b"),

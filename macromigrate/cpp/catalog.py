@@ -8,7 +8,7 @@ from macromigrate.rulebook import Family
 from macromigrate.ruletypes import Dialect, Macro
 from macromigrate.source import holds
 
-_NAME_END = r"\w*+(?:\s*+(?:(\()\s*+(\w*)|(##)))?"
+_NAME_END = r"\w*+(?:\s*+(?:(\()\s*+(\w*)|(##)(?=[\s\w#]{1,200}\()))?"
 _SHORTEST_NEEDLE = 4
 PASTE = "##"
 

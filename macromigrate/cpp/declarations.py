@@ -62,7 +62,9 @@ class _Body:
             inner = code.find("{", at, stop)
             for statement in code[at : inner if inner >= 0 else stop].split(";"):
                 if match := _DECLARATION.match(statement):
-                    _add(self.table, match, code, at + match.end(), not scope.holds_functions, True)
+                    after = at + match.end()
+                    is_function = scope.holds_functions and code[after : after + 1] == "("
+                    _add(self.table, match, code, after, not is_function)
                 at += len(statement) + 1
             if inner >= 0:
                 at = scopes.closing.get(inner, inner) + 1
@@ -117,7 +119,7 @@ class Declarations:
             match = _DECLARATION.match(code, item.end(), end + 1)
             at = match.end() if match else item.end()
             if match and (takes_parameters or match[3] or code[at : at + 1] in "=:{"):
-                _add(table, match, code, at, True, not takes_parameters)
+                _add(table, match, code, at, not takes_parameters)
         return table
 
     @lazy
@@ -199,7 +201,7 @@ class Declarations:
 declarations_of = lru_cache(maxsize=2)(Declarations)
 
 
-def _add(table: Table, match: re.Match[str], code: str, at: int, is_local: bool, may_list_more: bool) -> None:
+def _add(table: Table, match: re.Match[str], code: str, at: int, may_list_more: bool) -> None:
     written, name, bindings = match.groups()
     if bindings:
         for name in WORD.findall(bindings) if "auto" in written else ():
@@ -209,8 +211,6 @@ def _add(table: Table, match: re.Match[str], code: str, at: int, is_local: bool,
     table.setdefault(name, []).append((written, at, follower))
     if name.isupper() and len(words := written.rsplit(None, 1)) == 2:  # `int size GUARDED_BY(lock);`
         table.setdefault(words[1], []).append((words[0], at, ";"))
-    if follower == "(" and not is_local:  # A function.
-        return
     while may_list_more and follower != ";" and (more := _NEXT_DECLARATOR.match(code, at)):
         at, follower = more.end(), more[3]
         table.setdefault(more[2], []).append((written.rstrip("*& \n") + more[1], at, follower))

@@ -7,6 +7,7 @@ from importlib.util import find_spec, module_from_spec
 from typing import TYPE_CHECKING
 
 from macromigrate.cpp.lex import mask, without_parentheses
+from macromigrate.cpp.types import read_type
 from macromigrate.model import Expr, Kind
 
 if TYPE_CHECKING:
@@ -31,16 +32,18 @@ _LEAVES: dict[str, Kind] = {
 _OPERATORS = {"&&": "and", "||": "or", "!": "not", "not_eq": "!=", "bitand": "&", "bitor": "|", "xor": "^"}
 _LOGIC = ("and", "or", "not")
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
+_SURE_TYPES = ("integer", "real", "char", "bool", "pointer")
+_NOT_TEMPLATE_ARGUMENTS = r"\|\||&&\s*[\w(!*]|\?"
 _LONGEST = 4000
 _DEEPEST = 48
-_PREFIX = "return "
+_PREFIX = "_=("
 _GRAMMAR = "tree_sitter_cpp"
 
 STRING_LITERALS = re.compile(r'(?:(?:u8)?R?"_*"\s*)+')
 
 
 class _Ambiguous(Exception):
-    """The parse has no error, but could be a template's arguments read as comparisons."""
+    """The parse has no error, but C++ may read it otherwise, as it does a template's arguments."""
 
 
 @cache
@@ -68,19 +71,28 @@ def parse(text: str) -> Expr:
     plain = code.replace(" < ", " > ").replace('R"', '"_')
     if not plain.isascii():
         plain = _NON_ASCII.sub("_", plain)
-    root = _parser().parse(f"{_PREFIX}{plain};".encode()).root_node
-    returned = () if root.has_error or root.child_count != 1 else root.children[0].named_children
-    if len(returned) != 1:
+    # Only in parentheses does the grammar read `*p = q` as an assignment.
+    root = _parser().parse(f"{_PREFIX}{plain});".encode()).root_node
+    node = root.named_descendant_for_byte_range(len(_PREFIX) - 1, len(_PREFIX) + len(plain) + 1)
+    if root.has_error or node is None or node.type != "parenthesized_expression":
         return Expr("other", text)
     try:
-        expr = _convert(returned[0], _PREFIX + text, _DEEPEST)
+        expr = _convert(node, _PREFIX + text, _DEEPEST)
     except _Ambiguous:
         return Expr("other", text)
+    may_be_misread = "<" in plain or "or" in code or "and" in code or "not" in code
+    return Expr("other", text) if may_be_misread and any(map(_is_misread, expr.walk())) else expr
+
+
+def _is_misread(part: Expr) -> bool:
+    if part.kind in ("unary", "binary"):
+        return False
     # The grammar takes `or` for a name where no operator can stand, and it would then pass for one.
-    has_word = "or" in code or "and" in code or "not" in code
-    if has_word and any(part.op in _LOGIC and part.kind not in ("unary", "binary") for part in expr.walk()):
-        return Expr("other", text)
-    return expr
+    if part.op in _LOGIC:
+        return True
+    # `a<b && c > (d)` is no call of a template.
+    name = part.op if part.kind in ("call", "method", "member") else part.text
+    return name.endswith("<") or (name.endswith(">") and bool(re.search(_NOT_TEMPLATE_ARGUMENTS, name)))
 
 
 def _convert(node: "Node", source: str, depth: int) -> Expr:
@@ -109,9 +121,14 @@ def _convert(node: "Node", source: str, depth: int) -> Expr:
         return Expr("index", text, "", tuple([_convert(part, source, depth) for part in parts]))
     if type_ == "cast_expression":
         to = source[children[1].start_byte : children[1].end_byte]
+        # `(a) & b` is a cast only if `a` is a type.
+        if source[children[-1].start_byte] in "-+*&" and read_type(to).kind not in _SURE_TYPES:
+            raise _Ambiguous
         return Expr("cast", text, to, (_convert(children[-1], source, depth),))
     if type_ == "concatenated_string" and all(child.type == "string_literal" for child in children):
         return Expr("string", text)
+    if type_ == "sizeof_expression" and children[1].type == "cast_expression":  # `sizeof(int) - 1`
+        raise _Ambiguous
     if type_ == "conditional_expression":
         return Expr(
             "other", text, "?", tuple([_convert(part, source, depth) for part in node.named_children])
@@ -138,7 +155,12 @@ def _binary(children: list["Node"], text: str, source: str, depth: int) -> Expr:
     operator = source[symbol.start_byte : symbol.end_byte]
     if operator in ("<", ">"):
         chained = left.type == "binary_expression" and left.children[1].type in ("<", ">")
-        if chained or (symbol.type == "<" and re.search(r"(?<!-)>\s*(?:[({]|::)", source[symbol.end_byte :])):
+        splits_shift = source.startswith(">>", symbol.start_byte - 1)  # `a<b | c >> 1`
+        if (
+            chained
+            or splits_shift
+            or (symbol.type == "<" and re.search(r"(?<!-)>\s*(?:[({]|::)", source[symbol.end_byte :]))
+        ):
             raise _Ambiguous
     operands = (_convert(left, source, depth), _convert(right, source, depth))
     return Expr("binary", text, _OPERATORS.get(operator, operator), operands)

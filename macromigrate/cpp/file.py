@@ -12,16 +12,8 @@ from macromigrate.lazy import lazy
 _DIRECTIVE = re.compile(r"#[ \t]*(\w*)[^\n]*")
 _DEFINE = re.compile(r"#\s*define\s+(\w+)(?:\(([^()]*)\))?")
 _HEADER = re.compile(r'"[^"]*"|<[^>]*>')
-_CONDITIONALS = {
-    "if": 1,
-    "ifdef": 1,
-    "ifndef": 1,
-    "elif": 0,
-    "elifdef": 0,
-    "elifndef": 0,
-    "else": 0,
-    "endif": -1,
-}
+_CONDITIONALS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif"})
+_DEPTH_CHANGES = {"if": 1, "ifdef": 1, "ifndef": 1, "endif": -1}
 
 
 class Directive:
@@ -31,7 +23,7 @@ class Directive:
         self.start = start
         self.end = end
         self.keyword = keyword
-        self.depth_change = _CONDITIONALS.get(keyword, 0)
+        self.depth_change = _DEPTH_CHANGES.get(keyword, 0)
 
 
 class Define(NamedTuple):

@@ -57,21 +57,23 @@ def leading_length(parts: Iterable[Part], values_count: bool = True) -> int:
 
 def compose(lead: list[Part], author: list[Part], values: Values, streams: bool) -> list[Part]:
     """The literals and values of the call. `lead` is generated, and so never needs the stream."""
+    plain = next(index for index, part in enumerate(author) if part.is_value) if streams else len(author)
+    parts = [
+        _as_argument(values.spelled(part)) if part.is_value else part
+        for part in joined(lead + author[:plain])
+    ]
     if streams:
-        first = next(index for index, part in enumerate(author) if part.is_value)
-        author, streamed = author[:first], [values.streamed(author[first:])]
-    template, parts, arguments = "", [], []
-    for part in joined(lead + author):
-        parts.append(_as_argument(values.spelled(part)) if part.is_value else part)
-    if streams:
-        parts += map(_as_argument, streamed)
-    if values.rules.style == "concat":
-        return parts
+        parts.append(_as_argument(values.streamed(author[plain:])))
+    return parts if values.rules.style == "concat" else _as_format(parts)
+
+
+def _as_format(parts: list[Part]) -> list[Part]:
+    pieces, values = [], []
     for part in parts:
-        template += part.conversion if part.is_value else part.text.replace("%", "%%")
+        pieces.append(part.conversion if part.is_value else part.text.replace("%", "%%"))
         if part.is_value:
-            arguments.append(part)
-    return [Part(template), *arguments]
+            values.append(part)
+    return [Part("".join(pieces)), *values]
 
 
 def _as_argument(value: Part) -> Part:

@@ -21,6 +21,7 @@ from macromigrate.cpp.places import Places
 from macromigrate.cpp.read import read_check
 from macromigrate.cpp.selfcheck import check_replacement
 from macromigrate.cpp.statement import (
+    RunsInto,
     Site,
     Statement,
     declares_function,
@@ -39,7 +40,6 @@ from macromigrate.steps import Batch, Steps
 from macromigrate.suppressions import Suppressions, is_generated
 
 DEFAULT_LINE_LENGTH = 80
-Where = tuple[str, int, int, int, int]  # The first fields of a Finding.
 
 
 class CppMigrator:
@@ -64,6 +64,18 @@ class CppMigrator:
 
     def migrate(self, source: Source, path: str, root: str, choices: Choices) -> Outcome:
         return _FileMigration(self, source, path, self.headers(root), choices).run()
+
+
+class _Found:
+    """A check, with its statement or the reason that it has none."""
+
+    def __init__(self, source: Source, site: Site, statement: Statement | Leave) -> None:
+        self.site = site
+        self.statement = statement
+        self.start = start = site.use.start
+        self.end = start if isinstance(statement, Leave) else statement.end
+        self.line = source.line(start)
+        self.where = (site.use.name, self.line, source.column(start), start, self.end)
 
 
 def _refuse_ambiguous_backslashes(source: Source) -> None:
@@ -117,51 +129,46 @@ class _FileMigration:
         sites = [site for use in self.shared.catalog.uses(file.masked) if (site := locate(file, use))]
         if functions := {site.use.name for site in sites if declares_function(site)}:
             self.ownership.functions = functions
-        calls = {site.use.opening for site in sites}
-        found = [self._read(site, calls) for site in sites]
-        spans = [(start, end) for _, _, (_, _, _, start, end) in found]
+        found = self._read(sites)
+        spans = [(check.start, check.end) for check in found]
         suppressions = Suppressions(source, lambda at: file.masked[at] == " ", spans)
         generated = bool(sites) and is_generated(source.text[: min(file.first_code, 10_000)])
         # Backwards, so that a nested check is rewritten before the one that holds it.
         batch, batch_start = Batch(), len(source.text)
         while found:
-            site, statement, where = found.pop()
-            _, line, _, start, end = where
-            if self.choices.lines is not None and not self.choices.covers(line, source.line(end)):
+            check = found.pop()
+            if self.choices.lines is not None and not self.choices.covers(check.line, source.line(check.end)):
                 continue
-            if generated or suppressions.ignores(start):
-                self.findings.append(Finding(*where, None, "generated-file" if generated else "ignored"))
+            if generated or suppressions.ignores(check.start):
+                self.findings.append(
+                    Finding(*check.where, reason="generated-file" if generated else "ignored")
+                )
                 continue
-            if end > batch_start:
+            if check.end > batch_start:  # It needs the edits of those inside it, so it opens a new batch.
                 batch.finish()
-            batch.add(self._rewrite(site, statement, where, spans[len(found) - 1][1] if found else 0))
-            batch_start = start
+            batch.add(self._rewrite(check, found[-1].end if found else 0))
+            batch_start = check.start
         batch.finish()
         findings = tuple(sorted(self.findings, key=attrgetter("start")))
         return Outcome(findings, tuple(self._support()), tuple(suppressions.unused()))
 
-    def _read(self, site: Site, calls: set[int]) -> tuple[Site, Statement | Leave, Where]:
-        use = site.use
-        statement: Statement | Leave
-        try:
-            statement = read_statement(self.file, site, use.entries[0], calls)
-            end = statement.end
-        except Leave as left:
-            statement, end = left.with_traceback(None), use.start
-        return (
-            site,
-            statement,
-            (use.name, self.source.line(use.start), self.source.column(use.start), use.start, end),
-        )
+    def _read(self, sites: list[Site]) -> list[_Found]:
+        calls, found, run_into = {site.use.opening for site in sites}, [], set()
+        for site in sites:
+            statement: Statement | Leave
+            try:
+                statement = read_statement(self.file, site, site.use.entries[0], calls)
+            except Leave as left:
+                statement = left.with_traceback(None)
+                if isinstance(left, RunsInto):
+                    run_into.add(left.opening)
+            if site.use.opening in run_into:  # Were it rewritten, the one before it would read as whole.
+                statement = Leave("unfinished", "the check before it runs into it")
+            found.append(_Found(self.source, site, statement))
+        return found
 
-    def _rewrite(
-        self,
-        site: Site,
-        statement: Statement | Leave,
-        where: Where,
-        previous_end: int,
-    ) -> Steps:
-        shared, start = self.shared, site.use.start
+    def _rewrite(self, found: _Found, previous_end: int) -> Steps:
+        shared, site, statement, start = self.shared, found.site, found.statement, found.start
         try:
             entry = self._meaning(site)
             if isinstance(statement, Leave):
@@ -172,15 +179,11 @@ class _FileMigration:
             parameters = (site.define.parameters or ()) if site.define else ()
             evidence = Evidence(self.known, self.known.own, site.scopes, start, parameters)
             operands = Operands(evidence, self.macros, parameters, shared.rulebook.wording["lookups"])
-            after = len(self.edits)  # The edits from here on are those of nested checks.
-            while after and self.edits[after - 1].start < statement.end:
-                after -= 1
-            nested = self.edits[after:][::-1]
+            nested = self._edits_before(statement.end)
             check, arguments = read_check(self.source, statement, entry, operands, nested)
             yield
-            form = Chooser(shared.target, operands, decision.cautions, self.settings.unsafe_fixes).choose(
-                check
-            )
+            chooser = Chooser(shared.target, operands, decision.cautions, self.settings.unsafe_fixes)
+            form = chooser.choose(check)
             yield
             call, includes, copied_values = shared.writer.write(
                 check, form, arguments, entry, operands, decision
@@ -194,11 +197,21 @@ class _FileMigration:
             yield
             check_replacement(laid_out, call, shared.target.message.style != "concat")
         except Leave as left:
-            self.findings.append(Finding(*where, None, left.reason, left.detail, left.flags))
+            self.findings.append(Finding(*found.where, None, left.reason, left.detail, left.flags))
             return
+        # The nested edits are still the last, since a check that has any is the first of its batch.
         self.edits[len(self.edits) - len(nested) :] = [edit]
         self.includes.update(includes)
-        self.findings.append(Finding(*where, edit, None, "", "", form.copied, copied_values))
+        self.findings.append(
+            Finding(*found.where, edit, copied_operands=form.copied, copied_values=copied_values)
+        )
+
+    def _edits_before(self, end: int) -> list[Edit]:
+        """Those of the checks nested in the statement that ends there, in order."""
+        first = len(self.edits)
+        while first and self.edits[first - 1].start < end:
+            first -= 1
+        return self.edits[first:][::-1]
 
     def _meaning(self, site: Site) -> Entry:
         if site.define and site.define.name in self.shared.catalog.entries:

@@ -24,8 +24,10 @@ def regions(file: CppFile) -> Ranges:
 
 def _region_starts(file: CppFile) -> Iterator[int]:
     for each in file.directives:
-        if each.keyword == "pragma" and "omp" in (line := file.masked[each.start : each.end]):
-            yield from [each.end] if re.match(r"#\s*pragma\s+" + _OPENS_REGION, line) else ()
+        if each.keyword == "pragma" and re.match(
+            r"#\s*pragma\s+" + _OPENS_REGION, file.masked[each.start : each.end]
+        ):
+            yield each.end
     if not holds(file.masked, "Pragma"):
         return
     for pragma in re.finditer(r'_Pragma\s*\(\s*"' + _OPENS_REGION + r'[^"]*"\s*\)', file.text):

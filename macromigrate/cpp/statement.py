@@ -1,6 +1,7 @@
 """Cuts one check out of the code: its arguments, its stream, and whether it is a statement at all."""
 
 import re
+from collections.abc import Container
 
 from macromigrate.cpp.catalog import PASTE, Entry, Use
 from macromigrate.cpp.file import CppFile, Define
@@ -41,6 +42,14 @@ class Statement:
         self.stream = stream
         self.end = end
         self.unbraced = unbraced
+
+
+class RunsInto(Leave):
+    """A stream lacks its semicolon, and reaches the check whose parenthesis is at `opening`."""
+
+    def __init__(self, opening: int) -> None:
+        super().__init__("unfinished")
+        self.opening = opening
 
 
 def locate(file: CppFile, use: Use) -> Site | None:
@@ -87,15 +96,13 @@ def is_outside_functions(site: Site) -> bool:
     return scope is None
 
 
-def read_statement(file: CppFile, site: Site, entry: Entry, calls: set[int]) -> Statement:
-    """`calls` holds the opening parenthesis of every check, less those that an unfinished one runs into."""
+def read_statement(file: CppFile, site: Site, entry: Entry, calls: Container[int]) -> Statement:
+    """`calls` holds the opening parenthesis of every check in the file."""
     use, code, limit = site.use, site.code, site.scopes.root.end
     if use.opening < 0:
         if use.name.endswith(PASTE):
             raise Leave("pasted-name")
         raise Leave("open-define" if site.define else "used-as-expression")
-    if use.opening not in calls:  # Were it rewritten, the one before it would read as whole.
-        raise Leave("unfinished", "the check before it runs into it")
     arguments, end = split_arguments(code, use.opening, limit)
     unbraced = _require_statement_start(site)
     stream: list[Span] = []
@@ -142,7 +149,7 @@ def _require_statement_start(site: Site) -> bool:
     raise Leave("used-as-expression")
 
 
-def _split_stream(file: CppFile, site: Site, start: int, calls: set[int]) -> tuple[list[Span], int]:
+def _split_stream(file: CppFile, site: Site, start: int, calls: Container[int]) -> tuple[list[Span], int]:
     code, depth = site.code, 0
     items: list[Span] = []
     for match in _STREAM_TOKEN.finditer(code, start, site.scopes.root.end):
@@ -150,10 +157,7 @@ def _split_stream(file: CppFile, site: Site, start: int, calls: set[int]) -> tup
         if token in "([{":
             if not depth and at in calls and _follows_operand(code, at):
                 # This is another check, so the semicolon is missing or under an #if.
-                if file.has_directive(site.use.start, at):
-                    raise Leave("directive-inside")
-                calls.remove(at)
-                raise Leave("unfinished")
+                raise Leave("directive-inside") if file.has_directive(site.use.start, at) else RunsInto(at)
             depth += 1
             if depth > MAX_NESTING:
                 raise Leave("too-deep")
@@ -178,7 +182,11 @@ def _split_stream(file: CppFile, site: Site, start: int, calls: set[int]) -> tup
 def _follows_operand(code: str, opening: int) -> bool:
     """Whether a call comes right after a whole operand, unlike the one in `<< *CHECK_NOTNULL(p)`."""
     name_end = code_before(code, opening)
-    return code[code_before(code, name_end - len(word_before(code, name_end))) - 1] not in "<*&!"
+    before = code_before(code, name_end - len(word_before(code, name_end)))
+    if code[before - 1] == ")":  # It ends a call, or else a cast.
+        before = max(opening_parenthesis(code, before - 1), 1)
+        return code[before - 1] == ">" or bool(word_before(code, code_before(code, before)))
+    return code[before - 1].isalnum() or code[before - 1] in "_\"']}"
 
 
 def _in_template_arguments(item: str) -> bool:

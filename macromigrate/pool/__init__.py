@@ -1,4 +1,4 @@
-"""Runs a task over many items in worker processes, which stop when their parent does."""
+"""Runs a task over many items in worker processes, none of which goes on without its parent."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence

@@ -34,7 +34,7 @@ def map_unordered(
                 fcntl.fcntl(theirs, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
             if not (child := os.fork()):
                 try:
-                    # With these closed, its pipes break when the parent dies.
+                    # With these closed, it ends at its next answer if the parent dies.
                     for descriptor in (ticket_office, ours, *children):
                         os.close(descriptor)
                     _serve(task, items, tickets, theirs)
@@ -48,7 +48,10 @@ def map_unordered(
         answering = chain.from_iterable(iter(readable.poll, None))
         for pipe, _ in islice(answering, len(items)):
             os.write(ticket_office, next(unissued, b""))
-            yield pickle.loads(_read(pipe, int.from_bytes(_read(pipe, _NUMBER))))
+            answer = pickle.loads(_read(pipe, int.from_bytes(_read(pipe, _NUMBER))))
+            if isinstance(answer, Exception):
+                raise answer
+            yield answer
     finally:
         _stop(children)
         os.close(tickets)
@@ -59,7 +62,10 @@ def _serve(task: Callable[[Any], Any], items: Sequence[Any], tickets: int, answe
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports it, once.
     with open(answers, "wb") as pipe:
         while ticket := os.read(tickets, _NUMBER):
-            answer = pickle.dumps(task(items[int.from_bytes(ticket)]))
+            try:
+                answer = pickle.dumps(task(items[int.from_bytes(ticket)]))
+            except Exception as error:
+                answer = pickle.dumps(error)
             pipe.write(len(answer).to_bytes(_NUMBER))
             pipe.write(answer)
             pipe.flush()

@@ -74,7 +74,9 @@ class Condition:
         if isinstance(node, cst.Comparison) and len(node.comparisons) == 1:
             opposite = _OPPOSITES.get(type(node.comparisons[0].operator))
             if opposite and self._is_one_line:
-                left = _MODULE.code_for_node(node.left) if node.left.lpar else _code(node.left)
+                left = _code(node.left)
+                if node.left.lpar or not self.text.startswith(left):
+                    left = _MODULE.code_for_node(node.left)
                 if operator := self.text.startswith(left) and _INVERTIBLE.match(self.text, len(left)):
                     return f"{left} {opposite} {self.text[operator.end() :]}"
         needs_parentheses = isinstance(node, _LOOSER_THAN_NOT) and len(node.lpar) == 1
