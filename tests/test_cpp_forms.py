@@ -76,9 +76,40 @@ def test_a_member_is_looked_up_in_the_header_of_the_same_name():
     assert "GT(size_, 0" in text
 
 
+@pytest.mark.parametrize(
+    ("body", "condition"),
+    [("a + b", "!M"), ("a == b", "(int)M < 2"), ("a, b", "1 < M"), ("a bitand b", "M != 0")],
+)
+def test_a_macro_s_own_operator_may_be_the_loosest(body, condition):
+    assert f"EQ(static_cast<bool>({condition}), true" in flat(
+        f"#define M {body}\nvoid f() {{ CHECK({condition}); }}"
+    )
+
+
 def test_a_comma_hidden_by_a_header_s_macro_is_protected():
     write({"pairs.h": "#define FIRST First<1, 2>()\n"})
-    assert "EQ((k == FIRST), true" in flat('#include "pairs.h"\nvoid f() { CHECK(k == FIRST); }')
+    assert "EQ(static_cast<bool>(k == FIRST), true" in flat(
+        '#include "pairs.h"\nvoid f() { CHECK(k == FIRST); }'
+    )
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "For(n * size, [&](int i)",
+        "Both([&](int* size) { int* size = p; }, [&]",
+        "Run([&](int k = g(n * size), void (*then)(int* size))",
+    ],
+)
+def test_what_only_looks_like_a_parameter_is_no_evidence(head):
+    assert "static_cast<bool>(size)" in statement(head + " { CHECK(size); });", "int size")
+
+
+@pytest.mark.parametrize(
+    "head", ["Run(v[0], [q = v[1]](int a[2], int* p) [[gnu::hot]]", "for (int* p : all) Run([&]"]
+)
+def test_a_lambda_sees_its_parameters_and_the_loop_that_it_is_the_body_of(head):
+    assert "NOT_NULL(p" in statement(head + " { CHECK(p); });")
 
 
 def test_another_function_s_parameter_is_no_evidence():

@@ -58,11 +58,8 @@ class Chooser:
         logical = condition.op in COMPARISONS or condition.op in ("and", "or", "not")
         if not logical or condition.kind not in ("unary", "binary"):
             return False
-        # A macro can bring a looser operator with it.
-        return not (
-            self.operands.has_bare_parameter(condition.text)
-            or self.operands.macros.hides("[|&^?]", condition.text)
-        )
+        # `!SUM` is a number if that macro is `a + b`.
+        return not self.operands.hides_operator(condition.text, beyond_arithmetic=condition.op != "not")
 
     def _truth(self, condition: Expr, text: str) -> Form:
         if self._is_boolean(condition):

@@ -22,7 +22,8 @@ _DECLARATION = re.compile(
     rf"((?:(?:decltype\([^;]*?\)|[\w:]++)(?: ?{_ANGLES}[\w:]*+)?[\s*&]*+){{1,12}}?)"
     r"(?:(\w++)\s*+(?=[;,({\[)]|=(?!=)|:(?!:)|\Z)|(?<=[\s&])\[([\w\s,]++)\](?=\s*[=:]))"
 )
-_ITEM_START = re.compile(r"[(,;]")
+_PUNCTUATION = re.compile(r"[(),;{}]")
+_INIT_CAPTURE = r"[\[,]\s*&?(\w+)\s*=(?!=)"
 _NEXT_DECLARATOR = re.compile(
     r"(?:[^;,(){}<]++|<[^;(){}<>]*+>|<|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)|\{[^{};]*+\})*+"
     r",([\s*&]*+)(\w++)\s*+(?=([;,({\[=:]))"
@@ -101,25 +102,7 @@ class Declarations:
         """A function's parameters, a lambda's captures, or what a loop or condition declares."""
         table = self._heads.get(scope)
         if table is None:
-            table = self._heads[scope] = self.in_parentheses(code, scope.start, scope.opening, scope.kind)
-        return table
-
-    @staticmethod
-    def in_parentheses(code: str, start: int, end: int, kind: str) -> Table:
-        table: Table = {}
-        if kind == "function" and (initializers := _INITIALIZERS.search(code, start, end)):
-            end = initializers.start() + 1
-        elif kind == "lambda":
-            for captured in re.compile(r"[\[,]\s*&?(\w+)\s*=(?!=)").finditer(code, start, end):
-                table[captured[1]] = [("", captured.end(), "")]
-        # `if (a * b)` declares nothing.
-        takes_parameters = kind in ("function", "lambda") or "catch" in code[start:end]
-        at = start
-        while item := _ITEM_START.search(code, at, end):
-            match = _DECLARATION.match(code, item.end(), end + 1)
-            at = match.end() if match else item.end()
-            if match and (takes_parameters or match[3] or code[at : at + 1] in "=:{"):
-                _add(table, match, code, at, not takes_parameters)
+            table = self._heads[scope] = _read_head(code, scope)
         return table
 
     @lazy
@@ -199,6 +182,50 @@ class Declarations:
 
 # A header is often read for its source files just before it is migrated itself.
 declarations_of = lru_cache(maxsize=2)(Declarations)
+
+
+def _read_head(code: str, scope: Scope) -> Table:
+    start, end = scope.start, scope.opening
+    if scope.kind == "function":
+        initializers = _INITIALIZERS.search(code, start, end)
+        return in_parentheses(code, start, initializers.start() + 1 if initializers else end, True)
+    if scope.kind != "lambda":
+        return in_parentheses(code, start, end, "catch" in scope.head)
+    # What stands before the lambda are no parameters of it: `Run(n * size, [&] {`.
+    introducer = _introducer(code, start, end)
+    captures = re.compile(_INIT_CAPTURE).finditer(code, introducer, end)
+    return {
+        **in_parentheses(code, start, introducer, False),
+        **{captured[1]: [("", captured.end(), "")] for captured in captures},
+        **in_parentheses(code, introducer, end, True),
+    }
+
+
+def _introducer(code: str, start: int, end: int) -> int:
+    """The offset of the bracket that opens the lambda whose head ends at `end`."""
+    depth = 0
+    for at in range(end - 1, start - 1, -1):
+        depth += (code[at] in ")]") - (code[at] in "([")
+        if not depth and code[at] == "[" and code[at + 1] != "[":
+            return at
+    return start
+
+
+def in_parentheses(code: str, start: int, end: int, are_parameters: bool) -> Table:
+    """What a head declares. Unless they are parameters, only with a value: `if (a * b)` declares nothing."""
+    table: Table = {}
+    at, parentheses, braces = start, 0, 0
+    while mark := _PUNCTUATION.search(code, at, end):
+        at = mark.end()
+        parentheses += (mark[0] == "(") - (mark[0] == ")")
+        braces += (mark[0] == "{") - (mark[0] == "}")
+        if mark[0] not in "(,;" or braces or (are_parameters and parentheses > 1):
+            continue
+        if match := _DECLARATION.match(code, at, end + 1):
+            at = match.end()
+            if are_parameters or match[3] or code[at : at + 1] in "=:{":
+                _add(table, match, code, at, not are_parameters)
+    return table
 
 
 def _add(table: Table, match: re.Match[str], code: str, at: int, may_list_more: bool) -> None:

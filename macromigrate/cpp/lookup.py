@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from operator import itemgetter
 
-from macromigrate.cpp.declarations import Declaration, Declarations
+from macromigrate.cpp.declarations import Declaration, Declarations, in_parentheses
 from macromigrate.cpp.definitions import Definitions
 from macromigrate.cpp.scopes import Scope, Scopes
 from macromigrate.model import MAX_NESTING
@@ -31,7 +31,7 @@ def visible(
     found, depth = None, 0
     if not members_only and scopes.code[at - 200 if at > 200 else 0 : at].rstrip().endswith((")", "else")):
         # The head of an unbraced `for` or `if`.
-        found = file.in_parentheses(scopes.code, scopes.statement_start(at), at, "block").get(name)
+        found = in_parentheses(scopes.code, scopes.statement_start(at), at, False).get(name)
     while scope and not found and depth < MAX_NESTING:
         if scope.kind == "class":
             found = file.in_body(scopes, scope, name, scope.end)

@@ -13,7 +13,9 @@ from macromigrate.model import Expr
 # Around a #define's parameter in a sentence, to be written as `#parameter`.
 PARAMETER_MARK = "\0"
 _ARITHMETIC = ("*", "/", "%", "+", "-")
-_LOOSE_OPERATOR = r"[|&^?=<>,]"
+_WORD_OPERATOR = r"\b(?:and|or|xor|bitand|bitor|not_eq)\b"
+_LOOSE_OPERATOR = r"[|&^?=<>,]|" + _WORD_OPERATOR
+_ANY_OPERATOR = r'\S\s*[^\w\s@.:"]|' + _WORD_OPERATOR
 _POINTS_INSIDE = ("c_str", "data", "get", "begin", "end", "cbegin", "cend", "rbegin", "rend", "find")
 _VIEWS = ("view", "span", "ref", "piece")
 
@@ -53,10 +55,12 @@ class Operands:
             loose = not re.fullmatch(r"[\w:.@]+", without_parentheses(mask(text)).replace("->", "."))
         else:
             loose = expr.op == "not" or (expr.kind == "binary" and expr.op not in allowed)
-        hidden = self.has_bare_parameter(text) or self.macros.hides(
-            _LOOSE_OPERATOR if allowed else r"\S\s*[^\w\s@.:\"]", text
-        )
-        return f"({text})" if loose or hidden else text
+        return f"({text})" if loose or self.hides_operator(text, bool(allowed)) else text
+
+    def hides_operator(self, text: str, beyond_arithmetic: bool) -> bool:
+        """Whether a macro or parameter, with no parentheses around it, may bring a binary operator."""
+        pattern = _LOOSE_OPERATOR if beyond_arithmetic else _ANY_OPERATOR
+        return self.has_bare_parameter(text) or self.macros.hides(pattern, text)
 
     def compared(self, text: str) -> str:
         return self.tight(text, _ARITHMETIC)

@@ -19,7 +19,9 @@ ScopeKind = Literal["file", "namespace", "linkage", "class", "function", "lambda
 _CONTROL = re.compile(r"(?:.*\W)?(?:(?:if|for|while|switch|catch|constexpr) ?@|else|do|try)")
 _CONTROL_ENDINGS = (" @", "f@", "r@", "e@", "h@", "else", "do", "try")
 _SIMPLE_CONTROL = re.compile(r"(?:else\b\s*+)?(?:(?:if|for|while|switch)\s*+\(|\Z)")
-_LAMBDA = re.compile(r"(?:^|[^\w\]@ ] ?|@ |\b(?:return|else|do) ?)\[[^\[\]]*\][^\[\]=]*(?<![,(])$")
+_LAMBDA = re.compile(
+    r"(?:^|[^\w\]@ ] ?|@ |\b(?:return|else|do) ?)\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\][^\[\]=]*(?<![,(])$"
+)
 _CLASS = re.compile(r"\b(?:class|struct|union|enum)\b(?: ?\w*(?:[A-Z_]|alignas) ?@)*[^@=]*$")
 _MAY_THROW = re.compile(r"noexcept\s*\(\s*false\s*\)")
 _LONGEST_HEAD = 20_000
