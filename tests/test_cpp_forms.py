@@ -30,6 +30,8 @@ def message(check, declarations="", **settings):
         ("int a, int b", "CHECK((int)(n) && a == b);", "EQ(static_cast<bool>((int)(n) && a == b), true"),
         ("std::atomic<int>& n", "CHECK_EQ(n, (a) & b);", "EQ(n == ((a) & b), true"),
         ("std::atomic<int>& n", "CHECK_EQ(n, a<b && c > (d));", "EQ(n == (a<b && c > (d)), true"),
+        ("", "CHECK((n) xor (a) != b);", "EQ(static_cast<bool>((n) xor (a) != b), true"),
+        ("", "CHECK((n) bitand -a != b);", "EQ(static_cast<bool>((n) bitand -a != b), true"),
         ("int n", "CHECK(n > (int)-1);", "GT(n, (int)-1"),
         ("Shape* a", "CHECK_EQ(*a, b);", "EQ(*a == b, true"),
         ("int* a", "CHECK_EQ(*a, b);", "EQ(*a, b"),

@@ -16,7 +16,7 @@ from macromigrate.cpp.scopes import Scope, Scopes
 from macromigrate.lazy import lazy
 
 _ANGLES = r"<(?:[^<>;{}]++|<(?:[^<>;{}]++|<(?:[^<>;{}]++|<[^<>;{}]*+>)*+>)*+>)*+>"
-_NOT_A_TYPE = r"(?!(?:return|else|delete|throw|goto|case|new|do|namespace|not|co_return)\b)"
+_NOT_A_TYPE = r"(?!(?:return|else|delete|throw|goto|case|new|do|namespace|co_return|not|and|or|bitand)\b)"
 _DECLARATION = re.compile(
     rf"\s*+(?:\[\[[^\]]*+\]\]\s*+|case\s[^;:]*+:\s*+)?{_NOT_A_TYPE}"
     rf"((?:(?:decltype\([^;]*?\)|[\w:]++)(?: ?{_ANGLES}[\w:]*+)?[\s*&]*+){{1,12}}?)"

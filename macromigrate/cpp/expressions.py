@@ -30,7 +30,7 @@ _LEAVES: dict[str, Kind] = {
     "null": "null",
 }
 _OPERATORS = {"&&": "and", "||": "or", "!": "not", "not_eq": "!=", "bitand": "&", "bitor": "|", "xor": "^"}
-_LOGIC = ("and", "or", "not")
+_WORD_OPERATORS = frozenset("and or not xor bitand bitor not_eq and_eq or_eq xor_eq".split())
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _SURE_TYPES = ("integer", "real", "char", "bool", "pointer")
 _NOT_TEMPLATE_ARGUMENTS = r"\|\||&&\s*[\w(!*]|\?"
@@ -88,7 +88,7 @@ def _is_misread(part: Expr) -> bool:
     if part.kind in ("unary", "binary"):
         return False
     # The grammar takes `or` for a name where no operator can stand, and it would then pass for one.
-    if part.op in _LOGIC:
+    if part.op in _WORD_OPERATORS or part.text in _WORD_OPERATORS:
         return True
     # `a<b && c > (d)` is no call of a template.
     name = part.op if part.kind in ("call", "method", "member") else part.text
