@@ -41,7 +41,9 @@ class Includes:
             if directive.end > first_use:
                 break
             depth += directive.depth_change
-            if depth == base and self.file.scopes.opening_at(directive.start) < 0:
+            if depth == base and (
+                directive.start < self.first_code or self.file.scopes.opening_at(directive.start) < 0
+            ):
                 found.append(directive)
         return found
 
@@ -70,15 +72,7 @@ class Includes:
         added: dict[int, tuple[str, list[str], str]] = {}
         for include, providers in wanted:
             names = [include.strip('"<>'), *providers]
-            provided = (
-                found
-                for found, header in self.file.includes
-                for name in names
-                if name in header and names_header(header, name)
-            )
-            if not (
-                any(names_header(self.path, name) for name in names) or any(map(self._covers_uses, provided))
-            ):
+            if not any(map(self._provides, names)):
                 at, before, after = self._position(include)
                 added.setdefault(at, (before, [], after))[1].append(include)
         opening, closing = ("#ifdef __cplusplus\n", "#endif\n") if self._is_shared_with_c() else ("", "")
@@ -87,6 +81,13 @@ class Includes:
             lines = "".join(f"#include {name}\n" for name in sorted(names, key=_order))
             edits.append(Edit(at, at, before + opening + lines + closing + after))
         return edits
+
+    def _provides(self, name: str) -> bool:
+        """Whether the file is that header, or includes it for all the rewritten checks."""
+        for directive, header in self.file.includes:
+            if name in header and names_header(header, name) and self._covers_uses(directive):
+                return True
+        return name in self.path and names_header(self.path, name)
 
     def _is_shared_with_c(self) -> bool:
         """Whether the checks are hidden from C, which could not compile the target's header."""
@@ -140,8 +141,10 @@ class Includes:
         )
 
     def _must_lead(self, header: str) -> bool:
+        if header[0] != '"':
+            return False
         own = _stem(self.path).removesuffix("_test").removesuffix("_unittest")
-        return header[0] == '"' and _stem(header) in (own, *_PRECOMPILED)
+        return _stem(header) in (own, *_PRECOMPILED)
 
     def _blocks(self, includes: list[tuple[Directive, str]]) -> list[list[tuple[Directive, str]]]:
         blocks = [includes[:1]]

@@ -25,19 +25,28 @@ UNCLOSED = "`"  # Masks a literal that does not end.
 WORD = re.compile(r"[^\W\d]\w*")
 
 
-def _blank(token: re.Match[str]) -> str:
-    text = token[0]
-    first = text[0]
-    if first in "/\\":
-        return " " * len(text)
-    if len(text) == 1 or text[-1] != first:
-        return UNCLOSED * len(text)
-    return first + "_" * (len(text) - 2) + first
-
-
 def mask(text: str) -> str:
     """`text` with comments and line continuations as spaces, and the inside of literals as underscores."""
-    return _NOT_CODE.sub(_blank, text) if '"' in text or "/" in text or "'" in text or "\\" in text else text
+    if not ('"' in text or "/" in text or "'" in text or "\\" in text):
+        return text
+    # A search for one character is many times faster than a search for any of four.
+    openers = text.replace('"', "/").replace("'", "/").replace("\\", "/")
+    pieces: list[str] = []
+    copied, start = 0, openers.find("/")
+    while start >= 0:
+        end = start + 1
+        if token := _NOT_CODE.match(text, start):
+            first, end = text[start], token.end()
+            if first in "/\\":
+                blank = " " * (end - start)
+            elif end == start + 1 or text[end - 1] != first:
+                blank = UNCLOSED * (end - start)
+            else:
+                blank = f"{first}{'_' * (end - start - 2)}{first}"
+            pieces.append(text[copied:start] + blank)
+            copied = end
+        start = openers.find("/", end)
+    return "".join(pieces) + text[copied:]
 
 
 def tokens_hiding_code(text: str, start: int = 0, end: int | None = None) -> list[re.Match[str]]:

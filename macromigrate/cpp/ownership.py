@@ -1,6 +1,7 @@
 """Same name, other macro: decides whose macro each name is in one file."""
 
 import os
+from functools import lru_cache
 
 from macromigrate.cpp.catalog import Entry, Use
 from macromigrate.cpp.file import CppFile
@@ -23,10 +24,10 @@ class Ownership:
         self._path = path
         self._trusted = trusted
         self._rulebook = rulebook
-        landmarks = sorted(headers.landmarks(path, (include for _, include in file.includes)))
+        landmarks = sorted(headers.landmarks(path, [include for _, include in file.includes]))
         self._named = [header for header, macro in landmarks if not macro]
         self._definers = [
-            (header, macro) for header, macro in landmarks if macro and not self._is_trusted(header)
+            (header, macro) for header, macro in landmarks if macro and not _is_trusted(header, trusted)
         ]
         self._own_name = headers.named(path)
         if self._own_name:
@@ -44,9 +45,6 @@ class Ownership:
             raise Leave(*verdict.args)
         return verdict
 
-    def _is_trusted(self, path: str) -> bool:
-        return any(path == header or names_header(path, os.path.normpath(header)) for header in self._trusted)
-
     def _judge(self, use: Use) -> Entry | Leave:
         reached = [
             entry for entry in use.entries if any(name in entry.dialect.headers for name in self._named)
@@ -57,7 +55,7 @@ class Ownership:
             return Leave("macro-definition")
         definers = [header for header, macro in self._definers if macro == use.name and header != self._path]
         defines_it = use.name in self._file.defines or use.name in self.functions
-        if defines_it and not self._is_trusted(self._path):
+        if defines_it and not _is_trusted(self._path, self._trusted):
             definers.append(self._path)
         selected = {header for other in use.entries for header in other.dialect.headers}
         for header in self._named:
@@ -86,6 +84,11 @@ class Ownership:
 
     def _has_macro(self, dialect: Dialect, name: str) -> bool:
         return any(name in macro.name + macro.debug_name for macro in self._rulebook.family(dialect.name)[1])
+
+
+@lru_cache(maxsize=1024)
+def _is_trusted(path: str, trusted: tuple[str, ...]) -> bool:
+    return any(path == header or names_header(path, os.path.normpath(header)) for header in trusted)
 
 
 def _trust(headers: list[str]) -> list[str]:

@@ -73,9 +73,13 @@ def _field_end(text: str, at: int, quote: str, depth: int) -> int:
 
 def hidden_spans(text: str, strict: bool = True) -> Iterator[Span]:
     """The comments, strings (without their prefixes) and line continuations."""
-    at = 0
-    while token := _NOT_CODE.search(text, at):
-        start, at = token.span()
+    # A search for one character is many times faster than a search for any of four.
+    openers, at = text.replace('"', "#").replace("'", "#").replace("\\", "#"), 0
+    while (start := openers.find("#", at)) >= 0:
+        if not (token := _NOT_CODE.match(text, start)):
+            at = start + 1
+            continue
+        at = token.end()
         if text[start] in "\"'" and (token.lastindex or text[start - 1] in "fFtTrR"):
             try:
                 at = _string_end(text, token, 0)
