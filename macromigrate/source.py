@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import AnyStr
 
 from macromigrate.model import Edit, FileError
@@ -59,6 +59,17 @@ def splice(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
         start = edit.end
     pieces.append(text[start:end])
     return "".join(pieces)
+
+
+def as_whole_lines(text: str, edits: Sequence[Edit]) -> Iterator[Edit]:
+    """Sorted edits, widened to the lines that they touch, less the last one's LF. Neighbours merge."""
+    first = 0
+    for following, edit in enumerate(edits, 1):
+        if following == len(edits) or text.find("\n", edit.end, edits[following].start) >= 0:
+            start, end = text.rfind("\n", 0, edits[first].start) + 1, text.find("\n", edit.end)
+            end = end if end >= 0 else len(text)
+            yield Edit(start, end, splice(text, edits[first:following], start, end))
+            first = following
 
 
 def declared_encoding(python: bytes) -> str:

@@ -9,7 +9,7 @@ from macromigrate.engine import FileResult
 from macromigrate.model import Edit
 from macromigrate.report.terminal import Painter, printable
 from macromigrate.runner import Job
-from macromigrate.source import Source, splice
+from macromigrate.source import Source, as_whole_lines, splice
 
 _CONTEXT = 3
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
@@ -31,16 +31,11 @@ def _lines(text: str) -> list[str]:
 
 def changes(text: str, edits: list[Edit]) -> Iterator[Change]:
     """Sorted edits, as replacements of whole lines."""
-    line = counted = index = 0
-    while index < len(edits):
-        first, start = index, text.rfind("\n", 0, edits[index].start) + 1
-        end = start
-        while index < len(edits) and (index == first or edits[index].start < end or end == len(text)):
-            if edits[index].end >= end:
-                end = text.find("\n", edits[index].end) + 1 or len(text)
-            index += 1
+    line = counted = 0
+    for start, end, replacement in as_whole_lines(text, edits):
         line, counted = line + text.count("\n", counted, start), start
-        old, new = _lines(text[start:end]), _lines(splice(text, edits[first:index], start, end))
+        ending = text[end : end + 1]
+        old, new = _lines(text[start:end] + ending), _lines(replacement + ending)
         while old and new and old[-1] == new[-1]:
             del old[-1], new[-1]
         same = len(os.path.commonprefix([old, new]))

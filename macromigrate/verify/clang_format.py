@@ -12,7 +12,7 @@ from macromigrate.engine import FileResult
 from macromigrate.model import Edit, FileError, UsageError
 from macromigrate.project import is_python
 from macromigrate.runner import Job
-from macromigrate.source import Source, splice
+from macromigrate.source import Source, as_whole_lines, splice
 from macromigrate.verify.parallel import in_threads
 
 
@@ -56,7 +56,7 @@ class ClangFormat:
 
     def _statements(self, path: str, source: Source, edits: list[Edit]) -> list[Edit]:
         """The edits, widened to whole lines and formatted."""
-        regions = list(_whole_lines(source, edits))
+        regions = list(as_whole_lines(source.text, edits))
         # Latin-1 makes each byte one character, as clang-format counts its offsets.
         pieces = [source.encode(piece).decode("latin-1") for piece in _pieces(source.text, regions)]
         text, bounds, at = "".join(pieces), [], 0
@@ -121,16 +121,6 @@ class ClangFormat:
             else:
                 insertions.append(Edit(at, at, line + "\n"))
         return insertions if index == len(old) else includes
-
-
-def _whole_lines(source: Source, edits: list[Edit]) -> Iterator[Edit]:
-    group: list[Edit] = []
-    for edit, following in zip(edits, [*edits[1:], None], strict=True):
-        group.append(edit)
-        start, end = source.line_start(group[0].start), source.line_end(edit.end)
-        if following is None or following.start > end:
-            yield Edit(start, end, splice(source.text, group, start, end))
-            group = []
 
 
 def _pieces(text: str, edits: list[Edit]) -> Iterator[str]:
