@@ -63,9 +63,11 @@ def settles(data, name):
     # In code that cannot be read, a rewrite can change how its neighbours read.
     if name == "a.cc" and not brackets_match(data):
         return
-    if result.changed and all(finding.reason != "invalid-python" for finding in result.findings):
+    # Unsafe fixes also reach inside a check whose parentheses hold a bare semicolon.
+    unreadable = "unfinished" if name == "a.cc" and migrator.settings.unsafe_fixes else "invalid-python"
+    if result.changed and all(finding.reason != unreadable for finding in result.findings):
         migrated = result.data
-        assert not migrator.migrate(migrated, path, ROOT, name).changed, "a second run changes it"
+        assert not migrator.migrate(migrated, path, ROOT, name).changed, f"a second run changes {data!r}"
         assert name != "a.py" or is_python(migrated) or not is_python(data), "it is no longer Python"
 
 

@@ -141,6 +141,7 @@ def test_both_branches_of_a_split_statement_are_left():
 def test_a_stream_that_runs_into_the_next_check_is_unfinished():
     assert reasons("#define M CHECK(a) << b CHECK(c) << d") == ["unfinished", "unfinished"]
     assert reasons('CHECK(a) << g()\nCHECK(b) << "text"\nCHECK(c);') == ["unfinished"] * 3
+    assert reasons("case 1: LOG(FATAL) << a\ndefault: LOG(FATAL) << b;") == ["unfinished"] * 2
     assert reasons("CHECK(a) << f([] { CHECK(b); }) CHECK(c);") == ["unfinished", None, "unfinished"]
 
 

@@ -262,6 +262,10 @@ def test_an_import_inside_a_function_hides_the_class_until_it_has_run():
     assert reasons(text, "a.py", exception="pkg.errors:Bad") == ["shadowed-exception", None]
 
 
+def test_an_ignore_comment_covers_a_continued_line():
+    assert reasons("# macromigrate: ignore\nassert a; assert b; \\\nassert c\n", "a.py") == ["ignored"] * 3
+
+
 def test_a_misplaced_assert_spoils_its_whole_line():
     assert reasons("a; assert b; c: assert d\n", "a.py") == ["invalid-python"] * 2
     assert reasons("def f(); assert a; assert b; c:\n", "a.py") == [None] * 2

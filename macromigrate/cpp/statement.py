@@ -180,13 +180,13 @@ def _split_stream(file: CppFile, site: Site, start: int, calls: Container[int]) 
 
 
 def _follows_operand(code: str, opening: int) -> bool:
-    """Whether a call comes right after a whole operand, unlike the one in `<< *CHECK_NOTNULL(p)`."""
+    """Whether no operator or cast stands before a call, as one does in `<< *CHECK_NOTNULL(p)`."""
     name_end = code_before(code, opening)
     before = code_before(code, name_end - len(word_before(code, name_end)))
     if code[before - 1] == ")":  # It ends a call, or else a cast.
         before = max(opening_parenthesis(code, before - 1), 1)
         return code[before - 1] == ">" or bool(word_before(code, code_before(code, before)))
-    return code[before - 1].isalnum() or code[before - 1] in "_\"']}"
+    return code[before - 1] not in "<>*&!+-/%|^~="
 
 
 def _in_template_arguments(item: str) -> bool:

@@ -106,7 +106,8 @@ class _FileMigration:
     def run(self) -> Outcome:
         source, code, shared = self.source, self.code, self.shared
         lines = lines_with_asserts(code, self.readable)
-        spans = [(start, line.end) for line in lines for start in line.asserts]
+        # A comment covers a whole logical line, since a rewrite would move the rest of it out of reach.
+        spans = [(line.start, line.end) for line in lines]
         suppressions = Suppressions(source, lambda at: code[at] == " ", spans)
         generated = bool(lines) and is_generated(source.text[: min(self._preamble_end(), 10_000)])
         batch = Batch()
@@ -153,12 +154,13 @@ class _FileMigration:
         step = self._step(margin)
         indent = margin + step * (line.colon >= 0)
         rewritten, rewrites = [], {}
-        asked = "generated-file" if generated else "ignored" if self._has_ignore_comment(line) else ""
+        is_ignored = suppressions.ignores(line.start) or self._has_ignore_comment(line)
+        reason = line.problem or ("generated-file" if generated else "ignored" if is_ignored else "")
         for start, commas in line.asserts.items():
             where = (_KEYWORD, source.line(start), source.column(start), start, ends.get(start, line.end))
             try:
-                if line.problem or asked or suppressions.ignores(start):
-                    raise Leave(line.problem or asked or "ignored")
+                if reason:
+                    raise Leave(reason)
                 rewrites[start] = yield from self._rewrite(start, ends[start], commas, indent, step)
                 rewritten.append((where, rewrites[start].reason))
             except Leave as left:
@@ -167,7 +169,7 @@ class _FileMigration:
                 self.findings.append(Finding(*where, None, "too-deep"))
         if rewrites:
             edit = self._edit(line, rewrites, indent)
-            self.findings += [Finding(*where, edit, reason) for where, reason in rewritten]
+            self.findings += [Finding(*where, edit, stays) for where, stays in rewritten]
 
     def _has_ignore_comment(self, line: Line) -> bool:
         markers = self.shared.dialect.ignore_comments
