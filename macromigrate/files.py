@@ -96,11 +96,8 @@ def _write_like(path: str, data: bytes, model: os.stat_result) -> None:
     except FileExistsError:
         os.unlink(path)
         descriptor = os.open(path, _CREATE_FLAGS, 0o600)
-    try:
-        while data:
-            data = data[os.write(descriptor, data) :]
-    finally:
-        os.close(descriptor)
+    with open(descriptor, "wb") as file:
+        file.write(data)
     if sys.platform != "win32" and (model.st_uid, model.st_gid) != (os.geteuid(), os.getegid()):
         with suppress(PermissionError):
             os.chown(path, model.st_uid, model.st_gid)

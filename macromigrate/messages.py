@@ -96,7 +96,7 @@ class Describer:
         if holds and condition.kind == "binary" and condition.op in ("and", "or"):
             return self._compound(condition)
         clause = self._clause(condition, holds)
-        return self.sentence(self._spell(clause, clause.subject), clause.shape, clause.received)
+        return self.sentence(self._spell(clause), clause.shape, clause.received)
 
     def sentence(self, clause: str, shape: str, received: Received) -> Sentence:
         shown = [pair for pair in received if pair[1]]
@@ -137,9 +137,9 @@ class Describer:
         name = "." + expr.op.partition("<")[0] if expr.kind == "method" else expr.op.removeprefix("std::")
         return name + ("()" if len(expr.args) == 1 else "(_)")
 
-    def _spell(self, clause: Clause, subject: str) -> str:
+    def _spell(self, clause: Clause) -> str:
         template = self.sentences["clause" if clause.positive else "negative-clause"]
-        return fill(template, {"a": subject, "predicate": clause.predicate})
+        return fill(template, {"a": clause.subject, "predicate": clause.predicate})
 
     def _says(self, subject: Expr, key: str, positive: bool, other: str = "") -> Clause:
         predicate = fill(self.wording["predicates"][key], {"b": other})
@@ -248,21 +248,22 @@ class Describer:
         if expr.op == "and" and len(terms) == 2 and (interval := self._interval(*terms)):
             return interval
         if len(terms) > _MAX_CLAUSES or any(term.op in ("and", "or") for term in terms):
-            whole = self._says(expr, "true", True)
-            return self.sentence(self._spell(whole, whole.subject), "true", ())
+            return self.sentence(self._spell(self._says(expr, "true", True)), "true", ())
         clauses = [self._clause(term, True) for term in terms]
         first = clauses[0]
         if any(clause.subject != first.subject or not clause.positive for clause in clauses):
             return self.sentence(
-                self._list(expr.op, [self._spell(clause, clause.subject) for clause in clauses]), expr.op, ()
+                self._list(expr.op, [self._spell(clause) for clause in clauses]), expr.op, ()
             )
         # One subject: "to equal 1 or 3". Only the first clause is sure to have been evaluated.
         verb = first.predicate.partition(" ")[0] + " "
         predicates = [first.predicate, *(clause.predicate.removeprefix(verb) for clause in clauses[1:])]
         if not all(clause.predicate.startswith(verb) for clause in clauses):
-            predicates[1:] = [self._spell(clause, "").strip() for clause in clauses[1:]]
+            for clause in clauses[1:]:
+                clause.subject = ""
+            predicates[1:] = [self._spell(clause).strip() for clause in clauses[1:]]
         first.predicate = self._list(expr.op, predicates)
-        return self.sentence(self._spell(first, first.subject), expr.op, first.received[:1])
+        return self.sentence(self._spell(first), expr.op, first.received[:1])
 
     def _list(self, operator: str, items: list[str]) -> str:
         return fill(self.sentences[operator], {"a": self.sentences["comma"].join(items[:-1]), "b": items[-1]})
@@ -279,5 +280,5 @@ class Describer:
                 bounds = Expr("other", f"{opening}{low.text}, {high.text}{closing}")
                 clause = self._says(subject, "range", True, self.term(bounds))
                 shown = self.facts.shown(subject, low) or self.facts.shown(subject, high)
-                return self.sentence(self._spell(clause, clause.subject), "range", ((clause.subject, shown),))
+                return self.sentence(self._spell(clause), "range", ((clause.subject, shown),))
         return None

@@ -128,13 +128,14 @@ class Source:
 
     def in_original(self, edit: Edit) -> Edit:
         """The same edit with offsets into `original`, and the line ending of the line that it is on."""
+        if not (self._has_cr or self._bom_length):
+            return edit
         text = edit.text.replace("\n", self._ending_near(edit.start)) if self._has_cr else edit.text
         return Edit(self._original_offset(edit.start), self._original_offset(edit.end), text)
 
     def apply(self, edits: Iterable[Edit]) -> str:
         """The original with edits that are sorted and disjoint."""
-        is_plain = not (self._has_cr or self._bom_length)
-        return splice(self.original, edits if is_plain else map(self.in_original, edits))
+        return splice(self.original, map(self.in_original, edits))
 
     def _original_offset(self, offset: int) -> int:
         return offset + self._bom_length + bisect_left(self._crlf_offsets, offset)

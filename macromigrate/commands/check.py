@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 from macromigrate.commands.session import Session
@@ -20,10 +21,12 @@ def main(arguments: Namespace) -> int:
     results = session.results(
         Runner.preview if needs_text else Runner.check, progress=not sys.stdout.isatty()
     )
-    for piece in _rendered(settings.output_format, session.counted(results)):
-        sys.stdout.write("" if only_counts else piece)
+    counted = session.counted(results)
     if only_counts:
-        sys.stdout.write("".join(f"{line}\n" for line in summary.statistics()))
+        deque(counted, maxlen=0)  # Only the summary is wanted.
+        sys.stdout.writelines(f"{line}\n" for line in summary.statistics())
+    else:
+        sys.stdout.writelines(_rendered(settings.output_format, counted))
     status = session.finish(False, summary.statistics() if settings.statistics and not for_people else ())
     return status or int(bool(summary.changed) or (settings.strict and summary.fails_strict))
 

@@ -22,7 +22,6 @@ class Entry:
         self.debug_only = debug_only
         self.style = macro.message or dialect.message
         self.operand_count = macro.operand_count
-        self.first_argument = macro.first_argument
 
 
 class Use:
@@ -62,7 +61,9 @@ class Catalog:
             for macro in macros:
                 for name in macro.name + macro.debug_name:
                     self.entries.setdefault(name, []).append(Entry(dialect, macro, name in macro.debug_name))
-        needles = stems(entry.first_argument or name for name, all_ in self.entries.items() for entry in all_)
+        needles = stems(
+            entry.macro.first_argument or name for name, all_ in self.entries.items() for entry in all_
+        )
         self._needles = [needle.encode() for needle in needles]
         # The longest stem is the likeliest to be a check, and one check settles `occurs_in`.
         self._patterns = [_pattern(stem, self.entries) for stem in reversed(stems(self.entries))]
@@ -92,7 +93,7 @@ class Catalog:
     def _starting_with(self, prefix: str) -> list[Entry]:
         """`LOG_##severity` is seldom a check, as `LOG_IF` is one only with a certain argument."""
         longer = [entries for name, entries in self.entries.items() if name.startswith(prefix)]
-        return longer[0] if longer and not any(entries[0].first_argument for entries in longer) else []
+        return longer[0] if longer and not any(entries[0].macro.first_argument for entries in longer) else []
 
     def _matches(self, code: str, any_argument: bool = False) -> Iterator[Use]:
         for pattern in self._patterns:
@@ -106,7 +107,7 @@ class Catalog:
                 if match[3]:
                     name = name.removesuffix(PASTE).rstrip()
                     entries, name = self._starting_with(name), name + PASTE
-                if entries and entries[0].first_argument and not (any_argument and not match[2]):
-                    entries = [entry for entry in entries if entry.first_argument == match[2]]
+                if entries and entries[0].macro.first_argument and not (any_argument and not match[2]):
+                    entries = [entry for entry in entries if entry.macro.first_argument == match[2]]
                 if entries:
                     yield Use(name, start, opening, entries)

@@ -48,6 +48,8 @@ Step = tuple[list[str], list[Landmark]]  # Includes or headers to follow, and wh
 
 def names_header(include: str, header: str) -> bool:
     """Whether an include as written, or a path, is the header (or in the folder) that a rule file names."""
+    if header not in include:
+        return False
     if header.startswith("<"):
         return include == header
     path = "/" + include.strip('"<>')
@@ -76,7 +78,7 @@ class Headers:
     def _named(self, include: str) -> str | None:
         """The entry of a rule file that names this header."""
         for header in self._named_headers:
-            if header in include and names_header(include, header):
+            if names_header(include, header):
                 return header
         return None
 

@@ -85,20 +85,16 @@ class Includes:
     def _provides(self, name: str) -> bool:
         """Whether the file is that header, or includes it for all the rewritten checks."""
         for directive, header in self.file.includes:
-            if name in header and names_header(header, name) and self._covers_uses(directive):
+            if names_header(header, name) and self._covers_uses(directive):
                 return True
-        return name in self.path and names_header(self.path, name)
+        return names_header(self.path, name)
 
     def _is_shared_with_c(self) -> bool:
         """Whether the checks are hidden from C, which could not compile the target's header."""
-        lines = (
-            (each, self.file.masked[each.start : each.end])
+        return any(
+            re.fullmatch(_IF_CPLUSPLUS, self.file.masked[each.start : each.end]) and self._covers_uses(each)
             for each in self.file.directives
             if each.depth_change > 0
-        )
-        return any(
-            "__cplusplus" in line and re.fullmatch(_IF_CPLUSPLUS, line) and self._covers_uses(directive)
-            for directive, line in lines
         )
 
     def _covers_uses(self, include: Directive) -> bool:

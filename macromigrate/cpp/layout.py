@@ -1,7 +1,6 @@
 """Wraps a call to the line length. Columns count from the start of the line, in spaces."""
 
 import re
-from operator import attrgetter
 from typing import NamedTuple
 
 from macromigrate.cpp.lex import mask
@@ -11,7 +10,6 @@ from macromigrate.model import Part
 HANG = 4
 _NARROWEST = 24
 _NEVER_FITS = 1 << 20
-_IS_VALUE = attrgetter("is_value")
 _BREAK_TOKEN = (
     r'[(\[{]|[)\]}]|, |(?<=")(?= ")| (?:\|\||&&|[=!<>]=|<<|[-<>+*/%|&?:=]) |(?<=[\w)])(?:\.|->)(?=[^\W\d])'
 )
@@ -181,7 +179,7 @@ class Layout:
             return [f"{margin}{self.flat_message}{closing}"]
         lines: list[str] = []
         # Text and values that alternate read as a sentence, so they share lines. A format's values do not.
-        fills = len(parts) > 1 and not all(map(_IS_VALUE, parts[1:]))
+        fills = any(not part.is_value for part in parts[1:])
         last = len(parts) - 1
         for index, piece in enumerate(self.pieces):
             tail = closing if index == last else ","

@@ -57,7 +57,7 @@ def tokens_hiding_code(text: str, start: int = 0, end: int | None = None) -> lis
 def code_before(code: str, at: int, floor: int = 0) -> int:
     """The offset just past the last code character before `at`, or `floor`."""
     while at > floor:
-        start = at - 120 if at - 120 > floor else floor
+        start = max(floor, at - 120)
         if length := len(code[start:at].rstrip()):
             return start + length
         at = start

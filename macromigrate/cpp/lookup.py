@@ -29,7 +29,7 @@ def visible(
     """The nearest declarations. There are several for overloads, and under the branches of an #if."""
     scope: Scope | None = scopes.at(at)
     found, depth = None, 0
-    if not members_only and scopes.code[at - 200 if at > 200 else 0 : at].rstrip().endswith((")", "else")):
+    if not members_only and scopes.code[max(at - 200, 0) : at].rstrip().endswith((")", "else")):
         # The head of an unbraced `for` or `if`.
         found = in_parentheses(scopes.code, scopes.statement_start(at), at, False).get(name)
     while scope and not found and depth < MAX_NESTING:

@@ -37,7 +37,7 @@ class Ownership:
 
     def entry_for(self, use: Use) -> Entry:
         """The meaning of a use, or Leave if it may have another."""
-        key = use.name + use.entries[0].first_argument
+        key = use.name + use.entries[0].macro.first_argument
         if key not in self._verdicts:
             self._verdicts[key] = self._judge(use)
         verdict = self._verdicts[key]

@@ -57,9 +57,7 @@ class Placement:
         self.width = width - 2 if site.define else width
         self.start = start = site.use.start
         self.line_start = line_start = source.line_start(start)
-        before = source.text[
-            line_start if start - line_start < _LOOK_AROUND else start - _LOOK_AROUND : start
-        ]
+        before = source.text[max(line_start, start - _LOOK_AROUND) : start]
         self.margin = margin = self._margin_at(line_start)
         self.starts_line = len(margin) == start - line_start
         self.column = len(before.expandtabs(TAB))
@@ -92,9 +90,8 @@ class Placement:
         body[-1] += around[1]
         if not frame.opening:
             body[0] = body[0].lstrip(" ")
-        return self._finished(frame.start, "\n".join(frame.opening + body + frame.closing)), "\n".join(
-            call_lines
-        )
+        edit = self._finished(frame.start, "\n".join(frame.opening + body + frame.closing))
+        return edit, "\n".join(call_lines)
 
     def _braces(self) -> _Frame:
         text, indent = self.source.text, self.indent

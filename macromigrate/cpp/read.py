@@ -68,7 +68,7 @@ def read_check(
 ) -> tuple[Check, list[str]]:
     """The check, and the macro's own arguments as they are written."""
     macro, style, count = entry.macro, entry.style, entry.operand_count
-    spans = statement.arguments[1:] if entry.first_argument else statement.arguments
+    spans = statement.arguments[1:] if macro.first_argument else statement.arguments
     arguments = [_source_of(source, span, nested) for span in spans]
     tested, rest = arguments[:count], arguments[count:]
     if macro.test == "unsupported":

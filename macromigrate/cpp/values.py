@@ -33,9 +33,8 @@ class Values:
     def _type_of(self, value: Part) -> Type:
         return self.evidence.type_of(parse(value.text))
 
-    def need_stream(self, message: list[Part]) -> bool:
+    def need_stream(self, values: list[Part]) -> bool:
         """Evidence that handing the values to a formatter would not print what the source does."""
-        values = [part for part in message if part.is_value]
         if self.rules.style == "printf" and not all(map(self._as_c_string, values)):
             return True
         if self.source_style in ("printf", "tinyformat"):

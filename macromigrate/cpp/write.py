@@ -47,8 +47,8 @@ class Writer:
         rules, macro = self.target.message, entry.macro
         values = Values(rules, operands, entry.style)
         author = authored(check.message if decision.message is None else [Part(escape(decision.message))])
-        given = tuple([part.text for part in author if part.is_value]) if author else ()
-        streams = bool(given) and ("stream" in decision.cautions or values.need_stream(author))
+        given = [part for part in author if part.is_value]
+        streams = bool(given) and ("stream" in decision.cautions or values.need_stream(given))
         only_appended = bool(macro.append) and len(check.message) == len(macro.append)
         needs_lead = not author or only_appended or leading_length(author, not streams) < rules.minimum_length
         # The source printed the operands, and this form will not.
@@ -65,7 +65,7 @@ class Writer:
         call = self._call(form, kind, compose(lead, author, values, streams))
         if streams:
             return call, macro.includes + rules.stream_includes, ()
-        return call, macro.includes, given if rules.copies_values else ()
+        return call, macro.includes, tuple([part.text for part in given]) if rules.copies_values else ()
 
     def _call(self, form: Form, kind: str, message: list[Part]) -> Call:
         name, templates, wrapper, spelled_kind = self._spelling(form.key, kind)

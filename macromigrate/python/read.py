@@ -74,9 +74,7 @@ class Condition:
         if isinstance(node, cst.Comparison) and len(node.comparisons) == 1:
             opposite = _OPPOSITES.get(type(node.comparisons[0].operator))
             if opposite and self._is_one_line:
-                left = _code(node.left)
-                if node.left.lpar or not self.text.startswith(left):
-                    left = _MODULE.code_for_node(node.left)
+                left = _MODULE.code_for_node(node.left)
                 if operator := self.text.startswith(left) and _INVERTIBLE.match(self.text, len(left)):
                     return f"{left} {opposite} {self.text[operator.end() :]}"
         needs_parentheses = isinstance(node, _LOOSER_THAN_NOT) and len(node.lpar) == 1
@@ -123,7 +121,7 @@ def parses(statement: str) -> bool:
 
 def _always_true(node: cst.BaseExpression) -> bool:
     match node:
-        case cst.Comparison():
+        case cst.Comparison():  # The usual one goes first, since each failed case is slow.
             return False
         case cst.SimpleString():
             return bool(node.raw_value.replace("\\\n", ""))
