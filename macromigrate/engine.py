@@ -8,6 +8,7 @@ from macromigrate.model import NO_CHOICES, Choices, Edit, FileError, Finding, No
 from macromigrate.project import suffix_of
 from macromigrate.rulebook import Rulebook
 from macromigrate.schema import unknown
+from macromigrate.search import contains
 from macromigrate.settings import DEFAULT_DIALECTS, Settings
 from macromigrate.source import Source, outermost
 from macromigrate.suppressions import MARKER
@@ -119,15 +120,17 @@ class Migrator:
             raise FileError("it is UTF-16, UTF-32 or binary; save it as UTF-8 and run again")
 
     def _python_file(self, data: bytes, path: str, choices: Choices) -> tuple[Source | None, Outcome]:
-        if b"assert" in data or _MARKER in data or (self.settings.exception and b"except" in data):
+        words = (b"assert", _MARKER, b"except") if self.settings.exception else (b"assert", _MARKER)
+        if any(contains(data, word) for word in words):
             return self.python.migrate(data, path, choices)
         return None, Outcome()
 
     def _cpp_file(self, data: bytes, path: str, root: str, choices: Choices) -> tuple[Source | None, Outcome]:
         source, outcome = None, Outcome()
-        if self.catalog.may_occur_in(data) or _MARKER in data:
+        is_marked = contains(data, _MARKER)
+        if is_marked or self.catalog.may_occur_in(data):
             source = Source(data)
-            if self.catalog.occurs_in(source.text) or MARKER in source.text:
+            if is_marked or self.catalog.occurs_in(source.text):
                 outcome = self._cpp.migrate(source, path, root, choices)
         if self.catalog.may_have_dependants_in(data):
             from macromigrate.cpp.dependants import find_dependants

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from typing import AnyStr
 
 from macromigrate.model import Edit, FileError
 
@@ -11,11 +10,6 @@ _BOM = "\ufeff"
 
 
 Span = tuple[int, int]
-
-
-def holds(text: AnyStr, word: AnyStr) -> bool:
-    """`word in text`. `rfind` goes by a word's first letter, and is twice as fast if that is a rare one."""
-    return text.rfind(word) >= 0
 
 
 def trim(code: str, start: int, end: int) -> Span:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 
 from macromigrate.model import Note
+from macromigrate.search import starting_with
 from macromigrate.source import Source
 
 MARKER = "macromigrate:"
-_COMMENT = re.compile(MARKER + r"[ \t]*ignore(-file)?(?![\w-])")
+_IGNORE = r"[ \t]*ignore(-file)?(?![\w-])"
 _GENERATED = (
     r"@generated|\b(?:file|code) (?:is |was |has been )?(?:auto(?:matically)?[- ]?)?generated\b"
     r"|^\W*auto(?:matically)?[- ]?generated\b|\bdo not (?:edit|modify|change)\b"
@@ -31,7 +32,7 @@ class Suppressions:
         self._ignored: set[int] = set()
         self._unused: list[int] = []
         lines = set()
-        for comment in _COMMENT.finditer(source.text):
+        for comment in starting_with(MARKER, _IGNORE, source.text):
             if in_comment(comment.start()):
                 if comment[1]:
                     self._file_line = source.line(comment.start())

@@ -1,14 +1,13 @@
 """The macros of the selected dialects by name, and the quick searches for them."""
 
-import re
 from collections.abc import Iterable, Iterator
 from os.path import commonprefix
 
 from macromigrate.rulebook import Family
 from macromigrate.ruletypes import Dialect, Macro
-from macromigrate.source import holds
+from macromigrate.search import contains, starting_with
 
-_NAME_END = r"\w*+(?:\s*+(?:(\()\s*+(\w*)|(##)(?=[\s\w#]{1,200}\()))?"
+_NAME_END = r"\w*+(?:(?=\s*+(\()\s*+(\w*))|(?=\s*+(##)[\s\w#]{1,200}\())?"
 _SHORTEST_NEEDLE = 4
 PASTE = "##"
 
@@ -46,11 +45,11 @@ def stems(names: Iterable[str]) -> list[str]:
     return kept
 
 
-def _pattern(stem: str, names: Iterable[str]) -> re.Pattern[str]:
-    """It starts with a literal, which is searched for many times faster, and looks back for the rest."""
+def _after_stem(stem: str, names: Iterable[str]) -> str:
+    """The pattern of a use from the end of its stem on. It looks back for the start of the name."""
     starts = sorted({name[: name.index(stem) + len(stem)] for name in names if stem in name})
     looks_back = "|".join(rf"(?<=\b{start})" for start in starts)
-    return re.compile(f"{stem}(?:{looks_back}){_NAME_END}")
+    return f"(?:{looks_back}){_NAME_END}"
 
 
 class Catalog:
@@ -66,7 +65,7 @@ class Catalog:
         )
         self._needles = [needle.encode() for needle in needles]
         # The longest stem is the likeliest to be a check, and one check settles `occurs_in`.
-        self._patterns = [_pattern(stem, self.entries) for stem in reversed(stems(self.entries))]
+        self._patterns = [(stem, _after_stem(stem, self.entries)) for stem in reversed(stems(self.entries))]
         self.death_tests = tuple(name for dialect in self.dialects for name in dialect.death_tests)
         throws = [dialect.throws for dialect in self.dialects] + [
             macro.throws for _, all_ in families for macro in all_
@@ -77,10 +76,10 @@ class Catalog:
         self._dependant_needles = [needle.encode() for needle in needles + ["catch"] * bool(self.thrown)]
 
     def may_have_dependants_in(self, data: bytes) -> bool:
-        return any(holds(data, needle) for needle in self._dependant_needles)
+        return any(contains(data, needle) for needle in self._dependant_needles)
 
     def may_occur_in(self, data: bytes) -> bool:
-        return any(holds(data, needle) for needle in self._needles)
+        return any(contains(data, needle) for needle in self._needles)
 
     def occurs_in(self, text: str) -> bool:
         """A quick test of unmasked text, in which a comment may stand after the name."""
@@ -96,18 +95,15 @@ class Catalog:
         return longer[0] if longer and not any(entries[0].macro.first_argument for entries in longer) else []
 
     def _matches(self, code: str, any_argument: bool = False) -> Iterator[Use]:
-        for pattern in self._patterns:
-            at = 0
-            while match := pattern.search(code, at):
-                start, opening = match.start(), match.start(1)
-                at = opening if opening >= 0 else match.end()
+        for stem, rest in self._patterns:
+            for match in starting_with(stem, rest, code):
+                start, end = match.span()
                 while start and (code[start - 1].isalnum() or code[start - 1] in "_$"):
                     start -= 1
-                entries = self.entries.get(name := code[start:at].rstrip())
+                entries = self.entries.get(name := code[start:end])
                 if match[3]:
-                    name = name.removesuffix(PASTE).rstrip()
                     entries, name = self._starting_with(name), name + PASTE
                 if entries and entries[0].macro.first_argument and not (any_argument and not match[2]):
                     entries = [entry for entry in entries if entry.macro.first_argument == match[2]]
                 if entries:
-                    yield Use(name, start, opening, entries)
+                    yield Use(name, start, match.start(1), entries)

@@ -14,6 +14,7 @@ from macromigrate.cpp.lex import (
 )
 from macromigrate.cpp.scopes import Scope, Scopes
 from macromigrate.lazy import lazy
+from macromigrate.search import find, holds, searchable, starting_with
 
 _ANGLES = r"<(?:[^<>;{}]++|<(?:[^<>;{}]++|<(?:[^<>;{}]++|<[^<>;{}]*+>)*+>)*+>)*+>"
 _NOT_A_TYPE = r"(?!(?:return|else|delete|throw|goto|case|new|do|namespace|co_return|not|and|or|bitand)\b)"
@@ -28,7 +29,8 @@ _NEXT_DECLARATOR = re.compile(
     r"(?:[^;,(){}<]++|<[^;(){}<>]*+>|<|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)|\{[^{};]*+\})*+"
     r",([\s*&]*+)(\w++)\s*+(?=([;,({\[=:]))"
 )
-_CLASSES = [re.compile(keyword + r"\s([^;{}()]*+)\{") for keyword in ("class", "struct", "enum")]
+_CLASS_HEAD = r"\s([^;{}()]*+)\{"
+_DECLARED_NAME = r"\w*+\s*+(?:<[^;{}()]*>)?\s*+(\w++)\s*[;={A-Z]"
 _INITIALIZERS = re.compile(r"\)[\w\s]*+:(?!:)")
 _FUNCTION_BODY = re.compile(r"\)[\w\s]*+\{")
 _MOST_OVERLOADS = 8
@@ -108,8 +110,8 @@ class Declarations:
     @lazy
     def _class_openings(self) -> dict[str, list[int]]:
         openings: dict[str, list[int]] = {}
-        for pattern in _CLASSES:
-            for match in pattern.finditer(self.file.code):
+        for keyword in ("class", "struct", "enum"):
+            for match in starting_with(keyword, _CLASS_HEAD, self.file.code):
                 head = without_templates(match[1].replace("::", " ")).partition(":")[0]
                 if names := [word for word in head.split() if word != "final"]:
                     found = openings.setdefault(names[-1], [])
@@ -118,16 +120,16 @@ class Declarations:
 
     def classes(self, name: str) -> list[Scope]:
         """The bodies of the classes and enums of this name."""
-        if len(self.text) < _LONG_FILE and name not in self.text:
+        if len(self.text) < _LONG_FILE and not holds(self.text, name):
             return []
         return [self.file.scopes.at(opening) for opening in self._class_openings.get(name, ())]
 
     def may_declare_method(self, name: str) -> bool:
         """Whether the name stands before a parenthesis other than in a call on an object."""
-        text, call, at = self.text, name + "(", len(self.text)
-        if len(text) > _LONG_FILE:
+        if len(self.text) > _LONG_FILE:
             return True
-        while (at := text.rfind(call, 0, at)) >= 0:
+        text, call, at = searchable(self.text), searchable(name) + "(", -1
+        while (at := find(text, call, at + 1)) >= 0:
             before = text[at - 1]
             if not (before in "._>" or before.isalnum()):
                 return True
@@ -143,7 +145,7 @@ class Declarations:
         return heads
 
     def functions(self, name: str) -> list[Function]:
-        if len(self.text) < _LONG_FILE and name + "(" not in self.text:
+        if len(self.text) < _LONG_FILE and not holds(self.text, name + "("):
             return []
         code, closing = self.file.code, self.file.scopes.closing
         return [
@@ -154,27 +156,26 @@ class Declarations:
     @lazy
     def aliases(self) -> dict[str, str]:
         code = self.file.code
-        typedefs = {name: type_ for type_, name in re.findall(r"typedef\s([^;{}]*)\b(\w+)\s*;", code)}
-        return typedefs | dict(re.findall(r"using\s+(\w+)\s*=([^;]*)", code))
+        typedefs = {each[2]: each[1] for each in starting_with("typedef", r"\s([^;{}]*)\b(\w+)\s*;", code)}
+        return typedefs | {each[1]: each[2] for each in starting_with("using", r"\s+(\w+)\s*=([^;]*)", code)}
 
     @lazy
     def fixed_members(self) -> set[str]:
         """Names declared anywhere in the file with a type that cannot be copied."""
-        names: set[str] = set()
-        for word in ("atomic", "unique_ptr"):
-            if word in self.text:
-                names.update(
-                    re.findall(rf"{word}\w*+\s*+(?:<[^;{{}}()]*>)?\s*+(\w++)\s*[;={{A-Z]", self.file.code)
-                )
-        return names
+        return {
+            declared[1]
+            for word in ("atomic", "unique_ptr")
+            if holds(self.text, word)
+            for declared in starting_with(word, _DECLARED_NAME, self.file.code)
+        }
 
     @lazy
     def printed_types(self) -> list[tuple[str, Scope]]:
         """For each `operator<<` on a stream: the type that it prints, and the scope that declares it."""
-        if "operator" not in self.text or "stream" not in self.text:
+        if not (holds(self.text, "operator") and holds(self.text, "stream")):
             return []
         code, found = self.file.code, []
-        for match in re.finditer(r"operator\s*<<\s*(\()[^,()]*stream[^,()]*,", code):
+        for match in starting_with("operator", r"\s*<<\s*(\()[^,()]*stream[^,()]*,", code):
             parameter = code[match.end() : closing_parenthesis(code, match.start(1))].strip()
             found.append((re.sub(r"(?<=[\s&*>])\w+$", "", parameter), self.file.scopes.at(match.start())))
         return found

@@ -8,6 +8,7 @@ from macromigrate.cpp.file import CppFile
 from macromigrate.cpp.scopes import Scope
 from macromigrate.cpp.types import Type, read_type
 from macromigrate.lazy import lazy
+from macromigrate.search import holds
 
 _RISKY_MEMBERS = (
     r"\b(?:virtual|override|atomic\w*|unique_ptr|mutex|DIS(?:ALLOW|ABLE)_COPY\w*)\b|=\s*delete|[=(]\s*this\b"
@@ -38,7 +39,7 @@ class Definitions:
 
     @lazy
     def has_volatile(self) -> bool:
-        return any("volatile" in file.text for file in self.files)
+        return any(holds(file.text, "volatile") for file in self.files)
 
     @lazy
     def fixed_members(self) -> set[str]:

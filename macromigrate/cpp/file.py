@@ -8,8 +8,9 @@ from typing import NamedTuple
 from macromigrate.cpp.lex import mask
 from macromigrate.cpp.scopes import Scopes
 from macromigrate.lazy import lazy
+from macromigrate.search import starting_with
 
-_DIRECTIVE = re.compile(r"#[ \t]*(\w*)[^\n]*")
+_AFTER_HASH = r"[ \t]*(\w*)[^\n]*"
 _DEFINE = re.compile(r"#\s*define\s+(\w+)(?:\(([^()]*)\))?")
 _HEADER = re.compile(r'"[^"]*"|<[^>]*>')
 _CONDITIONALS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif"})
@@ -49,17 +50,16 @@ class CppFile:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.masked = mask(text)
+        self.masked = masked = mask(text)
         self.directives: list[Directive] = []
-        self._directive_starts: list[int] = []
-        self.code = _DIRECTIVE.sub(self._take_directive, self.masked)
+        pieces, end = [], 0
+        for directive in starting_with("#", _AFTER_HASH, masked):
+            copied, (start, end) = end, directive.span()
+            self.directives.append(Directive(start, end, directive[1]))
+            pieces += (masked[copied:start], " " * (end - start))
+        self.code = "".join(pieces) + masked[end:]
+        self._directive_starts = [directive.start for directive in self.directives]
         self._define_scopes: dict[int, Scopes] = {}
-
-    def _take_directive(self, directive: re.Match[str]) -> str:
-        start, end = directive.span()
-        self.directives.append(Directive(start, end, directive[1]))
-        self._directive_starts.append(start)
-        return " " * (end - start)
 
     @lazy
     def scopes(self) -> Scopes:

@@ -4,7 +4,7 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from macromigrate import files, project
@@ -12,14 +12,15 @@ from macromigrate.cpp.declarations import Declarations, declarations_of
 from macromigrate.cpp.file import CppFile, Define, read_define
 from macromigrate.cpp.lex import mask
 from macromigrate.lazy import lazy
+from macromigrate.search import starting_with
 from macromigrate.source import Source
 
-_DIRECTIVE = re.compile(
-    r'\n[ \t]*+#[ \t]*+(?:(?:include|import)[ \t]*+("[^"\n]*+"|<[^>\n]*+>)'
-    r"|(define[ \t]++(\w++)[^\n\\]*+(?:\\.[^\n\\]*+)*+))",
-    re.S,
+_AFTER_HASH = (
+    r'[ \t]*+(?:(?:include|import)[ \t]*+("[^"\n]*+"|<[^>\n]*+>)'
+    r"|define[ \t]++(\w++)[^\n\\]*+(?:\\[\s\S][^\n\\]*+)*+)"
 )
-_FUNCTION = re.compile(r"void ([A-Z][A-Z_]*+) ?\(")
+_AFTER_VOID = r" ([A-Z][A-Z_]*+) ?\("
+_DEEPEST_INDENT = 200
 # A project's `util/math.h` is not what `<math.h>` means.
 _SYSTEM_HEADERS = frozenset(
     f"<{name}.h>"
@@ -46,14 +47,23 @@ class Landmark(NamedTuple):
 Step = tuple[list[str], list[Landmark]]  # Includes or headers to follow, and what was found on the way.
 
 
-def names_header(include: str, header: str) -> bool:
-    """Whether an include as written, or a path, is the header (or in the folder) that a rule file names."""
-    if header not in include:
-        return False
-    if header.startswith("<"):
-        return include == header
-    path = "/" + include.strip('"<>')
-    return f"/{header}" in path if header.endswith("/") else path.endswith(f"/{header}")
+def which_header(include: str, headers: Iterable[str]) -> str | None:
+    """The first of a rule file's headers or folders that an include as written, or a path, stands for."""
+    for header in headers:
+        if header not in include:
+            continue
+        path = "/" + include.strip('"<>')
+        if include == header or (f"/{header}" in path if header.endswith("/") else path.endswith(f"/{header}")):
+            return header
+    return None
+
+
+def _functions_in_capitals(text: str) -> list[str]:
+    return [function[1] for function in starting_with("void", _AFTER_VOID, text)]
+
+
+def _starts_line(text: str, at: int) -> bool:
+    return not text[max(at - _DEEPEST_INDENT, 0) : at].rpartition("\n")[2].strip(" \t")
 
 
 def _read(path: str) -> str:
@@ -66,21 +76,13 @@ class Headers:
     def __init__(self, root: str, macros: Collection[str], named_headers: Iterable[str]) -> None:
         self.root = root
         self._macros = macros
-        self._named_headers = tuple(named_headers)
         self._defines: dict[str, dict[str, str]] = {}
         self._contents: dict[str, Step] = {}
         self._steps: dict[str, Step] = {}
         self._leads: dict[str, dict[str, Step]] = {}  # By folder, then by include.
         self._reached: dict[str, frozenset[Landmark]] = {}
-        self.named = lru_cache(maxsize=None)(self._named)
+        self.named = lru_cache(maxsize=None)(partial(which_header, headers=tuple(named_headers)))
         self._candidates = lru_cache(maxsize=None)(self._with_suffix)
-
-    def _named(self, include: str) -> str | None:
-        """The entry of a rule file that names this header."""
-        for header in self._named_headers:
-            if names_header(include, header):
-                return header
-        return None
 
     @lazy
     def _files(self) -> list[str]:
@@ -140,16 +142,19 @@ class Headers:
         """A file's includes as written, and the check macros that it defines."""
         if path not in self._contents:
             text, includes, defined = _read(path), [], set()
-            for include, definition, name in _DIRECTIVE.findall("\n" + text):
+            for directive in starting_with("#", _AFTER_HASH, text):
+                at, (include, name) = directive.start(), directive.groups()
+                if text[at - 1 : at] != "\n" and not _starts_line(text, at):
+                    continue
                 if include:
                     includes.append(include)
                 else:
-                    self._defines.setdefault(name, {})[path] = definition
+                    self._defines.setdefault(name, {})[path] = directive[0]
                     defined.add(name)
-            own = [name for name in {*defined, *_FUNCTION.findall(text)} if name in self._macros]
+            own = [name for name in {*defined, *_functions_in_capitals(text)} if name in self._macros]
             if own:  # It may stand in a comment.
                 file = CppFile(text)
-                own = [name for name in own if name in file.defines or name in _FUNCTION.findall(file.code)]
+                own = [name for name in own if name in file.defines or name in _functions_in_capitals(file.code)]
             self._contents[path] = (includes, [Landmark(path, name) for name in own])
         return self._contents[path]
 
@@ -250,7 +255,7 @@ class Headers:
         """The macros of this name in the headers read so far."""
         found = []
         for path, definition in self._defines.get(name, {}).items():
-            code = mask("#" + definition)
+            code = mask(definition)
             if define := read_define(code, 0, len(code)):
                 found.append((path, define))
         return found

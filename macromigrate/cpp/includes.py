@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from macromigrate.cpp.file import CppFile, Directive
-from macromigrate.cpp.headers import names_header
+from macromigrate.cpp.headers import which_header
 from macromigrate.model import Edit
 from macromigrate.source import Source
 
@@ -71,8 +71,7 @@ class Includes:
         """`wanted` pairs each include, as it is to be written, with the headers that make it needless."""
         added: dict[int, tuple[str, list[str], str]] = {}
         for include, providers in wanted:
-            names = [include.strip('"<>'), *providers]
-            if not any(map(self._provides, names)):
+            if not self._provides((include.strip('"<>'), *providers)):
                 at, before, after = self._position(include)
                 added.setdefault(at, (before, [], after))[1].append(include)
         opening, closing = ("#ifdef __cplusplus\n", "#endif\n") if self._is_shared_with_c() else ("", "")
@@ -82,12 +81,12 @@ class Includes:
             edits.append(Edit(at, at, before + opening + lines + closing + after))
         return edits
 
-    def _provides(self, name: str) -> bool:
-        """Whether the file is that header, or includes it for all the rewritten checks."""
+    def _provides(self, names: tuple[str, ...]) -> bool:
+        """Whether the file is one of those headers, or includes one for all the rewritten checks."""
         for directive, header in self.file.includes:
-            if names_header(header, name) and self._covers_uses(directive):
+            if which_header(header, names) and self._covers_uses(directive):
                 return True
-        return names_header(self.path, name)
+        return bool(which_header(self.path, names))
 
     def _is_shared_with_c(self) -> bool:
         """Whether the checks are hidden from C, which could not compile the target's header."""

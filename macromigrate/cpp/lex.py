@@ -3,6 +3,7 @@
 import re
 
 from macromigrate.model import MAX_NESTING, Leave
+from macromigrate.search import find_any, searchable
 from macromigrate.source import Span
 
 _NOT_CODE = re.compile(
@@ -15,6 +16,7 @@ _NOT_CODE = re.compile(
     """,
     re.S | re.X,
 )
+_OPENERS = "/\"'\\"
 _PARENTHESIS = re.compile(r"[()]")
 # It passes over groups that hold neither braces nor semicolons, two deep.
 _ARGUMENT_TOKEN = re.compile(r"\s*+((?:[^(),{};]++|\((?:[^(){};]++|\([^(){};]*+\))*+\))*+)(.?)")
@@ -27,12 +29,9 @@ WORD = re.compile(r"[^\W\d]\w*")
 
 def mask(text: str) -> str:
     """`text` with comments and line continuations as spaces, and the inside of literals as underscores."""
-    if not ('"' in text or "/" in text or "'" in text or "\\" in text):
-        return text
-    # A search for one character is many times faster than a search for any of four.
-    openers = text.replace('"', "/").replace("'", "/").replace("\\", "/")
+    plain, length = searchable(text), len(text)
     pieces: list[str] = []
-    copied, start = 0, openers.find("/")
+    copied, start = 0, find_any(plain, _OPENERS, 0, length)
     while start >= 0:
         end = start + 1
         if token := _NOT_CODE.match(text, start):
@@ -45,7 +44,7 @@ def mask(text: str) -> str:
                 blank = f"{first}{'_' * (end - start - 2)}{first}"
             pieces.append(text[copied:start] + blank)
             copied = end
-        start = openers.find("/", end)
+        start = find_any(plain, _OPENERS, end, length)
     return "".join(pieces) + text[copied:]
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from macromigrate.cpp.file import CppFile
 from macromigrate.cpp.lex import closing_parenthesis
 from macromigrate.cpp.scopes import Scopes
-from macromigrate.source import Ranges, Span, holds
+from macromigrate.search import starting_with
+from macromigrate.source import Ranges, Span
 
 # Every directive but these few governs the statement after it.
 _OPENS_REGION = r"omp\s+(?!barrier|flush|task(?:wait|yield)|declare|threadprivate|cancel|requires|end\b)"
@@ -28,9 +29,7 @@ def _region_starts(file: CppFile) -> Iterator[int]:
             r"#\s*pragma\s+" + _OPENS_REGION, file.masked[each.start : each.end]
         ):
             yield each.end
-    if not holds(file.masked, "Pragma"):
-        return
-    for pragma in re.finditer(r'_Pragma\s*\(\s*"' + _OPENS_REGION + r'[^"]*"\s*\)', file.text):
+    for pragma in starting_with("_Pragma", r'\s*\(\s*"' + _OPENS_REGION + r'[^"]*"\s*\)', file.text):
         if file.masked[pragma.start()] == "_":
             yield pragma.end()
             if define := file.define_at(pragma.start()):

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from macromigrate.cpp.catalog import Entry, Use
 from macromigrate.cpp.file import CppFile
-from macromigrate.cpp.headers import Headers, names_header
+from macromigrate.cpp.headers import Headers, which_header
 from macromigrate.model import Leave
 from macromigrate.rulebook import Rulebook
 from macromigrate.ruletypes import Dialect
@@ -88,7 +88,7 @@ class Ownership:
 
 @lru_cache(maxsize=1024)
 def _is_trusted(path: str, trusted: tuple[str, ...]) -> bool:
-    return any(path == header or names_header(path, os.path.normpath(header)) for header in trusted)
+    return path in trusted or bool(which_header(path, map(os.path.normpath, trusted)))
 
 
 def _trust(headers: list[str]) -> list[str]:

@@ -21,8 +21,9 @@ from macromigrate.cpp.statement import Site
 from macromigrate.lazy import lazy
 from macromigrate.model import Leave
 from macromigrate.ruletypes import Target
+from macromigrate.search import holds
 from macromigrate.settings import Settings
-from macromigrate.source import Ranges, holds
+from macromigrate.source import Ranges
 
 _DEVICE = (
     r"__device__|__global__|\b(?:[A-Z\d]+_)*(?:HOST_?)?(?:DEVICE|DEV(?=_INLINE))"

@@ -13,6 +13,7 @@ from macromigrate.cpp.lex import (
     word_before,
 )
 from macromigrate.lazy import lazy
+from macromigrate.search import find_any, rfind_any, searchable
 
 ScopeKind = Literal["file", "namespace", "linkage", "class", "function", "lambda", "block", "argument"]
 
@@ -98,8 +99,7 @@ class Scopes:
 
     def __init__(self, code: str, start: int, end: int, conditionals: Sequence[tuple[int, str]] = ()) -> None:
         self.code = code
-        # A search for one character is several times faster than a search for either of two.
-        self._one_brace = code[start:end].replace("}", "{")
+        self._searchable = searchable(code)
         self.root = Scope(None, start, start, end, "")
         self.closing: dict[int, int] = {}
         self._parents: dict[int, int] = {}
@@ -119,11 +119,10 @@ class Scopes:
         self._follow_braces(start, end)
 
     def _follow_braces(self, start: int, end: int) -> int:
-        code, parents, closing = self.code, self._parents, self.closing
+        code, parents, closing = self._searchable, self._parents, self.closing
         current, open_after, changes = self._open_after[-1], self._open_after, self._changes
-        base, at = self.root.start, start - 1
-        for stretch in self._one_brace[start - base : end - base].split("{")[:-1]:
-            at += len(stretch) + 1
+        at = start - 1
+        while (at := find_any(code, "{}", at + 1, end)) >= 0:
             if code[at] == "{":
                 parents[at] = current
                 current = at
@@ -151,14 +150,11 @@ class Scopes:
 
     def statement_start(self, at: int) -> int:
         """Where the statement that holds `at` begins, passing over `for (;;)` and braced initializers."""
-        code, base, start = self.code, self.root.start, at
-        floor = max(base, at - _LONGEST_HEAD)
+        code, start = self.code, at
+        floor = max(self.root.start, at - _LONGEST_HEAD)
         for _ in range(_MOST_INITIALIZERS):
-            edge = code.rfind(";", floor, start)
-            brace = self._one_brace.rfind("{", (edge if edge >= 0 else floor) - base, start - base)
-            if brace >= 0:
-                edge = base + brace
-            elif edge < 0:
+            edge = rfind_any(self._searchable, ";{}", floor, start)
+            if edge < 0:
                 return floor
             piece = code[edge + 1 : at]
             if piece.count(")") > piece.count("(") and (start := opening_parenthesis(code, edge, floor)) >= 0:

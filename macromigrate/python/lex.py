@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from macromigrate.model import MAX_NESTING
+from macromigrate.search import find_any, searchable
 from macromigrate.source import Span
 
 # Docstrings are much of a file, and `[^"]*` runs through one several times faster than `[^"\\]*`.
@@ -18,6 +19,7 @@ _NOT_CODE = re.compile(
     ''',
     re.S | re.X,
 )
+_OPENERS = "#\"'\\"
 _F_PREFIX = re.compile(r"(?<!\w)(?:[ftFT][rR]?|[rR][ftFT])\Z")
 _SIMPLE_FIELDS = re.compile(r"""(?:[^{}]++|\{\{|\}\}|\{[^{}'"#]*+\})*+""")
 _IN_LITERAL = re.compile(r"""\\N\{[\w -]*\}|\\[^{}]|\{\{|[{}"'\n]""", re.S)
@@ -73,9 +75,8 @@ def _field_end(text: str, at: int, quote: str, depth: int) -> int:
 
 def hidden_spans(text: str, strict: bool = True) -> Iterator[Span]:
     """The comments, strings (without their prefixes) and line continuations."""
-    # A search for one character is many times faster than a search for any of four.
-    openers, at = text.replace('"', "#").replace("'", "#").replace("\\", "#"), 0
-    while (start := openers.find("#", at)) >= 0:
+    plain, length, at = searchable(text), len(text), 0
+    while (start := find_any(plain, _OPENERS, at, length)) >= 0:
         if not (token := _NOT_CODE.match(text, start)):
             at = start + 1
             continue

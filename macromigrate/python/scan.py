@@ -4,9 +4,11 @@ import re
 from typing import NamedTuple
 
 from macromigrate.python.lex import TooDeep, balance, separators
+from macromigrate.search import starting_with
 from macromigrate.source import Span, trim
 
-_ASSERT = re.compile(r"assert\b(?<!\wassert)")
+_WHOLE_WORD = r"\b(?<!\wassert)"
+_ASSERT = re.compile("assert" + _WHOLE_WORD)
 _COMPOUND = re.compile(
     r"\s*(?:(?:if|elif|else|for|while|try|except|finally|with|def|class|async)\b|case\b(?![\[:=.;]|\s*[:=;]))"
 )
@@ -24,14 +26,14 @@ class Line(NamedTuple):
 
 
 def may_hold_assert(text: str) -> bool:
-    return bool(_ASSERT.search(text))
+    return any(starting_with("assert", _WHOLE_WORD, text))
 
 
 def lines_with_asserts(code: str, readable: bool) -> list[Line]:
     """`code` is masked. If it is not `readable`, each assert is only noted."""
     lines: list[Line] = []
     end = -1
-    for keyword in _ASSERT.finditer(code):
+    for keyword in starting_with("assert", _WHOLE_WORD, code):
         at = keyword.start()
         if at < end and at in lines[-1].asserts:
             continue
