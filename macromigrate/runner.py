@@ -9,11 +9,12 @@ from typing import NamedTuple, TypeVar
 
 from macromigrate import files
 from macromigrate.engine import FileResult, Migrator
-from macromigrate.model import NO_CHOICES, Choices, FileError
+from macromigrate.model import NO_CHOICES, Choices, Edit, FileError, Finding
 from macromigrate.project import folder_of, is_python
 from macromigrate.settings import Settings
 
 T = TypeVar("T")
+U = TypeVar("U")
 # Starting workers costs about this long, so they start only when much more work than that is left.
 _POOL_SECONDS = 0.02
 _FILES_THAT_ALWAYS_PAY = 400
@@ -32,8 +33,15 @@ class Job(NamedTuple):
     choices: Choices = NO_CHOICES
 
 
+class Pending(NamedTuple):
+    """A result that is yet to be written, with its file's old and new bytes if it changes."""
+
+    result: FileResult
+    old: bytes = b""
+    new: bytes = b""
+
+
 Task = Callable[["Runner", Job], T]
-Then = Callable[[Job, T], T]
 
 
 class Runner:
@@ -84,28 +92,37 @@ class Runner:
         result = self.preview(job)
         return result._replace(source=None) if result.source else result
 
+    def prepare(self, job: Job) -> Pending:
+        """For a run that only writes and sums up. Rewrites cost more to send back than the whole text."""
+        result, old, new = _pending(self.preview(job))
+        if not result.findings:
+            return Pending(result, old, new)
+        tally = tuple([each if each.reason else _rewritten(each.macro) for each in result.findings])
+        return Pending(FileResult(result.path, tally, notes=result.notes, error=result.error), old, new)
+
     def write(self, job: Job, result: FileResult) -> FileResult:
+        return self.commit(job, _pending(result))
+
+    def commit(self, job: Job, pending: Pending) -> FileResult:
         """Only the main process writes, so workers never wait for the disk and can be stopped at any time."""
-        source = result.source
-        if not (source and result.changed):
+        result, old, new = pending
+        if not new:
             return result
         try:
             if self._real_folder(folder := folder_of(job.path)) != folder:
                 raise FileError("it lies behind a symlink to a folder, so it was not written")
-            files.replace(job.path, source.encode(source.original), result.data)
+            files.replace(job.path, old, new)
         except (OSError, FileError) as error:
             return result._replace(error=describe(error, "write"))
         return result
 
-    def each(self, task: Task[T], jobs: Sequence[Job], then: Then[T] | None = None) -> Iterator[T]:
-        """The results, in the order of the jobs. `then` runs in this process, as soon as each one arrives."""
-        ready: dict[int, T] = {}
-        turn = 0
-        for index, result in self._arriving(task, jobs):
-            ready[index] = then(jobs[index], result) if then else result
-            while turn in ready:
-                yield ready.pop(turn)
-                turn += 1
+    def each(self, task: Task[T], jobs: Sequence[Job]) -> Iterator[T]:
+        """The results, in the order of the jobs."""
+        return _in_order(self._arriving(task, jobs))
+
+    def each_then(self, task: Task[T], then: Callable[[Job, T], U], jobs: Sequence[Job]) -> Iterator[U]:
+        """Like `each`. `then` runs in this process, as soon as a result arrives."""
+        return _in_order((index, then(jobs[index], result)) for index, result in self._arriving(task, jobs))
 
     def _arriving(self, task: Task[T], jobs: Sequence[Job]) -> Iterator[tuple[int, T]]:
         workers, started = processors(), time.perf_counter()
@@ -120,6 +137,32 @@ class Runner:
                 yield from in_workers(partial(task, self), jobs, _chunks(jobs, done, workers), workers)
                 return
             yield done, task(self, job)
+
+
+def _pending(result: FileResult) -> Pending:
+    source = result.source
+    if not (source and result.changed):
+        return Pending(result)
+    try:
+        return Pending(result, source.encode(source.original), result.data)
+    except FileError as error:
+        return Pending(result._replace(error=str(error)))
+
+
+@cache
+def _rewritten(macro: str) -> Finding:
+    """Stands for every rewritten check of a macro, where only their number matters."""
+    return Finding(macro, 0, 0, 0, 0, Edit(0, 0, ""))
+
+
+def _in_order(arriving: Iterator[tuple[int, T]]) -> Iterator[T]:
+    ready: dict[int, T] = {}
+    turn = 0
+    for index, result in arriving:
+        ready[index] = result
+        while turn in ready:
+            yield ready.pop(turn)
+            turn += 1
 
 
 def _chunks(jobs: Sequence[Job], first: int, workers: int) -> list[list[int]]:

@@ -13,7 +13,7 @@ from macromigrate.files import TOO_LARGE
 from macromigrate.model import MAX_FILE_BYTES, UsageError
 from macromigrate.report.summary import Summary
 from macromigrate.report.terminal import Painter, count, with_progress
-from macromigrate.runner import Job, Runner, Task, Then
+from macromigrate.runner import Job, Runner, Task
 from macromigrate.selection import Selection
 from macromigrate.settings import Settings, SettingsFinder
 
@@ -51,9 +51,12 @@ class Session:
         job = self.selection.job(path, project.root_of(os.path.dirname(path)), on_disk=False)
         return [job] if job else []
 
-    def each(self, task: Task[T], progress: bool = True, then: Then[T] | None = None) -> Iterator[T]:
-        results = self.runner.each(task, self.jobs, then)
-        return with_progress(results, len(self.jobs), "Reading") if progress else results
+    def with_progress(self, results: Iterator[T]) -> Iterator[T]:
+        return with_progress(results, len(self.jobs), "Reading")
+
+    def each(self, task: Task[T], progress: bool = True) -> Iterator[T]:
+        results = self.runner.each(task, self.jobs)
+        return self.with_progress(results) if progress else results
 
     def results(self, task: Task[FileResult], progress: bool = True) -> Iterator[FileResult]:
         """One for each job, in order."""
