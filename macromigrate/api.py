@@ -62,7 +62,9 @@ def migrate_paths(
     selection = Selection(_finder(settings), runner)
     named = [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
     jobs = selection.jobs(named) if named else []
-    results = runner.each_then(Runner.preview, runner.write, jobs) if write else runner.each(Runner.preview, jobs)
+    results = (
+        runner.each_then(Runner.preview, runner.write, jobs) if write else runner.each(Runner.preview, jobs)
+    )
     return [
         result
         for result in (*results, *selection.failures)

@@ -9,15 +9,17 @@ from macromigrate.engine import FileResult
 from macromigrate.project import is_python
 from macromigrate.ruletypes import FIELD
 from macromigrate.runner import Job, Runner
+from macromigrate.search import contains
 from macromigrate.source import Source
+from macromigrate.steps import Steps
 
 
-def preview_with_migrated(runner: Runner, job: Job) -> tuple[FileResult, int]:
+def preview_with_migrated(runner: Runner, job: Job) -> Steps[tuple[FileResult, int]]:
     """The result, and how many of the target's checks the file holds already."""
     migrator, data = runner.migrator(job.settings), files.read_or_nothing(job.path)
     if not data:
-        return runner.preview(job), 0  # It says why the file cannot be read.
-    result = runner.migrate(job, data)
+        return (yield from runner.preview(job)), 0  # It says why the file cannot be read.
+    result = yield from runner.migration(job, data)
     if not result.findings:
         result = result._replace(source=None)
     if is_python(job.path):
@@ -26,7 +28,7 @@ def preview_with_migrated(runner: Runner, job: Job) -> tuple[FileResult, int]:
     names = _target_macros(
         tuple(form.partition("(")[0] for form in forms), tuple(migrator.target.kind_spellings.values())
     )
-    if not any(name.encode() in data for name in names):
+    if not any(contains(data, name.encode()) for name in names):
         return result, 0
     code = mask(Source(data).text)
     return result, sum(

@@ -11,6 +11,7 @@ from macromigrate.schema import unknown
 from macromigrate.search import contains
 from macromigrate.settings import DEFAULT_DIALECTS, Settings
 from macromigrate.source import Source, outermost
+from macromigrate.steps import Steps, complete
 from macromigrate.suppressions import MARKER
 
 if TYPE_CHECKING:
@@ -88,9 +89,10 @@ class Migrator:
     def reads(self, suffix: str) -> bool:
         return bool(self.python_dialect if suffix == ".py" else self.catalog.entries)
 
-    def migrate(
-        self, data: bytes, path: str, root: str, shown: str, choices: Choices = NO_CHOICES
-    ) -> FileResult:
+    def migrate(self, data: bytes, path: str, root: str, shown: str) -> FileResult:
+        return complete([self.migration(data, path, root, shown, NO_CHOICES)])[0]
+
+    def migration(self, data: bytes, path: str, root: str, shown: str, choices: Choices) -> Steps[FileResult]:
         """`path` and `root` are absolute. The headers that the file includes are the only other input."""
         suffix = suffix_of(path)
         is_python = suffix == ".py"
@@ -101,7 +103,7 @@ class Migrator:
         try:
             if b"\0" in data[:64] or data.startswith((b"\xff\xfe", b"\xfe\xff")):
                 self._refuse_wide_text(data.replace(b"\0", b""), is_python)
-            source, outcome = (
+            source, outcome = yield from (
                 self._python_file(data, path, choices)
                 if is_python
                 else self._cpp_file(data, path, root, choices)
@@ -119,19 +121,23 @@ class Migrator:
         if b"assert" in narrowed if is_python else self.catalog.may_occur_in(narrowed):
             raise FileError("it is UTF-16, UTF-32 or binary; save it as UTF-8 and run again")
 
-    def _python_file(self, data: bytes, path: str, choices: Choices) -> tuple[Source | None, Outcome]:
+    def _python_file(self, data: bytes, path: str, choices: Choices) -> Steps[tuple[Source | None, Outcome]]:
         words = (b"assert", _MARKER, b"except") if self.settings.exception else (b"assert", _MARKER)
         if any(contains(data, word) for word in words):
+            yield len(data)
             return self.python.migrate(data, path, choices)
         return None, Outcome()
 
-    def _cpp_file(self, data: bytes, path: str, root: str, choices: Choices) -> tuple[Source | None, Outcome]:
+    def _cpp_file(
+        self, data: bytes, path: str, root: str, choices: Choices
+    ) -> Steps[tuple[Source | None, Outcome]]:
         source, outcome = None, Outcome()
         is_marked = contains(data, _MARKER)
         if is_marked or self.catalog.may_occur_in(data):
             source = Source(data)
             if is_marked or self.catalog.occurs_in(source.text):
-                outcome = self._cpp.migrate(source, path, root, choices)
+                yield len(data)
+                outcome = yield from self._cpp.migration(source, path, root, choices)
         if self.catalog.may_have_dependants_in(data):
             from macromigrate.cpp.dependants import find_dependants
 

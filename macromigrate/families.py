@@ -10,6 +10,7 @@ from macromigrate.engine import Migrator
 from macromigrate.runner import Job, Runner
 from macromigrate.settings import DEFAULT_DIALECTS
 from macromigrate.source import Source
+from macromigrate.steps import Steps
 
 
 @cache
@@ -19,11 +20,12 @@ def _unselected(migrator: Migrator) -> Catalog:
     return Catalog([family for family in families if family[0] not in migrator.catalog.dialects])
 
 
-def other_families(runner: Runner, job: Job) -> Counter[str]:
+def other_families(runner: Runner, job: Job) -> Steps[Counter[str]]:
     """How many checks each `--from` would add, by the flags to pass."""
     migrator, found = runner.migrator(job.settings), Counter[str]()
     catalog, data = _unselected(migrator), files.read_or_nothing(job.path)
     if catalog.may_occur_in(data) and catalog.occurs_in(text := Source(data).text):
+        yield len(data)
         for use in catalog.uses(mask(text)):
             if use.opening >= 0 and use.name not in migrator.catalog.entries:
                 dialect = use.entries[0].dialect

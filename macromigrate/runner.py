@@ -12,6 +12,7 @@ from macromigrate.engine import FileResult, Migrator
 from macromigrate.model import NO_CHOICES, Choices, Edit, FileError, Finding
 from macromigrate.project import folder_of, is_python
 from macromigrate.settings import Settings
+from macromigrate.steps import Steps, complete
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -41,7 +42,7 @@ class Pending(NamedTuple):
     new: bytes = b""
 
 
-Task = Callable[["Runner", Job], T]
+Task = Callable[["Runner", Job], Steps[T]]
 
 
 class Runner:
@@ -61,9 +62,12 @@ class Runner:
         return migrator
 
     def migrate(self, job: Job, data: bytes) -> FileResult:
+        return complete([self.migration(job, data)])[0]
+
+    def migration(self, job: Job, data: bytes) -> Steps[FileResult]:
         migrator = self.migrator(job.settings)
         try:
-            return migrator.migrate(data, job.path, job.root, job.shown, job.choices)
+            return (yield from migrator.migration(data, job.path, job.root, job.shown, job.choices))
         except Exception as error:  # A fault of ours in one file must not cost the user the others.
             return FileResult(job.shown, error=f"left as it is, after a fault in macromigrate: {error!r}")
 
@@ -74,10 +78,10 @@ class Runner:
             self.migrate(job._replace(choices=choices), source.encode(source.original)) if source else result
         )
 
-    def preview(self, job: Job) -> FileResult:
+    def preview(self, job: Job) -> Steps[FileResult]:
         """The result, with its text if it has findings."""
         try:
-            result = self.migrate(job, files.read(job.path))
+            result = yield from self.migration(job, files.read(job.path))
         except files.IsSymlink:
             return FileResult(job.shown, skipped="symlink")
         except FileNotFoundError:
@@ -88,13 +92,13 @@ class Runner:
             return result
         return result._replace(source=None) if result.notes or result.error else _NOTHING
 
-    def check(self, job: Job) -> FileResult:
-        result = self.preview(job)
+    def check(self, job: Job) -> Steps[FileResult]:
+        result = yield from self.preview(job)
         return result._replace(source=None) if result.source else result
 
-    def prepare(self, job: Job) -> Pending:
+    def prepare(self, job: Job) -> Steps[Pending]:
         """For a run that only writes and sums up. Rewrites cost more to send back than the whole text."""
-        result, old, new = _pending(self.preview(job))
+        result, old, new = _pending((yield from self.preview(job)))
         if not result.findings:
             return Pending(result, old, new)
         tally = tuple([each if each.reason else _rewritten(each.macro) for each in result.findings])
@@ -125,18 +129,25 @@ class Runner:
         return _in_order((index, then(jobs[index], result)) for index, result in self._arriving(task, jobs))
 
     def _arriving(self, task: Task[T], jobs: Sequence[Job]) -> Iterator[tuple[int, T]]:
-        workers, started = processors(), time.perf_counter()
-        for done, job in enumerate(jobs):
-            left, elapsed = len(jobs) - done, time.perf_counter() - started
+        workers, started, done = processors(), time.perf_counter(), 0
+        while left := len(jobs) - done:
+            elapsed = time.perf_counter() - started
             pays = left >= _FILES_THAT_ALWAYS_PAY or (
                 done > 2 and left > 2 and elapsed / done * left > 6 * _POOL_SECONDS
             )
             if workers > 1 and pays:
                 from macromigrate.pool import in_workers
 
-                yield from in_workers(partial(task, self), jobs, _chunks(jobs, done, workers), workers)
+                chunks = [{index: jobs[index] for index in chunk} for chunk in _chunks(jobs, done, workers)]
+                yield from in_workers(partial(self._run, task), chunks, workers)
                 return
-            yield done, task(self, job)
+            # Ever larger, as it grows plain that workers would not pay.
+            size = min(left, _LARGEST_CHUNK, 1 + done // 3)
+            yield from self._run(task, dict(enumerate(jobs[done : done + size], done)))
+            done += size
+
+    def _run(self, task: Task[T], chunk: dict[int, Job]) -> list[tuple[int, T]]:
+        return list(zip(chunk, complete(task(self, job) for job in chunk.values()), strict=True))
 
 
 def _pending(result: FileResult) -> Pending:

@@ -1,26 +1,58 @@
-"""Takes the checks of a file through their steps together.
+"""Takes many files, and the checks within them, through their steps together.
 
-Each step then runs many times in a row, while its code and tables are in the processor's caches. That makes
-a run about a tenth faster than taking one check at a time from end to end.
+Each step then runs many times in a row, while the processor still has its code, tables and branches at hand.
+That makes a run about a quarter faster than taking one check at a time from end to end.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable
+from typing import TypeVar
 
-Steps = Iterator[None]  # The work on one check. It yields between its steps.
-_LARGEST_BATCH = 64  # Each check holds its memory until its batch ends.
-_DONE = object()
+T = TypeVar("T")
+# The work on a file or a check. It yields between its steps, at first with the size of any text it holds.
+Steps = Generator[int | None, None, T]
+
+# All that is in a batch holds its memory until the batch ends.
+_MOST_BYTES = 256 * 1024
+_LEAST_BYTES = _MOST_BYTES // 64
+_DONE = -1
 
 
 class Batch:
-    def __init__(self) -> None:
-        self._pending: list[Steps] = []
+    """Within one step, the work keeps the order in which it was added."""
 
-    def add(self, steps: Steps) -> None:
-        self._pending.append(steps)
-        if len(self._pending) == _LARGEST_BATCH:
-            self.finish()
+    def __init__(self) -> None:
+        self._pending: list[Steps[None]] = []
+        self._bytes = 0
+
+    def add(self, steps: Steps[None]) -> None:
+        """Takes the first step at once, since most files end there."""
+        size = next(steps, _DONE)
+        if size != _DONE:
+            self._pending.append(steps)
+            self._bytes += _LEAST_BYTES + (size or 0)
+            if self._bytes >= _MOST_BYTES:
+                self.finish()
+
+    def remaining_steps(self) -> Steps[None]:
+        pending, self._pending, self._bytes = self._pending, [], 0
+        while pending:
+            yield None
+            pending = [steps for steps in pending if next(steps, _DONE) != _DONE]
 
     def finish(self) -> None:
-        """Within one step, the checks keep the order in which they were added."""
-        while self._pending:
-            self._pending = [steps for steps in self._pending if next(steps, _DONE) is not _DONE]
+        for _ in self.remaining_steps():
+            pass
+
+
+def complete(works: Iterable[Steps[T]]) -> list[T]:
+    """What each returns, in their order."""
+    results: dict[int, T] = {}
+
+    def keep(index: int, steps: Steps[T]) -> Steps[None]:
+        results[index] = yield from steps
+
+    batch = Batch()
+    for index, steps in enumerate(works):
+        batch.add(keep(index, steps))
+    batch.finish()
+    return [results[index] for index in range(len(results))]

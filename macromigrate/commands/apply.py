@@ -44,7 +44,9 @@ def main(arguments: Namespace) -> int:
 def _written(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:
     if arguments.interactive or session.settings.verify or session.settings.clang_format:
         return (session.runner.write(job, result) for job, result in _refined(session, arguments, extra))
-    return session.with_progress(session.runner.each_then(Runner.prepare, session.runner.commit, session.jobs))
+    return session.with_progress(
+        session.runner.each_then(Runner.prepare, session.runner.commit, session.jobs)
+    )
 
 
 def _shown(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:

@@ -1,10 +1,9 @@
 """Reads the declarations of a file. Only the scopes that are asked about are read."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
-from macromigrate.cpp.file import CppFile, scan
+from macromigrate.cpp.file import CppFile
 from macromigrate.cpp.lex import (
     WORD,
     closing_parenthesis,
@@ -84,7 +83,7 @@ class Declarations:
 
     @lazy
     def file(self) -> CppFile:
-        return scan(self.text)
+        return CppFile(self.text)
 
     def in_body(self, scopes: Scopes, scope: Scope, name: str, before: int) -> list[Declaration]:
         """What the statements directly in a scope declare a name as. They are read up to its last mention."""
@@ -179,10 +178,6 @@ class Declarations:
             parameter = code[match.end() : closing_parenthesis(code, match.start(1))].strip()
             found.append((re.sub(r"(?<=[\s&*>])\w+$", "", parameter), self.file.scopes.at(match.start())))
         return found
-
-
-# A header is often read for its source files just before it is migrated itself.
-declarations_of = lru_cache(maxsize=2)(Declarations)
 
 
 def _read_head(code: str, scope: Scope) -> Table:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable
 
-from macromigrate.cpp.declarations import Declarations, Function, declarations_of
-from macromigrate.cpp.file import CppFile
+from macromigrate.cpp.declarations import Declarations, Function
 from macromigrate.cpp.scopes import Scope
 from macromigrate.cpp.types import Type, read_type
 from macromigrate.lazy import lazy
@@ -19,8 +18,8 @@ _DEEPEST_MEMBER = 8
 
 
 class Definitions:
-    def __init__(self, file: CppFile, paired: Callable[[], Declarations | None]) -> None:
-        self.own = declarations_of(file.text)
+    def __init__(self, own: Declarations, paired: Callable[[], Declarations | None]) -> None:
+        self.own = own
         self._paired = paired
         self._classes: dict[str, list[tuple[Declarations, Scope]]] = {}
         self.inferred: dict[tuple[Declarations, int], Type] = {}  # By the offset of a declaration.

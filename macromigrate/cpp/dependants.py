@@ -3,7 +3,7 @@
 import re
 
 from macromigrate.cpp.catalog import Catalog
-from macromigrate.cpp.file import scan
+from macromigrate.cpp.lex import mask
 from macromigrate.model import Note
 from macromigrate.ruletypes import Target
 from macromigrate.source import Source
@@ -27,7 +27,7 @@ def catches(handler: str, thrown: tuple[str, ...]) -> bool:
 
 
 def find_dependants(source: Source, catalog: Catalog, target: Target) -> list[Note]:
-    code, notes = scan(source.text).masked, []
+    code, notes = mask(source.text), []
     for name in dict.fromkeys(catalog.death_tests):
         for test in re.finditer(rf"{name}\w*\s*\(", code):
             if "#" not in code[source.line_start(test.start()) : test.start()][:200]:

@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from functools import lru_cache
 from typing import NamedTuple
 
 from macromigrate.cpp.lex import mask
@@ -111,7 +110,3 @@ class CppFile:
 
     def has_directive(self, start: int, end: int) -> bool:
         return bisect_left(self._directive_starts, start) < bisect_left(self._directive_starts, end)
-
-
-# A header is often scanned for its source file just before it is migrated itself.
-scan = lru_cache(maxsize=2)(CppFile)

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from macromigrate import files, project
-from macromigrate.cpp.declarations import Declarations, declarations_of
+from macromigrate.cpp.declarations import Declarations
 from macromigrate.cpp.file import CppFile, Define, read_define
 from macromigrate.cpp.lex import mask
 from macromigrate.lazy import lazy
@@ -53,7 +53,9 @@ def which_header(include: str, headers: Iterable[str]) -> str | None:
         if header not in include:
             continue
         path = "/" + include.strip('"<>')
-        if include == header or (f"/{header}" in path if header.endswith("/") else path.endswith(f"/{header}")):
+        if include == header or (
+            f"/{header}" in path if header.endswith("/") else path.endswith(f"/{header}")
+        ):
             return header
     return None
 
@@ -75,6 +77,8 @@ class Headers:
 
     def __init__(self, root: str, macros: Collection[str], named_headers: Iterable[str]) -> None:
         self.root = root
+        # The files that are being migrated. A header among them need not be scanned again for its source file.
+        self.in_progress: dict[str, Declarations] = {}
         self._macros = macros
         self._defines: dict[str, dict[str, str]] = {}
         self._contents: dict[str, Step] = {}
@@ -154,7 +158,9 @@ class Headers:
             own = [name for name in {*defined, *_functions_in_capitals(text)} if name in self._macros]
             if own:  # It may stand in a comment.
                 file = CppFile(text)
-                own = [name for name in own if name in file.defines or name in _functions_in_capitals(file.code)]
+                own = [
+                    name for name in own if name in file.defines or name in _functions_in_capitals(file.code)
+                ]
             self._contents[path] = (includes, [Landmark(path, name) for name in own])
         return self._contents[path]
 
@@ -268,5 +274,5 @@ class Headers:
             if stem in include and os.path.splitext(os.path.basename(include[1:-1]))[0] == stem:
                 for header in self.resolve(folder, include):
                     if header != path:
-                        return declarations_of(_read(header))
+                        return self.in_progress.get(header) or Declarations(_read(header))
         return None

@@ -7,9 +7,9 @@ from os.path import commonprefix
 
 from macromigrate.cpp.catalog import Catalog, Entry
 from macromigrate.cpp.choose import Chooser
+from macromigrate.cpp.declarations import Declarations
 from macromigrate.cpp.definitions import Definitions
 from macromigrate.cpp.evidence import Evidence
-from macromigrate.cpp.file import scan
 from macromigrate.cpp.headers import Headers
 from macromigrate.cpp.includes import Includes
 from macromigrate.cpp.lex import WORD, tokens_hiding_code
@@ -62,8 +62,13 @@ class CppMigrator:
             self._headers[root] = Headers(root, self.catalog.entries, named)
         return self._headers[root]
 
-    def migrate(self, source: Source, path: str, root: str, choices: Choices) -> Outcome:
-        return _FileMigration(self, source, path, self.headers(root), choices).run()
+    def migration(self, source: Source, path: str, root: str, choices: Choices) -> Steps[Outcome]:
+        headers = self.headers(root)
+        headers.in_progress[path] = own = Declarations(source.text)
+        try:
+            return (yield from _FileMigration(self, source, own, path, headers, choices).steps())
+        finally:
+            del headers.in_progress[path]
 
 
 class _Found:
@@ -94,7 +99,13 @@ def _refuse_ambiguous_backslashes(source: Source) -> None:
 
 class _FileMigration:
     def __init__(
-        self, shared: CppMigrator, source: Source, path: str, headers: Headers, choices: Choices
+        self,
+        shared: CppMigrator,
+        source: Source,
+        own: Declarations,
+        path: str,
+        headers: Headers,
+        choices: Choices,
     ) -> None:
         self.shared = shared
         self.settings = shared.settings
@@ -102,9 +113,9 @@ class _FileMigration:
         self.path = path
         self.headers = headers
         self.choices = choices
-        self.file = scan(source.text)
+        self.file = own.file
         self.macros = Macros(self.file, path, headers)
-        self.known = Definitions(self.file, partial(headers.paired, path, self.file))
+        self.known = Definitions(own, partial(headers.paired, path, self.file))
         self.places = Places(
             self.file,
             shared.target,
@@ -123,13 +134,18 @@ class _FileMigration:
     def ownership(self) -> Ownership:
         return Ownership(self.file, self.path, self.headers, self.settings.trust, self.shared.rulebook)
 
-    def run(self) -> Outcome:
+    def steps(self) -> Steps[Outcome]:
         file, source = self.file, self.source
         _refuse_ambiguous_backslashes(source)
-        sites = [site for use in self.shared.catalog.uses(file.masked) if (site := locate(file, use))]
+        yield None
+        uses = self.shared.catalog.uses(file.masked)
+        yield None
+        sites = [site for use in uses if (site := locate(file, use))]
+        yield None
         if functions := {site.use.name for site in sites if declares_function(site)}:
             self.ownership.functions = functions
         found = self._read(sites)
+        yield None
         spans = [(check.start, check.end) for check in found]
         suppressions = Suppressions(source, lambda at: file.masked[at] == " ", spans)
         generated = bool(sites) and is_generated(source.text[: min(file.first_code, 10_000)])
@@ -148,7 +164,8 @@ class _FileMigration:
                 batch.finish()
             batch.add(self._rewrite(check, found[-1].end if found else 0))
             batch_start = check.start
-        batch.finish()
+        yield from batch.remaining_steps()
+        yield None
         findings = tuple(sorted(self.findings, key=attrgetter("start")))
         return Outcome(findings, tuple(self._support()), tuple(suppressions.unused()))
 
@@ -167,34 +184,35 @@ class _FileMigration:
             found.append(_Found(self.source, site, statement))
         return found
 
-    def _rewrite(self, found: _Found, previous_end: int) -> Steps:
+    def _rewrite(self, found: _Found, previous_end: int) -> Steps[None]:
         shared, site, statement, start = self.shared, found.site, found.statement, found.start
         try:
             entry = self._meaning(site)
             if isinstance(statement, Leave):
                 raise Leave(*statement.args)
+            yield None
             decision = self.choices.decisions.get(start, NO_DECISION)
             self._require_rewritable(site, statement, entry, decision)
-            yield
+            yield None
             parameters = (site.define.parameters or ()) if site.define else ()
             evidence = Evidence(self.known, self.known.own, site.scopes, start, parameters)
             operands = Operands(evidence, self.macros, parameters, shared.rulebook.wording["lookups"])
             nested = self._edits_before(statement.end)
             check, arguments = read_check(self.source, statement, entry, operands, nested)
-            yield
+            yield None
             chooser = Chooser(shared.target, operands, decision.cautions, self.settings.unsafe_fixes)
             form = chooser.choose(check)
-            yield
+            yield None
             call, includes, copied_values = shared.writer.write(
                 check, form, arguments, entry, operands, decision
             )
-            yield
+            yield None
             guard = self._guard(site, entry)
             placement = Placement(self.source, site, statement, self.width, previous_end)
             edit, laid_out = placement.edit(
                 call, guard, self._needs_braces(site, statement, guard), decision.around
             )
-            yield
+            yield None
             check_replacement(laid_out, call, shared.target.message.style != "concat")
         except Leave as left:
             self.findings.append(Finding(*found.where, None, left.reason, left.detail, left.flags))

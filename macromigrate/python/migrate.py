@@ -148,7 +148,7 @@ class _FileMigration:
             return self._usual_step if len(self._usual_step) <= max(len(margin), 4) else "    "
         return "\t" if "\t" in margin else "    "
 
-    def _migrate_line(self, line: Line, suppressions: Suppressions, generated: bool) -> Steps:
+    def _migrate_line(self, line: Line, suppressions: Suppressions, generated: bool) -> Steps[None]:
         source, ends = self.source, dict(line.statements)
         margin = lex.indentation(source.text, line.start)
         step = self._step(margin)
