@@ -51,7 +51,7 @@ class CppFile:
         self.text = text
         self.masked = masked = mask(text)
         self.directives: list[Directive] = []
-        pieces, end = [], 0
+        pieces, end = list[str](), 0
         for directive in starting_with("#", _AFTER_HASH, masked):
             copied, (start, end) = end, directive.span()
             self.directives.append(Directive(start, end, directive[1]))

@@ -77,7 +77,7 @@ class Headers:
 
     def __init__(self, root: str, macros: Collection[str], named_headers: Iterable[str]) -> None:
         self.root = root
-        # The files that are being migrated. A header among them need not be scanned again for its source file.
+        # The files being migrated. A header among them need not be scanned again for its source file.
         self.in_progress: dict[str, Declarations] = {}
         self._macros = macros
         self._defines: dict[str, dict[str, str]] = {}

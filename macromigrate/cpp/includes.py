@@ -8,6 +8,7 @@ from itertools import takewhile
 from macromigrate.cpp.file import CppFile, Directive
 from macromigrate.cpp.headers import which_header
 from macromigrate.model import Edit
+from macromigrate.search import holds
 from macromigrate.source import Source
 
 # These must stay first, whatever their names sort as.
@@ -90,7 +91,7 @@ class Includes:
 
     def _is_shared_with_c(self) -> bool:
         """Whether the checks are hidden from C, which could not compile the target's header."""
-        return any(
+        return holds(self.file.masked, "__cplusplus") and any(
             re.fullmatch(_IF_CPLUSPLUS, self.file.masked[each.start : each.end]) and self._covers_uses(each)
             for each in self.file.directives
             if each.depth_change > 0

@@ -31,20 +31,21 @@ def mask(text: str) -> str:
     """`text` with comments and line continuations as spaces, and the inside of literals as underscores."""
     plain, length = searchable(text), len(text)
     pieces: list[str] = []
-    copied, start = 0, find_any(plain, _OPENERS, 0, length)
-    while start >= 0:
-        end = start + 1
-        if token := _NOT_CODE.match(text, start):
-            first, end = text[start], token.end()
-            if first in "/\\":
-                blank = " " * (end - start)
-            elif end == start + 1 or text[end - 1] != first:
-                blank = UNCLOSED * (end - start)
-            else:
-                blank = f"{first}{'_' * (end - start - 2)}{first}"
-            pieces.append(text[copied:start] + blank)
-            copied = end
-        start = find_any(plain, _OPENERS, end, length)
+    copied = at = 0
+    while (start := find_any(plain, _OPENERS, at, length)) >= 0:
+        token = _NOT_CODE.match(text, start)
+        if token is None:
+            at = start + 1
+            continue
+        first, at = text[start], token.end()
+        if first in "/\\":
+            blank = " " * (at - start)
+        elif at == start + 1 or text[at - 1] != first:
+            blank = UNCLOSED * (at - start)
+        else:
+            blank = first.ljust(at - start - 1, "_") + first
+        pieces.append(text[copied:start] + blank)
+        copied = at
     return "".join(pieces) + text[copied:]
 
 

@@ -203,7 +203,7 @@ class _FileMigration:
             chooser = Chooser(shared.target, operands, decision.cautions, self.settings.unsafe_fixes)
             form = chooser.choose(check)
             yield None
-            call, includes, copied_values = shared.writer.write(
+            call, includes, copied_values = yield from shared.writer.write(
                 check, form, arguments, entry, operands, decision
             )
             yield None

@@ -15,6 +15,7 @@ from macromigrate.messages import Describer, Sentence, error_kind
 from macromigrate.model import Check, Decision, Part
 from macromigrate.ruletypes import FIELD, Target, Wording, fill
 from macromigrate.settings import Settings
+from macromigrate.steps import Steps
 
 # The call, the includes that it needs, and the values that it copies.
 Written = tuple[Call, tuple[str, ...], tuple[str, ...]]
@@ -43,12 +44,13 @@ class Writer:
         entry: Entry,
         operands: Operands,
         decision: Decision,
-    ) -> Written:
+    ) -> Steps[Written]:
         rules, macro = self.target.message, entry.macro
         values = Values(rules, operands, entry.style)
         author = authored(check.message if decision.message is None else [Part(escape(decision.message))])
         given = [part for part in author if part.is_value]
         streams = bool(given) and ("stream" in decision.cautions or values.need_stream(given))
+        yield None
         only_appended = bool(macro.append) and len(check.message) == len(macro.append)
         needs_lead = not author or only_appended or leading_length(author, not streams) < rules.minimum_length
         # The source printed the operands, and this form will not.
@@ -59,6 +61,7 @@ class Writer:
             parts, shape = self._sentence(check, arguments, entry, operands, bool(form.copied))
             if needs_lead or (hides_operands and len(parts) > 1):
                 lead = self._lead(generated(parts), author)
+        yield None
         kind = macro.kind or error_kind(
             self.wording, shape, self.settings.error_kind, self.target.default_kind
         )
