@@ -124,8 +124,7 @@ class Migrator:
     def _python_file(self, data: bytes, path: str, choices: Choices) -> Steps[tuple[Source | None, Outcome]]:
         words = (b"assert", _MARKER, b"except") if self.settings.exception else (b"assert", _MARKER)
         if any(contains(data, word) for word in words):
-            yield len(data)
-            return self.python.migrate(data, path, choices)
+            return (yield from self.python.migration(data, path, choices))
         return None, Outcome()
 
     def _cpp_file(

@@ -1,8 +1,6 @@
 """One Python file, from its bytes to its findings."""
 
 import re
-import warnings
-from collections.abc import Generator
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +17,7 @@ from macromigrate.python.scan import Line, lines_with_asserts, may_hold_assert
 from macromigrate.python.selfcheck import check_replacement
 from macromigrate.rulebook import Rulebook
 from macromigrate.ruletypes import Dialect
+from macromigrate.search import holds
 from macromigrate.settings import Settings
 from macromigrate.source import Source, declared_encoding, trim
 from macromigrate.steps import Batch, Steps
@@ -50,7 +49,7 @@ class PythonMigrator:
         self.changes_type = self.exception not in dialect.throws and not settings.keep_assert
         self._writers: dict[str, Writer] = {}
 
-    def migrate(self, data: bytes, path: str, choices: Choices) -> tuple[Source | None, Outcome]:
+    def migration(self, data: bytes, path: str, choices: Choices) -> Steps[tuple[Source | None, Outcome]]:
         encoding = declared_encoding(data)
         try:
             source = Source(data, encoding)
@@ -58,13 +57,13 @@ class PythonMigrator:
             raise FileError(f"it cannot be read in the encoding that it declares, {encoding}") from None
         text = source.text
         if not (
-            may_hold_assert(text) or MARKER in text or (self.changes_type and self.dialect.throws[0] in text)
+            may_hold_assert(text) or holds(text, MARKER) or (self.changes_type and self.dialect.throws[0] in text)
         ):
             return None, Outcome()
         if encoding != "utf-8" and source.encode(source.original) != data:
             raise FileError(f"its bytes would change on the way through {encoding}; save it as UTF-8")
-        with warnings.catch_warnings(action="ignore"):  # The compiler would remark on the user's escapes.
-            return source, _FileMigration(self, source, path, choices).run()
+        yield len(data)
+        return source, (yield from _FileMigration(self, source, path, choices).steps())
 
     def writer(self, step: str) -> "Writer":
         """`step` is one level of indentation."""
@@ -103,9 +102,11 @@ class _FileMigration:
         self.findings: list[Finding] = []
         self.first_raise: int | None = None
 
-    def run(self) -> Outcome:
+    def steps(self) -> Steps[Outcome]:
         source, code, shared = self.source, self.code, self.shared
+        yield None
         lines = lines_with_asserts(code, self.readable)
+        yield None
         # A comment covers a whole logical line, since a rewrite would move the rest of it out of reach.
         spans = [(line.start, line.end) for line in lines]
         suppressions = Suppressions(source, lambda at: code[at] == " ", spans)
@@ -116,7 +117,7 @@ class _FileMigration:
                 source.line(line.start), source.line(line.end)
             ):
                 batch.add(self._migrate_line(line, suppressions, generated))
-        batch.finish()
+        yield from batch.remaining_steps()
         findings = sorted(self.findings, key=attrgetter("start"))
         support = (
             [] if self.first_raise is None else self._name(shared.exception).import_edits(self.first_raise)
@@ -203,14 +204,14 @@ class _FileMigration:
 
     def _rewrite(
         self, start: int, end: int, commas: list[int], indent: str, step: str
-    ) -> Generator[None, None, _Rewrite]:
+    ) -> Steps[_Rewrite]:
         self.places.require_ordinary(start)
         decision = self.choices.decisions.get(start, NO_DECISION)
         if decision.leave:
             raise Leave(decision.leave)
-        yield
+        yield None
         condition = self._condition(start, commas[0] if commas else end)
-        yield
+        yield None
         stays = self._why_it_stays(condition, start)
         if stays and commas:
             raise Leave(stays)
@@ -219,7 +220,7 @@ class _FileMigration:
         message, exception = writer.wanted(condition, not commas, facts)
         if decision.message is not None:
             message = [Part(decision.message)]
-        yield
+        yield None
         keeps_message = bool(commas) and decision.message is None
         if stays:
             lines = writer.as_assert(original, message, indent)
@@ -227,7 +228,7 @@ class _FileMigration:
             self._require_raisable(start, exception)
             raised = self._expression(commas[0] + 1, end) if keeps_message else message
             lines = writer.as_raise(condition, raised, exception, indent)
-        yield
+        yield None
         lines = self._checked(original, lines, indent, keeps_message)
         if not stays and (self.first_raise is None or start < self.first_raise):
             self.first_raise = start

@@ -1,6 +1,7 @@
 """Checks that a rewrite kept the syntax trees of the condition and the message."""
 
 import ast
+import warnings
 
 from macromigrate.model import Leave
 
@@ -9,7 +10,8 @@ _OPPOSITES = {ast.Is: ast.IsNot, ast.IsNot: ast.Is, ast.In: ast.NotIn, ast.NotIn
 
 def syntax_tree(text: str) -> ast.Module | None:
     try:
-        return ast.parse(text)
+        with warnings.catch_warnings(action="ignore"):  # The compiler would remark on the user's escapes.
+            return ast.parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
