@@ -21,7 +21,6 @@ _POOL_SECONDS = 0.02
 _FILES_THAT_ALWAYS_PAY = 400
 _LARGEST_CHUNK = 64
 _MOST_PYTHON_FOR_ONE_WORKER = 200
-_NOTHING = FileResult("")  # Most files give this, and one shared object costs nothing to send back.
 
 
 class Job(NamedTuple):
@@ -41,6 +40,10 @@ class Pending(NamedTuple):
     old: bytes = b""
     new: bytes = b""
 
+
+# Most files give these, and one shared object costs nothing to send back.
+_NOTHING = FileResult("")
+_NOTHING_PENDING = Pending(_NOTHING)
 
 Task = Callable[["Runner", Job], Steps[T]]
 
@@ -98,11 +101,12 @@ class Runner:
 
     def prepare(self, job: Job) -> Steps[Pending]:
         """For a run that only writes and sums up. Rewrites cost more to send back than the whole text."""
-        result, old, new = _pending((yield from self.preview(job)))
-        if not result.findings:
-            return Pending(result, old, new)
+        result = yield from self.preview(job)
+        if result is _NOTHING:
+            return _NOTHING_PENDING
+        result, old, new = _pending(result)
         tally = tuple([each if each.reason else _rewritten(each.macro) for each in result.findings])
-        return Pending(FileResult(result.path, tally, notes=result.notes, error=result.error), old, new)
+        return Pending(result._replace(findings=tally, support=(), source=None), old, new)
 
     def write(self, job: Job, result: FileResult) -> FileResult:
         return self.commit(job, _pending(result))
