@@ -19,7 +19,7 @@ U = TypeVar("U")
 # Starting workers costs about this long, so they start only when much more work than that is left.
 _POOL_SECONDS = 0.02
 _FILES_THAT_ALWAYS_PAY = 400
-_LARGEST_CHUNK = 64
+_LARGEST_CHUNK = 32
 _MOST_PYTHON_FOR_ONE_WORKER = 200
 
 
@@ -189,7 +189,7 @@ def _chunks(jobs: Sequence[Job], first: int, workers: int) -> list[list[int]]:
         """Ever smaller, so that all processes finish together."""
         chunks, start = [], 0
         while start < len(indices):
-            size = min(_LARGEST_CHUNK, 1 + (len(indices) - start) // (workers * 6))
+            size = min(_LARGEST_CHUNK, 1 + (len(indices) - start) // (workers * 3))
             chunks.append(indices[start : start + size])
             start += size
         return chunks

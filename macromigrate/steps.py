@@ -12,8 +12,8 @@ T = TypeVar("T")
 Steps = Generator[int | None, None, T]
 
 # All that is in a batch holds its memory until the batch ends.
-_MOST_BYTES = 256 * 1024
-_LEAST_BYTES = _MOST_BYTES // 64
+_MOST_BYTES = 512 * 1024
+_LEAST_BYTES = 4 * 1024
 _DONE = -1
 
 
