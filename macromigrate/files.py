@@ -1,6 +1,7 @@
 """Reads a source file, and replaces it whole or not at all."""
 
 import errno
+import io
 import os
 import stat
 import sys
@@ -96,9 +97,12 @@ def _write_like(path: str, data: bytes, model: os.stat_result) -> None:
     except FileExistsError:
         os.unlink(path)
         descriptor = os.open(path, _CREATE_FLAGS, 0o600)
-    with open(descriptor, "wb") as file:
+    with open(descriptor, "wb", io.DEFAULT_BUFFER_SIZE) as file:
         file.write(data)
-    if sys.platform != "win32" and (model.st_uid, model.st_gid) != (os.geteuid(), os.getegid()):
-        with suppress(PermissionError):
-            os.chown(path, model.st_uid, model.st_gid)
-    os.chmod(path, stat.S_IMODE(model.st_mode))
+        file.flush()
+        if sys.platform == "win32":
+            return
+        if (model.st_uid, model.st_gid) != (os.geteuid(), os.getegid()):
+            with suppress(PermissionError):
+                os.fchown(descriptor, model.st_uid, model.st_gid)
+        os.fchmod(descriptor, stat.S_IMODE(model.st_mode))

@@ -21,10 +21,10 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
 
 
 def parse_toml(data: bytes, path: str) -> dict[str, Any]:
-    import tomllib
+    import tomli  # The same parser as tomllib, but compiled.
 
     try:
-        return tomllib.loads(data.decode("utf-8-sig"))
+        return tomli.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise UsageError(f"{path}: a TOML file must be saved as UTF-8 ({error.reason})") from None
     except (ValueError, RecursionError) as error:
