@@ -1,10 +1,11 @@
 """Forked workers. They start 15 ms sooner than a ProcessPoolExecutor's, which is much of a short run.
 
 The parent writes tickets, each the index of an item, to one pipe that all workers read. Each worker answers
-on a pipe of its own, with a length and a pickle.
+on a pipe of its own, with a pickle.
 """
 
 import fcntl
+import io
 import os
 import pickle
 import select
@@ -16,7 +17,7 @@ from typing import Any
 
 from macromigrate.model import WorkerDied
 
-_NUMBER = 8  # Bytes of a ticket or a length. A pipe delivers so few in one piece.
+_NUMBER = 8  # Bytes of a ticket. A pipe delivers so few in one piece.
 _TICKETS_AHEAD = 512  # As many as the smallest pipe holds, so that workers go on while their parent is busy.
 _PIPE_BYTES = 1 << 19
 
@@ -48,7 +49,7 @@ def map_unordered(
         answering = chain.from_iterable(iter(readable.poll, None))
         for pipe, _ in islice(answering, len(items)):
             os.write(ticket_office, next(unissued, b""))
-            answer = pickle.loads(_read(pipe, int.from_bytes(_read(pipe, _NUMBER))))
+            answer = _receive(pipe)
             if isinstance(answer, Exception):
                 raise answer
             yield answer
@@ -63,22 +64,20 @@ def _serve(task: Callable[[Any], Any], items: Sequence[Any], tickets: int, answe
     with open(answers, "wb") as pipe:
         while ticket := os.read(tickets, _NUMBER):
             try:
-                answer = pickle.dumps(task(items[int.from_bytes(ticket)]))
+                answer = task(items[int.from_bytes(ticket)])
             except Exception as error:
-                answer = pickle.dumps(error)
-            pipe.write(len(answer).to_bytes(_NUMBER))
-            pipe.write(answer)
+                answer = error
+            pickle.dump(answer, pipe)
             pipe.flush()
 
 
-def _read(pipe: int, size: int) -> bytes:
-    pieces = []
-    while size:
-        pieces.append(os.read(pipe, min(size, _PIPE_BYTES)))
-        if not pieces[-1]:
-            raise WorkerDied
-        size -= len(pieces[-1])
-    return b"".join(pieces)
+def _receive(pipe: int) -> Any:
+    # With so small a buffer nothing of the next answer is read, which `poll` would then not announce.
+    with io.BufferedReader(io.FileIO(pipe, closefd=False), buffer_size=1) as answers:
+        try:
+            return pickle.load(answers)
+        except (EOFError, pickle.UnpicklingError):
+            raise WorkerDied from None
 
 
 def _stop(children: dict[int, int]) -> None:
