@@ -56,7 +56,7 @@ class CppFile:
             copied, (start, end) = end, directive.span()
             self.directives.append(Directive(start, end, directive[1]))
             pieces += (masked[copied:start], " " * (end - start))
-        self.code = "".join(pieces) + masked[end:]
+        self.code = "".join([*pieces, masked[end:]])
         self._directive_starts = [directive.start for directive in self.directives]
         self._define_scopes: dict[int, Scopes] = {}
 

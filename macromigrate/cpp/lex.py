@@ -46,7 +46,7 @@ def mask(text: str) -> str:
             blank = first.ljust(at - start - 1, "_") + first
         pieces.append(text[copied:start] + blank)
         copied = at
-    return "".join(pieces) + text[copied:]
+    return "".join([*pieces, text[copied:]])
 
 
 def tokens_hiding_code(text: str, start: int = 0, end: int | None = None) -> list[re.Match[str]]:
