@@ -114,6 +114,70 @@ def test_a_lambda_sees_its_parameters_and_the_loop_that_it_is_the_body_of(head):
     assert "NOT_NULL(p" in statement(head + " { CHECK(p); });")
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "template <int n> void f() { CHECK(n); }",
+        "template <int n> struct S { void f() { CHECK(n); } };",
+        "void f() { auto g = []<int n>() { CHECK(n); }; }",
+        "void f() { int (n) = 1; CHECK(n); }",
+        "void f() { int (&n)[2] = a; CHECK(n); }",
+        "void f(int (n)) { CHECK(n); }",
+        "void f() { if (int n = g()) { h(); } else { CHECK(n); } }",
+        "void f() { if (int n = g()) { h(); } else CHECK(n); }",
+        "void f() { if (int n = g()) h(); else { CHECK(n); } }",
+        "void f() { if (int n = g(); n > 1) { h(); } else if (k) { h(); } else { CHECK(n); } }",
+        "void f() { if (int n = g(); n > 1) { h(); } else if (k) { CHECK(n); } }",
+        "struct B { int n; }; struct D : B { void f() { CHECK(n); } };",
+        "struct B { int n; }; struct D : public ns::B<int>, C { void f(); }; void D::f() { CHECK(n); }",
+        "struct D : Unseen { void f() { CHECK(n); } };",
+        "void Unseen::f() { CHECK(n); }",
+        "void f() { enum { n = 1 }; CHECK(n); }",
+        "struct S { enum { n = 1 }; void f() { CHECK(n); } };",
+        "struct S { union { int n; float x; }; void f() { CHECK(n); } };",
+        "namespace a { int n; } namespace a { void f() { CHECK(n); } }",
+        "namespace a { int n; void f(); } void a::f() { CHECK(n); }",
+        "namespace a { namespace { int n; } void f() { CHECK(n); } }",
+        "void f() { using a::n; CHECK(n); }",
+        "void f() { DECLARE(int, n); CHECK(n); }",
+        "void f() { FOR_EACH(n, v) { CHECK(n); } }",
+        "void f() { for (int n : v) if (k) h(); else CHECK(n); }",
+        "void f(int n) try { h(); } catch (...) { CHECK(n); }",
+        "void f() { struct { int a; } s, n; CHECK(n); }",
+        "void f() { struct P { int a; } n; CHECK(n); }",
+        "void f() { alignas(8) int n; CHECK(n); }",
+        "void f() { __attribute__((unused)) int n; CHECK(n); }",
+        "void f() { int n __attribute__((unused)); CHECK(n); }",
+        "void f() { std::array<int, (1>2)> n; CHECK(n); }",
+        "void f() { int a[2] = {1,{2}}, n; CHECK(n); }",
+        "struct O { static int n; struct I { void f(); }; }; void O::I::f() { CHECK(n); }",
+        "void f(int... n) { CHECK(n); }",
+        "void f() { MACRO(x) int n = 0; CHECK(n); }",
+    ],
+)
+def test_a_declaration_that_is_not_read_still_hides_a_namesake(code):
+    assert "static_cast<bool>(n)" in flat("char* n;\n" + code)
+
+
+@pytest.mark.parametrize("outer", ["struct S { char* n; void f() { %s } };", "void f(char* n) { { %s } }"])
+@pytest.mark.parametrize(
+    ("inner", "hides"),
+    [
+        ("if (int n = g()) h(); else CHECK(n);", True),
+        ("enum { m, n }; CHECK(n);", True),
+        ("alignas(8) int n = 0; CHECK(n);", True),
+        ("n = g(n, *n, k * n[0], k > n[1]); in >> n; s.n = 0; LOG_ALL(k, n); CHECK(n);", False),
+        ("if (n) { delete n; return n; } CHECK(n); { int n; }", False),
+    ],
+)
+def test_only_a_declaration_hides_a_member_or_a_local(outer, inner, hides):
+    assert ("NOT_NULL(n" not in flat(outer % inner)) == hides
+
+
+def test_a_method_sees_a_global_constant():
+    assert "GT(kMost, 0" in flat("const int kMost = 3;\nvoid Unseen::f() { CHECK(kMost > 0); }")
+
+
 def test_another_function_s_parameter_is_no_evidence():
     assert "static_cast<bool>(p)" in flat("void g(int* p);\nvoid h(int* p) {}\nvoid f() { CHECK(p); }")
 

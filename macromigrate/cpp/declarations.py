@@ -1,10 +1,12 @@
 """Reads the declarations of a file. Only the scopes that are asked about are read."""
 
 import re
+from bisect import bisect_left
 from typing import NamedTuple
 
 from macromigrate.cpp.file import CppFile
 from macromigrate.cpp.lex import (
+    NOT_A_TYPE,
     WORD,
     closing_parenthesis,
     opening_parenthesis,
@@ -12,13 +14,13 @@ from macromigrate.cpp.lex import (
     word_before,
 )
 from macromigrate.cpp.scopes import Scope, Scopes
+from macromigrate.cpp.shadows import declarators
 from macromigrate.lazy import lazy
-from macromigrate.search import find, holds, searchable, starting_with
+from macromigrate.search import holds, offsets, starting_with
 
 _ANGLES = r"<(?:[^<>;{}]++|<(?:[^<>;{}]++|<(?:[^<>;{}]++|<[^<>;{}]*+>)*+>)*+>)*+>"
-_NOT_A_TYPE = r"(?!(?:return|else|delete|throw|goto|case|new|do|namespace|co_return|not|and|or|bitand)\b)"
 _DECLARATION = re.compile(
-    rf"\s*+(?:\[\[[^\]]*+\]\]\s*+|case\s[^;:]*+:\s*+)?{_NOT_A_TYPE}"
+    rf"\s*+(?:\[\[[^\]]*+\]\]\s*+|case\s[^;:]*+:\s*+)?{NOT_A_TYPE}"
     rf"((?:(?:decltype\([^;]*?\)|[\w:]++)(?: ?{_ANGLES}[\w:]*+)?[\s*&]*+){{1,12}}?)"
     r"(?:(\w++)\s*+(?=[;,({\[)]|=(?!=)|:(?!:)|\Z)|(?<=[\s&])\[([\w\s,]++)\](?=\s*[=:]))"
 )
@@ -35,6 +37,7 @@ _FUNCTION_BODY = re.compile(r"\)[\w\s]*+\{")
 _MOST_OVERLOADS = 8
 # Longer text is indexed once instead of searched for each name, which keeps the time linear.
 _LONG_SCOPE, _LONG_FILE = 20_000, 50_000
+_LONGEST_SEARCH = 200_000  # For a name's odd declarations, which no index holds.
 
 
 # The type as written, the offset of what follows the name, and the first character of that.
@@ -80,10 +83,14 @@ class Declarations:
         self.text = text
         self._bodies: dict[Scope, _Body] = {}
         self._heads: dict[Scope, Table] = {}
+        self._declarators: dict[tuple[str, int], tuple[int, list[int]]] = {}  # With how far they were sought.
 
     @lazy
     def file(self) -> CppFile:
         return CppFile(self.text)
+
+    def may_mention(self, word: str) -> bool:
+        return len(self.text) > _LONG_FILE or holds(self.text, word)
 
     def in_body(self, scopes: Scopes, scope: Scope, name: str, before: int) -> list[Declaration]:
         """What the statements directly in a scope declare a name as. They are read up to its last mention."""
@@ -106,6 +113,15 @@ class Declarations:
             table = self._heads[scope] = _read_head(code, scope)
         return table
 
+    def may_declare(self, code: str, name: str, start: int, end: int) -> int:
+        """How many times at most a stretch of the file declares a name, in ways that are read or not."""
+        end = min(end, start + _LONGEST_SEARCH)
+        sought_to, found = self._declarators.get((name, start), (start, []))
+        if sought_to < end:
+            found += declarators(code, name, sought_to, end)
+            self._declarators[name, start] = (end, found)
+        return bisect_left(found, end)
+
     @lazy
     def _class_openings(self) -> dict[str, list[int]]:
         openings: dict[str, list[int]] = {}
@@ -119,7 +135,7 @@ class Declarations:
 
     def classes(self, name: str) -> list[Scope]:
         """The bodies of the classes and enums of this name."""
-        if len(self.text) < _LONG_FILE and not holds(self.text, name):
+        if not self.may_mention(name):
             return []
         return [self.file.scopes.at(opening) for opening in self._class_openings.get(name, ())]
 
@@ -127,9 +143,8 @@ class Declarations:
         """Whether the name stands before a parenthesis other than in a call on an object."""
         if len(self.text) > _LONG_FILE:
             return True
-        text, call, at = searchable(self.text), searchable(name) + "(", -1
-        while (at := find(text, call, at + 1)) >= 0:
-            before = text[at - 1]
+        for at in offsets(self.text, name + "("):
+            before = self.text[at - 1]
             if not (before in "._>" or before.isalnum()):
                 return True
         return False
@@ -144,7 +159,7 @@ class Declarations:
         return heads
 
     def functions(self, name: str) -> list[Function]:
-        if len(self.text) < _LONG_FILE and not holds(self.text, name + "("):
+        if not self.may_mention(name + "("):
             return []
         code, closing = self.file.code, self.file.scopes.closing
         return [

@@ -18,7 +18,7 @@ _INITIALIZER = re.compile(r"\s*=\s*([^;{}\n]{1,200});")
 _SMART_FACTORY = r"std::(make_unique|make_shared)\s*(<.*>)"
 _EFFECT = r"\+\+|--|[-+*|]=|\b(?:f?printf|puts|cout|cerr|static|push_back|pop\w*)\b"
 _DEEPEST_INFERENCE = 6
-# Something inside an object that cannot be copied, which may be the very part that cannot.
+# What may not be copyable, such as a part of an object that is not. It gets the forms that suit any type.
 _MAYBE_FIXED = Type("unknown", copyable=False)
 
 
@@ -217,8 +217,11 @@ class Evidence:
         return self._lookup(name) or self._unplaced(name)
 
     def _lookup(self, name: str, members_only: bool = False) -> Type | None:
-        found = visible(self.known, self._file, self._scopes, self._at, name, members_only)
-        return self._agreed(found) if found else None
+        found, may_be_hidden = visible(self.known, self._file, self._scopes, self._at, name, members_only)
+        if not found:
+            return None
+        type_ = self._agreed(found)
+        return _MAYBE_FIXED._replace(bit_field=type_.bit_field) if may_be_hidden else type_
 
     def _agreed(self, declarations: list[Found]) -> Type:
         """What all the declarations of one name have in common."""

@@ -24,6 +24,7 @@ _INNERMOST = re.compile(r"\([^()]*\)")
 _LOOK_BACK = 20_000
 
 UNCLOSED = "`"  # Masks a literal that does not end.
+NOT_A_TYPE = r"(?!(?:return|else|delete|throw|goto|case|new|do|namespace|co_return|not|and|or|bitand)\b)"
 WORD = re.compile(r"[^\W\d]\w*")
 
 

@@ -57,7 +57,9 @@ class PythonMigrator:
             raise FileError(f"it cannot be read in the encoding that it declares, {encoding}") from None
         text = source.text
         if not (
-            may_hold_assert(text) or holds(text, MARKER) or (self.changes_type and self.dialect.throws[0] in text)
+            may_hold_assert(text)
+            or holds(text, MARKER)
+            or (self.changes_type and self.dialect.throws[0] in text)
         ):
             return None, Outcome()
         if encoding != "utf-8" and source.encode(source.original) != data:
@@ -202,9 +204,7 @@ class _FileMigration:
         is_plain = condition.is_plain_python(lambda name: self.places.is_computed(name, at))
         return None if is_plain else "traced-code"
 
-    def _rewrite(
-        self, start: int, end: int, commas: list[int], indent: str, step: str
-    ) -> Steps[_Rewrite]:
+    def _rewrite(self, start: int, end: int, commas: list[int], indent: str, step: str) -> Steps[_Rewrite]:
         self.places.require_ordinary(start)
         decision = self.choices.decisions.get(start, NO_DECISION)
         if decision.leave:

@@ -36,6 +36,13 @@ void t_element(int k) { std::vector<std::atomic<int>> live(1); live[0] = k; CHEC
 void t_auto_reference(int k) { Counter live(k); auto& same = live; CHECK_EQ(same, 1); }
 void t_dereferenced(int k) { std::unique_ptr<Base> a(new Derived(k)), b(new Derived(1)); CHECK_EQ(*a, *b); }
 void t_shadowed(int k) { int n = 0; { std::atomic<int> n(k); CHECK(n > 1); } (void)n; }
+int* limit = nullptr;
+template <int limit> void NeedLimit() { CHECK(limit); }
+void t_template_parameter(int k) { k ? NeedLimit<1>() : NeedLimit<0>(); }
+void t_else_sees_condition(int k) { int n = 0; if (Counter n{k}; k == 3) {} else { CHECK(n > 1); } (void)n; }
+struct Limited { int limit; };
+struct Inherits : Limited { void Need() { CHECK(limit); } };
+void t_inherited_member(int k) { Inherits{{k}}.Need(); }
 void t_closed_scope(int k) { Counter n(k); { int n = 0; (void)n; } CHECK_EQ(n, 1); }
 void t_loop_variable(int k) { Counter i(k); for (int i = 0; i < 1; ++i) {} CHECK_EQ(i, 1); }
 // says: id 2
