@@ -159,7 +159,7 @@ class Declarations:
         return heads
 
     def functions(self, name: str) -> list[Function]:
-        if not self.may_mention(name + "("):
+        if "::" in name or not self.may_mention(name + "("):
             return []
         code, closing = self.file.code, self.file.scopes.closing
         return [

@@ -213,7 +213,7 @@ class Evidence:
             return UNKNOWN
         if "::" in name:
             *_, owner, member = name.split("::")
-            return self._agreed(in_class(self.known, owner, member))
+            return UNKNOWN if name.startswith("std::") else self._agreed(in_class(self.known, owner, member))
         return self._lookup(name) or self._unplaced(name)
 
     def _lookup(self, name: str, members_only: bool = False) -> Type | None:
