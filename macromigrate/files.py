@@ -5,16 +5,19 @@ import io
 import os
 import stat
 import sys
+import time
 from contextlib import suppress
 from zlib import crc32
 
 from macromigrate.model import MAX_FILE_BYTES, FileError
+from macromigrate.steps import Steps
 
 if sys.platform != "win32":
     import fcntl
 
 _CHANGED = "it changed during the run, so it was not overwritten; run again"
 TOO_LARGE = f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB"
+_LOCK_SECONDS = 0.001
 _BINARY: int = getattr(os, "O_BINARY", 0)
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | _BINARY  # Never wait on a pipe.
 _CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
@@ -49,15 +52,16 @@ def read_or_nothing(path: str, follow_symlink: bool = False) -> bytes:
         return b""
 
 
-def replace(path: str, old: bytes, new: bytes) -> None:
+def replacement(path: str, old: bytes, new: bytes) -> Steps[None]:
     """Write `new`, provided that the file still holds `old`."""
     folder, separator, name = path.rpartition(os.sep)
     # Always the same name, so that the next run clears what a killed one left.
     temporary = f"{folder}{separator}.{name[:40]}.{crc32(os.fsencode(name)):x}.macromigrate-tmp"
     with open(path, "rb", buffering=0) as original:
-        if sys.platform != "win32":
-            with suppress(OSError):  # Some network file systems have no locks.
-                fcntl.flock(original, fcntl.LOCK_EX)
+        while not _lock(original.fileno()):
+            # To wait outright could be for ever, as the rest of the batch holds locks too.
+            time.sleep(_LOCK_SECONDS)
+            yield None
         status = os.fstat(original.fileno())
         if not _still_holds(path, old, new):
             return
@@ -65,6 +69,7 @@ def replace(path: str, old: bytes, new: bytes) -> None:
             raise FileError("it is read-only")
         try:
             _write_like(temporary, new, status)
+            yield None
             if sys.platform == "win32":
                 original.close()
             if _stamp(os.stat(path)) != _stamp(status):
@@ -74,6 +79,17 @@ def replace(path: str, old: bytes, new: bytes) -> None:
             with suppress(OSError):
                 os.unlink(temporary)
             raise
+        yield None  # Closing the old file frees its blocks, which takes as long as the rest.
+
+
+def _lock(descriptor: int) -> bool:
+    """False only while another holds it. Some network file systems have no locks."""
+    try:
+        if sys.platform != "win32":
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return not isinstance(error, BlockingIOError)
+    return True
 
 
 def _stamp(status: os.stat_result) -> tuple[int, int, int]:

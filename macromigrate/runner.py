@@ -108,10 +108,10 @@ class Runner:
         tally = tuple([each if each.reason else _rewritten(each.macro) for each in result.findings])
         return Pending(result._replace(findings=tally, support=(), source=None), old, new)
 
-    def write(self, job: Job, result: FileResult) -> FileResult:
+    def write(self, job: Job, result: FileResult) -> Steps[FileResult]:
         return self.commit(job, _pending(result))
 
-    def commit(self, job: Job, pending: Pending) -> FileResult:
+    def commit(self, job: Job, pending: Pending) -> Steps[FileResult]:
         """Only the main process writes, so workers never wait for the disk and can be stopped at any time."""
         result, old, new = pending
         if not new:
@@ -119,7 +119,7 @@ class Runner:
         try:
             if self._real_folder(folder := folder_of(job.path)) != folder:
                 raise FileError("it lies behind a symlink to a folder, so it was not written")
-            files.replace(job.path, old, new)
+            yield from files.replacement(job.path, old, new)
         except (OSError, FileError) as error:
             return result._replace(error=describe(error, "write"))
         return result
@@ -128,11 +128,17 @@ class Runner:
         """The results, in the order of the jobs."""
         return _in_order(self._arriving(task, jobs))
 
-    def each_then(self, task: Task[T], then: Callable[[Job, T], U], jobs: Sequence[Job]) -> Iterator[U]:
+    def each_then(
+        self, task: Task[T], then: Callable[[Job, T], Steps[U]], jobs: Sequence[Job]
+    ) -> Iterator[U]:
         """Like `each`. `then` runs in this process, as soon as a result arrives."""
-        return _in_order((index, then(jobs[index], result)) for index, result in self._arriving(task, jobs))
 
-    def _arriving(self, task: Task[T], jobs: Sequence[Job]) -> Iterator[tuple[int, T]]:
+        def finished(chunk: dict[int, T]) -> dict[int, U]:
+            return dict(zip(chunk, complete(then(jobs[index], chunk[index]) for index in chunk), strict=True))
+
+        return _in_order(map(finished, self._arriving(task, jobs)))
+
+    def _arriving(self, task: Task[T], jobs: Sequence[Job]) -> Iterator[dict[int, T]]:
         workers, started, done = processors(), time.perf_counter(), 0
         while left := len(jobs) - done:
             elapsed = time.perf_counter() - started
@@ -147,11 +153,11 @@ class Runner:
                 return
             # Ever larger, as it grows plain that workers would not pay.
             size = min(left, _LARGEST_CHUNK, 1 + done // 3)
-            yield from self._run(task, dict(enumerate(jobs[done : done + size], done)))
+            yield self._run(task, dict(enumerate(jobs[done : done + size], done)))
             done += size
 
-    def _run(self, task: Task[T], chunk: dict[int, Job]) -> list[tuple[int, T]]:
-        return list(zip(chunk, complete(task(self, job) for job in chunk.values()), strict=True))
+    def _run(self, task: Task[T], chunk: dict[int, Job]) -> dict[int, T]:
+        return dict(zip(chunk, complete(task(self, job) for job in chunk.values()), strict=True))
 
 
 def _pending(result: FileResult) -> Pending:
@@ -170,11 +176,11 @@ def _rewritten(macro: str) -> Finding:
     return Finding(macro, 0, 0, 0, 0, Edit(0, 0, ""))
 
 
-def _in_order(arriving: Iterator[tuple[int, T]]) -> Iterator[T]:
+def _in_order(arriving: Iterator[dict[int, T]]) -> Iterator[T]:
     ready: dict[int, T] = {}
     turn = 0
-    for index, result in arriving:
-        ready[index] = result
+    for chunk in arriving:
+        ready.update(chunk)
         while turn in ready:
             yield ready.pop(turn)
             turn += 1

@@ -5,6 +5,7 @@ That makes a run about a quarter faster than taking one check at a time from end
 """
 
 from collections.abc import Generator, Iterable
+from contextlib import closing
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -34,14 +35,19 @@ class Batch:
                 self.finish()
 
     def remaining_steps(self) -> Steps[None]:
-        pending, self._pending, self._bytes = self._pending, [], 0
-        while pending:
+        while self._pending:
             yield None
-            pending = [steps for steps in pending if next(steps, _DONE) != _DONE]
+            self._pending = [steps for steps in self._pending if next(steps, _DONE) != _DONE]
+        self._bytes = 0
 
     def finish(self) -> None:
         for _ in self.remaining_steps():
             pass
+
+    def close(self) -> None:
+        """After an interruption, lets unfinished work clean up."""
+        for steps in self._pending:
+            steps.close()
 
 
 def complete(works: Iterable[Steps[T]]) -> list[T]:
@@ -51,8 +57,8 @@ def complete(works: Iterable[Steps[T]]) -> list[T]:
     def keep(index: int, steps: Steps[T]) -> Steps[None]:
         results[index] = yield from steps
 
-    batch = Batch()
-    for index, steps in enumerate(works):
-        batch.add(keep(index, steps))
-    batch.finish()
+    with closing(Batch()) as batch:
+        for index, steps in enumerate(works):
+            batch.add(keep(index, steps))
+        batch.finish()
     return [results[index] for index in range(len(results))]

@@ -13,7 +13,7 @@ SOURCES = sorted((REPOSITORY / "macromigrate").rglob("*.py"))
 MANUAL = "".join(path.read_text() for path in (REPOSITORY / "docs").glob("*.md"))
 # A module may import only from the layers before its own.
 LAYERS = [
-    "model lazy steps search",
+    "model lazy search steps",
     "source schema ruletypes project patterns files git pool",
     "messages suppressions settings rulecheck",
     "rulebook",

@@ -10,6 +10,7 @@ from macromigrate.model import UsageError
 from macromigrate.report.terminal import Painter, count, printable
 from macromigrate.report.text import REWRITE, entries, headline
 from macromigrate.runner import Job, Runner
+from macromigrate.steps import complete
 
 Pairs = Iterable[tuple[Job, FileResult]]
 _MOST_FILES_NAMED = 20
@@ -43,7 +44,9 @@ def main(arguments: Namespace) -> int:
 
 def _written(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:
     if arguments.interactive or session.settings.verify or session.settings.clang_format:
-        return (session.runner.write(job, result) for job, result in _refined(session, arguments, extra))
+        return complete(
+            session.runner.write(job, result) for job, result in _refined(session, arguments, extra)
+        )
     return session.with_progress(
         session.runner.each_then(Runner.prepare, session.runner.commit, session.jobs)
     )

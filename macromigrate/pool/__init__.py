@@ -2,14 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from typing import TypeVar
 
 Chunk = TypeVar("Chunk")
 T = TypeVar("T")
 
 
-def in_workers(task: Callable[[Chunk], list[T]], chunks: Sequence[Chunk], workers: int) -> Iterator[T]:
+def in_workers(task: Callable[[Chunk], T], chunks: Sequence[Chunk], workers: int) -> Iterator[T]:
     """The results, as they arrive. A chunk is the work that a worker takes at one time."""
     # A fork inherits what is loaded already, but is safe only on Linux and without other threads.
     threading = sys.modules.get("threading")
@@ -18,6 +17,4 @@ def in_workers(task: Callable[[Chunk], list[T]], chunks: Sequence[Chunk], worker
     else:
         from macromigrate.pool.spawned import map_unordered
 
-    with closing(map_unordered(task, chunks, min(workers, len(chunks)))) as arriving:
-        for results in arriving:
-            yield from results
+    return map_unordered(task, chunks, min(workers, len(chunks)))
