@@ -148,8 +148,7 @@ class Runner:
             if workers > 1 and pays:
                 from macromigrate.pool import in_workers
 
-                chunks = [{index: jobs[index] for index in chunk} for chunk in _chunks(jobs, done, workers)]
-                yield from in_workers(partial(self._run, task), chunks, workers)
+                yield from in_workers(partial(self._run, task), _shares(jobs, done, workers))
                 return
             # Ever larger, as it grows plain that workers would not pay.
             size = min(left, _LARGEST_CHUNK, 1 + done // 3)
@@ -186,23 +185,25 @@ def _in_order(arriving: Iterator[dict[int, T]]) -> Iterator[T]:
             turn += 1
 
 
-def _chunks(jobs: Sequence[Job], first: int, workers: int) -> list[list[int]]:
-    """Neighbours share headers, so they stay together. So does Python, whose parser is slow to import."""
+def _shares(jobs: Sequence[Job], first: int, workers: int) -> list[list[dict[int, Job]]]:
+    """Neighbours share headers, so they go to one worker. So does a little Python, whose parser loads slowly."""
     python = [index for index in range(first, len(jobs)) if is_python(jobs[index].path)]
     cpp = [index for index in range(first, len(jobs)) if not is_python(jobs[index].path)]
 
-    def split(indices: list[int]) -> list[list[int]]:
-        """Ever smaller, so that all processes finish together."""
-        chunks, start = [], 0
-        while start < len(indices):
-            size = min(_LARGEST_CHUNK, 1 + (len(indices) - start) // (workers * 3))
+    def share(indices: list[int], worker: int) -> list[list[int]]:
+        """In ever smaller chunks, so that all workers finish together."""
+        chunks, start, end = [], len(indices) * worker // workers, len(indices) * (worker + 1) // workers
+        while start < end:
+            size = min(_LARGEST_CHUNK, 1 + (end - start) // 3)
             chunks.append(indices[start : start + size])
             start += size
         return chunks
 
     if 0 < len(python) <= min(len(cpp) // workers, _MOST_PYTHON_FOR_ONE_WORKER):
-        return [python, *split(cpp)]
-    return sorted(split(python) + split(cpp))  # In order, so that few results wait for their turn.
+        shares = [[python] * (worker == 0) + share(cpp, worker) for worker in range(workers)]
+    else:
+        shares = [share(python, worker) + share(cpp, worker) for worker in range(workers)]
+    return [[{index: jobs[index] for index in chunk} for chunk in each] for each in shares if each]
 
 
 def processors() -> int:

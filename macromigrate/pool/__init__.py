@@ -4,12 +4,12 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-Chunk = TypeVar("Chunk")
+Item = TypeVar("Item")
 T = TypeVar("T")
 
 
-def in_workers(task: Callable[[Chunk], T], chunks: Sequence[Chunk], workers: int) -> Iterator[T]:
-    """The results, as they arrive. A chunk is the work that a worker takes at one time."""
+def in_workers(task: Callable[[Item], T], shares: Sequence[Sequence[Item]]) -> Iterator[T]:
+    """The results, as they arrive. There is a worker for each share, and one that is done helps the others."""
     # A fork inherits what is loaded already, but is safe only on Linux and without other threads.
     threading = sys.modules.get("threading")
     if sys.platform == "linux" and (threading is None or threading.active_count() == 1):
@@ -17,4 +17,4 @@ def in_workers(task: Callable[[Chunk], T], chunks: Sequence[Chunk], workers: int
     else:
         from macromigrate.pool.spawned import map_unordered
 
-    return map_unordered(task, chunks, min(workers, len(chunks)))
+    return map_unordered(task, shares)

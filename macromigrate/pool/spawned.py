@@ -4,8 +4,9 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from itertools import chain
 from typing import Any
 
 from macromigrate.model import WorkerDied
@@ -13,12 +14,10 @@ from macromigrate.model import WorkerDied
 _task: Callable[[Any], Any]  # Sent once, so that what it learns lasts from one item to the next.
 
 
-def map_unordered(
-    task: Callable[[Any], Any], items: Sequence[Any], workers: int
-) -> Generator[Any, None, None]:
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start, (task,))
+def map_unordered(task: Callable[[Any], Any], shares: Sequence[Sequence[Any]]) -> Iterator[Any]:
+    pool = ProcessPoolExecutor(len(shares), multiprocessing.get_context("spawn"), _start, (task,))
     try:
-        yield from pool.map(_run, items)
+        yield from pool.map(_run, chain.from_iterable(shares))
     except BrokenExecutor:
         raise WorkerDied from None
     finally:
