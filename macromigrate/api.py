@@ -8,6 +8,8 @@ from macromigrate.engine import FileResult, Migrator
 from macromigrate.files import TOO_LARGE
 from macromigrate.model import MAX_FILE_BYTES, FileError, Finding, UsageError
 from macromigrate.runner import Runner
+from macromigrate.saving import prepare, saved
+from macromigrate.schedule import arriving, in_order
 from macromigrate.schema import build, key_of
 from macromigrate.selection import Selection
 from macromigrate.settings import Settings, SettingsFinder
@@ -62,8 +64,8 @@ def migrate_paths(
     selection = Selection(_finder(settings), runner)
     named = [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
     jobs = selection.jobs(named) if named else []
-    results = (
-        runner.each_then(Runner.preview, runner.write, jobs) if write else runner.each(Runner.preview, jobs)
+    results = in_order(
+        saved(jobs, arriving(prepare, runner, jobs)) if write else arriving(Runner.preview, runner, jobs)
     )
     return [
         result

@@ -15,7 +15,7 @@ from support import COMMAND, ONE_CHECK, becomes, require, run, tree, write
 
 from macromigrate import migrate_paths
 from macromigrate.cli import main
-from macromigrate.runner import processors
+from macromigrate.schedule import processors
 
 TEXT = ONE_CHECK * 30
 NAMES = [f"f{number:03}.cc" for number in range(500)]
@@ -104,6 +104,52 @@ def test_a_file_edited_during_the_run_is_not_overwritten():
     Path("a.cc").write_text("// edited\n")
     assert b"it changed during the run" in process.communicate(b"y\n")[1]
     assert (process.returncode, tree()) == (2, {"a.cc": b"// edited\n"})
+
+
+def test_what_was_accepted_is_written_before_the_next_question():
+    write({"a.cc": ONE_CHECK, "b.cc": ONE_CHECK})
+    process = subprocess.Popen(
+        [*COMMAND, "apply", "--interactive"], stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    )
+    process.stdin.write("y\n")
+    process.stdin.flush()
+    next(line for line in process.stderr if "b.cc:" in line)
+    process.kill()
+    process.communicate()
+    assert tree() == {"a.cc": becomes(ONE_CHECK).encode(), "b.cc": ONE_CHECK.encode()}
+
+
+@pytest.mark.parametrize("step", ["fchmod", "replace"])
+def test_ctrl_c_among_a_batch_of_writes_leaves_nothing_behind(step, monkeypatch):
+    write(dict.fromkeys(NAMES, ONE_CHECK))
+    real, calls = getattr(os, step), itertools.count()
+
+    def interrupted(*arguments):
+        if next(calls) == 20:
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    monkeypatch.setattr(os, step, interrupted)
+    with pytest.raises(KeyboardInterrupt) as still_held:
+        migrate_paths(["."], write=True)
+    assert still_held.traceback and sorted(tree()) == NAMES
+    assert set(tree().values()) <= {ONE_CHECK.encode(), becomes(ONE_CHECK).encode()}
+
+
+def test_hard_links_in_one_batch_do_not_wait_for_each_other():
+    write({NAMES[0]: ONE_CHECK})
+    for name in NAMES[1:40]:
+        os.link(NAMES[0], name)
+    assert run("apply", timeout=60).returncode == 0
+    assert tree() == dict.fromkeys(NAMES[:40], becomes(ONE_CHECK).encode())
+
+
+def test_two_runs_that_take_the_files_in_opposite_orders():
+    write(dict.fromkeys(NAMES, ONE_CHECK))
+    with ThreadPoolExecutor() as both:
+        done = both.map(lambda names: run("apply", *names, timeout=60).returncode, [NAMES, NAMES[::-1]])
+    assert list(done) == [0, 0]
+    assert tree() == dict.fromkeys(NAMES, becomes(ONE_CHECK).encode())
 
 
 def test_a_closed_pipe_ends_the_run_quietly():

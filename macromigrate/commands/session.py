@@ -13,7 +13,8 @@ from macromigrate.files import TOO_LARGE
 from macromigrate.model import MAX_FILE_BYTES, UsageError
 from macromigrate.report.summary import Summary
 from macromigrate.report.terminal import Painter, count, with_progress
-from macromigrate.runner import Job, Runner, Task
+from macromigrate.runner import Job, Runner
+from macromigrate.schedule import Chunk, Task, arriving, in_order
 from macromigrate.selection import Selection
 from macromigrate.settings import Settings, SettingsFinder
 
@@ -51,12 +52,11 @@ class Session:
         job = self.selection.job(path, project.root_of(os.path.dirname(path)), on_disk=False)
         return [job] if job else []
 
-    def with_progress(self, results: Iterator[T]) -> Iterator[T]:
-        return with_progress(results, len(self.jobs), "Reading")
+    def in_order(self, chunks: Iterable[Chunk[T]], progress: bool = True) -> Iterator[T]:
+        return in_order(with_progress(chunks, len(self.jobs), "Reading", len) if progress else chunks)
 
     def each(self, task: Task[T], progress: bool = True) -> Iterator[T]:
-        results = self.runner.each(task, self.jobs)
-        return self.with_progress(results) if progress else results
+        return self.in_order(arriving(task, self.runner, self.jobs), progress)
 
     def results(self, task: Task[FileResult], progress: bool = True) -> Iterator[FileResult]:
         """One for each job, in order."""
@@ -85,6 +85,8 @@ class Session:
         from macromigrate.families import other_families
 
         jobs = [job for job in self.jobs if not project.is_python(job.path)]
-        found: Counter[str] = sum(filter(None, self.runner.each(other_families, jobs)), Counter())
+        found: Counter[str] = sum(
+            filter(None, in_order(arriving(other_families, self.runner, jobs))), Counter()
+        )
         for flags, number in found.most_common():
             yield f"Found {count(number, 'check')} of another family, which {flags} would migrate."

@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 def in_workers(task: Callable[[Item], T], shares: Sequence[Sequence[Item]]) -> Iterator[T]:
-    """The results, as they arrive. There is a worker for each share, and one that is done helps the others."""
+    """The results, as they arrive. Each share has a worker, and one that is done helps the others."""
     # A fork inherits what is loaded already, but is safe only on Linux and without other threads.
     threading = sys.modules.get("threading")
     if sys.platform == "linux" and (threading is None or threading.active_count() == 1):

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from macromigrate.report.terminal import with_progress
-from macromigrate.runner import processors
+from macromigrate.schedule import processors
 
 Item = TypeVar("Item")
 T = TypeVar("T")

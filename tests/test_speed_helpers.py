@@ -1,0 +1,69 @@
+"""What is there only for speed gives the same answers as the plain way would."""
+
+import os
+import random
+import re
+
+import pytest
+from support import CASES, write
+
+from macromigrate import Settings, migrate_paths, migrate_text, search
+from macromigrate.model import WorkerDied
+from macromigrate.pool import forked
+
+
+@pytest.mark.parametrize("alphabet", ["ab{", "ab{\0", "ab{?é世\udc80\U0001f600"])
+def test_searches_agree_with_str_and_re(alphabet):
+    chance = random.Random(alphabet.encode(errors="replace"))
+    for _ in range(1500):
+        # Long stretches without a find, of every length, since the search takes many bytes at a time.
+        text = "".join(
+            chance.choice(alphabet) + " " * chance.choice([0, 0, 0, chance.randrange(140)])
+            for _ in range(chance.randrange(30))
+        )
+        at = chance.randrange(len(text) + 1)
+        word = text[at : at + chance.choice([1, 2, 3, 4, 5, 9, 70])] or "a"
+        start, end = sorted(chance.randrange(len(text) + 1) for _ in range(2))
+        assert search.holds(text[start:], word) == (word in text[start:])
+        data, needle = (each.encode(errors="surrogateescape") for each in (text[:end], word))
+        assert search.contains(data, needle) == (needle in data)
+        spans = [match.span() for match in search.starting_with(word, "a*", text)]
+        assert spans == [match.span() for match in re.finditer(re.escape(word) + "a*", text)]
+        everywhere = {at for at in range(start, end) if text.startswith(word, at, end)}
+        assert everywhere <= set(search.offsets(text, word, start, end))
+        marks = [at for at in range(start, end) if text[at] in "b{"] or [-1]
+        assert search.find_any(search.searchable(text), "b{", start, end) == marks[0]
+        assert search.rfind_any(search.searchable(text), "b{", start, end) == marks[-1]
+
+
+@pytest.mark.parametrize("copies", [1, 25], ids=["here", "in workers"])
+def test_a_file_among_many_gets_what_it_gets_alone(copies):
+    cases = {
+        path.name: path.read_bytes() for folder in ("glog", "python") for path in (CASES / folder).glob("*.*")
+    }
+    cases |= {
+        "pair.h": b"class Pair {\n  void f() { CHECK(n_ > 1); }\n  void g();\n  int n_;\n};\n",
+        "pair.cc": b'#include "pair.h"\nvoid Pair::g() { CHECK(n_ > 2); }\n',
+    }
+    write({f"{copy}/{name}": data for copy in range(copies) for name, data in cases.items()})
+    alone = {name: migrate_text(data, f"0/{name}").text for name, data in cases.items()}
+    results = migrate_paths(["."], Settings())
+    assert len(results) == copies * len(cases)
+    assert [result.path for result in results if result.text != alone[os.path.basename(result.path)]] == []
+
+
+@pytest.mark.parametrize("sizes", [(1, 0), (3, 2048), (2047, 5000, 1)])
+def test_workers_take_each_item_once(sizes):
+    shares = [[(share, item) for item in range(size)] for share, size in enumerate(sizes)]
+    assert sorted(forked.map_unordered(lambda item: item, shares)) == [
+        item for share in shares for item in share
+    ]
+
+
+def test_an_answer_that_is_cut_short_is_noticed():
+    class Fatal:
+        def __reduce__(self):
+            os._exit(0)
+
+    with pytest.raises(WorkerDied):
+        list(forked.map_unordered(lambda item: [bytes(1 << 20), item or Fatal()], [[1, 0], [1]]))
