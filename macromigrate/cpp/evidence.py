@@ -156,9 +156,9 @@ class Evidence:
         if holder.kind in ("string", "view"):
             return CHAR
         if holder.element is None or holder.element.kind == "auto":
-            return UNKNOWN._replace(reference=holder.kind == "pointer", copyable=holder.copyable)
+            return UNKNOWN.but(reference=holder.kind == "pointer", copyable=holder.copyable)
         # What a pointer points to may be of a derived class. What a container holds may not.
-        return self._resolved(holder.element._replace(reference=holder.kind in ("pointer", "smart")))
+        return self._resolved(holder.element.but(reference=holder.kind in ("pointer", "smart")))
 
     def _method(self, expr: Expr) -> Type:
         name = expr.op
@@ -221,7 +221,7 @@ class Evidence:
         if not found:
             return None
         type_ = self._agreed(found)
-        return _MAYBE_FIXED._replace(bit_field=type_.bit_field) if may_be_hidden else type_
+        return _MAYBE_FIXED.but(bit_field=type_.bit_field) if may_be_hidden else type_
 
     def _agreed(self, declarations: list[Found]) -> Type:
         """What all the declarations of one name have in common."""
@@ -246,11 +246,11 @@ class Evidence:
         if follower == "[":
             return Type("array", element=type_)
         if follower == ":" and re.compile(r":\s*\w+\s*[;,={]").match(code, after):
-            return type_._replace(bit_field=True)
+            return type_.but(bit_field=True)
         if type_.kind != "class" and "auto" not in written:
             return type_
         if self._depth >= _DEEPEST_INFERENCE:
-            return UNKNOWN._replace(reference=type_.reference)
+            return UNKNOWN.but(reference=type_.reference)
         if (file, after) not in self.known.inferred:
             there = Evidence(self.known, file, scopes, after, self._opaque, self._depth + 1)
             self.known.inferred[file, after] = (
@@ -266,12 +266,10 @@ class Evidence:
         if type_.kind != "auto":
             return given if given.kind == type_.kind == "pointer" else type_
         if type_.reference:
-            return given if given.kind != "unknown" else given._replace(reference=True)
+            return given if given.kind != "unknown" else given.but(reference=True)
         if given.kind == "array":
             return Type("pointer", element=given.element)
-        return (
-            given._replace(reference=False, bit_field=False) if given.reference or given.bit_field else given
-        )
+        return given.but(reference=False, bit_field=False) if given.reference or given.bit_field else given
 
     def _initializer(self) -> Type:
         code, text = self._scopes.code, self._file.file.text
@@ -294,7 +292,7 @@ class Evidence:
                 return type_
             return Type("enum", type_.name, INTEGER if "class" in outline or "struct" in outline else None)
         if type_.name in self._file.aliases and (aliased := self._lookup(type_.name)):
-            return aliased._replace(reference=aliased.reference or type_.reference)
+            return aliased.but(reference=aliased.reference or type_.reference)
         return type_
 
 

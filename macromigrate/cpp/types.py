@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 TypeKind = Literal[
     "unknown", "auto", "integer", "real", "char", "bool", "enum", "string", "view", "pointer", "smart",
@@ -10,17 +10,31 @@ TypeKind = Literal[
 ]  # fmt: skip
 
 
-class Type(NamedTuple):
+class Type:
     """`fixed` cannot be copied, `value` is any other standard type, and `class` any other name."""
 
-    kind: TypeKind
-    name: str = ""
-    element: "Type | None" = None
-    reference: bool = False
-    copyable: bool = True
-    bit_field: bool = False
-    volatile: bool = False
-    static: bool = False
+    def __init__(
+        self,
+        kind: TypeKind,
+        name: str = "",
+        element: "Type | None" = None,
+        reference: bool = False,
+        copyable: bool = True,
+        bit_field: bool = False,
+        volatile: bool = False,
+        static: bool = False,
+    ) -> None:
+        self.kind = kind
+        self.name = name
+        self.element = element
+        self.reference = reference
+        self.copyable = copyable
+        self.bit_field = bit_field
+        self.volatile = volatile
+        self.static = static
+
+    def but(self, **qualities: bool) -> "Type":
+        return Type(**vars(self) | qualities)
 
     @property
     def is_number(self) -> bool:
@@ -71,13 +85,13 @@ def read_type(written: str) -> Type:
         return UNKNOWN
     text = _SPECIFIERS.sub("", written).strip()
     if text.endswith("&"):
-        type_ = read_type(text.rstrip("& "))._replace(reference=True)
+        type_ = read_type(text.rstrip("& ")).but(reference=True)
     elif text.endswith("*"):
         element = read_type(text[:-1]) if text.count("*") < 8 else UNKNOWN
         type_ = Type("pointer", element=element)
     else:
         type_ = _named(text)
-    return type_._replace(volatile="volatile" in written, static="static const " in written)
+    return type_.but(volatile="volatile" in written, static="static const " in written)
 
 
 def _named(text: str) -> Type:
