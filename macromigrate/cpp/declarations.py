@@ -113,12 +113,12 @@ class Declarations:
             table = self._heads[scope] = _read_head(code, scope)
         return table
 
-    def may_declare(self, code: str, name: str, start: int, end: int) -> int:
+    def may_declare(self, scopes: Scopes, name: str, start: int, end: int) -> int:
         """How many times at most a stretch of the file declares a name, in ways that are read or not."""
         end = min(end, start + _LONGEST_SEARCH)
         sought_to, found = self._declarators.get((name, start), (start, []))
         if sought_to < end:
-            found += declarators(code, name, sought_to, end)
+            found += declarators(scopes, name, sought_to, end)
             self._declarators[name, start] = (end, found)
         return bisect_left(found, end)
 

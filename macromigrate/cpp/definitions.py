@@ -93,7 +93,7 @@ class Definitions:
     def times_declared(self, name: str) -> int:
         """At most, in any scope."""
         files = (file for file in self.files if file.may_mention(name))
-        return sum(file.may_declare(file.file.code, name, 0, len(file.text)) for file in files)
+        return sum(file.may_declare(file.file.scopes, name, 0, len(file.text)) for file in files)
 
     def functions(self, name: str) -> list[Function]:
         return [function for file in self.files for function in file.functions(name)]

@@ -46,9 +46,9 @@ def visible(
             if scope.holds_functions and scope.kind != "class":
                 return found, _may_hide_global(known, name, own, passed)
             start = passed[-1].start if passed and scope.kind == "class" else own[-1][1]
-            return found, file.may_declare(code, name, start, at) > 0
+            return found, file.may_declare(scopes, name, start, at) > 0
         if scope.kind == "function" and scope.owner and (found := in_class(known, scope.owner, name)):
-            return found, not members_only and file.may_declare(code, name, scope.start, at) > 0
+            return found, not members_only and file.may_declare(scopes, name, scope.start, at) > 0
         passed.append(scope)
         scope = scope.parent
     return [], False

@@ -6,6 +6,7 @@ A template's parameter, an enumerator and `int (&n)[2]` are such. A false find c
 import re
 
 from macromigrate.cpp.lex import NOT_A_TYPE, closing_parenthesis, word_before
+from macromigrate.cpp.scopes import Scopes
 from macromigrate.cpp.types import PLAIN_KINDS, read_type
 from macromigrate.search import offsets
 
@@ -15,11 +16,12 @@ _TYPE_AT_END = rf"(?:\b{NOT_A_TYPE}\w++|[^\s>-]>++)(?:\s++[*&]*+|[*&]++\s*+)\Z|(
 _NEARBY = 200
 
 
-def declarators(code: str, name: str, start: int, end: int) -> list[int]:
+def declarators(scopes: Scopes, name: str, start: int, end: int) -> list[int]:
     """The offsets at which the name may be declared."""
+    code = scopes.code
     return [
         at
-        for at in offsets(code, name, start, end)
+        for at in offsets(scopes.searchable, name, start, end)
         if (after := _AFTER_NAME.match(code, at + len(name)))
         and not (code[at - 1].isalnum() or code[at - 1] == "_")
         and _is_declarator(code, at, after[1])

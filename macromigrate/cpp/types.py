@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 TypeKind = Literal[
     "unknown", "auto", "integer", "real", "char", "bool", "enum", "string", "view", "pointer", "smart",
@@ -34,7 +34,8 @@ class Type:
         self.static = static
 
     def but(self, **qualities: bool) -> "Type":
-        return Type(**vars(self) | qualities)
+        fields: dict[str, Any] = {**vars(self), **qualities}
+        return Type(**fields)
 
     @property
     def is_number(self) -> bool:
