@@ -82,9 +82,8 @@ class Migrator:
     def python(self) -> "PythonMigrator":
         from macromigrate.python.migrate import PythonMigrator
 
-        return PythonMigrator(
-            self.settings, self.rulebook, self.python_dialect or self.rulebook.family("python")[0]
-        )
+        assert self.python_dialect  # Without one, `reads` turns Python files away.
+        return PythonMigrator(self.settings, self.rulebook, self.python_dialect)
 
     def reads(self, suffix: str) -> bool:
         return bool(self.python_dialect if suffix == ".py" else self.catalog.entries)
