@@ -8,7 +8,7 @@ from macromigrate.engine import FileResult, Migrator
 from macromigrate.files import TOO_LARGE
 from macromigrate.model import MAX_FILE_BYTES, FileError, Finding, UsageError
 from macromigrate.runner import Runner
-from macromigrate.saving import prepare, saved
+from macromigrate.saving import prepare, save_all
 from macromigrate.schedule import arriving, in_order
 from macromigrate.schema import build, key_of
 from macromigrate.selection import Selection
@@ -65,7 +65,7 @@ def migrate_paths(
     named = [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
     jobs = selection.jobs(named) if named else []
     results = in_order(
-        saved(jobs, arriving(prepare, runner, jobs)) if write else arriving(Runner.preview, runner, jobs)
+        save_all(jobs, arriving(prepare, runner, jobs)) if write else arriving(Runner.preview, runner, jobs)
     )
     return [
         result

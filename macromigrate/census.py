@@ -9,7 +9,7 @@ from macromigrate.engine import FileResult
 from macromigrate.project import is_python
 from macromigrate.ruletypes import FIELD
 from macromigrate.runner import Job, Runner
-from macromigrate.search import contains
+from macromigrate.search import bytes_hold
 from macromigrate.source import Source
 from macromigrate.steps import Steps
 
@@ -28,7 +28,7 @@ def preview_with_migrated(runner: Runner, job: Job) -> Steps[tuple[FileResult, i
     names = _target_macros(
         tuple(form.partition("(")[0] for form in forms), tuple(migrator.target.kind_spellings.values())
     )
-    if not any(contains(data, name.encode()) for name in names):
+    if not any(bytes_hold(data, name.encode()) for name in names):
         return result, 0
     code = mask(Source(data).text)
     return result, sum(

@@ -8,7 +8,7 @@ from macromigrate.model import NO_CHOICES, Choices, Edit, FileError, Finding, No
 from macromigrate.project import suffix_of
 from macromigrate.rulebook import Rulebook
 from macromigrate.schema import unknown
-from macromigrate.search import contains
+from macromigrate.search import bytes_hold
 from macromigrate.settings import DEFAULT_DIALECTS, Settings
 from macromigrate.source import Source, outermost
 from macromigrate.steps import Steps, complete
@@ -122,7 +122,7 @@ class Migrator:
 
     def _python_file(self, data: bytes, path: str, choices: Choices) -> Steps[tuple[Source | None, Outcome]]:
         words = (b"assert", _MARKER, b"except") if self.settings.exception else (b"assert", _MARKER)
-        if any(contains(data, word) for word in words):
+        if any(bytes_hold(data, word) for word in words):
             return (yield from self.python.migration(data, path, choices))
         return None, Outcome()
 
@@ -130,7 +130,7 @@ class Migrator:
         self, data: bytes, path: str, root: str, choices: Choices
     ) -> Steps[tuple[Source | None, Outcome]]:
         source, outcome = None, Outcome()
-        is_marked = contains(data, _MARKER)
+        is_marked = bytes_hold(data, _MARKER)
         if is_marked or self.catalog.may_occur_in(data):
             source = Source(data)
             if is_marked or self.catalog.occurs_in(source.text):

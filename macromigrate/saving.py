@@ -23,9 +23,10 @@ class Unsaved(NamedTuple):
 
 
 _NOTHING_TO_SAVE = Unsaved(NOTHING)
+_MOST_OPEN_FILES = 16
 
 
-def _unsaved(result: FileResult) -> Unsaved:
+def _with_bytes(result: FileResult) -> Unsaved:
     source = result.source
     if not (source and result.changed):
         return _NOTHING_TO_SAVE if result is NOTHING else Unsaved(result)
@@ -36,12 +37,12 @@ def _unsaved(result: FileResult) -> Unsaved:
 
 
 def prepare(runner: Runner, job: Job) -> Steps[Unsaved]:
-    return _unsaved((yield from runner.preview(job)))
+    return _with_bytes((yield from runner.preview(job)))
 
 
 def prepare_for_summary(runner: Runner, job: Job) -> Steps[Unsaved]:
     """Rewritten checks are only counted, since they cost more to send back than the whole text."""
-    prepared = _unsaved((yield from runner.preview(job)))
+    prepared = _with_bytes((yield from runner.preview(job)))
     if not prepared.result.findings:
         return prepared
     tally = tuple([each if each.reason else _rewritten(each.macro) for each in prepared.result.findings])
@@ -50,23 +51,28 @@ def prepare_for_summary(runner: Runner, job: Job) -> Steps[Unsaved]:
 
 @cache
 def _rewritten(macro: str) -> Finding:
+    """Stands for any rewritten check of a macro. It has no position and no text."""
     return Finding(macro, 0, 0, 0, 0, Edit(0, 0, ""))
 
 
 def save(job: Job, result: FileResult) -> FileResult:
-    return next(saved([job], [{0: _unsaved(result)}]))[0]
+    return next(save_all([job], [{0: _with_bytes(result)}]))[0]
 
 
-def saved(jobs: Sequence[Job], chunks: Iterable[Chunk[Unsaved]]) -> Iterator[Chunk[FileResult]]:
+def save_all(jobs: Sequence[Job], chunks: Iterable[Chunk[Unsaved]]) -> Iterator[Chunk[FileResult]]:
     """Writes each chunk as it comes. A result whose file could not be written gains an error."""
     real_folder = cache(os.path.realpath)
     for chunk in chunks:
         changed = [index for index, each in chunk.items() if each.new]
-        written = complete(_save(jobs[index].path, chunk[index], real_folder) for index in changed)
-        yield {index: each.result for index, each in chunk.items()} | dict(zip(changed, written, strict=True))
+        results = {index: each.result for index, each in chunk.items()}
+        for first in range(0, len(changed), _MOST_OPEN_FILES):
+            group = changed[first : first + _MOST_OPEN_FILES]
+            written = complete(_write(jobs[index].path, chunk[index], real_folder) for index in group)
+            results.update(zip(group, written, strict=True))
+        yield results
 
 
-def _save(path: str, prepared: Unsaved, real_folder: Callable[[str], str]) -> Steps[FileResult]:
+def _write(path: str, prepared: Unsaved, real_folder: Callable[[str], str]) -> Steps[FileResult]:
     try:
         if real_folder(folder := folder_of(path)) != folder:
             raise FileError("it lies behind a symlink to a folder, so it was not written")

@@ -19,6 +19,7 @@ Chunk = dict[int, T]  # Jobs that take their steps together, or their results, b
 _POOL_SECONDS = 0.02
 _FILES_THAT_ALWAYS_PAY = 400
 _LARGEST_CHUNK = 32
+_MOST_WORKERS = 32
 _MOST_PYTHON_FOR_ONE_WORKER = 200
 
 
@@ -26,9 +27,12 @@ def processors() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else min(os.cpu_count() or 1, 32)
 
 
-def arriving(task: Task[T], runner: Runner, jobs: Sequence[Job]) -> Iterator[Chunk[T]]:
-    """The results, in whichever order they are ready."""
-    workers, started, done = processors(), time.perf_counter(), 0
+def arriving(task: Task[T], runner: Runner, jobs: Sequence[Job], streams: bool = False) -> Iterator[Chunk[T]]:
+    """The results, as they are ready. If it `streams`, that is nearly in order, so few wait for their turn.
+
+    Otherwise each worker has its own stretch of the jobs, which is quicker since neighbours share headers.
+    """
+    workers, started, done = min(processors(), _MOST_WORKERS), time.perf_counter(), 0
     while left := len(jobs) - done:
         elapsed = time.perf_counter() - started
         pays = left >= _FILES_THAT_ALWAYS_PAY or (
@@ -37,7 +41,8 @@ def arriving(task: Task[T], runner: Runner, jobs: Sequence[Job]) -> Iterator[Chu
         if workers > 1 and pays:
             from macromigrate.pool import in_workers
 
-            yield from in_workers(partial(_run, task, runner), _shares(jobs, done, workers))
+            shares = _shares(jobs, done, 1 if streams else workers, workers)
+            yield from in_workers(partial(_run, task, runner), shares, min(workers, sum(map(len, shares))))
             return
         # Ever larger, as it grows plain that workers would not pay.
         size = min(left, _LARGEST_CHUNK, 1 + done // 3)
@@ -59,23 +64,23 @@ def _run(task: Task[T], runner: Runner, chunk: Chunk[Job]) -> Chunk[T]:
     return dict(zip(chunk, complete(task(runner, job) for job in chunk.values()), strict=True))
 
 
-def _shares(jobs: Sequence[Job], first: int, workers: int) -> list[list[Chunk[Job]]]:
-    """Neighbours share headers, so they stay together. So does a little Python, whose parser loads slowly."""
+def _shares(jobs: Sequence[Job], first: int, count: int, workers: int) -> list[list[Chunk[Job]]]:
     python = [index for index in range(first, len(jobs)) if is_python(jobs[index].path)]
     cpp = [index for index in range(first, len(jobs)) if not is_python(jobs[index].path)]
-    shares = [_share(cpp, worker, workers) for worker in range(workers)]
+
+    def share(indices: list[int], number: int) -> list[list[int]]:
+        """In ever smaller chunks, so that all workers finish together."""
+        chunks, start, end = [], len(indices) * number // count, len(indices) * (number + 1) // count
+        while start < end:
+            size = min(_LARGEST_CHUNK, 1 + (end - start) * count // (workers * 3))
+            chunks.append(indices[start : start + size])
+            start += size
+        return chunks
+
+    # A little Python goes to one worker, since its parser is slow to import.
     if 0 < len(python) <= min(len(cpp) // workers, _MOST_PYTHON_FOR_ONE_WORKER):
+        shares = [share(cpp, number) for number in range(count)]
         shares[0].insert(0, python)
     else:
-        shares = [_share(python, worker, workers) + share for worker, share in enumerate(shares)]
-    return [[{index: jobs[index] for index in chunk} for chunk in share] for share in shares if share]
-
-
-def _share(indices: list[int], worker: int, workers: int) -> list[list[int]]:
-    """In ever smaller chunks, so that all workers finish together."""
-    chunks, start, end = [], len(indices) * worker // workers, len(indices) * (worker + 1) // workers
-    while start < end:
-        size = min(_LARGEST_CHUNK, 1 + (end - start) // 3)
-        chunks.append(indices[start : start + size])
-        start += size
-    return chunks
+        shares = [sorted(share(python, number) + share(cpp, number)) for number in range(count)]
+    return [[{index: jobs[index] for index in chunk} for chunk in chunks] for chunks in shares]

@@ -14,7 +14,7 @@ Steps = Generator[int | None, None, T]
 
 # All that is in a batch holds its memory until the batch ends.
 _MOST_BYTES = 512 * 1024
-_LEAST_BYTES = 4 * 1024
+_BYTES_EACH = 4 * 1024  # Beyond its text.
 _DONE = -1
 
 
@@ -30,7 +30,7 @@ class Batch:
         size = next(steps, _DONE)
         if size != _DONE:
             self._pending.append(steps)
-            self._bytes += _LEAST_BYTES + (size or 0)
+            self._bytes += _BYTES_EACH + (size or 0)
             if self._bytes >= _MOST_BYTES:
                 self.finish()
 

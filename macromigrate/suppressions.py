@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from macromigrate.model import Note
-from macromigrate.search import starting_with
+from macromigrate.search import find_pattern
 from macromigrate.source import Source
 
 MARKER = "macromigrate:"
@@ -32,7 +32,7 @@ class Suppressions:
         self._ignored: set[int] = set()
         self._unused: list[int] = []
         lines = set()
-        for comment in starting_with(MARKER, _IGNORE, source.text):
+        for comment in find_pattern(source.text, MARKER, _IGNORE):
             if in_comment(comment.start()):
                 if comment[1]:
                     self._file_line = source.line(comment.start())

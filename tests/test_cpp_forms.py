@@ -152,6 +152,11 @@ def test_a_lambda_sees_its_parameters_and_the_loop_that_it_is_the_body_of(head):
         "void f() { int a[2] = {1,{2}}, n; CHECK(n); }",
         "struct O { static int n; struct I { void f(); }; }; void O::I::f() { CHECK(n); }",
         "void f(int... n) { CHECK(n); }",
+        "void f(char* n) { if (auto [it, n] = g(); !n) {} else { CHECK(n); } }",
+        "void f(char* n) { if (const int & n = 1) {} else { CHECK(n); } }",
+        "void f() { std::unique_ptr<int> n(new int); if (int n = 1) {} else { CHECK(n); } }",
+        "struct O { char* n; struct I : B { void f() { CHECK(n); } }; };",
+        pytest.param("void f() {" + "g();\n" * 50_000 + "enum { n }; CHECK(n); }", id="far away"),
         "void f() { MACRO(x) int n = 0; CHECK(n); }",
     ],
 )
@@ -174,8 +179,25 @@ def test_only_a_declaration_hides_a_member_or_a_local(outer, inner, hides):
     assert ("NOT_NULL(n" not in flat(outer % inner)) == hides
 
 
-def test_a_method_sees_a_global_constant():
-    assert "GT(kMost, 0" in flat("const int kMost = 3;\nvoid Unseen::f() { CHECK(kMost > 0); }")
+@pytest.mark.parametrize(
+    "code",
+    [
+        "const int n = 3; void Unseen::f() { CHECK(n > 0); }",
+        "int n; struct S { void f() { CHECK(n > 0); } };",
+        "extern int n; int n; void g(int n); void f() { CHECK(n > 0); }",
+        "void f(int n) { int t = k*n + 2*n; if (k&&n) { CHECK(n > 0); } }",
+        "void f(int n) { for (i = 0, n = 3; ; ) { CHECK(n > 0); } }",
+        "void f(int n) { for (auto x : enumerate(v, n)) { CHECK(n > 0); } }",
+        "void f(int n) { KERNEL_LOOP(i, n) { CHECK(n > 0); } }",
+        "void f(int 长度) { int 宽度 = 1; if (k) { CHECK(长度 > 0); } }",
+    ],
+)
+def test_what_only_looks_like_a_declaration_hides_nothing(code):
+    assert "PADDLE_ENFORCE_GT(" in flat(code)
+
+
+def test_a_number_that_may_be_hidden_is_compared_like_any_unknown():
+    assert "EQ(n, k," in flat("struct S { int n; void f() { for (int n : v) {} CHECK_EQ(n, k); } };")
 
 
 def test_another_function_s_parameter_is_no_evidence():

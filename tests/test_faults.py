@@ -37,11 +37,15 @@ def assert_whole_and_resumable():
     assert tree() == dict.fromkeys(NAMES, new.encode())
 
 
-def test_ctrl_c():
+@pytest.mark.parametrize(
+    ("kill", "how"), [(os.killpg, signal.SIGINT), (os.killpg, signal.SIGTERM), (os.kill, signal.SIGTERM)]
+)
+def test_ctrl_c_or_a_request_to_stop(kill, how):
     process = start_big_run()
-    os.killpg(process.pid, signal.SIGINT)
+    kill(process.pid, how)
     error = process.communicate()[1]
     assert (process.returncode, "interrupted" in error, "Traceback" in error) == (130, True, False)
+    assert sorted(tree()) == NAMES
     assert_whole_and_resumable()
 
 
@@ -76,6 +80,16 @@ def test_no_room_for_a_file():
     done = run("apply", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)))
     assert (done.returncode, "large.cc: cannot write it" in done.stderr) == (2, True)
     assert tree() == {"large.cc": TEXT.encode(), "small.cc": becomes(ONE_CHECK).encode()}
+
+
+def test_few_files_are_open_at_once():
+    write(dict.fromkeys(NAMES, ONE_CHECK))
+
+    def limit():
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+        resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
+
+    assert run("apply", preexec_fn=limit).returncode == 0
 
 
 def test_no_room_for_the_output():

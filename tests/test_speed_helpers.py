@@ -26,14 +26,14 @@ def test_searches_agree_with_str_and_re(alphabet):
         start, end = sorted(chance.randrange(len(text) + 1) for _ in range(2))
         assert search.holds(text[start:], word) == (word in text[start:])
         data, needle = (each.encode(errors="surrogateescape") for each in (text[:end], word))
-        assert search.contains(data, needle) == (needle in data)
-        spans = [match.span() for match in search.starting_with(word, "a*", text)]
+        assert search.bytes_hold(data, needle) == (needle in data)
+        spans = [match.span() for match in search.find_pattern(text, word, "a*")]
         assert spans == [match.span() for match in re.finditer(re.escape(word) + "a*", text)]
         everywhere = {at for at in range(start, end) if text.startswith(word, at, end)}
-        assert everywhere <= set(search.offsets(text, word, start, end))
+        assert everywhere == set(search.offsets(text, word, start, end))
         marks = [at for at in range(start, end) if text[at] in "b{"] or [-1]
-        assert search.find_any(search.searchable(text), "b{", start, end) == marks[0]
-        assert search.rfind_any(search.searchable(text), "b{", start, end) == marks[-1]
+        assert search.find_any(search.as_ascii(text), "b{", start, end) == marks[0]
+        assert search.rfind_any(search.as_ascii(text), "b{", start, end) == marks[-1]
 
 
 @pytest.mark.parametrize("copies", [1, 25], ids=["here", "in workers"])
@@ -55,7 +55,7 @@ def test_a_file_among_many_gets_what_it_gets_alone(copies):
 @pytest.mark.parametrize("sizes", [(1, 0), (3, 2048), (2047, 5000, 1)])
 def test_workers_take_each_item_once(sizes):
     shares = [[(share, item) for item in range(size)] for share, size in enumerate(sizes)]
-    assert sorted(forked.map_unordered(lambda item: item, shares)) == [
+    assert sorted(forked.map_unordered(lambda item: item, shares, 3)) == [
         item for share in shares for item in share
     ]
 
@@ -66,4 +66,4 @@ def test_an_answer_that_is_cut_short_is_noticed():
             os._exit(0)
 
     with pytest.raises(WorkerDied):
-        list(forked.map_unordered(lambda item: [bytes(1 << 20), item or Fatal()], [[1, 0], [1]]))
+        list(forked.map_unordered(lambda item: [bytes(1 << 20), item or Fatal()], [[1, 0], [1]], 2))

@@ -10,7 +10,7 @@ from macromigrate.model import UsageError
 from macromigrate.report.terminal import Painter, count, printable
 from macromigrate.report.text import REWRITE, entries, headline
 from macromigrate.runner import Job, Runner
-from macromigrate.saving import prepare_for_summary, save, saved
+from macromigrate.saving import prepare_for_summary, save, save_all
 from macromigrate.schedule import arriving
 
 Pairs = Iterable[tuple[Job, FileResult]]
@@ -46,7 +46,9 @@ def main(arguments: Namespace) -> int:
 def _written(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:
     if arguments.interactive or session.settings.verify or session.settings.clang_format:
         return (save(job, result) for job, result in _refined(session, arguments, extra))
-    return session.in_order(saved(session.jobs, arriving(prepare_for_summary, session.runner, session.jobs)))
+    return session.ordered(
+        save_all(session.jobs, arriving(prepare_for_summary, session.runner, session.jobs))
+    )
 
 
 def _shown(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:

@@ -52,11 +52,12 @@ class Session:
         job = self.selection.job(path, project.root_of(os.path.dirname(path)), on_disk=False)
         return [job] if job else []
 
-    def in_order(self, chunks: Iterable[Chunk[T]], progress: bool = True) -> Iterator[T]:
+    def ordered(self, chunks: Iterable[Chunk[T]], progress: bool = True) -> Iterator[T]:
         return in_order(with_progress(chunks, len(self.jobs), "Reading", len) if progress else chunks)
 
     def each(self, task: Task[T], progress: bool = True) -> Iterator[T]:
-        return self.in_order(arriving(task, self.runner, self.jobs), progress)
+        streams = task is Runner.preview  # Its results hold their files' text, and are printed one by one.
+        return self.ordered(arriving(task, self.runner, self.jobs, streams), progress)
 
     def results(self, task: Task[FileResult], progress: bool = True) -> Iterator[FileResult]:
         """One for each job, in order."""

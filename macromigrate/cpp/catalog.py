@@ -5,7 +5,7 @@ from os.path import commonprefix
 
 from macromigrate.rulebook import Family
 from macromigrate.ruletypes import Dialect, Macro
-from macromigrate.search import contains, starting_with
+from macromigrate.search import bytes_hold, find_pattern
 
 _NAME_END = r"\w*+(?:(?=\s*+(\()\s*+(\w*))|(?=\s*+(##)[\s\w#]{1,200}\())?"
 _SHORTEST_NEEDLE = 4
@@ -76,10 +76,10 @@ class Catalog:
         self._dependant_needles = [needle.encode() for needle in needles + ["catch"] * bool(self.thrown)]
 
     def may_have_dependants_in(self, data: bytes) -> bool:
-        return any(contains(data, needle) for needle in self._dependant_needles)
+        return any(bytes_hold(data, needle) for needle in self._dependant_needles)
 
     def may_occur_in(self, data: bytes) -> bool:
-        return any(contains(data, needle) for needle in self._needles)
+        return any(bytes_hold(data, needle) for needle in self._needles)
 
     def occurs_in(self, text: str) -> bool:
         """A quick test of unmasked text, in which a comment may stand after the name."""
@@ -96,7 +96,7 @@ class Catalog:
 
     def _matches(self, code: str, any_argument: bool = False) -> Iterator[Use]:
         for stem, rest in self._patterns:
-            for match in starting_with(stem, rest, code):
+            for match in find_pattern(code, stem, rest):
                 start, end = match.span()
                 while start and (code[start - 1].isalnum() or code[start - 1] in "_$"):
                     start -= 1

@@ -1,7 +1,6 @@
 """Reads the declarations of a file. Only the scopes that are asked about are read."""
 
 import re
-from bisect import bisect_left
 from typing import NamedTuple
 
 from macromigrate.cpp.file import CppFile
@@ -16,7 +15,7 @@ from macromigrate.cpp.lex import (
 from macromigrate.cpp.scopes import Scope, Scopes
 from macromigrate.cpp.shadows import declarators
 from macromigrate.lazy import lazy
-from macromigrate.search import holds, offsets, starting_with
+from macromigrate.search import find_pattern, holds, offsets
 
 _ANGLES = r"<(?:[^<>;{}]++|<(?:[^<>;{}]++|<(?:[^<>;{}]++|<[^<>;{}]*+>)*+>)*+>)*+>"
 _DECLARATION = re.compile(
@@ -83,7 +82,10 @@ class Declarations:
         self.text = text
         self._bodies: dict[Scope, _Body] = {}
         self._heads: dict[Scope, Table] = {}
-        self._declarators: dict[tuple[str, int], tuple[int, list[int]]] = {}  # With how far they were sought.
+        self._declarators: dict[
+            tuple[str, int], tuple[int, int | None]
+        ] = {}  # How far sought, and the first.
+        self._namespaces: dict[str, list[Scope]] = {}
 
     @lazy
     def file(self) -> CppFile:
@@ -113,20 +115,29 @@ class Declarations:
             table = self._heads[scope] = _read_head(code, scope)
         return table
 
-    def may_declare(self, scopes: Scopes, name: str, start: int, end: int) -> int:
-        """How many times at most a stretch of the file declares a name, in ways that are read or not."""
-        end = min(end, start + _LONGEST_SEARCH)
-        sought_to, found = self._declarators.get((name, start), (start, []))
-        if sought_to < end:
-            found += declarators(scopes, name, sought_to, end)
-            self._declarators[name, start] = (end, found)
-        return bisect_left(found, end)
+    def may_declare(self, code: str, name: str, start: int, end: int) -> bool:
+        """Whether a stretch of the file may declare a name, in a way that is read or not."""
+        if end - start > _LONGEST_SEARCH:
+            return True
+        sought_to, first = self._declarators.get((name, start), (start, None))
+        if first is None and sought_to < end:
+            first = next(declarators(code, name, sought_to, end), None)
+            self._declarators[name, start] = (end, first)
+        return first is not None and first < end
+
+    def namespaces_declaring(self, name: str) -> list[Scope]:
+        """The namespace bodies whose own statements may declare a name."""
+        if name not in self._namespaces:
+            found = declarators(self.file.code, name, 0, _LONGEST_SEARCH)
+            scopes = dict.fromkeys(map(self.file.scopes.at, found))
+            self._namespaces[name] = [scope for scope in scopes if scope.kind == "namespace"]
+        return self._namespaces[name]
 
     @lazy
     def _class_openings(self) -> dict[str, list[int]]:
         openings: dict[str, list[int]] = {}
         for keyword in ("class", "struct", "enum"):
-            for match in starting_with(keyword, _CLASS_HEAD, self.file.code):
+            for match in find_pattern(self.file.code, keyword, _CLASS_HEAD):
                 head = without_templates(match[1].replace("::", " ")).partition(":")[0]
                 if names := [word for word in head.split() if word != "final"]:
                     found = openings.setdefault(names[-1], [])
@@ -143,7 +154,7 @@ class Declarations:
         """Whether the name stands before a parenthesis other than in a call on an object."""
         if len(self.text) > _LONG_FILE:
             return True
-        for at in offsets(self.text, name + "("):
+        for at in offsets(self.text, name + "(", 0, len(self.text)):
             before = self.text[at - 1]
             if not (before in "._>" or before.isalnum()):
                 return True
@@ -170,8 +181,8 @@ class Declarations:
     @lazy
     def aliases(self) -> dict[str, str]:
         code = self.file.code
-        typedefs = {each[2]: each[1] for each in starting_with("typedef", r"\s([^;{}]*)\b(\w+)\s*;", code)}
-        return typedefs | {each[1]: each[2] for each in starting_with("using", r"\s+(\w+)\s*=([^;]*)", code)}
+        typedefs = {each[2]: each[1] for each in find_pattern(code, "typedef", r"\s([^;{}]*)\b(\w+)\s*;")}
+        return typedefs | {each[1]: each[2] for each in find_pattern(code, "using", r"\s+(\w+)\s*=([^;]*)")}
 
     @lazy
     def fixed_members(self) -> set[str]:
@@ -180,7 +191,7 @@ class Declarations:
             declared[1]
             for word in ("atomic", "unique_ptr")
             if holds(self.text, word)
-            for declared in starting_with(word, _DECLARED_NAME, self.file.code)
+            for declared in find_pattern(self.file.code, word, _DECLARED_NAME)
         }
 
     @lazy
@@ -189,7 +200,7 @@ class Declarations:
         if not (holds(self.text, "operator") and holds(self.text, "stream")):
             return []
         code, found = self.file.code, []
-        for match in starting_with("operator", r"\s*<<\s*(\()[^,()]*stream[^,()]*,", code):
+        for match in find_pattern(code, "operator", r"\s*<<\s*(\()[^,()]*stream[^,()]*,"):
             parameter = code[match.end() : closing_parenthesis(code, match.start(1))].strip()
             found.append((re.sub(r"(?<=[\s&*>])\w+$", "", parameter), self.file.scopes.at(match.start())))
         return found

@@ -51,9 +51,7 @@ class Definitions:
         """Whether a class that we can see is polymorphic, cannot be copied, or cares about its address."""
         if name not in self._risky:
             self._risky[name] = False  # Its members may mention it.
-            self._risky[name] = any(
-                re.search(_BASE_CLAUSE, body.outline) for _, body in self.classes(name)
-            ) or any(
+            self._risky[name] = any(has_base(body) for _, body in self.classes(name)) or any(
                 re.search(_RISKY_MEMBERS, body) or self._holds_risky_class(body, depth)
                 for body in self._bodies(name)
             )
@@ -90,13 +88,17 @@ class Definitions:
             self._methods[name] = any(file.may_declare_method(name) for file in self.files)
         return self._methods[name]
 
-    def times_declared(self, name: str) -> int:
-        """At most, in any scope."""
-        files = (file for file in self.files if file.may_mention(name))
-        return sum(file.may_declare(file.file.scopes, name, 0, len(file.text)) for file in files)
+    def may_inherit(self, name: str) -> bool:
+        """Whether a class has a base, or cannot be seen."""
+        bodies = self.classes(name)
+        return not bodies or any(has_base(body) for _, body in bodies)
 
     def functions(self, name: str) -> list[Function]:
         return [function for file in self.files for function in file.functions(name)]
+
+
+def has_base(body: Scope) -> bool:
+    return bool(re.search(_BASE_CLAUSE, body.outline))
 
 
 def _namespace(scope: Scope | None) -> list[str]:

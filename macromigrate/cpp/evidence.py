@@ -8,7 +8,7 @@ from macromigrate.cpp.expressions import parse
 from macromigrate.cpp.lex import closing_parenthesis
 from macromigrate.cpp.lookup import Found, in_class, visible
 from macromigrate.cpp.scopes import Scopes
-from macromigrate.cpp.types import BOOL, CHAR, INTEGER, REAL, UNKNOWN, Type, read_type
+from macromigrate.cpp.types import BOOL, CHAR, INTEGER, PLAIN_KINDS, REAL, UNKNOWN, Type, read_type
 from macromigrate.model import COMPARISONS, Expr
 
 SIZES = ("size", "length")
@@ -18,7 +18,7 @@ _INITIALIZER = re.compile(r"\s*=\s*([^;{}\n]{1,200});")
 _SMART_FACTORY = r"std::(make_unique|make_shared)\s*(<.*>)"
 _EFFECT = r"\+\+|--|[-+*|]=|\b(?:f?printf|puts|cout|cerr|static|push_back|pop\w*)\b"
 _DEEPEST_INFERENCE = 6
-# What may not be copyable, such as a part of an object that is not. It gets the forms that suit any type.
+# Something inside an object that cannot be copied, which may be the very part that cannot.
 _MAYBE_FIXED = Type("unknown", copyable=False)
 
 
@@ -221,7 +221,10 @@ class Evidence:
         if not found:
             return None
         type_ = self._agreed(found)
-        return _MAYBE_FIXED.but(bit_field=type_.bit_field) if may_be_hidden else type_
+        if not may_be_hidden:
+            return type_
+        # It is no longer evidence for a form, but whatever called for care still does.
+        return Type("unknown", copyable=type_.kind in PLAIN_KINDS, bit_field=type_.bit_field)
 
     def _agreed(self, declarations: list[Found]) -> Type:
         """What all the declarations of one name have in common."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from macromigrate.cpp.lex import mask
 from macromigrate.cpp.scopes import Scopes
 from macromigrate.lazy import lazy
-from macromigrate.search import starting_with
+from macromigrate.search import find_pattern
 
 _AFTER_HASH = r"[ \t]*(\w*)[^\n]*"
 _DEFINE = re.compile(r"#\s*define\s+(\w+)(?:\(([^()]*)\))?")
@@ -52,7 +52,7 @@ class CppFile:
         self.masked = masked = mask(text)
         self.directives: list[Directive] = []
         pieces, end = list[str](), 0
-        for directive in starting_with("#", _AFTER_HASH, masked):
+        for directive in find_pattern(masked, "#", _AFTER_HASH):
             copied, (start, end) = end, directive.span()
             self.directives.append(Directive(start, end, directive[1]))
             pieces += (masked[copied:start], " " * (end - start))

@@ -12,7 +12,7 @@ from macromigrate.cpp.declarations import Declarations
 from macromigrate.cpp.file import CppFile, Define, read_define
 from macromigrate.cpp.lex import mask
 from macromigrate.lazy import lazy
-from macromigrate.search import starting_with
+from macromigrate.search import find_pattern
 from macromigrate.source import Source
 
 _AFTER_HASH = (
@@ -61,7 +61,7 @@ def which_header(include: str, headers: Iterable[str]) -> str | None:
 
 
 def _functions_in_capitals(text: str) -> list[str]:
-    return [function[1] for function in starting_with("void", _AFTER_VOID, text)]
+    return [function[1] for function in find_pattern(text, "void", _AFTER_VOID)]
 
 
 def _starts_line(text: str, at: int) -> bool:
@@ -146,7 +146,7 @@ class Headers:
         """A file's includes as written, and the check macros that it defines."""
         if path not in self._contents:
             text, includes, defined = _read(path), [], set()
-            for directive in starting_with("#", _AFTER_HASH, text):
+            for directive in find_pattern(text, "#", _AFTER_HASH):
                 at, (include, name) = directive.start(), directive.groups()
                 if text[at - 1 : at] != "\n" and not _starts_line(text, at):
                     continue

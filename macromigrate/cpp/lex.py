@@ -3,7 +3,7 @@
 import re
 
 from macromigrate.model import MAX_NESTING, Leave
-from macromigrate.search import find_any, searchable
+from macromigrate.search import as_ascii, find_any
 from macromigrate.source import Span
 
 _NOT_CODE = re.compile(
@@ -30,7 +30,7 @@ WORD = re.compile(r"[^\W\d]\w*")
 
 def mask(text: str) -> str:
     """`text` with comments and line continuations as spaces, and the inside of literals as underscores."""
-    plain, length = searchable(text), len(text)
+    plain, length = as_ascii(text), len(text)
     pieces: list[str] = []
     copied = at = 0
     while (start := find_any(plain, _OPENERS, at, length)) >= 0:

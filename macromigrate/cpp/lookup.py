@@ -1,16 +1,14 @@
 """Finds the declarations of a name, by C++'s own order of scopes."""
 
-import re
 from bisect import bisect_left
 from operator import itemgetter
 
 from macromigrate.cpp.declarations import Declaration, Declarations, in_parentheses
-from macromigrate.cpp.definitions import Definitions
+from macromigrate.cpp.definitions import Definitions, has_base
 from macromigrate.cpp.scopes import Scope, Scopes
 from macromigrate.model import MAX_NESTING
 
 _MOST_NAMESAKES = 4
-_CONSTANT = r"constexpr|const[^*]*$"
 _POSITION = itemgetter(1)
 
 
@@ -32,37 +30,51 @@ def visible(
 
     There are several for overloads, and under the branches of an #if.
     """
-    code, innermost = scopes.code, scopes.at(at)
+    code = scopes.code
     is_unbraced = not members_only and code[max(at - 200, 0) : at].rstrip().endswith((")", "else", ":"))
     if is_unbraced and (head := in_parentheses(code, scopes.statement_start(at), at, False).get(name)):
         return [(file, scopes, declaration) for declaration in head[-_MOST_NAMESAKES:]], False
-    scope: Scope | None = innermost
+    scope: Scope | None = scopes.at(at)
     passed: list[Scope] = []
     while scope and len(passed) < MAX_NESTING:
         if own := _in_scope(file, scopes, scope, at, name, members_only):
             found = [(file, scopes, declaration) for declaration in own[-_MOST_NAMESAKES:]]
-            if members_only or not (passed or is_unbraced) or not _is_variable(own[-1]):
-                return found, False
-            if scope.holds_functions and scope.kind != "class":
-                return found, _may_hide_global(known, name, own, passed)
-            start = passed[-1].start if passed and scope.kind == "class" else own[-1][1]
-            return found, file.may_declare(scopes, name, start, at) > 0
+            in_doubt = not members_only and bool(passed or is_unbraced)
+            return found, in_doubt and _may_be_hidden(known, found[-1], name, scope, passed, at)
         if scope.kind == "function" and scope.owner and (found := in_class(known, scope.owner, name)):
-            return found, not members_only and file.may_declare(scopes, name, scope.start, at) > 0
+            return found, not members_only and file.may_declare(code, name, scope.start, at)
         passed.append(scope)
         scope = scope.parent
     return [], False
 
 
-def _is_variable(declaration: Declaration) -> bool:
-    written, _, follower = declaration
-    return follower != "(" and "using" not in written and "typedef" not in written
+def _may_be_hidden(
+    known: Definitions, found: Found, name: str, home: Scope, passed: list[Scope], at: int
+) -> bool:
+    """`passed` are the scopes that were searched in vain before `home`, innermost first."""
+    file, scopes, (written, after, follower) = found
+    if "using" in written or "typedef" in written or (follower == "(" and home.holds_functions):
+        return False
+    if not home.holds_functions:
+        return file.may_declare(scopes.code, name, after, at)
+    inner = [scope for scope in passed if scope.kind not in ("namespace", "linkage")]
+    if inner and file.may_declare(scopes.code, name, inner[-1].start, at):
+        return True
+    # What we cannot see may have any name, but seldom that of a constant.
+    if "const" not in written and any(_brings_unseen_names(known, scope) for scope in inner):
+        return True
+    if home.kind == "class" or not any(scope.kind == "namespace" or scope.owner for scope in passed):
+        return False
+    return any(other is not home for other in file.namespaces_declaring(name))
 
 
-def _may_hide_global(known: Definitions, name: str, own: list[Declaration], passed: list[Scope]) -> bool:
-    """Base classes come first, and so do other parts of a namespace. Constants seldom share their names."""
-    in_method = any(scope.kind == "class" or (scope.kind == "function" and scope.owner) for scope in passed)
-    return (in_method and not re.search(_CONSTANT, own[-1][0])) or known.times_declared(name) > len(own)
+def _brings_unseen_names(known: Definitions, scope: Scope) -> bool:
+    """Those of a base or outer class, or, in the handler of a function-try-block, the parameters."""
+    if scope.kind == "function":
+        return bool(scope.owner) and (len(scope.qualified_name) > 2 or known.may_inherit(scope.owner))
+    if scope.kind == "class":
+        return has_base(scope)
+    return scope.outline.startswith("catch") and scope.parent is not None and scope.parent.holds_functions
 
 
 def _in_scope(

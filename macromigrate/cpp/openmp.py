@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from macromigrate.cpp.file import CppFile
 from macromigrate.cpp.lex import closing_parenthesis
 from macromigrate.cpp.scopes import Scopes
-from macromigrate.search import starting_with
+from macromigrate.search import find_pattern
 from macromigrate.source import Ranges, Span
 
 # Every directive but these few governs the statement after it.
@@ -29,7 +29,7 @@ def _region_starts(file: CppFile) -> Iterator[int]:
             r"#\s*pragma\s+" + _OPENS_REGION, file.masked[each.start : each.end]
         ):
             yield each.end
-    for pragma in starting_with("_Pragma", r'\s*\(\s*"' + _OPENS_REGION + r'[^"]*"\s*\)', file.text):
+    for pragma in find_pattern(file.text, "_Pragma", r'\s*\(\s*"' + _OPENS_REGION + r'[^"]*"\s*\)'):
         if file.masked[pragma.start()] == "_":
             yield pragma.end()
             if define := file.define_at(pragma.start()):

@@ -13,7 +13,7 @@ from macromigrate.cpp.lex import (
     word_before,
 )
 from macromigrate.lazy import lazy
-from macromigrate.search import find_any, rfind_any, searchable
+from macromigrate.search import as_ascii, find_any, rfind_any
 
 ScopeKind = Literal["file", "namespace", "linkage", "class", "function", "lambda", "block", "argument"]
 
@@ -99,7 +99,7 @@ class Scopes:
 
     def __init__(self, code: str, start: int, end: int, conditionals: Sequence[tuple[int, str]] = ()) -> None:
         self.code = code
-        self.searchable = searchable(code)
+        self._ascii = as_ascii(code)
         self.root = Scope(None, start, start, end, "")
         self.closing: dict[int, int] = {}
         self._parents: dict[int, int] = {}
@@ -119,7 +119,7 @@ class Scopes:
         self._follow_braces(start, end)
 
     def _follow_braces(self, start: int, end: int) -> int:
-        code, parents, closing = self.searchable, self._parents, self.closing
+        code, parents, closing = self._ascii, self._parents, self.closing
         current, open_after, changes = self._open_after[-1], self._open_after, self._changes
         at = start - 1
         while (at := find_any(code, "{}", at + 1, end)) >= 0:
@@ -153,7 +153,7 @@ class Scopes:
         code, start = self.code, at
         floor = max(self.root.start, at - _LONGEST_HEAD)
         for _ in range(_MOST_INITIALIZERS):
-            edge = rfind_any(self.searchable, ";{}", floor, start)
+            edge = rfind_any(self._ascii, ";{}", floor, start)
             if edge < 0:
                 return floor
             piece = code[edge + 1 : at]

@@ -8,8 +8,8 @@ Item = TypeVar("Item")
 T = TypeVar("T")
 
 
-def in_workers(task: Callable[[Item], T], shares: Sequence[Sequence[Item]]) -> Iterator[T]:
-    """The results, as they arrive. Each share has a worker, and one that is done helps the others."""
+def in_workers(task: Callable[[Item], T], shares: Sequence[Sequence[Item]], workers: int) -> Iterator[T]:
+    """The results, in no promised order. Where it can, a worker keeps to one share until that is done."""
     # A fork inherits what is loaded already, but is safe only on Linux and without other threads.
     threading = sys.modules.get("threading")
     if sys.platform == "linux" and (threading is None or threading.active_count() == 1):
@@ -17,4 +17,4 @@ def in_workers(task: Callable[[Item], T], shares: Sequence[Sequence[Item]]) -> I
     else:
         from macromigrate.pool.spawned import map_unordered
 
-    return map_unordered(task, shares)
+    return map_unordered(task, shares, workers)

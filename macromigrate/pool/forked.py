@@ -38,11 +38,11 @@ class _Queue:
             yield from self._items[first : first + self._per_ticket]
 
 
-def map_unordered(task: Callable[[Any], Any], shares: Sequence[Sequence[Any]]) -> Iterator[Any]:
+def map_unordered(task: Callable[[Any], Any], shares: Sequence[Sequence[Any]], workers: int) -> Iterator[Any]:
     queues = [_Queue(share) for share in shares]
     children: dict[int, int] = {}  # The process at the other end of each pipe.
     try:
-        for own in range(len(queues)):
+        for own in range(workers):
             ours, theirs = os.pipe()
             with suppress(PermissionError):
                 fcntl.fcntl(theirs, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)

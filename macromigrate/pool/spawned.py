@@ -14,8 +14,8 @@ from macromigrate.model import WorkerDied
 _task: Callable[[Any], Any]  # Sent once, so that what it learns lasts from one item to the next.
 
 
-def map_unordered(task: Callable[[Any], Any], shares: Sequence[Sequence[Any]]) -> Iterator[Any]:
-    pool = ProcessPoolExecutor(len(shares), multiprocessing.get_context("spawn"), _start, (task,))
+def map_unordered(task: Callable[[Any], Any], shares: Sequence[Sequence[Any]], workers: int) -> Iterator[Any]:
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start, (task,))
     try:
         yield from pool.map(_run, chain.from_iterable(shares))
     except BrokenExecutor:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from macromigrate.model import MAX_NESTING
-from macromigrate.search import find_any, searchable
+from macromigrate.search import as_ascii, find_any
 from macromigrate.source import Span
 
 # Docstrings are much of a file, and `[^"]*` runs through one several times faster than `[^"\\]*`.
@@ -75,7 +75,7 @@ def _field_end(text: str, at: int, quote: str, depth: int) -> int:
 
 def hidden_spans(text: str, strict: bool = True) -> Iterator[Span]:
     """The comments, strings (without their prefixes) and line continuations."""
-    plain, length, at = searchable(text), len(text), 0
+    plain, length, at = as_ascii(text), len(text), 0
     while (start := find_any(plain, _OPENERS, at, length)) >= 0:
         if not (token := _NOT_CODE.match(text, start)):
             at = start + 1

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from macromigrate.python.lex import TooDeep, balance, separators
-from macromigrate.search import starting_with
+from macromigrate.search import find_pattern
 from macromigrate.source import Span, trim
 
 _WHOLE_WORD = r"\b(?<!\wassert)"
@@ -26,14 +26,14 @@ class Line(NamedTuple):
 
 
 def may_hold_assert(text: str) -> bool:
-    return any(starting_with("assert", _WHOLE_WORD, text))
+    return any(find_pattern(text, "assert", _WHOLE_WORD))
 
 
 def lines_with_asserts(code: str, readable: bool) -> list[Line]:
     """`code` is masked. If it is not `readable`, each assert is only noted."""
     lines: list[Line] = []
     end = -1
-    for keyword in starting_with("assert", _WHOLE_WORD, code):
+    for keyword in find_pattern(code, "assert", _WHOLE_WORD):
         at = keyword.start()
         if at < end and at in lines[-1].asserts:
             continue
