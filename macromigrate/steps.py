@@ -1,7 +1,7 @@
 """Takes many files, and the checks within them, through their steps together.
 
 Each step then runs many times in a row, while the processor still has its code, tables and branches at hand.
-That makes a run about a quarter faster than taking one check at a time from end to end.
+That makes a run about a fifth faster than taking one check at a time from end to end.
 """
 
 from collections.abc import Generator, Iterable

@@ -86,8 +86,7 @@ class Session:
         from macromigrate.families import other_families
 
         jobs = [job for job in self.jobs if not project.is_python(job.path)]
-        found: Counter[str] = sum(
-            filter(None, in_order(arriving(other_families, self.runner, jobs))), Counter()
-        )
+        each_file = in_order(arriving(other_families, self.runner, jobs))
+        found: Counter[str] = sum(filter(None, each_file), Counter())
         for flags, number in found.most_common():
             yield f"Found {count(number, 'check')} of another family, which {flags} would migrate."

@@ -82,9 +82,8 @@ class Declarations:
         self.text = text
         self._bodies: dict[Scope, _Body] = {}
         self._heads: dict[Scope, Table] = {}
-        self._declarators: dict[
-            tuple[str, int], tuple[int, int | None]
-        ] = {}  # How far sought, and the first.
+        # By name and start: how far it was sought, and the first find.
+        self._declarators: dict[tuple[str, int], tuple[int, int | None]] = {}
         self._namespaces: dict[str, list[Scope]] = {}
 
     @lazy
