@@ -11,7 +11,7 @@ from macromigrate.schema import unknown
 from macromigrate.search import bytes_hold
 from macromigrate.settings import DEFAULT_DIALECTS, Settings
 from macromigrate.source import Source, outermost
-from macromigrate.steps import Steps, complete
+from macromigrate.steps import Steps, alone
 from macromigrate.suppressions import MARKER
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class Migrator:
         return bool(self.python_dialect if suffix == ".py" else self.catalog.entries)
 
     def migrate(self, data: bytes, path: str, root: str, shown: str) -> FileResult:
-        return complete([self.migration(data, path, root, shown, NO_CHOICES)])[0]
+        return alone(self.migration(data, path, root, shown, NO_CHOICES))
 
     def migration(self, data: bytes, path: str, root: str, shown: str, choices: Choices) -> Steps[FileResult]:
         """`path` and `root` are absolute. The headers that the file includes are the only other input."""

@@ -6,7 +6,7 @@ from macromigrate import files
 from macromigrate.engine import FileResult, Migrator
 from macromigrate.model import NO_CHOICES, Choices, FileError
 from macromigrate.settings import Settings
-from macromigrate.steps import Steps, complete
+from macromigrate.steps import Steps, alone
 
 NOTHING = FileResult("")  # Most files give this, and one shared object costs nothing to send back.
 
@@ -37,7 +37,7 @@ class Runner:
         return migrator
 
     def migrate(self, job: Job, data: bytes) -> FileResult:
-        return complete([self.migration(job, data)])[0]
+        return alone(self.migration(job, data))
 
     def migration(self, job: Job, data: bytes) -> Steps[FileResult]:
         migrator = self.migrator(job.settings)

@@ -11,7 +11,7 @@ from macromigrate.model import Edit, FileError, Finding
 from macromigrate.project import folder_of
 from macromigrate.runner import NOTHING, Job, Runner, describe
 from macromigrate.schedule import Chunk
-from macromigrate.steps import Steps, complete
+from macromigrate.steps import Steps, alone, complete
 
 
 class Unsaved(NamedTuple):
@@ -42,7 +42,7 @@ def prepare(runner: Runner, job: Job) -> Steps[Unsaved]:
 
 def prepare_for_summary(runner: Runner, job: Job) -> Steps[Unsaved]:
     """Rewritten checks are only counted, since they cost more to send back than the whole text."""
-    prepared = _with_bytes((yield from runner.preview(job)))
+    prepared = yield from prepare(runner, job)
     if not prepared.result.findings:
         return prepared
     tally = tuple([each if each.reason else _rewritten(each.macro) for each in prepared.result.findings])
@@ -56,7 +56,8 @@ def _rewritten(macro: str) -> Finding:
 
 
 def save(job: Job, result: FileResult) -> FileResult:
-    return next(save_all([job], [{0: _with_bytes(result)}]))[0]
+    prepared = _with_bytes(result)
+    return alone(_write(job.path, prepared, os.path.realpath)) if prepared.new else prepared.result
 
 
 def save_all(jobs: Sequence[Job], chunks: Iterable[Chunk[Unsaved]]) -> Iterator[Chunk[FileResult]]:

@@ -24,7 +24,9 @@ _MOST_PYTHON_FOR_ONE_WORKER = 200
 
 
 def processors() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else min(os.cpu_count() or 1, 32)
+    return (
+        len(os.sched_getaffinity(0)) if sys.platform == "linux" else min(os.cpu_count() or 1, _MOST_WORKERS)
+    )
 
 
 def arriving(task: Task[T], runner: Runner, jobs: Sequence[Job], streams: bool = False) -> Iterator[Chunk[T]]:

@@ -62,3 +62,7 @@ def complete(works: Iterable[Steps[T]]) -> list[T]:
             batch.add(keep(index, steps))
         batch.finish()
     return [results[index] for index in range(len(results))]
+
+
+def alone(steps: Steps[T]) -> T:
+    return complete([steps])[0]

@@ -3,6 +3,8 @@
 import pytest
 from support import findings, migrate, reasons, run, write
 
+from macromigrate import steps
+
 LEFT = [
     ("Pool::~Pool() { CHECK(a); }", "in-destructor"),
     ("struct A { virtual ~A() override { if (x) { each([&] { CHECK(a); }); } } };", "in-destructor"),
@@ -154,7 +156,8 @@ def test_a_check_whose_value_is_streamed_stays_in_the_new_message(before):
 
 
 def test_nested_checks_are_rewritten_at_every_place_in_a_batch():
-    for following in range(62, 67):
+    full = steps._MOST_BYTES // steps._BYTES_EACH
+    for following in (*range(62, 67), *range(full - 3, full + 3)):
         text = "void f() { CHECK(a); CHECK(g([] { CHECK(b); CHECK(c); }));" + "CHECK(d);\n" * following + "}"
         migrated = migrate(text).text
         assert ("CHECK(" in migrated, migrated.count("PADDLE_ENFORCE")) == (False, 4 + following)

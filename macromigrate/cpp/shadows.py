@@ -25,7 +25,7 @@ def declarators(code: str, name: str, start: int, end: int) -> Iterator[int]:
         at
         for at in offsets(code, name, start, end)
         if (follower := _FOLLOWER.match(code, at + len(name)))
-        and not (code[at - 1].isalnum() or code[at - 1] == "_")
+        and not word_before(code, at)
         and _is_declarator(code, at, follower[1])
     )
 

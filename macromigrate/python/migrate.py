@@ -59,7 +59,7 @@ class PythonMigrator:
         if not (
             may_hold_assert(text)
             or holds(text, MARKER)
-            or (self.changes_type and self.dialect.throws[0] in text)
+            or (self.changes_type and holds(text, self.dialect.throws[0]))
         ):
             return None, Outcome()
         if encoding != "utf-8" and source.encode(source.original) != data:
