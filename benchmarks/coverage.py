@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.corpora import fetch
 from macromigrate import Settings, migrate_paths, migrate_text
-from macromigrate.project import CPP_SUFFIXES
+from macromigrate.config.project import CPP_SUFFIXES
 
 CHECKS = r"CHECK(?:_(?:EQ|NE|LT|LE|GT|GE))?"
 CPP_TREES = [

@@ -1,4 +1,4 @@
-from macromigrate.cli import run
+from macromigrate.cli.main import run
 
 if __name__ == "__main__":
     run()

@@ -3,17 +3,17 @@
 import os
 from collections.abc import Iterable
 
-from macromigrate import project
+from macromigrate.config import project
+from macromigrate.config.schema import build, key_of
+from macromigrate.config.settings import Settings, SettingsFinder
 from macromigrate.engine import FileResult, Migrator
-from macromigrate.files import TOO_LARGE
 from macromigrate.model import MAX_FILE_BYTES, FileError, Finding, UsageError
-from macromigrate.runner import Runner
-from macromigrate.saving import prepare, save_all
-from macromigrate.schedule import arriving, in_order
-from macromigrate.schema import build, key_of
-from macromigrate.selection import Selection
-from macromigrate.settings import Settings, SettingsFinder
-from macromigrate.source import Source, declared_encoding
+from macromigrate.run.discovery import Selection
+from macromigrate.run.jobs import Runner
+from macromigrate.run.workers import run_each
+from macromigrate.run.writing import prepare, save
+from macromigrate.text.reading import TOO_LARGE
+from macromigrate.text.source import Source, declared_encoding
 
 __all__ = ["FileResult", "Finding", "Settings", "UsageError", "migrate_paths", "migrate_text"]
 
@@ -64,9 +64,11 @@ def migrate_paths(
     selection = Selection(_finder(settings), runner)
     named = [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
     jobs = selection.jobs(named) if named else []
-    results = in_order(
-        save_all(jobs, arriving(prepare, runner, jobs)) if write else arriving(Runner.preview, runner, jobs)
-    )
+    if write:
+        prepared = zip(jobs, run_each(prepare, runner, jobs), strict=True)
+        results = [save(job, unsaved) for job, unsaved in prepared]
+    else:
+        results = list(run_each(Runner.preview, runner, jobs))
     return [
         result
         for result in (*results, *selection.failures)

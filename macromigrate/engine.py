@@ -1,18 +1,17 @@
 """The pure core: one file's bytes in, its findings out."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from macromigrate.cpp.catalog import Catalog
-from macromigrate.lazy import lazy
+from macromigrate.config.project import suffix_of
+from macromigrate.config.schema import unknown
+from macromigrate.config.settings import DEFAULT_DIALECTS, Settings
+from macromigrate.cpp.syntax.catalog import Catalog
 from macromigrate.model import NO_CHOICES, Choices, Edit, FileError, Finding, Note, Outcome, UsageError
-from macromigrate.project import suffix_of
-from macromigrate.rulebook import Rulebook
-from macromigrate.schema import unknown
-from macromigrate.search import bytes_hold
-from macromigrate.settings import DEFAULT_DIALECTS, Settings
-from macromigrate.source import Source, outermost
-from macromigrate.steps import Steps, alone
-from macromigrate.suppressions import MARKER
+from macromigrate.ruleset.rulebook import Rulebook
+from macromigrate.text.search import bytes_hold
+from macromigrate.text.source import Source, outermost
+from macromigrate.text.suppressions import MARKER
 
 if TYPE_CHECKING:
     from macromigrate.cpp.migrate import CppMigrator
@@ -72,13 +71,13 @@ class Migrator:
         if self.target.kinds and settings.error_kind not in (None, "auto", *self.target.kinds):
             raise UsageError(unknown("error kind", str(settings.error_kind), ("auto", *self.target.kinds)))
 
-    @lazy
+    @cached_property
     def _cpp(self) -> "CppMigrator":
         from macromigrate.cpp.migrate import CppMigrator
 
         return CppMigrator(self.settings, self.rulebook, self.catalog)
 
-    @lazy
+    @cached_property
     def python(self) -> "PythonMigrator":
         from macromigrate.python.migrate import PythonMigrator
 
@@ -88,10 +87,9 @@ class Migrator:
     def reads(self, suffix: str) -> bool:
         return bool(self.python_dialect if suffix == ".py" else self.catalog.entries)
 
-    def migrate(self, data: bytes, path: str, root: str, shown: str) -> FileResult:
-        return alone(self.migration(data, path, root, shown, NO_CHOICES))
-
-    def migration(self, data: bytes, path: str, root: str, shown: str, choices: Choices) -> Steps[FileResult]:
+    def migrate(
+        self, data: bytes, path: str, root: str, shown: str, choices: Choices = NO_CHOICES
+    ) -> FileResult:
         """`path` and `root` are absolute. The headers that the file includes are the only other input."""
         suffix = suffix_of(path)
         is_python = suffix == ".py"
@@ -102,17 +100,12 @@ class Migrator:
         try:
             if b"\0" in data[:64] or data.startswith((b"\xff\xfe", b"\xfe\xff")):
                 self._refuse_wide_text(data.replace(b"\0", b""), is_python)
-            source, outcome = yield from (
+            source, outcome = (
                 self._python_file(data, path, choices)
                 if is_python
                 else self._cpp_file(data, path, root, choices)
             )
-            notes = outcome.notes and tuple(
-                note
-                for note in outcome.notes
-                if note.kind != "unused-ignore" or choices.covers(note.line, note.line)
-            )
-            return FileResult(shown, outcome.findings, outcome.support, notes, source)
+            return FileResult(shown, outcome.findings, outcome.support, outcome.notes, source)
         except FileError as error:
             return FileResult(shown, error=str(error))
 
@@ -120,24 +113,21 @@ class Migrator:
         if b"assert" in narrowed if is_python else self.catalog.may_occur_in(narrowed):
             raise FileError("it is UTF-16, UTF-32 or binary; save it as UTF-8 and run again")
 
-    def _python_file(self, data: bytes, path: str, choices: Choices) -> Steps[tuple[Source | None, Outcome]]:
+    def _python_file(self, data: bytes, path: str, choices: Choices) -> tuple[Source | None, Outcome]:
         words = (b"assert", _MARKER, b"except") if self.settings.exception else (b"assert", _MARKER)
         if any(bytes_hold(data, word) for word in words):
-            return (yield from self.python.migration(data, path, choices))
+            return self.python.migrate(data, path, choices)
         return None, Outcome()
 
-    def _cpp_file(
-        self, data: bytes, path: str, root: str, choices: Choices
-    ) -> Steps[tuple[Source | None, Outcome]]:
+    def _cpp_file(self, data: bytes, path: str, root: str, choices: Choices) -> tuple[Source | None, Outcome]:
         source, outcome = None, Outcome()
         is_marked = bytes_hold(data, _MARKER)
         if is_marked or self.catalog.may_occur_in(data):
             source = Source(data)
             if is_marked or self.catalog.occurs_in(source.text):
-                yield len(data)
-                outcome = yield from self._cpp.migration(source, path, root, choices)
+                outcome = self._cpp.migrate(source, path, root, choices)
         if self.catalog.may_have_dependants_in(data):
-            from macromigrate.cpp.dependants import find_dependants
+            from macromigrate.cpp.guards.handlers import find_dependants
 
             source = source or Source(data)
             outcome = outcome._replace(

@@ -12,6 +12,7 @@ Kind = Literal[
     "member", "method", "call", "index", "cast", "unary", "binary", "other",
 ]  # fmt: skip
 _LITERALS = frozenset({"number", "string", "char", "bool", "null"})
+DebugChecks = Literal["leave", "guard", "always"]
 Caution = Literal["in-place", "double-not", "stream"]
 
 
@@ -28,7 +29,7 @@ class WorkerDied(Exception):
 
 
 class Leave(Exception):
-    """One check must stay as it is. `reason` is a name in rules/reasons.toml.
+    """One check must stay as it is. `reason` is a name in rules/reasons/.
 
     `flags` are those that would have it rewritten.
     """

@@ -7,6 +7,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--refresh", action="store_true", help="rewrite the expected output of tests/fixtures/")
+
+
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch):
     """Each test works in an empty project of its own."""

@@ -17,14 +17,13 @@ import atheris
 
 with atheris.instrument_imports(include=["macromigrate"]):
     import macromigrate.cpp.migrate
-    import macromigrate.python.migrate
-    import macromigrate.python.write  # noqa: F401
-    from macromigrate.cpp.lex import mask
+    import macromigrate.python.emit.writer  # noqa: F401
+    from macromigrate.config.settings import Settings
+    from macromigrate.cpp.syntax.lexing import mask
     from macromigrate.engine import Migrator
-    from macromigrate.examples import run_example
     from macromigrate.model import UsageError
-    from macromigrate.rulebook import load
-    from macromigrate.settings import Settings
+    from macromigrate.ruleset.rulebook import load
+    from macromigrate.run.examples import run_example
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 ROOT = tempfile.mkdtemp()

@@ -2,7 +2,7 @@
 
 import random
 
-from macromigrate.cpp.expressions import parse
+from macromigrate.cpp.syntax.expressions import parse
 
 # From the tightest to the loosest.
 LEVELS = ["* / %", "+ -", "<< >>", "< <= > >=", "== !=", "&", "^", "|", "&&", "||"]

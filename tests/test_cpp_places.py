@@ -3,8 +3,6 @@
 import pytest
 from support import findings, migrate, reasons, run, write
 
-from macromigrate import steps
-
 LEFT = [
     ("Pool::~Pool() { CHECK(a); }", "in-destructor"),
     ("struct A { virtual ~A() override { if (x) { each([&] { CHECK(a); }); } } };", "in-destructor"),
@@ -120,7 +118,7 @@ def test_left(text, reason):
 
 @pytest.mark.parametrize(("text", "reason"), LEFT, ids=[reason for _, reason in LEFT])
 def test_unsafe_fixes_rewrites_just_what_is_marked_unsafe(text, reason):
-    from macromigrate.rulebook import reasons as known
+    from macromigrate.ruleset.rulebook import reasons as known
 
     assert reasons(text, unsafe_fixes=True) == [None if known()[reason].unsafe else reason]
 
@@ -155,12 +153,9 @@ def test_a_check_whose_value_is_streamed_stays_in_the_new_message(before):
     assert value in result.text
 
 
-def test_nested_checks_are_rewritten_at_every_place_in_a_batch():
-    full = steps._MOST_BYTES // steps._BYTES_EACH
-    for following in (*range(62, 67), *range(full - 3, full + 3)):
-        text = "void f() { CHECK(a); CHECK(g([] { CHECK(b); CHECK(c); }));" + "CHECK(d);\n" * following + "}"
-        migrated = migrate(text).text
-        assert ("CHECK(" in migrated, migrated.count("PADDLE_ENFORCE")) == (False, 4 + following)
+def test_nested_checks_are_rewritten_with_the_one_that_holds_them():
+    migrated = migrate("void f() { CHECK(a); CHECK(g([] { CHECK(b); CHECK(c); })); CHECK(d); }").text
+    assert ("CHECK(" in migrated, migrated.count("PADDLE_ENFORCE")) == (False, 5)
 
 
 def test_a_trailing_ignore_does_not_reach_the_next_line():

@@ -14,8 +14,8 @@ import pytest
 from support import COMMAND, ONE_CHECK, becomes, require, run, tree, write
 
 from macromigrate import migrate_paths
-from macromigrate.cli import main
-from macromigrate.schedule import processors
+from macromigrate.cli.main import main
+from macromigrate.run.workers import processors
 
 TEXT = ONE_CHECK * 30
 NAMES = [f"f{number:03}.cc" for number in range(500)]
@@ -24,7 +24,14 @@ NAMES = [f"f{number:03}.cc" for number in range(500)]
 def start_big_run():
     """Returns once the run is writing."""
     write(dict.fromkeys(NAMES, TEXT))
-    process = subprocess.Popen([*COMMAND, "apply"], stderr=subprocess.PIPE, text=True, start_new_session=True)
+    process = subprocess.Popen(
+        [*COMMAND, "apply"],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A shell starts a background job with SIGINT ignored, and children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     while Path(NAMES[5]).read_text() == TEXT and process.poll() is None:
         time.sleep(0.002)
     return process
@@ -134,7 +141,7 @@ def test_what_was_accepted_is_written_before_the_next_question():
 
 
 @pytest.mark.parametrize("step", ["fchmod", "replace"])
-def test_ctrl_c_among_a_batch_of_writes_leaves_nothing_behind(step, monkeypatch):
+def test_ctrl_c_in_the_middle_of_a_write_leaves_nothing_behind(step, monkeypatch):
     write(dict.fromkeys(NAMES, ONE_CHECK))
     real, calls = getattr(os, step), itertools.count()
 
@@ -150,7 +157,7 @@ def test_ctrl_c_among_a_batch_of_writes_leaves_nothing_behind(step, monkeypatch)
     assert set(tree().values()) <= {ONE_CHECK.encode(), becomes(ONE_CHECK).encode()}
 
 
-def test_hard_links_in_one_batch_do_not_wait_for_each_other():
+def test_hard_links_do_not_wait_for_each_other():
     write({NAMES[0]: ONE_CHECK})
     for name in NAMES[1:40]:
         os.link(NAMES[0], name)

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from support import ONE_CHECK, REPOSITORY, commit_all, git, write
 
-from macromigrate.project import SUFFIXES
+from macromigrate.config.project import SUFFIXES
 
 
 @pytest.fixture

@@ -4,115 +4,11 @@ import subprocess
 import sys
 
 import pytest
-from support import becomes, dedent, findings, reasons, run, write
+from support import becomes, findings, reasons, run, write
 
 
 def py(text, **settings):
     return becomes(text, "a.py", **settings)
-
-
-@pytest.mark.parametrize(
-    ("condition", "negation"),
-    [
-        ("x is None", "x is not None"),
-        ("self .x is not None", "self .x is None"),
-        ("(a or b) not  in nothing", "(a or b) in nothing"),
-        ("x not in y", "x in y"),
-        ("not x", "x"),
-        ("not (a or b)", "a or b"),
-        ("a == b", "not a == b"),
-        ("a < b", "not a < b"),
-        ("a is b is c", "not a is b is c"),
-        ("a and b", "not (a and b)"),
-        ("(a if b else c)", "not (a if b else c)"),
-        ("(n := f())", "not (n := f())"),
-        ("(a) or (b)", "not ((a) or (b))"),
-        ("not a or b", "not (not a or b)"),
-    ],
-)
-def test_negation(condition, negation):
-    assert py(f"assert {condition}, m\n") == f"if {negation}:\n    raise AssertionError(m)\n"
-
-
-@pytest.mark.parametrize(
-    ("condition", "message"),
-    [
-        ("n > 0", 'f"Expected n to be greater than 0, but received {n}."'),
-        ("a == b", '"Expected a to equal b."'),
-        ("len(queue) == queue.pop()", '"Expected the length of queue to equal queue.pop()."'),
-        ("f() == 1", '"Expected f() to equal 1."'),
-        ("x.shape[0] == n", 'f"Expected x.shape[0] to equal n, but received {x.shape[0]} and {n}."'),
-        (
-            "len(x.shape) == 2",
-            'f"Expected the number of dimensions of x to equal 2, but received {len(x.shape)}."',
-        ),
-        ("len(rows) > 0", '"Expected rows not to be empty."'),
-        ("x is not None", '"Expected x not to be None."'),
-        ("k in {1, 2}", '"Expected k to be in {1, 2}."'),
-        ("isinstance(x, int)", 'f"Expected x to be an instance of int, but received {type(x).__name__}."'),
-        ("rows and rows[0] > 1", '"Expected rows to be truthy and rows[0] to be greater than 1."'),
-        ("user.pin == 1234", '"Expected user.pin to equal the given value."'),
-        ('row["a"] > 0', "'Expected row[\"a\"] to be greater than 0.'"),
-        ("False", '"This code should never be reached."'),
-    ],
-)
-def test_message(condition, message):
-    assert (
-        py(f"assert {condition}\n", line_length=200)
-        .replace("(InvalidArgument) ", "")
-        .endswith(f"AssertionError({message})\n")
-    )
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("assert False, m", "raise AssertionError(m)"),
-        ("assert (  # why\n    x is None\n), m", "if x is not None:  # why\n    raise AssertionError(m)"),
-        ("assert x, (a, b)", "if not x:\n    raise AssertionError((a, b))"),
-        ("assert(x), (m)  # type: ignore", "if not x:  # type: ignore\n    raise AssertionError(m)"),
-        ("a; assert x, m; b  # c", "a\nif not x:\n    raise AssertionError(m)\nb  # c"),
-        ("if c: assert x, m\nelse: b", "if c:\n    if not x:\n        raise AssertionError(m)\nelse: b"),
-        ("if (a,\n    b): assert x, m", "if (a,\n    b):\n    if not x:\n        raise AssertionError(m)"),
-        ("def f():\n\tassert x, m", "def f():\n\tif not x:\n\t\traise AssertionError(m)"),
-        ("def f():\n  assert x, \\\n    m", "def f():\n  if not x:\n    raise AssertionError(m)"),
-        ('assert x, """a\n  b"""', 'if not x:\n    raise AssertionError("""a\n  b""")'),
-        ('s = "😃"; assert x, m', 's = "😃"\nif not x:\n    raise AssertionError(m)'),
-        (
-            'assert x, f"{a["k"]}; assert {b:{c}}"',
-            'if not x:\n    raise AssertionError(f"{a["k"]}; assert {b:{c}}")',
-        ),
-        (
-            "assert (\n    a  # first\n    and b  # second\n), m",
-            "if not (\n    a  # first\n    and b  # second\n):\n    raise AssertionError(m)",
-        ),
-    ],
-)
-def test_statement_shapes(before, after):
-    assert py(before + "\n") == after + "\n"
-
-
-def test_long_lines_wrap_as_a_formatter_would():
-    assert py(
-        """
-        assert first_long_name == second_long_name and third_long_name in fourth_long_name, "{} is bad".format(name)
-        assert isinstance(some_quite_long_variable_name, (FirstKind, SecondKind)), m
-        """,
-        line_length=44,
-    ) == dedent("""
-        if not (
-            first_long_name == second_long_name
-            and third_long_name in fourth_long_name
-        ):
-            raise AssertionError(
-                "{} is bad".format(name)
-            )
-        if not isinstance(
-            some_quite_long_variable_name,
-            (FirstKind, SecondKind),
-        ):
-            raise AssertionError(m)
-        """)
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import re
 import pytest
 from support import ONE_CHECK, REPOSITORY, run, write
 
-from macromigrate import rulebook
+from macromigrate.ruleset import rulebook
 
 BUILT_IN = sorted(
-    str(path.relative_to(REPOSITORY / "rules"))[:-5] for path in (REPOSITORY / "rules").glob("*/*.toml")
+    str(path.relative_to(REPOSITORY / "rules"))[:-5] for path in (REPOSITORY / "rules").glob("[dt]*/*.toml")
 )
 DIALECT = 'format = 1\n[dialect]\nname = "acme"\n[[macro]]\nname = "ACME_REQUIRE"\n'
 TARGET = 'format = 1\n[target]\nname = "acme"\ninclude = "acme/need.h"\n[target.forms]\ntruth = "NEED({condition}, {message})"\n'

@@ -7,9 +7,9 @@ import re
 import pytest
 from support import CASES, write
 
-from macromigrate import Settings, migrate_paths, migrate_text, search
-from macromigrate.model import WorkerDied
-from macromigrate.pool import forked
+from macromigrate import Settings, migrate_paths, migrate_text
+from macromigrate.run.pool import run_in_pool
+from macromigrate.text import search
 
 
 @pytest.mark.parametrize("alphabet", ["ab{", "ab{\0", "ab{?é世\udc80\U0001f600"])
@@ -52,18 +52,10 @@ def test_a_file_among_many_gets_what_it_gets_alone(copies):
     assert [result.path for result in results if result.text != alone[os.path.basename(result.path)]] == []
 
 
-@pytest.mark.parametrize("sizes", [(1, 0), (3, 2048), (2047, 5000, 1)])
-def test_workers_take_each_item_once(sizes):
-    shares = [[(share, item) for item in range(size)] for share, size in enumerate(sizes)]
-    assert sorted(forked.map_unordered(lambda item: item, shares, 3)) == [
-        item for share in shares for item in share
-    ]
+@pytest.mark.parametrize("count", [1, 3, 5000])
+def test_workers_answer_each_job_once_and_in_order(count):
+    assert list(run_in_pool(doubled, None, range(count), 3)) == [2 * job for job in range(count)]
 
 
-def test_an_answer_that_is_cut_short_is_noticed():
-    class Fatal:
-        def __reduce__(self):
-            os._exit(0)
-
-    with pytest.raises(WorkerDied):
-        list(forked.map_unordered(lambda item: [bytes(1 << 20), item or Fatal()], [[1, 0], [1]], 2))
+def doubled(runner, job):
+    return 2 * job

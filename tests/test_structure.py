@@ -5,29 +5,39 @@ import re
 
 from support import REPOSITORY
 
-from macromigrate import rulebook
-from macromigrate.cli import parser_for
-from macromigrate.settings import Settings
+from macromigrate.cli.arguments import parser_for
+from macromigrate.config.settings import Settings
+from macromigrate.ruleset import rulebook
 
 SOURCES = sorted((REPOSITORY / "macromigrate").rglob("*.py"))
 MANUAL = "".join(path.read_text() for path in (REPOSITORY / "docs").glob("*.md"))
-# A module may import only from the layers before its own.
+# A module may import only from its own package, and from the layers before that.
 LAYERS = [
-    "model lazy search steps",
-    "source schema ruletypes project patterns files git pool",
-    "messages suppressions settings rulecheck",
-    "rulebook",
-    "cpp python",
+    "model",
+    "text",
+    "config",
+    "ruleset",
+    "wording",
+    "cpp.syntax python.syntax",
+    "cpp.semantic python.semantic",
+    "cpp.checks cpp.printf",
+    "cpp.guards python.guards",
+    "cpp.emit python.emit",
+    "cpp.lints",
+    "cpp.migrate python.migrate",
     "engine",
-    "runner examples",
-    "schedule selection census families report",
-    "saving",
+    "run",
+    "report",
     "verify api",
-    "commands",
     "cli",
     "__init__ __main__",
 ]
 LAYER_OF = {name: number for number, names in enumerate(LAYERS) for name in names.split()}
+
+
+def layer_of(module):
+    first, *rest = module.split(".")
+    return LAYER_OF[f"{first}.{rest[0]}" if first in ("cpp", "python") else first]
 
 
 def nodes(path):
@@ -36,13 +46,12 @@ def nodes(path):
 
 def test_imports_run_one_way():
     for path in SOURCES:
-        own = path.relative_to(REPOSITORY / "macromigrate").parts[0].removesuffix(".py")
+        own = ".".join(path.relative_to(REPOSITORY / "macromigrate").with_suffix("").parts)
         for node in nodes(path):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("macromigrate"):
-                for name in node.module.split(".")[1:2] or [alias.name for alias in node.names]:
-                    assert name in (own, "__version__") or LAYER_OF[name] < LAYER_OF[own], (
-                        f"{path} imports {name}"
-                    )
+                for name in {alias.name for alias in node.names} - {"__version__"}:
+                    imported = f"{node.module}.{name}".removeprefix("macromigrate.")
+                    assert layer_of(imported) <= layer_of(own), f"{path} imports {imported}"
 
 
 def test_no_macro_header_or_sentence_is_in_the_code():

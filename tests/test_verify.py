@@ -318,7 +318,7 @@ def test_clang_format_never_adds_half_a_pair_of_braces():
 
 
 def test_a_missing_clang_format_is_refused_before_any_change(monkeypatch, capsys):
-    from macromigrate.cli import main
+    from macromigrate.cli.main import main
 
     write({"a.cc": ONE_CHECK})
     monkeypatch.setenv("PATH", "")

@@ -1,26 +1,29 @@
 """One C++ file, from its text to its findings."""
 
 import re
-from functools import partial
-from operator import attrgetter
+from functools import cached_property, partial
 from os.path import commonprefix
 
-from macromigrate.cpp.catalog import Catalog, Entry
-from macromigrate.cpp.choose import Chooser
-from macromigrate.cpp.declarations import Declarations
-from macromigrate.cpp.definitions import Definitions
-from macromigrate.cpp.evidence import Evidence
-from macromigrate.cpp.headers import Headers
-from macromigrate.cpp.includes import Includes
-from macromigrate.cpp.lex import WORD, tokens_hiding_code
-from macromigrate.cpp.macros import Macros
-from macromigrate.cpp.operands import Operands
-from macromigrate.cpp.ownership import Ownership
-from macromigrate.cpp.placement import Placement
-from macromigrate.cpp.places import Places
-from macromigrate.cpp.read import read_check
-from macromigrate.cpp.selfcheck import check_replacement
-from macromigrate.cpp.statement import (
+from macromigrate.config.project import suffix_of
+from macromigrate.config.settings import Settings
+from macromigrate.cpp.checks import read_check
+from macromigrate.cpp.emit.forms import Chooser
+from macromigrate.cpp.emit.includes import Includes
+from macromigrate.cpp.emit.placement import Placement
+from macromigrate.cpp.emit.selfcheck import check_replacement
+from macromigrate.cpp.emit.style import Styles
+from macromigrate.cpp.emit.writer import Writer
+from macromigrate.cpp.guards.ownership import Ownership
+from macromigrate.cpp.guards.throwing import Places
+from macromigrate.cpp.semantic.classes import Definitions
+from macromigrate.cpp.semantic.declarations import Declarations
+from macromigrate.cpp.semantic.headers import Headers
+from macromigrate.cpp.semantic.inference import Evidence
+from macromigrate.cpp.semantic.macros import Macros
+from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.syntax.catalog import Catalog, Entry
+from macromigrate.cpp.syntax.lexing import WORD, tokens_hiding_code
+from macromigrate.cpp.syntax.statements import (
     RunsInto,
     Site,
     Statement,
@@ -29,17 +32,10 @@ from macromigrate.cpp.statement import (
     locate,
     read_statement,
 )
-from macromigrate.cpp.write import Writer
-from macromigrate.lazy import lazy
 from macromigrate.model import NO_DECISION, Choices, Decision, Edit, FileError, Finding, Leave, Outcome
-from macromigrate.project import suffix_of
-from macromigrate.rulebook import Rulebook
-from macromigrate.settings import Settings
-from macromigrate.source import Source
-from macromigrate.steps import Batch, Steps
-from macromigrate.suppressions import Suppressions, is_generated
-
-DEFAULT_LINE_LENGTH = 80
+from macromigrate.ruleset.rulebook import Rulebook
+from macromigrate.text.source import Source
+from macromigrate.text.suppressions import CheckFilter
 
 
 class CppMigrator:
@@ -52,6 +48,7 @@ class CppMigrator:
         self.target = rulebook.target(settings.to)
         self.writer = Writer(self.target, rulebook.wording, settings)
         self.reserved_prefix = commonprefix(self.target.reserved_names)
+        self.styles = Styles(settings.line_length)
         self._headers: dict[str, Headers] = {}
 
     def headers(self, root: str) -> Headers:
@@ -62,11 +59,11 @@ class CppMigrator:
             self._headers[root] = Headers(root, self.catalog.entries, named)
         return self._headers[root]
 
-    def migration(self, source: Source, path: str, root: str, choices: Choices) -> Steps[Outcome]:
+    def migrate(self, source: Source, path: str, root: str, choices: Choices) -> Outcome:
         headers = self.headers(root)
         headers.in_progress[path] = own = Declarations(source.text)
         try:
-            return (yield from _FileMigration(self, source, own, path, headers, choices).steps())
+            return _FileMigration(self, source, own, path, headers, choices).run()
         finally:
             del headers.in_progress[path]
 
@@ -125,49 +122,44 @@ class _FileMigration:
             shared.catalog.entries,
         )
         self.edits: list[Edit] = []  # Latest offset first, and none inside another.
-        self.findings: list[Finding] = []
-        self.width = self.settings.line_length or DEFAULT_LINE_LENGTH
+        self.style = shared.styles.of(path)
         self.is_inl = suffix_of(path) == ".inl"
         self.includes: set[str] = set()
 
-    @lazy
+    @cached_property
     def ownership(self) -> Ownership:
         return Ownership(self.file, self.path, self.headers, self.settings.trust, self.shared.rulebook)
 
-    def steps(self) -> Steps[Outcome]:
+    def run(self) -> Outcome:
         file, source = self.file, self.source
         _refuse_ambiguous_backslashes(source)
-        yield None
         uses = self.shared.catalog.uses(file.masked)
-        yield None
         sites = [site for use in uses if (site := locate(file, use))]
-        yield None
         if functions := {site.use.name for site in sites if declares_function(site)}:
             self.ownership.functions = functions
         found = self._read(sites)
-        yield None
         spans = [(check.start, check.end) for check in found]
-        suppressions = Suppressions(source, lambda at: file.masked[at] == " ", spans)
-        generated = bool(sites) and is_generated(source.text[: min(file.first_code, 10_000)])
+        wanted = CheckFilter(source, self.choices, spans, file.first_code, lambda at: file.masked[at] == " ")
+        findings = []
         # Backwards, so that a nested check is rewritten before the one that holds it.
-        batch, batch_start = Batch(), len(source.text)
         while found:
             check = found.pop()
-            if self.choices.lines is not None and not self.choices.covers(check.line, source.line(check.end)):
-                continue
-            if generated or suppressions.ignores(check.start):
-                self.findings.append(
-                    Finding(*check.where, reason="generated-file" if generated else "ignored")
-                )
-                continue
-            if check.end > batch_start:  # It needs the edits of those inside it, so it opens a new batch.
-                batch.finish()
-            batch.add(self._rewrite(check, found[-1].end if found else 0))
-            batch_start = check.start
-        yield from batch.remaining_steps()
-        yield None
-        findings = tuple(sorted(self.findings, key=attrgetter("start")))
-        return Outcome(findings, tuple(self._support()), tuple(suppressions.unused()))
+            if wanted.includes(check.start, check.end):
+                findings.append(self._finding(check, wanted, found[-1].end if found else 0))
+        return Outcome(tuple(reversed(findings)), tuple(self._support()), tuple(wanted.unused_comments()))
+
+    def _finding(self, found: _Found, wanted: CheckFilter, previous_end: int) -> Finding:
+        if reason := wanted.reason_to_leave(found.start):
+            return Finding(*found.where, reason=reason)
+        try:
+            entry = self._meaning(found.site)
+            if isinstance(found.statement, Leave):
+                raise Leave(*found.statement.args)
+            decision = self.choices.decisions.get(found.start, NO_DECISION)
+            self._require_rewritable(found.site, found.statement, entry, decision)
+            return self._rewrite(found, found.statement, entry, decision, previous_end)
+        except Leave as left:
+            return Finding(*found.where, None, left.reason, left.detail, left.flags)
 
     def _read(self, sites: list[Site]) -> list[_Found]:
         calls, found, run_into = {site.use.opening for site in sites}, [], set()
@@ -184,45 +176,25 @@ class _FileMigration:
             found.append(_Found(self.source, site, statement))
         return found
 
-    def _rewrite(self, found: _Found, previous_end: int) -> Steps[None]:
-        shared, site, statement, start = self.shared, found.site, found.statement, found.start
-        try:
-            entry = self._meaning(site)
-            if isinstance(statement, Leave):
-                raise Leave(*statement.args)
-            yield None
-            decision = self.choices.decisions.get(start, NO_DECISION)
-            self._require_rewritable(site, statement, entry, decision)
-            yield None
-            parameters = (site.define.parameters or ()) if site.define else ()
-            evidence = Evidence(self.known, self.known.own, site.scopes, start, parameters)
-            operands = Operands(evidence, self.macros, parameters, shared.rulebook.wording["lookups"])
-            nested = self._edits_before(statement.end)
-            check, arguments = read_check(self.source, statement, entry, operands, nested)
-            yield None
-            chooser = Chooser(shared.target, operands, decision.cautions, self.settings.unsafe_fixes)
-            form = chooser.choose(check)
-            yield None
-            call, includes, copied_values = yield from shared.writer.write(
-                check, form, arguments, entry, operands, decision
-            )
-            yield None
-            guard = self._guard(site, entry)
-            placement = Placement(self.source, site, statement, self.width, previous_end)
-            edit, laid_out = placement.edit(
-                call, guard, self._needs_braces(site, statement, guard), decision.around
-            )
-            yield None
-            check_replacement(laid_out, call, shared.target.message.style != "concat")
-        except Leave as left:
-            self.findings.append(Finding(*found.where, None, left.reason, left.detail, left.flags))
-            return
-        # The nested edits are still the last, since a check that has any is the first of its batch.
-        self.edits[len(self.edits) - len(nested) :] = [edit]
+    def _rewrite(
+        self, found: _Found, statement: Statement, entry: Entry, decision: Decision, previous_end: int
+    ) -> Finding:
+        shared, site = self.shared, found.site
+        parameters = (site.define.parameters or ()) if site.define else ()
+        evidence = Evidence(self.known, self.known.own, site.scopes, found.start, parameters)
+        operands = Operands(evidence, self.macros, parameters, shared.rulebook.wording["lookups"])
+        nested = self._edits_before(statement.end)
+        check, arguments = read_check(self.source, statement, entry, operands, nested)
+        form = Chooser(shared.target, operands, decision.cautions, self.settings.unsafe_fixes).choose(check)
+        call, includes, copied_values = shared.writer.write(check, form, arguments, entry, operands, decision)
+        guard = self._guard(site, entry)
+        braces = self._needs_braces(site, statement, guard)
+        placement = Placement(self.source, site, statement, self.style, previous_end)
+        edit, laid_out = placement.edit(call, guard, braces, decision.around)
+        check_replacement(laid_out, call, shared.target.message.style != "concat")
+        self.edits[len(self.edits) - len(nested) :] = [edit]  # It holds the nested edits now.
         self.includes.update(includes)
-        self.findings.append(
-            Finding(*found.where, edit, copied_operands=form.copied, copied_values=copied_values)
-        )
+        return Finding(*found.where, edit, copied_operands=form.copied, copied_values=copied_values)
 
     def _edits_before(self, end: int) -> list[Edit]:
         """Those of the checks nested in the statement that ends there, in order."""

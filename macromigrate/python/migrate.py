@@ -1,31 +1,31 @@
 """One Python file, from its bytes to its findings."""
 
 import re
+from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-from macromigrate.lazy import lazy
+from macromigrate.config.settings import Settings
 from macromigrate.model import NO_DECISION, Choices, Edit, FileError, Finding, Leave, Outcome, Part
-from macromigrate.python import lex
-from macromigrate.python.facts import PythonFacts
-from macromigrate.python.handlers import Handlers
-from macromigrate.python.imports import Imports
-from macromigrate.python.layout import STRING_BREAK, Layout, flattened, unparenthesized, with_comments
-from macromigrate.python.names import DOCSTRING, ClassName
-from macromigrate.python.places import Places
-from macromigrate.python.scan import Line, lines_with_asserts, may_hold_assert
-from macromigrate.python.selfcheck import check_replacement
-from macromigrate.rulebook import Rulebook
-from macromigrate.ruletypes import Dialect
-from macromigrate.search import holds
-from macromigrate.settings import Settings
-from macromigrate.source import Source, declared_encoding, trim
-from macromigrate.steps import Batch, Steps
-from macromigrate.suppressions import MARKER, Suppressions, is_generated
+from macromigrate.python.emit.facts import PythonFacts
+from macromigrate.python.emit.layout import Layout, with_comments
+from macromigrate.python.emit.selfcheck import check_replacement
+from macromigrate.python.guards.blocks import Places
+from macromigrate.python.guards.handlers import Handlers
+from macromigrate.python.semantic.exception_class import DOCSTRING, ClassName
+from macromigrate.python.semantic.imports import Imports
+from macromigrate.python.syntax import lexing
+from macromigrate.python.syntax.shapes import STRING_BREAK, flattened, unparenthesized
+from macromigrate.python.syntax.statements import Line, lines_with_asserts, may_hold_assert
+from macromigrate.ruleset.rulebook import Rulebook
+from macromigrate.ruleset.tables import Dialect
+from macromigrate.text.search import holds
+from macromigrate.text.source import Source, declared_encoding, trim
+from macromigrate.text.suppressions import MARKER, CheckFilter
 
 if TYPE_CHECKING:
-    from macromigrate.python.read import Condition
-    from macromigrate.python.write import Writer
+    from macromigrate.python.emit.writer import Writer
+    from macromigrate.python.syntax.conditions import Condition
 
 DEFAULT_LINE_LENGTH = 88
 _KEYWORD = "assert"
@@ -49,7 +49,7 @@ class PythonMigrator:
         self.changes_type = self.exception not in dialect.throws and not settings.keep_assert
         self._writers: dict[str, Writer] = {}
 
-    def migration(self, data: bytes, path: str, choices: Choices) -> Steps[tuple[Source | None, Outcome]]:
+    def migrate(self, data: bytes, path: str, choices: Choices) -> tuple[Source | None, Outcome]:
         encoding = declared_encoding(data)
         try:
             source = Source(data, encoding)
@@ -64,13 +64,12 @@ class PythonMigrator:
             return None, Outcome()
         if encoding != "utf-8" and source.encode(source.original) != data:
             raise FileError(f"its bytes would change on the way through {encoding}; save it as UTF-8")
-        yield len(data)
-        return source, (yield from _FileMigration(self, source, path, choices).steps())
+        return source, _FileMigration(self, source, path, choices).run()
 
     def writer(self, step: str) -> "Writer":
         """`step` is one level of indentation."""
         if step not in self._writers:
-            from macromigrate.python.write import Writer
+            from macromigrate.python.emit.writer import Writer
 
             layout = Layout(step, self.settings.line_length or DEFAULT_LINE_LENGTH)
             self._writers[step] = Writer(
@@ -82,7 +81,7 @@ class PythonMigrator:
         """How many checks the file already spells as the target does."""
         if f"raise {self.exception}".encode() not in data:
             return 0
-        return len(re.findall(rf"raise {self.exception}\b", lex.mask(Source(data).text, strict=False)))
+        return len(re.findall(rf"raise {self.exception}\b", lexing.mask(Source(data).text, strict=False)))
 
 
 class _FileMigration:
@@ -92,9 +91,9 @@ class _FileMigration:
         self.source = source
         self.choices = choices
         try:
-            self.code, self.readable = lex.mask(source.text), True
-        except lex.Unreadable:
-            self.code, self.readable = lex.mask(source.text, strict=False), False
+            self.code, self.readable = lexing.mask(source.text), True
+        except lexing.Unreadable:
+            self.code, self.readable = lexing.mask(source.text, strict=False), False
         self.readable = self.readable and self.code.count("(") == self.code.count(")")
         self.path = path
         imports = Imports(self.code)
@@ -104,28 +103,21 @@ class _FileMigration:
         self.findings: list[Finding] = []
         self.first_raise: int | None = None
 
-    def steps(self) -> Steps[Outcome]:
+    def run(self) -> Outcome:
         source, code, shared = self.source, self.code, self.shared
-        yield None
         lines = lines_with_asserts(code, self.readable)
-        yield None
         # A comment covers a whole logical line, since a rewrite would move the rest of it out of reach.
         spans = [(line.start, line.end) for line in lines]
-        suppressions = Suppressions(source, lambda at: code[at] == " ", spans)
-        generated = bool(lines) and is_generated(source.text[: min(self._preamble_end(), 10_000)])
-        batch = Batch()
+        wanted = CheckFilter(source, self.choices, spans, self._preamble_end(), lambda at: code[at] == " ")
         for line in lines:
-            if self.choices.lines is None or self.choices.covers(
-                source.line(line.start), source.line(line.end)
-            ):
-                batch.add(self._migrate_line(line, suppressions, generated))
-        yield from batch.remaining_steps()
+            if wanted.includes(line.start, line.end):
+                self._migrate_line(line, wanted)
         findings = sorted(self.findings, key=attrgetter("start"))
         support = (
             [] if self.first_raise is None else self._name(shared.exception).import_edits(self.first_raise)
         )
         handlers = self.handlers.naming(shared.dialect.throws[0]) if shared.changes_type else []
-        return Outcome(tuple(findings), tuple(support), (*suppressions.unused(), *handlers))
+        return Outcome(tuple(findings), tuple(support), (*wanted.unused_comments(), *handlers))
 
     def _preamble_end(self) -> int:
         """The end of the opening comments, and of the docstring's first lines."""
@@ -140,7 +132,7 @@ class _FileMigration:
             )
         return self._names[exception]
 
-    @lazy
+    @cached_property
     def _usual_step(self) -> str:
         block = re.search(r"(?m)^[a-z)\]].*:[ \t]*\n\s*?([ \t]+)\S", self.code)
         return block[1] if block else "    "
@@ -151,20 +143,21 @@ class _FileMigration:
             return self._usual_step if len(self._usual_step) <= max(len(margin), 4) else "    "
         return "\t" if "\t" in margin else "    "
 
-    def _migrate_line(self, line: Line, suppressions: Suppressions, generated: bool) -> Steps[None]:
+    def _migrate_line(self, line: Line, wanted: CheckFilter) -> None:
         source, ends = self.source, dict(line.statements)
-        margin = lex.indentation(source.text, line.start)
+        margin = lexing.indentation(source.text, line.start)
         step = self._step(margin)
         indent = margin + step * (line.colon >= 0)
         rewritten, rewrites = [], {}
-        is_ignored = suppressions.ignores(line.start) or self._has_ignore_comment(line)
-        reason = line.problem or ("generated-file" if generated else "ignored" if is_ignored else "")
+        reason = line.problem or wanted.reason_to_leave(line.start)
+        if not reason and self._has_ignore_comment(line):
+            reason = "ignored"
         for start, commas in line.asserts.items():
             where = (_KEYWORD, source.line(start), source.column(start), start, ends.get(start, line.end))
             try:
                 if reason:
                     raise Leave(reason)
-                rewrites[start] = yield from self._rewrite(start, ends[start], commas, indent, step)
+                rewrites[start] = self._rewrite(start, ends[start], commas, indent, step)
                 rewritten.append((where, rewrites[start].reason))
             except Leave as left:
                 self.findings.append(Finding(*where, None, left.reason, left.detail))
@@ -178,7 +171,7 @@ class _FileMigration:
         markers = self.shared.dialect.ignore_comments
         return any(
             set(re.findall(r"\w+", marker.lower())).issubset(re.findall(r"\w+", comment.lower()))
-            for comment in lex.comments_in(self.source.text[line.start : line.end])
+            for comment in lexing.comments_in(self.source.text[line.start : line.end])
             for marker in markers
         )
 
@@ -189,7 +182,7 @@ class _FileMigration:
         return flattened(unparenthesized(self.source.text[start:end], self.code[start:end]))
 
     def _condition(self, start: int, end: int) -> "Condition":
-        from macromigrate.python.read import read_condition
+        from macromigrate.python.syntax.conditions import read_condition
 
         condition = read_condition(self._expression(start + len(_KEYWORD), end))
         if condition.never_fails:
@@ -204,14 +197,12 @@ class _FileMigration:
         is_plain = condition.is_plain_python(lambda name: self.places.is_computed(name, at))
         return None if is_plain else "traced-code"
 
-    def _rewrite(self, start: int, end: int, commas: list[int], indent: str, step: str) -> Steps[_Rewrite]:
+    def _rewrite(self, start: int, end: int, commas: list[int], indent: str, step: str) -> _Rewrite:
         self.places.require_ordinary(start)
         decision = self.choices.decisions.get(start, NO_DECISION)
         if decision.leave:
             raise Leave(decision.leave)
-        yield None
         condition = self._condition(start, commas[0] if commas else end)
-        yield None
         stays = self._why_it_stays(condition, start)
         if stays and commas:
             raise Leave(stays)
@@ -220,7 +211,6 @@ class _FileMigration:
         message, exception = writer.wanted(condition, not commas, facts)
         if decision.message is not None:
             message = [Part(decision.message)]
-        yield None
         keeps_message = bool(commas) and decision.message is None
         if stays:
             lines = writer.as_assert(original, message, indent)
@@ -228,9 +218,8 @@ class _FileMigration:
             self._require_raisable(start, exception)
             raised = self._expression(commas[0] + 1, end) if keeps_message else message
             lines = writer.as_raise(condition, raised, exception, indent)
-        yield None
         lines = self._checked(original, lines, indent, keeps_message)
-        if not stays and (self.first_raise is None or start < self.first_raise):
+        if not stays and self.first_raise is None:
             self.first_raise = start
         return _Rewrite(lines, bool(stays), stays if stays == "traced-code" else None)
 

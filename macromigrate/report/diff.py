@@ -8,8 +8,8 @@ from typing import NamedTuple
 from macromigrate.engine import FileResult
 from macromigrate.model import Edit
 from macromigrate.report.terminal import Painter, printable
-from macromigrate.runner import Job
-from macromigrate.source import Source, as_whole_lines, splice
+from macromigrate.run.jobs import Job
+from macromigrate.text.source import Source, as_whole_lines, splice
 
 _CONTEXT = 3
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}

@@ -9,7 +9,7 @@ from importlib import resources
 from macromigrate.engine import FileResult
 from macromigrate.report.diff import before_and_after
 from macromigrate.report.terminal import valid_unicode
-from macromigrate.rulebook import reasons
+from macromigrate.ruleset.rulebook import reasons
 
 _MOST_LINES = 60
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from macromigrate.engine import FileResult
 from macromigrate.report.terminal import valid_unicode
 from macromigrate.report.text import REWRITE, entries
-from macromigrate.rulebook import reasons
+from macromigrate.ruleset.rulebook import reasons
 
 JSON_VERSION = 1
 

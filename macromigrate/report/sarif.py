@@ -11,8 +11,8 @@ from macromigrate.engine import FileResult
 from macromigrate.model import Edit
 from macromigrate.report.terminal import valid_unicode
 from macromigrate.report.text import REWRITE, UNUSED_IGNORE, Entry, entries
-from macromigrate.rulebook import reasons
-from macromigrate.source import Source, outermost
+from macromigrate.ruleset.rulebook import reasons
+from macromigrate.text.source import Source, outermost
 
 Json = dict[str, object]
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"

@@ -5,16 +5,10 @@ from collections.abc import Iterator
 
 from macromigrate.engine import FileResult
 from macromigrate.report.terminal import Painter, count, printable
-from macromigrate.rulebook import reasons
+from macromigrate.ruleset.rulebook import reasons
+from macromigrate.run.discovery import SKIP_CAUSES
 
 _MOST_PLACES = 10
-_SKIPPED = {
-    "excluded": ("excluded file", "see `exclude` and --no-default-excludes"),
-    "environment": ("virtual environment", "see --no-default-excludes"),
-    "test": ("Python test file", "pytest needs their asserts; see --include-tests"),
-    "symlink": ("symlink", "a walk never follows one; name the file to migrate what it points to"),
-    "suffix": ("named file", "the suffix is neither C++ nor Python"),
-}
 _DEPENDANTS = {
     "death-test": "Rewritten checks throw and no longer abort. Review these death tests:",
     "handler": "Rewritten checks throw another type. Review these handlers of the old one:",
@@ -75,7 +69,7 @@ class Summary:
         for kind, places in self.dependants.items() if self.rewritten else ():
             yield paint("yellow", _DEPENDANTS[kind])
             yield from (f"  {printable(path)}:{','.join(map(str, lines))}" for path, lines in places.items())
-        for cause, (noun, hint) in _SKIPPED.items():
+        for cause, (noun, hint) in SKIP_CAUSES.items():
             if self.skipped[cause]:
                 yield f"Passed over {count(self.skipped[cause], noun)} ({hint})."
         yield from self.error_lines(paint)

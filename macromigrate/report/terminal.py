@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TextIO, TypeVar
 
 T = TypeVar("T")
@@ -38,21 +38,19 @@ class Painter:
         return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if self.enabled else text
 
 
-def with_progress(
-    items: Iterable[T], total: int, label: str, size: Callable[[T], int] = lambda _: 1
-) -> Iterator[T]:
+def with_progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
     """Pass the items on. A bar appears once the run has taken long enough to be noticed."""
     iterator, done, started = iter(items), 0, time.monotonic()
     if sys.stderr.isatty():
         for item in iterator:
             yield item
-            done += size(item)
+            done += 1
             if time.monotonic() - started > _QUIET_SECONDS and done < total:
-                yield from _with_bar(iterator, done, total, label, size)
+                yield from _with_bar(iterator, done, total, label)
     yield from iterator
 
 
-def _with_bar(items: Iterator[T], done: int, total: int, label: str, size: Callable[[T], int]) -> Iterator[T]:
+def _with_bar(items: Iterator[T], done: int, total: int, label: str) -> Iterator[T]:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -65,7 +63,7 @@ def _with_bar(items: Iterator[T], done: int, total: int, label: str, size: Calla
         task, refreshed = bar.add_task(label, total=total, completed=done), 0.0
         for item in items:
             yield item
-            bar.advance(task, size(item))
+            bar.advance(task)
             if time.monotonic() - refreshed > _REFRESH_SECONDS:
                 bar.refresh()
                 refreshed = time.monotonic()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from macromigrate.engine import FileResult
 from macromigrate.model import Finding
 from macromigrate.report.terminal import Painter, printable
-from macromigrate.rulebook import reasons
+from macromigrate.ruleset.rulebook import reasons
 
 REWRITE = "rewrite"
 UNUSED_IGNORE = "unused-ignore"

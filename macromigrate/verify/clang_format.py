@@ -8,12 +8,12 @@ import sysconfig
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
+from macromigrate.config.project import is_python
 from macromigrate.engine import FileResult
 from macromigrate.model import Edit, FileError, UsageError
-from macromigrate.project import is_python
-from macromigrate.runner import Job
-from macromigrate.source import Source, as_whole_lines, splice
-from macromigrate.verify.parallel import in_threads
+from macromigrate.run.jobs import Job
+from macromigrate.text.source import Source, as_whole_lines, splice
+from macromigrate.verify.threads import in_threads
 
 
 def _is_include_or_blank(line: str) -> bool:

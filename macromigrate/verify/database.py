@@ -8,8 +8,8 @@ import shutil
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from macromigrate.config.project import CPP_SUFFIXES, suffix_of
 from macromigrate.model import UsageError
-from macromigrate.project import CPP_SUFFIXES, suffix_of
 
 _LAUNCHERS = ("ccache", "sccache", "distcc", "icecc", "buildcache", "env")
 _UNSUPPORTED_COMPILER = r"(?:nvcc|cl|clang-cl|nasm|yasm|as|gfortran)(?:\.exe)?"

@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from macromigrate.engine import FileResult
 from macromigrate.model import NO_DECISION, Caution, Choices, Decision, Finding
-from macromigrate.runner import Job, Runner
+from macromigrate.run.jobs import Job, Runner
 
 # The number makes each use an instantiation of its own, since a compiler reports each only once.
 PROBES = """\

@@ -6,17 +6,18 @@ import tempfile
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from macromigrate import files, project
+from macromigrate.config import project
+from macromigrate.config.settings import Settings
 from macromigrate.engine import FileResult
 from macromigrate.model import UsageError
 from macromigrate.report.terminal import count, printable
-from macromigrate.runner import Job, Runner
-from macromigrate.settings import Settings
+from macromigrate.run.jobs import Job, Runner
+from macromigrate.text import reading
 from macromigrate.verify import database
 from macromigrate.verify.compiler import Compilation, Error, compile_unit
 from macromigrate.verify.database import Unit
-from macromigrate.verify.parallel import in_threads
-from macromigrate.verify.shadow import Shadow
+from macromigrate.verify.mirror import Mirror
+from macromigrate.verify.threads import in_threads
 from macromigrate.verify.trial import COMPILED, PROBED, PROBES, Trial
 
 # Some errors show for one check at a time. After this many rounds, a file's checks fall back together.
@@ -28,7 +29,9 @@ def _for_each(units: list[Unit], work: Callable[[Unit], Compilation], label: str
 
 
 def _includes_source(unit: Unit) -> bool:
-    return bool(re.search(rb'#\s*include\s*["<][^">]*\.c(?:c|pp|xx|u)[">]', files.read_or_nothing(unit.file)))
+    return bool(
+        re.search(rb'#\s*include\s*["<][^">]*\.c(?:c|pp|xx|u)[">]', reading.read_or_nothing(unit.file))
+    )
 
 
 class Verifier:
@@ -53,7 +56,7 @@ class Verifier:
         if self.trials:
             with tempfile.TemporaryDirectory(prefix="macromigrate-") as scratch:
                 self.scratch = os.path.realpath(scratch)
-                self.shadow = Shadow(
+                self.mirror = Mirror(
                     f"{self.scratch}/tree", {trial.job.root for trial in self.trials.values()}
                 )
                 with open(f"{self.scratch}/probes.h", "w") as file:
@@ -66,7 +69,7 @@ class Verifier:
 
     def original(self, path: str) -> str:
         """The project's own path for one that a compiler printed."""
-        return self.resolved(path).removeprefix(self.shadow.base)
+        return self.resolved(path).removeprefix(self.mirror.base)
 
     def _affected_units(self) -> list[Unit]:
         usable = [unit for unit in self.units if unit.is_supported]
@@ -91,9 +94,9 @@ class Verifier:
         pending, stale, rounds = self._affected_units(), set(self.trials), 0
         while pending:
             for path in stale:
-                self.shadow.put(path, self.trials[path].text())
+                self.mirror.put(path, self.trials[path].text())
             probes = ("-include", f"{self.scratch}/probes.h")
-            results = self._compile(pending, self.shadow.redirect, probes, "Compiling")
+            results = self._compile(pending, self.mirror.redirect, probes, "Compiling")
             failing = {unit: result.errors for unit, result in results.items() if result.errors}
             for unit, result in results.items():
                 self.reads[unit] |= self._changed_among(result)
@@ -139,7 +142,7 @@ class Verifier:
             number, offset = divmod(int(probed[1]), 1 << 32)
             return list(self.trials)[number], offset
         for file, line in error.places:
-            trial = self.trials.get(self.original(file)) if file.startswith(self.shadow.base) else None
+            trial = self.trials.get(self.original(file)) if file.startswith(self.mirror.base) else None
             if trial and (start := trial.check_at(line)) is not None:
                 return trial.job.path, start
         return None

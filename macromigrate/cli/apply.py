@@ -1,0 +1,118 @@
+"""`macromigrate apply`: write the migration, or show it as a diff or as patches."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+
+from macromigrate.cli.session import Session
+from macromigrate.engine import FileResult
+from macromigrate.model import UsageError
+from macromigrate.report.terminal import Painter, count, printable
+from macromigrate.report.text import REWRITE, entries, headline
+from macromigrate.run.jobs import Job, Runner
+from macromigrate.run.writing import encoded, prepare_without_text, save
+
+Pairs = Iterable[tuple[Job, FileResult]]
+_MOST_FILES_NAMED = 20
+
+
+def main(arguments: Namespace) -> int:
+    session = Session(arguments)
+    extra: list[str] = []
+    if session.stdin is not None and (arguments.interactive or arguments.patches):
+        raise UsageError("standard input cannot be used with --interactive or --patches")
+    if arguments.patches:
+        from macromigrate.report.patches import require_free
+
+        require_free(arguments.patches)
+    writes = not (arguments.dry_run or arguments.patches or session.stdin is not None)
+    results = _written(session, arguments, extra) if writes else _shown(session, arguments, extra)
+    left = [
+        headline(result.path, entry, session.paint)
+        for result in session.counted(results)
+        if result.notes or any(finding.reason for finding in result.findings)
+        for entry in entries(result)
+        if entry.code != REWRITE
+    ]
+    sys.stderr.write("".join(left) + "\n" * bool(left))
+    if writes and (len(session.summary.changed) <= _MOST_FILES_NAMED or len(arguments.paths) > 1):
+        extra += (
+            f"{printable(path)}: changed {count(number, 'check')}" for path, number in session.summary.changed
+        )
+    return session.finish(writes or (session.stdin is not None and not arguments.dry_run), extra)
+
+
+def _written(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:
+    if arguments.interactive or session.settings.verify or session.settings.clang_format:
+        return (save(job, encoded(result)) for job, result in _refined(session, arguments, extra))
+    prepared = zip(session.jobs, session.each(prepare_without_text), strict=True)
+    return (save(job, unsaved) for job, unsaved in prepared)
+
+
+def _shown(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:
+    pairs = _refined(session, arguments, extra)
+    if arguments.patches:
+        return _as_patches(session, pairs, arguments.patches, extra)
+    return _as_diff(session, pairs) if arguments.dry_run else _as_text(session, pairs)
+
+
+def _refined(session: Session, arguments: Namespace, extra: list[str]) -> Pairs:
+    """The results, after the reviewer, the compiler and the formatter have each had their say."""
+    settings = session.settings
+    formatter = verifier = None
+    # Both refuse a bad setup when they are made, before anything changes.
+    if settings.clang_format:
+        from macromigrate.verify.clang_format import ClangFormat
+
+        formatter = ClangFormat()
+    if settings.verify:
+        from macromigrate.verify.verifier import Verifier
+
+        verifier = Verifier(session.runner, settings)
+    streams_to_terminal = arguments.dry_run and sys.stdout.isatty()
+    results = session.results(Runner.preview, progress=not streams_to_terminal)
+    pairs: Pairs = zip(session.jobs, results, strict=True)
+    if arguments.interactive:
+        from macromigrate.cli.interactive import review
+
+        pairs = review(session.runner, list(pairs))
+    if verifier:
+        pairs = verifier.verify(list(pairs))
+        extra += verifier.report()
+    return formatter.format_all(list(pairs)) if formatter else pairs
+
+
+def _as_text(session: Session, pairs: Pairs) -> list[FileResult]:
+    results, data = [result for _, result in pairs], session.stdin or b""
+    for result in results:
+        if result.changed:
+            data = result.data
+    sys.stdout.buffer.write(data)
+    return results
+
+
+def _as_diff(session: Session, pairs: Pairs) -> Iterator[FileResult]:
+    from macromigrate.report import diff
+
+    paint, paths = Painter(sys.stdout), diff.PatchPaths(session.jobs)
+    for job, result in pairs:
+        if result.source and result.changed:
+            text = paths.unified(job, result.source, diff.file_changes(result))
+            sys.stdout.buffer.write(diff.coloured(text, paint).encode() if paint.enabled else text)
+        yield result
+
+
+def _as_patches(session: Session, pairs: Pairs, folder: str, extra: list[str]) -> Iterator[FileResult]:
+    from macromigrate.report import diff
+    from macromigrate.report.patches import FileDiff, write_series
+
+    files, paths = [], diff.PatchPaths(session.jobs)
+    for job, result in pairs:
+        if result.source and result.changed:
+            changes = diff.file_changes(result)
+            added = sum(len(change.new) for change in changes)
+            files.append(
+                FileDiff(paths.of(job), paths.unified(job, result.source, changes), added, result.edit_count)
+            )
+        yield result
+    extra += write_series(folder, files, session.settings.max_files, session.settings.max_lines)

@@ -1,0 +1,45 @@
+"""`macromigrate check`: list what would be rewritten and what is left."""
+
+import sys
+from argparse import Namespace
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from macromigrate.cli.session import Session
+from macromigrate.engine import FileResult
+from macromigrate.report import text
+from macromigrate.report.terminal import Painter
+from macromigrate.run.jobs import Runner
+
+
+def main(arguments: Namespace) -> int:
+    session = Session(arguments)
+    settings, summary = session.settings, session.summary
+    for_people = settings.output_format in ("text", "concise")
+    only_counts = settings.statistics and for_people
+    needs_text = settings.output_format in ("text", "sarif") and not only_counts
+    results = session.results(
+        Runner.preview if needs_text else Runner.check, progress=not sys.stdout.isatty()
+    )
+    counted = session.counted(results)
+    if only_counts:
+        deque(counted, maxlen=0)  # Only the summary is wanted.
+        sys.stdout.writelines(f"{line}\n" for line in summary.statistics())
+    else:
+        sys.stdout.writelines(_rendered(settings.output_format, counted))
+    status = session.finish(False, summary.statistics() if settings.statistics and not for_people else ())
+    return status or int(bool(summary.changed) or (settings.strict and summary.fails_strict))
+
+
+def _rendered(output_format: str, results: Iterable[FileResult]) -> Iterator[str]:
+    if output_format == "sarif":
+        from macromigrate.report.sarif import as_sarif
+
+        yield as_sarif(results)
+    elif output_format in ("json", "github"):
+        from macromigrate.report.machine import as_annotations, as_json
+
+        yield from [as_json(results)] if output_format == "json" else map(as_annotations, results)
+    else:
+        render, paint = text.full if output_format == "text" else text.concise, Painter(sys.stdout)
+        yield from (render(result, paint) for result in results)

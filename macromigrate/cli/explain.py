@@ -1,0 +1,26 @@
+"""`macromigrate explain`: why a check is left, and how to migrate it by hand."""
+
+import textwrap
+from argparse import Namespace
+
+from macromigrate.config.schema import unknown
+from macromigrate.model import UsageError
+from macromigrate.ruleset.rulebook import reasons
+
+
+def main(arguments: Namespace) -> int:
+    name = arguments.reason
+    if name is None:
+        print("\n".join(f"{name:22}{reason.summary}" for name, reason in reasons().items()))
+        return 0
+    if name not in reasons():
+        raise UsageError(unknown("reason", name, reasons()))
+    reason = reasons()[name]
+    paragraphs = [
+        f"{name}: the check is left because {reason.summary}.",
+        f"Why: {reason.why}",
+        f"What to do: {reason.advice}",
+    ]
+    paragraphs += ["--unsafe-fixes rewrites such checks anyway."] * reason.unsafe
+    print("\n\n".join(textwrap.fill(paragraph, 80, break_on_hyphens=False) for paragraph in paragraphs))
+    return 0

@@ -1,0 +1,89 @@
+"""What `apply`, `check` and `report` share: settings, the files to visit, and the closing summary."""
+
+import os
+import sys
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from macromigrate.config import project
+from macromigrate.config.settings import Settings, SettingsFinder
+from macromigrate.engine import FileResult
+from macromigrate.model import MAX_FILE_BYTES, UsageError
+from macromigrate.report.summary import Summary
+from macromigrate.report.terminal import Painter, count, with_progress
+from macromigrate.run.discovery import Selection
+from macromigrate.run.jobs import Job, Runner
+from macromigrate.run.workers import Task, run_each
+from macromigrate.text.reading import TOO_LARGE
+
+T = TypeVar("T")
+
+
+class Session:
+    def __init__(self, arguments: Namespace) -> None:
+        given = {name: value for name, value in vars(arguments).items() if name in Settings._fields}
+        flags = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
+        finder = SettingsFinder(flags, arguments.config, arguments.isolated)
+        self.runner = Runner()
+        self.selection = Selection(finder, self.runner, arguments.staged)
+        self.summary = Summary(self.selection.skipped)
+        self.paint = Painter(sys.stderr)
+        self.stdin: bytes | None = None
+        paths = arguments.paths or ["-" if arguments.stdin_filename else "."]
+        if ("-" in paths or arguments.stdin_filename) and (paths != ["-"] or not arguments.stdin_filename):
+            raise UsageError(
+                "standard input is read with `-` alone, and --stdin-filename to name the language"
+            )
+        # What concerns the run as a whole comes from the settings that all its paths are under.
+        top = os.path.commonpath([os.path.realpath(arguments.stdin_filename or path) for path in paths])
+        self.settings = finder.at(top if os.path.isdir(top) else os.path.dirname(top))
+        self.runner.migrator(self.settings)
+        self.jobs = self._stdin_jobs(arguments.stdin_filename) if "-" in paths else self.selection.jobs(paths)
+
+    def _stdin_jobs(self, filename: str) -> list[Job]:
+        path = os.path.realpath(filename)
+        project.require_source_name(filename)
+        with open(0, "rb", closefd=False) as stream:
+            self.stdin = stream.read(MAX_FILE_BYTES + 1)
+        if len(self.stdin) > MAX_FILE_BYTES:
+            raise UsageError(f"standard input: {TOO_LARGE}")
+        job = self.selection.job(path, project.root_of(os.path.dirname(path)), on_disk=False)
+        return [job] if job else []
+
+    def each(self, task: Task[T], progress: bool = True) -> Iterator[T]:
+        results = run_each(task, self.runner, self.jobs)
+        return with_progress(results, len(self.jobs), "Reading") if progress else results
+
+    def results(self, task: Task[FileResult], progress: bool = True) -> Iterator[FileResult]:
+        """One for each job, in order."""
+        if self.stdin is not None:
+            return (self.runner.migrate(job, self.stdin) for job in self.jobs)
+        return self.each(task, progress)
+
+    def counted(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
+        """Add the results to the summary, and pass on those that have anything to say."""
+        for group in (self.selection.failures, results):
+            for result in group:
+                self.summary.add(result)
+                if result.findings or result.notes or result.error:
+                    yield result
+
+    def finish(self, wrote: bool, extra: Iterable[str] = ()) -> int:
+        """Print the summary, and return the exit status as far as errors decide it."""
+        *lines, verdict = self.summary.lines(wrote, self.paint)
+        sys.stdout.flush()
+        sys.stderr.write("".join(f"{line}\n" for line in (*lines, *extra, verdict, *self._other_dialects())))
+        return 2 if self.summary.errors else 0
+
+    def _other_dialects(self) -> Iterator[str]:
+        if self.summary.changed or self.stdin is not None or self.selection.staged or self.settings.since:
+            return
+        from macromigrate.run.other_dialects import count_other_dialects
+
+        jobs = [job for job in self.jobs if not project.is_python(job.path)]
+        each_file = run_each(count_other_dialects, self.runner, jobs)
+        found: Counter[str] = sum(filter(None, each_file), Counter())
+        for flags, number in found.most_common():
+            yield f"Found {count(number, 'check')} of another family, which {flags} would migrate."

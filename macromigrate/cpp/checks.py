@@ -1,0 +1,137 @@
+"""Reads a statement into a Check, as its dialect describes it."""
+
+import re
+from collections.abc import Sequence
+
+from macromigrate.cpp.semantic.inference import Evidence
+from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.syntax.arguments import argument_text
+from macromigrate.cpp.syntax.catalog import Entry
+from macromigrate.cpp.syntax.expressions import mutates, parse
+from macromigrate.cpp.syntax.lexing import mask
+from macromigrate.cpp.syntax.literals import literal_text
+from macromigrate.cpp.syntax.statements import Statement
+from macromigrate.model import COMPARISONS, Check, Edit, Expr, Leave, Part
+from macromigrate.ruleset.tables import Macro, fill
+from macromigrate.text.source import Source
+
+
+def _item(text: str) -> Part:
+    if text[-1:] in "\"'" and (literal := literal_text(text)) is not None:
+        return Part(literal)
+    if text.endswith("endl") and text.replace(" ", "") in ("std::endl", "endl", "::std::endl"):
+        return Part("\\n")
+    return Part("") if text == "std::flush" else Part(text, True)
+
+
+def read_check(
+    source: Source, statement: Statement, entry: Entry, operands: Operands, nested: Sequence[Edit]
+) -> tuple[Check, list[str]]:
+    """The check, and the macro's own arguments as they are written."""
+    macro, style, count = entry.macro, entry.style, entry.operand_count
+    spans = statement.arguments[1:] if macro.first_argument else statement.arguments
+    arguments = [argument_text(source, span, nested) for span in spans]
+    tested, rest = arguments[:count], arguments[count:]
+    if macro.test == "unsupported":
+        raise Leave("no-exact-form")
+    if len(tested) < count or not all(arguments) or (rest and style in ("stream", "none")):
+        raise Leave("wrong-arguments")
+    if statement.stream and style != "stream":
+        raise Leave("used-as-expression")
+    message = [_item(argument_text(source, span, nested)) for span in statement.stream]
+    if rest:
+        message = _message_from_arguments(rest, entry, operands.evidence)
+    if macro.append:
+        if any(part.is_value and not operands.evidence.is_pure(parse(part.text)) for part in message):
+            raise Leave("no-exact-form", "a call in the message may change what is appended to it")
+        message += [Part(text, index % 2 == 1) for index, text in enumerate(macro.append)]
+    return _check(macro, tested, message, operands), tested
+
+
+def _message_from_arguments(arguments: list[str], entry: Entry, evidence: Evidence) -> list[Part]:
+    from macromigrate.cpp.printf import read_format, require_no_format
+
+    arguments = _joined_at_template_commas(arguments)
+    if any(mark in mask(arguments[0]).partition("(")[0] for mark in entry.dialect.typed_message):
+        raise Leave("already-typed")
+    if entry.style != "concat":
+        return read_format(arguments, evidence, type_safe=entry.style == "tinyformat")
+    if any("__VA_" in argument or argument.endswith("...") for argument in arguments):
+        raise Leave("unreadable-format")
+    parts = [_item(argument) for argument in arguments]
+    require_no_format(parts)
+    return parts
+
+
+def _joined_at_template_commas(arguments: list[str]) -> list[str]:
+    """The preprocessor splits `max<int, 2>(x)` and `T{1, 2}`, but the call that gets the pieces does not."""
+    joined: list[str] = []
+    last_closing = max(
+        (at for at, text in enumerate(arguments) if re.search(r"(?<![- ])>[({:]", text)), default=0
+    )
+    for index, argument in enumerate(arguments):
+        code = mask(joined[-1]) if joined else ""
+        opens_template = len(re.findall(r"\w<(?![<=])", code)) > len(re.findall(r"(?<![- ])>", code))
+        if (
+            code.count("{") > code.count("}")
+            or code.count("[") > code.count("]")
+            or (opens_template and index <= last_closing)
+        ):
+            joined[-1] += ", " + argument
+        else:
+            joined.append(argument)
+    return joined
+
+
+def _check(macro: Macro, tested: list[str], message: list[Part], operands: Operands) -> Check:
+    if macro.test == "fail":
+        return Check(None, True, [], message)
+    if macro.test in COMPARISONS:
+        condition = Expr("binary", "", macro.test, (parse(tested[0]), parse(tested[1])))
+        return Check(condition, True, tested, message, "comparison")
+    if macro.test == "not-null":
+        condition = Expr("binary", "", "!=", (parse(tested[0]), parse("nullptr")))
+        return Check(condition, True, tested, message, "null-test")
+    text = _custom_condition(macro, tested, operands) if macro.test == "custom" else tested[0]
+    condition, holds = parse(text), macro.test != "false"
+    if holds and (explained := _split_explanation(condition)):
+        condition, explanation = explained
+        text = condition.text
+        message = [_item(explanation.text), *([Part(" ")] if message else []), *message]
+    if holds and (
+        condition.kind == "string" or (condition.op == "or" and condition.args[1].kind == "string")
+    ):
+        raise Leave("never-fails")
+    always_fails = condition.text in (("false", "0") if holds else ("true", "1"))
+    return Check(None if always_fails else condition, holds, [text], message)
+
+
+def _split_explanation(condition: Expr) -> tuple[Expr, Expr] | None:
+    """`c && "text"`, `"text" && c`, `c || !"text"` and `!"text"`."""
+    if condition.op == "not" and condition.args[0].kind == "string":
+        return parse("false"), condition.args[0]
+    if condition.kind != "binary":
+        return None
+    left, right = condition.args
+    if condition.op == "and" and "string" in (left.kind, right.kind):
+        return (left, right) if right.kind == "string" else (right, left)
+    if condition.op == "or" and right.op == "not" and right.args[0].kind == "string":
+        return left, right.args[0]
+    return None
+
+
+def _custom_condition(macro: Macro, arguments: list[str], operands: Operands) -> str:
+    expressions = [parse(argument) for argument in arguments]
+    not_null = {number for number, expr in enumerate(expressions, 1) if operands.is_never_null(expr)}
+    case = next((case for case in macro.case if not_null.issuperset(case.not_null)), None)
+    if case is None:
+        raise Leave("no-exact-form")
+    fields = {}
+    for number, (argument, expr) in enumerate(zip(arguments, expressions, strict=True), 1):
+        repeated = case.condition.count(f"{{{number}}}") > 1
+        if repeated and (
+            mutates(argument) if macro.repeats_arguments else not operands.evidence.is_pure(expr)
+        ):
+            raise Leave("no-exact-form", f"{argument} would be evaluated more than once")
+        fields[str(number)] = operands.tight(argument)
+    return fill(case.condition, fields)

@@ -1,0 +1,1 @@
+"""Writes a check in the target's terms."""

@@ -1,0 +1,80 @@
+"""Turns a check's message parts into the arguments that the target takes."""
+
+import re
+from collections.abc import Iterable
+
+from macromigrate.cpp.emit.values import Values
+from macromigrate.cpp.semantic.operands import PARAMETER_MARK
+from macromigrate.cpp.syntax.expressions import has_bare_comma
+from macromigrate.cpp.syntax.literals import escape, without_trailing_newline
+from macromigrate.model import Part
+
+_NEEDS_SPELLING = re.compile(rf'[\\"\n\r{PARAMETER_MARK}]')
+
+
+def joined(parts: Iterable[Part]) -> list[Part]:
+    """Neighbouring texts as one, and no empty ones."""
+    merged: list[Part] = []
+    for part in parts:
+        if merged and not part.is_value and not merged[-1].is_value:
+            merged[-1] = Part(merged[-1].text + part.text)
+        elif part.text:
+            merged.append(part)
+    return merged
+
+
+def authored(parts: Iterable[Part]) -> list[Part]:
+    merged = joined(parts)
+    if merged and not merged[-1].is_value and merged[-1].text.endswith("\\n"):
+        return joined([*merged[:-1], Part(without_trailing_newline(merged[-1].text))])
+    return merged
+
+
+def generated(sentence: Iterable[Part]) -> list[Part]:
+    """A sentence as C++, where a #define's parameter is spelled by the preprocessor."""
+    parts = []
+    for part in sentence:
+        if part.is_value or not _NEEDS_SPELLING.search(part.text):
+            parts.append(part)
+            continue
+        for index, piece in enumerate(part.text.split(PARAMETER_MARK)):
+            parts.append(Part("#" + piece, True) if index % 2 else Part(escape(piece)))
+    return parts
+
+
+def leading_length(parts: Iterable[Part], values_count: bool = True) -> int:
+    """How many characters the first literal will have before its next quote."""
+    length = 0
+    for part in parts:
+        if part.is_value and not values_count:
+            break
+        before, quote, _ = ("%s" if part.is_value else part.text).partition('"')
+        length += len(before) - before.count("\\")
+        if quote:
+            break
+    return length
+
+
+def compose(lead: list[Part], author: list[Part], values: Values, streams: bool) -> list[Part]:
+    """The literals and values of the call. `lead` is generated, and so never needs the stream."""
+    plain = next(index for index, part in enumerate(author) if part.is_value) if streams else len(author)
+    parts = [
+        _as_argument(values.spelled(part)) if part.is_value else part
+        for part in joined(lead + author[:plain])
+    ]
+    if streams:
+        parts.append(_as_argument(values.streamed(author[plain:])))
+    return parts if values.rules.style == "concat" else _as_format(parts)
+
+
+def _as_format(parts: list[Part]) -> list[Part]:
+    pieces, values = [], []
+    for part in parts:
+        pieces.append(part.conversion if part.is_value else part.text.replace("%", "%%"))
+        if part.is_value:
+            values.append(part)
+    return [Part("".join(pieces)), *values]
+
+
+def _as_argument(value: Part) -> Part:
+    return Part(f"({value.text})", True, value.conversion) if has_bare_comma(value.text) else value

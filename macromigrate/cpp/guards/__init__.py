@@ -1,0 +1,1 @@
+"""The reasons to leave a check as it is."""

@@ -1,0 +1,182 @@
+"""The places where throwing is not the same as what a check does today."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+
+from macromigrate.config.settings import Settings
+from macromigrate.cpp.guards import openmp
+from macromigrate.cpp.guards.handlers import catches, caught_type
+from macromigrate.cpp.semantic.classes import Definitions
+from macromigrate.cpp.semantic.macros import Macros
+from macromigrate.cpp.syntax.catalog import Entry
+from macromigrate.cpp.syntax.file import CppFile
+from macromigrate.cpp.syntax.lexing import WORD, code_before, without_templates, word_before
+from macromigrate.cpp.syntax.scopes import MAY_THROW, Scope, Scopes
+from macromigrate.cpp.syntax.statements import Site
+from macromigrate.model import Leave
+from macromigrate.ruleset.tables import Target
+from macromigrate.text.brackets import opening_parenthesis
+from macromigrate.text.search import holds
+from macromigrate.text.source import Ranges
+
+_DEVICE = (
+    r"__device__|__global__|\b(?:[A-Z\d]+_)*(?:HOST_?)?(?:DEVICE|DEV(?=_INLINE))"
+    r"(?:_(?:FUNC|FUNCTION|INLINE|FORCEINLINE))?\b"
+)
+_KEYWORDS = (
+    ("in-constexpr", r"(?<!if )\bconst(?:expr|eval)\b|\b\w*CONSTEXPR\w*+(?!@)"),
+    ("in-destructor", r"~ ?\w+ ?@(?!.*" + MAY_THROW + ")"),
+    ("in-noexcept", r"\bnoexcept\b|\boperator delete\b|\bthrow ?@|\b\w*NO(?:EXCEPT|THROW)\b"),
+    ("in-extern-c", r'\bextern ?"_"'),
+)
+_ANY_KEYWORD = re.compile(r"~|DEV|__|conste|CONSTE|noexcept|throw|NOEXC|NOTHR|extern|delete")
+_HANDLER = r"\s*catch\s*\(([^{};]*)\)\s*\{"
+_FORWARDING_PREFIXES = ("EXPECT_", "ASSERT_")  # Test frameworks pass their statement on.
+
+_UNSAFE_PLACES = frozenset({"in-destructor", "in-noexcept", "in-extern-c", "in-macro-argument"})
+
+
+class Places:
+    def __init__(
+        self,
+        file: CppFile,
+        target: Target,
+        settings: Settings,
+        macros: Macros,
+        known: Definitions,
+        checks: Mapping[str, list[Entry]],
+    ) -> None:
+        self.file = file
+        self.target = target
+        self.unsafe = settings.unsafe_fixes
+        self.leaves_debug_checks = settings.debug_checks == "leave"
+        self.macros = macros
+        self.known = known
+        self.checks = checks
+        # For each scope: why its checks are left, and the handlers around it, innermost first.
+        self._contexts: dict[Scope, tuple[tuple[str, ...], tuple[str, ...]]] = {}
+        self._parentheses: dict[Scope, tuple[int, int]] = {}
+
+    def require_throwable(self, site: Site, entry: Entry) -> None:
+        reasons, handlers = self._context(site.scopes, site.scope)
+        if self._in_parentheses(site):
+            reasons = ("in-macro-argument", *reasons)
+        for reason in reasons:
+            if not (self.unsafe and reason in _UNSAFE_PLACES):
+                raise Leave(reason)
+        if site.define and entry.dialect.works_on_device and re.search(_DEVICE, self.file.masked):
+            raise Leave("in-device-code")
+        if self.unsafe:
+            return
+        if site.use.start in self._openmp:
+            raise Leave("in-openmp")
+        if handlers:
+            thrown = entry.macro.throws or entry.dialect.throws
+            new = next((handler for handler in handlers if catches(handler, self.target.throws)), None)
+            old = next((handler for handler in handlers if thrown and catches(handler, thrown)), None)
+            if old != new:
+                raise Leave("handler-changes" if thrown else "in-try", f"catch ({old or new})")
+
+    def in_macro_call(self, site: Site) -> bool:
+        scope = site.scope
+        while scope.parent:
+            if any(word.isupper() for word in re.findall(r"(\w+) ?\(", scope.outline)):
+                return True
+            scope = scope.parent
+        return False
+
+    def _context(self, scopes: Scopes, scope: Scope) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        missing = []
+        while scope not in self._contexts and scope.parent:
+            missing.append(scope)
+            scope = scope.parent
+        reasons, handlers = self._contexts.get(scope, ((), ()))
+        for scope in reversed(missing):
+            # A lambda usually runs where it is written, so it inherits. A local class does not.
+            if scope.kind == "class":
+                reasons, handlers = tuple(reason for reason in reasons if reason == "in-macro-argument"), ()
+            elif scope.outline:
+                reasons = tuple(dict.fromkeys((*self._own_reasons(scopes, scope), *reasons)))
+                if "try" in scope.outline and "try" in scope.outline.split():
+                    handlers = tuple(dict.fromkeys((*self._handlers_after(scopes, scope.end), *handlers)))
+            self._contexts[scope] = (reasons, handlers)
+        return reasons, handlers
+
+    def _own_reasons(self, scopes: Scopes, scope: Scope) -> list[str]:
+        outline, reasons = scope.outline, []
+        if scope.kind in ("linkage", "namespace"):
+            return []
+        if "(" in outline and self._breaks_enclosing_macro(scope):
+            reasons.append("in-macro-argument")
+        if defines := self.file.defines:
+            # Only a macro that stands for keywords, and not one that holds statements of its own.
+            bodies = (defines[word].body for word in WORD.findall(outline) if word in defines)
+            outline += "".join(f" {body}" for body in bodies if ";" not in body)
+        if outline.startswith("catch") and scope.parent and scope.parent.holds_functions:
+            # A function-try-block's handler is still inside the function.
+            reasons += self._context(scopes, scopes.at(scope.start - 2))[0] if scope.start > 1 else ()
+        if _ANY_KEYWORD.search(outline) and not outline.endswith(":"):
+            outline = without_templates(re.sub(r"operator ?<+=?|->", " ", outline))
+            if re.search(_DEVICE + ("" if scope.kind == "lambda" else "(?! ?@)"), outline):
+                reasons.append("in-device-code")
+            reasons += [reason for reason, pattern in _KEYWORDS if re.search(pattern, outline)]
+        if scope.kind == "function" and self._has_c_linkage(scope):
+            reasons.append("in-extern-c")
+        return reasons
+
+    def _breaks_enclosing_macro(self, scope: Scope) -> bool:
+        """Whether the braces are directly an argument of a macro that may pass them on."""
+        name = word_before(before := scope.outline.rpartition("(")[0].rstrip(), len(before))
+        if name in self.checks:  # Its rewrite puts the braces in parentheses.
+            return self.checks[name][0].debug_only and self.leaves_debug_checks
+        if not name.isupper() and name not in self.file.defines:
+            return False
+        if scope.kind == "argument" or name.startswith(_FORWARDING_PREFIXES):
+            return True
+        return self.macros.passes_arguments_on(name)
+
+    def _has_c_linkage(self, function: Scope) -> bool:
+        if function.parent and function.parent.kind == "linkage":
+            return function.parent.outline.endswith('"_"')
+        if function.parent and function.parent.kind == "class":
+            return False
+        return bool(self._c_functions) and "::".join(function.qualified_name) in self._c_functions
+
+    @cached_property
+    def _c_functions(self) -> set[str]:
+        """The functions that this file or its header declares with C linkage."""
+        names: set[str] = set()
+        for file in (each.file for each in self.known.files if holds(each.text, '"C"')):
+            for linkage in re.finditer(r'extern\s*"_"\s*(?:(\{)|[^;{(]*\()', file.code):
+                end = file.scopes.closing.get(linkage.start(1), linkage.end())
+                names.update(re.findall(r"\w[\s*&]+(\w+)\s*\(", file.code[linkage.start() : end]))
+        return names
+
+    def _in_parentheses(self, site: Site) -> bool:
+        """`RUN(a(); CHECK(b);)`. Counts on from the scope's previous check, to stay linear."""
+        code, at = site.code, site.use.start
+        start, depth = self._parentheses.get(site.scope, (site.scope.opening, 0))
+        if at >= start:
+            depth += code.count("(", start, at) - code.count(")", start, at)
+        else:
+            depth -= code.count("(", at, start) - code.count(")", at, start)
+        self._parentheses[site.scope] = (site.use.start, depth)
+        if depth <= 0 or (opening := opening_parenthesis(code, site.use.start, site.scope.opening)) < 0:
+            return False
+        # Both branches of an #if may open the same parenthesis.
+        name = word_before(code, code_before(code, opening))
+        return name.isupper() or not self.file.has_directive(opening, site.use.start)
+
+    @cached_property
+    def _openmp(self) -> Ranges:
+        return openmp.regions(self.file)
+
+    def _handlers_after(self, scopes: Scopes, closing: int) -> list[str]:
+        """The types that a `try` catches. Handlers that a macro writes may catch anything."""
+        handlers = []
+        while handler := re.compile(_HANDLER).match(scopes.code, closing + 1):
+            caught = caught_type(handler[1])
+            handlers.append(caught_type(self.known.own.aliases.get(caught, caught)))
+            closing = scopes.closing.get(handler.end() - 1, scopes.root.end)
+        return handlers or ["..."]

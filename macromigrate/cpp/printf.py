@@ -1,0 +1,64 @@
+"""Reads a printf-like message into parts, and refuses one that disagrees with its arguments."""
+
+import re
+
+from macromigrate.cpp.semantic.inference import Evidence
+from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.cpp.syntax.lexing import mask
+from macromigrate.cpp.syntax.literals import literal_text
+from macromigrate.model import Leave, Part
+
+CONVERSION = r"%(?:%|[-+ #0]*\d*(?:\.\d*)?(?:hh?|ll?|[Ljztq])?[diouxXeEfFgGcsp])"
+INTEGER_LETTERS = "diouxX"
+_WIDTH_MACRO = r'"\s*PRI([diouxX])(?:LEAST|FAST)?(?:\d+|MAX|PTR)\b\s*("?)'
+_UNSUPPORTED = r"%[-+ #0\d.]*(?:[*$]|[hlL]*[aAmn'])"
+_NOT_FOR = {
+    "s": ("integer", "real", "char", "bool", "enum", "string", "view"),
+    **dict.fromkeys(INTEGER_LETTERS + "c", ("real", "string", "view", "array")),
+    **dict.fromkeys("eEfFgG", ("integer", "char", "bool", "string", "view", "array", "pointer")),
+}
+
+
+def read_format(arguments: list[str], evidence: Evidence, type_safe: bool) -> list[Part]:
+    """`type_safe` is tinyformat, which prints any type under any conversion."""
+    source, *values = arguments
+    if "PRI" in source:  # Spelled with the length `q`, which stands for whatever that macro would give.
+        source = re.sub(_WIDTH_MACRO, lambda macro: "q" + macro[1] + ("" if macro[2] else '"'), source)
+    text = literal_text(source, keep_numeric_escapes=True)
+    if text is None:
+        if values or ("%" in source and "(" not in mask(source) and "+" not in mask(source)):
+            raise Leave("unreadable-format")
+        return [Part(source, True)]
+    if re.search(r"\\(?:0?45|x0*25)", text) or any(
+        "__VA_" in value or value.endswith("...") for value in values
+    ):
+        raise Leave("unreadable-format")
+    pieces = re.split(f"({CONVERSION})", text)
+    conversions = [piece for piece in pieces[1::2] if piece != "%%"]
+    for piece in pieces[::2]:
+        if "%" in piece:
+            unsupported = re.search(_UNSUPPORTED, piece)
+            raise Leave(
+                "unreadable-format" if unsupported else "format-mismatch", "" if unsupported else "a stray %"
+            )
+    if len(conversions) != len(values):
+        raise Leave("format-mismatch", f"{len(conversions)} in the format, {len(values)} after it")
+    parts, remaining = [], iter(values)
+    for index, piece in enumerate(pieces):
+        if index % 2 == 0 or piece == "%%":
+            quoted = f'"{piece.replace("%%", "%")}"'
+            parts.append(Part(quoted[1:-1]) if literal_text(quoted) is not None else Part(quoted, True))
+            continue
+        value = next(remaining)
+        if not type_safe and evidence.type_of(parse(value)).kind in _NOT_FOR.get(piece[-1], ()):
+            raise Leave("format-mismatch", f"{piece} is given {value}")
+        parts.append(Part(value, True, piece))
+    return parts
+
+
+def require_no_format(parts: list[Part]) -> None:
+    """For a macro that concatenates: `"n is %d", n` was meant as a format."""
+    first = parts[0]
+    meant = [found for found in re.findall(CONVERSION, first.text) if found != "%%" and " " not in found]
+    if meant and not first.is_value and len(parts) > 1:
+        raise Leave("format-ignored", meant[0])

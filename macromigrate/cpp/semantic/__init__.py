@@ -1,0 +1,1 @@
+"""Answers questions about names: their types, and the headers and macros behind them."""

@@ -1,0 +1,62 @@
+"""What the other macros of a file, and of the headers that it reaches, may hide."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from macromigrate.cpp.semantic.headers import Headers
+from macromigrate.cpp.syntax.file import CppFile, Define
+from macromigrate.cpp.syntax.lexing import WORD, mask
+from macromigrate.text.brackets import closing_parenthesis, without_parentheses
+
+_DEEPEST_EXPANSION = 4
+_ENDS_IN_CAPITALS = re.compile(r"[A-Z][A-Z\d_]*+(?![a-z])")
+
+
+def _passes_arguments_on(define: Define) -> bool:
+    body, parameters = define.body, set(define.parameters or ())
+    calls = re.finditer(r"\b[A-Z_][A-Z\d_]+\s*\(", body)
+    passed = (body[call.end() : closing_parenthesis(body, call.end() - 1)] for call in calls)
+    return "__VA_ARGS__" not in body and any(parameters.intersection(WORD.findall(text)) for text in passed)
+
+
+class Macros:
+    def __init__(self, file: CppFile, path: str, headers: Headers) -> None:
+        self._file = file
+        self._path = path
+        self._headers = headers
+        self._all_in_capitals = all(map(str.isupper, file.defines))
+        self._answers: dict[tuple[str, str, int], bool] = {}
+
+    def hides(self, pattern: str, text: str, depth: int = 0) -> bool:
+        """Whether a macro in `text` expands to `pattern`, with no parentheses around either."""
+        if self._all_in_capitals and text.isascii() and not _ENDS_IN_CAPITALS.search(text):
+            return False
+        names = [word for word in WORD.findall(text) if word.isupper() or word in self._file.defines]
+        if not names or depth > _DEEPEST_EXPANSION:
+            return False
+        bare = WORD.findall(without_parentheses(mask(text)))
+        return any(self._expands_to(pattern, name, depth) for name in names if name in bare)
+
+    def passes_arguments_on(self, name: str) -> bool:
+        return self._any_definition(name, _passes_arguments_on)
+
+    def _expands_to(self, pattern: str, name: str, depth: int) -> bool:
+        def matches(define: Define) -> bool:
+            found = re.search(pattern, without_parentheses(define.body))
+            return bool(found) or self.hides(pattern, define.body, depth + 1)
+
+        if (pattern, name, depth) not in self._answers:
+            self._answers[pattern, name, depth] = self._any_definition(name, matches)
+        return self._answers[pattern, name, depth]
+
+    def _any_definition(self, name: str, wanted: Callable[[Define], bool]) -> bool:
+        if name in self._file.defines:
+            return wanted(self._file.defines[name])
+        return any(
+            wanted(define) and path in self._reached for path, define in self._headers.definitions(name)
+        )
+
+    @cached_property
+    def _reached(self) -> set[str]:
+        return self._headers.closure(self._path, (include for _, include in self._file.includes))

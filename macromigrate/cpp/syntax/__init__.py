@@ -1,0 +1,1 @@
+"""Finds statements, scopes and expressions, with no knowledge of types."""

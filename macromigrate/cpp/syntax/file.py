@@ -1,0 +1,112 @@
+"""One scanned C++ file: its masked code, directives, macros and scopes."""
+
+import re
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from typing import NamedTuple
+
+from macromigrate.cpp.syntax.lexing import mask
+from macromigrate.cpp.syntax.scopes import Scopes
+from macromigrate.text.search import find_pattern
+
+_AFTER_HASH = r"[ \t]*(\w*)[^\n]*"
+_DEFINE = re.compile(r"#\s*define\s+(\w+)(?:\(([^()]*)\))?")
+_HEADER = re.compile(r'"[^"]*"|<[^>]*>')
+_CONDITIONALS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif"})
+_DEPTH_CHANGES = {"if": 1, "ifdef": 1, "ifndef": 1, "endif": -1}
+
+
+class Directive:
+    __slots__ = ("depth_change", "end", "keyword", "start")
+
+    def __init__(self, start: int, end: int, keyword: str) -> None:
+        self.start = start
+        self.end = end
+        self.keyword = keyword
+        self.depth_change = _DEPTH_CHANGES.get(keyword, 0)
+
+
+class Define(NamedTuple):
+    name: str
+    parameters: tuple[str, ...] | None
+    body_start: int
+    end: int
+    body: str
+
+
+def read_define(code: str, start: int, end: int) -> Define | None:
+    head = _DEFINE.match(code, start, end)
+    if not head:
+        return None
+    parameters = None
+    if head[2] is not None:
+        parameters = tuple(name.strip(" \t.") or "__VA_ARGS__" for name in head[2].split(","))
+    return Define(head[1], parameters, head.end(), end, code[head.end() : end])
+
+
+class CppFile:
+    """`masked` is the text without comments and literals. `code` also lacks the directives."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.masked = masked = mask(text)
+        self.directives: list[Directive] = []
+        pieces, end = list[str](), 0
+        for directive in find_pattern(masked, "#", _AFTER_HASH):
+            copied, (start, end) = end, directive.span()
+            self.directives.append(Directive(start, end, directive[1]))
+            pieces += (masked[copied:start], " " * (end - start))
+        self.code = "".join([*pieces, masked[end:]])
+        self._directive_starts = [directive.start for directive in self.directives]
+        self._define_scopes: dict[int, Scopes] = {}
+
+    @cached_property
+    def scopes(self) -> Scopes:
+        conditionals = [
+            (each.start, each.keyword) for each in self.directives if each.keyword in _CONDITIONALS
+        ]
+        return Scopes(self.code, 0, len(self.code), conditionals)
+
+    def scopes_of(self, define: Define) -> Scopes:
+        if define.end not in self._define_scopes:
+            self._define_scopes[define.end] = Scopes(self.masked, define.body_start, define.end)
+        return self._define_scopes[define.end]
+
+    @cached_property
+    def _defines_by_start(self) -> dict[int, Define]:
+        return {
+            each.start: define
+            for each in self.directives
+            if each.keyword == "define" and (define := read_define(self.masked, each.start, each.end))
+        }
+
+    @cached_property
+    def defines(self) -> dict[str, Define]:
+        return {define.name: define for define in self._defines_by_start.values()}
+
+    @cached_property
+    def includes(self) -> list[tuple[Directive, str]]:
+        """Each #include with its header as written, in quotes or angle brackets."""
+        return [
+            (each, header[0])
+            for each in self.directives
+            if each.keyword in ("include", "import")
+            and (header := _HEADER.search(self.text, each.start, each.end))
+        ]
+
+    @cached_property
+    def first_code(self) -> int:
+        """The offset of the first thing that is neither comment nor directive."""
+        return len(self.code) - len(self.code.lstrip())
+
+    def directive_before(self, at: int) -> Directive | None:
+        """The last directive that starts at or before `at`."""
+        index = bisect_right(self._directive_starts, at)
+        return self.directives[index - 1] if index else None
+
+    def define_at(self, at: int) -> Define | None:
+        directive = self.directive_before(at)
+        return self._defines_by_start.get(directive.start) if directive and at < directive.end else None
+
+    def has_directive(self, start: int, end: int) -> bool:
+        return bisect_left(self._directive_starts, start) < bisect_left(self._directive_starts, end)

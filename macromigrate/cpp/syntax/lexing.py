@@ -1,0 +1,107 @@
+"""The little lexing that the scan needs. Everything here keeps offsets as they are."""
+
+import re
+
+from macromigrate.model import MAX_NESTING, Leave
+from macromigrate.text.search import token_spans
+from macromigrate.text.source import Span
+
+_NOT_CODE = re.compile(
+    r"""//(?:(?<=\n//)[^\n\\]*+(?:\n//[^\n\\]*+)*+)?(?:[^\n\\]++|\\[ \t]*\n|\\)*+
+      | /\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?
+      | "(?<=R")(?:(?<!\w..)|(?<=\b[LuU]..)|(?<=\bu8..))([^()\s\\"]{0,16})\(.*?(?:\)\1"|\Z)
+      | "[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?
+      | '(?:\\.[^'\n]{0,9}|[^'\\\n]|(?<!\w')[^'\\\n]{2,8})'
+      | \\[ \t]*\n
+    """,
+    re.S | re.X,
+)
+_OPENERS = "/\"'\\"
+# It passes over groups that hold neither braces nor semicolons, two deep.
+_ARGUMENT_TOKEN = re.compile(r"\s*+((?:[^(),{};]++|\((?:[^(){};]++|\([^(){};]*+\))*+\))*+)(.?)")
+
+UNCLOSED = "`"  # Masks a literal that does not end.
+NOT_A_TYPE = r"(?!(?:return|else|delete|throw|goto|case|new|do|namespace|co_return|not|and|or|bitand)\b)"
+WORD = re.compile(r"[^\W\d]\w*")
+
+
+def mask(text: str) -> str:
+    """`text` with comments and line continuations as spaces, and the inside of literals as underscores."""
+    pieces: list[str] = []
+    copied = 0
+    for start, end in token_spans(text, _OPENERS, _NOT_CODE):
+        first = text[start]
+        if first in "/\\":
+            blank = " " * (end - start)
+        elif end == start + 1 or text[end - 1] != first:
+            blank = UNCLOSED * (end - start)
+        else:
+            blank = first.ljust(end - start - 1, "_") + first
+        pieces.append(text[copied:start] + blank)
+        copied = end
+    return "".join([*pieces, text[copied:]])
+
+
+def tokens_hiding_code(text: str, start: int = 0, end: int | None = None) -> list[re.Match[str]]:
+    """The comments, literals and line continuations of a stretch that begins in code."""
+    return list(_NOT_CODE.finditer(text, start, len(text) if end is None else end))
+
+
+def code_before(code: str, at: int, floor: int = 0) -> int:
+    """The offset just past the last code character before `at`, or `floor`."""
+    while at > floor:
+        start = max(floor, at - 120)
+        if length := len(code[start:at].rstrip()):
+            return start + length
+        at = start
+    return floor
+
+
+def word_before(code: str, at: int) -> str:
+    """The identifier that ends at `at`, if any."""
+    start = at
+    while start and (code[start - 1].isalnum() or code[start - 1] == "_"):
+        start -= 1
+    return code[start:at]
+
+
+def without_templates(outline: str) -> str:
+    while "<" in outline and (shorter := re.sub(r"<[^<>]*>", "", outline)) != outline:
+        outline = shorter
+    return outline
+
+
+def split_arguments(code: str, opening: int, limit: int) -> tuple[list[Span], int]:
+    """Split as the preprocessor does, where only parentheses protect a comma. Also gives the call's end."""
+    spans: list[Span] = []
+    at, start, depth, braces = opening + 1, -1, 1, 0
+    while token := _ARGUMENT_TOKEN.match(code, at, limit):
+        character, at = token[2], token.end()
+        if start < 0:
+            start = token.start(1)
+        if character == "," or character == ")":
+            if depth > 1:
+                depth -= character == ")"
+                continue
+            end = at - 1
+            if code[end - 1].isspace():
+                end = code_before(code, end, start)
+            if character == "," or spans or start < end:
+                spans.append((start, end))
+            if character == ",":
+                start = -1
+                continue
+            if braces:
+                break
+            return spans, at
+        if character == "(":
+            depth += 1
+        elif character == "{":
+            braces += 1
+        elif not (braces and character):
+            break
+        elif character == "}":
+            braces -= 1
+        if depth + braces > MAX_NESTING:
+            raise Leave("too-deep")
+    raise Leave("unfinished")

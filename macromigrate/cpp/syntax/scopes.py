@@ -1,0 +1,182 @@
+"""Which braces enclose an offset, and what each pair of them is."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal
+
+from macromigrate.cpp.syntax.lexing import code_before, without_templates, word_before
+from macromigrate.text.brackets import opening_parenthesis, without_parentheses
+from macromigrate.text.search import as_ascii, find_any, rfind_any
+
+ScopeKind = Literal["file", "namespace", "linkage", "class", "function", "lambda", "block", "argument"]
+
+_CONTROL = re.compile(r"(?:.*\W)?(?:(?:if|for|while|switch|catch|constexpr) ?@|else|do|try)")
+_CONTROL_ENDINGS = (" @", "f@", "r@", "e@", "h@", "else", "do", "try")
+_SIMPLE_CONTROL = re.compile(r"(?:else\b\s*+)?(?:(?:if|for|while|switch)\s*+\(|\Z)")
+_LAMBDA = re.compile(
+    r"(?:^|[^\w\]@ ] ?|@ |\b(?:return|else|do) ?)\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\][^\[\]=]*(?<![,(])$"
+)
+_CLASS = re.compile(r"\b(?:class|struct|union|enum)\b(?: ?\w*(?:[A-Z_]|alignas) ?@)*[^@=]*$")
+_MAY_THROW = re.compile(r"noexcept\s*\(\s*false\s*\)")
+_LONGEST_HEAD = 20_000
+_MOST_INITIALIZERS = 32
+
+MAY_THROW = "may_throw"
+
+
+class Scope:
+    """`head` is the code that introduces the braces. `outline` is the head with `@` for each `(...)`."""
+
+    def __init__(self, parent: "Scope | None", start: int, opening: int, end: int, head: str) -> None:
+        self.parent = parent
+        self.start = start
+        self.opening = opening
+        self.end = end
+        self.head = head
+        self.outline = ""
+        self.kind: ScopeKind = self._classify() if parent else "file"
+        self.holds_functions = self.kind in ("file", "namespace", "linkage", "class")
+
+    def _classify(self) -> ScopeKind:
+        head = self.head.lstrip()
+        if _SIMPLE_CONTROL.match(head) and "[" not in head and head.count("(") == head.count(")"):
+            return "block"
+        if "noexcept" in head:
+            head = _MAY_THROW.sub(MAY_THROW, head)
+        if "[[" in head:
+            head = re.sub(r"\[\[[^\[\]]*\]\]", "", head)
+        self.outline = outline = " ".join(without_parentheses(head).split())
+        if "[" in outline and _LAMBDA.search(outline):
+            return "lambda"
+        if "(" in outline:
+            return "argument"
+        is_outer = self.parent is not None and self.parent.holds_functions
+        if is_outer and outline.endswith("try") and "@" in outline:
+            return "function"
+        if (
+            not outline
+            or outline[-1] == ":"
+            or (outline.endswith(_CONTROL_ENDINGS) and _CONTROL.fullmatch(outline[-12:]))
+        ):
+            return "block"
+        if "namespace" in outline and "namespace" in outline.split():
+            return "namespace"
+        if outline[-1] == '"':
+            return "linkage"
+        if outline[-1] != "@" and not outline.endswith("@ const") and _CLASS.search(outline):
+            return "class"
+        return "function" if is_outer and "@" in outline else "block"
+
+    @cached_property
+    def qualified_name(self) -> list[str]:
+        """Of a function: its classes, then its own name."""
+        before = self.outline.partition("operator")[0] if "operator" in self.outline else self.signature
+        before = without_templates(before)
+        before = before[: before.rfind("@")] if "@" in before else before
+        return before.replace(":: ", "::").strip().rpartition(" ")[2].lstrip("*&").split("::")
+
+    @cached_property
+    def owner(self) -> str:
+        """The class of a method that is defined outside it."""
+        return "".join(self.qualified_name[-2:-1]) if "::" in self.outline else ""
+
+    @property
+    def signature(self) -> str:
+        """The outline without a constructor's initializers."""
+        initializers = re.search(r"@[\w ]*(:)(?!:)", self.outline)
+        return self.outline[: initializers.start(1)] if initializers else self.outline
+
+
+class Scopes:
+    """The braces of `code[start:end]`. Each branch of an `#if` starts from the same nesting."""
+
+    def __init__(self, code: str, start: int, end: int, conditionals: Sequence[tuple[int, str]] = ()) -> None:
+        self.code = code
+        self._ascii = as_ascii(code)
+        self.root = Scope(None, start, start, end, "")
+        self.closing: dict[int, int] = {}
+        self._parents: dict[int, int] = {}
+        self._changes = [-1]
+        self._open_after = [-1]
+        self._built = {-1: self.root}
+        branches: list[list[int]] = []  # For each open #if: the scope at its start, then after each branch.
+        for at, keyword in conditionals:
+            current = self._follow_braces(start, at)
+            start = at
+            if keyword.startswith("if"):
+                branches.append([current])
+            elif branches:
+                branches[-1].append(current)
+                self._changes.append(at)
+                self._open_after.append(branches.pop()[1] if keyword == "endif" else branches[-1][0])
+        self._follow_braces(start, end)
+
+    def _follow_braces(self, start: int, end: int) -> int:
+        code, parents, closing = self._ascii, self._parents, self.closing
+        current, open_after, changes = self._open_after[-1], self._open_after, self._changes
+        at = start - 1
+        while (at := find_any(code, "{}", at + 1, end)) >= 0:
+            if code[at] == "{":
+                parents[at] = current
+                current = at
+            elif current >= 0:
+                closing[current] = at
+                current = parents[current]
+            open_after.append(current)
+            changes.append(at)
+        return current
+
+    def opening_at(self, at: int) -> int:
+        """The offset of the innermost brace that is open at `at`, or -1."""
+        return self._open_after[bisect_right(self._changes, at) - 1]
+
+    def at(self, at: int) -> Scope:
+        opening, missing = self.opening_at(at), []
+        while (scope := self._built.get(opening)) is None:
+            missing.append(opening)
+            opening = self._parents[opening]
+        for opening in reversed(missing):
+            start = self.statement_start(opening)
+            end = self.closing.get(opening, self.root.end)
+            scope = self._built[opening] = Scope(scope, start, opening, end, self.code[start:opening])
+        return scope
+
+    def statement_start(self, at: int) -> int:
+        """Where the statement that holds `at` begins, passing over `for (;;)` and braced initializers."""
+        code, start = self.code, at
+        floor = max(self.root.start, at - _LONGEST_HEAD)
+        for _ in range(_MOST_INITIALIZERS):
+            edge = rfind_any(self._ascii, ";{}", floor, start)
+            if edge < 0:
+                return floor
+            piece = code[edge + 1 : at]
+            if piece.count(")") > piece.count("(") and (start := opening_parenthesis(code, edge, floor)) >= 0:
+                continue
+            if code[edge] != "}" or not self._continues_after(edge, piece.lstrip()[:1], at):
+                return edge + 1
+            start = self.opening_at(edge - 1)
+            if start < floor:
+                break
+        return edge + 1
+
+    def _continues_after(self, closing: int, following: str, at: int) -> bool:
+        """Whether the braces that end at `closing` are an initializer within the same statement."""
+        if following == ".":  # `: Bases{1}... {`
+            return True
+        if following in (",", ")", ">"):
+            return (
+                self.opening_at(closing) < 0
+                or self.code[code_before(self.code, self.opening_at(closing)) - 1] not in "={,"
+            )
+        if following or self.code[at : at + 1] != "{":
+            return False
+        # `: a{1} {`: only a constructor's last initializer is followed by a brace like this.
+        end = code_before(self.code, max(self.opening_at(closing - 1), 0))
+        if self.code[end - 1] == ">":  # `: Base<T>{a} {`
+            return bool(re.search(r"\)[\w\s]*:[^;]*$", self.code[max(end - 400, 0) : end]))
+        name = word_before(self.code, end)
+        if name == "requires" or "requires requires" in self.code[max(end - 100, 0) : end]:
+            return True
+        return bool(name) and self.code[code_before(self.code, end - len(name)) - 1] in ":,"

@@ -1,0 +1,191 @@
+"""Cuts one check out of the code: its arguments, its stream, and whether it is a statement at all."""
+
+import re
+from collections.abc import Container
+
+from macromigrate.cpp.syntax.catalog import PASTE, Entry, Use
+from macromigrate.cpp.syntax.file import CppFile, Define
+from macromigrate.cpp.syntax.lexing import UNCLOSED, code_before, split_arguments, word_before
+from macromigrate.cpp.syntax.scopes import Scope, Scopes
+from macromigrate.model import MAX_NESTING, Leave
+from macromigrate.text.brackets import opening_parenthesis, without_parentheses
+from macromigrate.text.source import Span, trim
+
+_NEXT_CODE = re.compile(r"\s*+(<<|.?)")
+_STREAM_TOKEN = re.compile(r"<<|[()\[\]{};,?]")
+_RETURN_TYPES = ("void", "bool", "int", "auto")
+_EXPRESSION_KEYWORDS = frozenset({"return", "co_return", "throw", "co_yield", "co_await", "and", "or", "not"})
+
+
+class Site:
+    """Where a use stands. Inside a #define, `code` and `scopes` are those of its body."""
+
+    def __init__(self, use: Use, scopes: Scopes, define: Define | None) -> None:
+        self.use = use
+        self.code = scopes.code
+        self.scopes = scopes
+        self.scope = scopes.at(use.start)
+        self.define = define
+
+
+class Statement:
+    """`end` is past the semicolon. `unbraced` says that it is the whole body of an `if`, loop or label."""
+
+    def __init__(self, arguments: list[Span], stream: list[Span], end: int, unbraced: bool) -> None:
+        self.arguments = arguments
+        self.stream = stream
+        self.end = end
+        self.unbraced = unbraced
+
+
+class RunsInto(Leave):
+    """A stream lacks its semicolon, and reaches the check whose parenthesis is at `opening`."""
+
+    def __init__(self, opening: int) -> None:
+        super().__init__("unfinished")
+        self.opening = opening
+
+
+def locate(file: CppFile, use: Use) -> Site | None:
+    """None for a name that is not a use, such as one that is being defined or tested."""
+    if file.code[use.start] != " ":
+        if use.opening < 0 and not _is_macro_argument(file.code, use):
+            return None
+        return Site(use, file.scopes, None)
+    define = file.define_at(use.start)
+    if (
+        define is None
+        or use.start < define.body_start
+        or use.name.removesuffix(PASTE) in (define.parameters or ())
+    ):
+        return None
+    if not (0 <= use.opening < define.end or use.name.endswith(PASTE)):
+        if define.body.strip() != use.name and not _is_macro_argument(file.masked, use):
+            return None
+        use.opening = -1
+    return Site(use, file.scopes_of(define), define)
+
+
+def _is_macro_argument(code: str, use: Use) -> bool:
+    """`APPLY(CHECK_EQ, a, b)`."""
+    end = use.start + len(use.name)
+    if not code[end : end + 100].lstrip().startswith((",", ")")):
+        return False
+    opening = opening_parenthesis(code, use.start, use.start - 200)
+    return opening >= 0 and word_before(code, opening).isupper()
+
+
+def declares_function(site: Site) -> bool:
+    """`void CHECK(bool ok)`."""
+    return (
+        site.scope.holds_functions
+        and word_before(site.code, code_before(site.code, site.use.start)) in _RETURN_TYPES
+    )
+
+
+def is_outside_functions(site: Site) -> bool:
+    scope: Scope | None = site.scope
+    while scope and scope.kind not in ("function", "lambda"):
+        scope = scope.parent
+    return scope is None
+
+
+def read_statement(file: CppFile, site: Site, entry: Entry, calls: Container[int]) -> Statement:
+    """`calls` holds the opening parenthesis of every check in the file."""
+    use, code, limit = site.use, site.code, site.scopes.root.end
+    if use.opening < 0:
+        if use.name.endswith(PASTE):
+            raise Leave("pasted-name")
+        raise Leave("open-define" if site.define else "used-as-expression")
+    arguments, end = split_arguments(code, use.opening, limit)
+    unbraced = _require_statement_start(site)
+    stream: list[Span] = []
+    following = _NEXT_CODE.match(code, end, limit)
+    token, after = (following[1], following.end()) if following else ("", limit)
+    if token == ";":
+        end = after
+    elif token == "<<":
+        stream, end = _split_stream(file, site, after, calls)
+    elif not entry.dialect.optional_semicolon:
+        if site.define and not token:
+            raise Leave("open-define")
+        if not site.define and file.has_directive(end, after):
+            raise Leave("directive-inside")
+        raise Leave("unfinished" if not token or token.isalnum() or token == "}" else "used-as-expression")
+    if not site.define and file.has_directive(use.start, end):
+        raise Leave("directive-inside")
+    if code.find(UNCLOSED, use.start, end) >= 0:
+        raise Leave("unfinished")
+    return Statement(arguments, stream, end, unbraced)
+
+
+def _require_statement_start(site: Site) -> bool:
+    """Raise unless a statement can begin here. Returns whether it is the unbraced body of another."""
+    code, floor = site.code, site.scopes.root.start
+    before = code_before(code, site.use.start, floor)
+    last = code[before - 1] if before > floor else ";"
+    if last in ";{}":
+        return False
+    if last == ")":
+        # `if (x)` or a macro call, and not a cast.
+        opening = opening_parenthesis(code, before - 1, floor)
+        word = word_before(code, code_before(code, max(opening, floor), floor))
+        if word and word not in ("else", "do") and word not in _EXPRESSION_KEYWORDS:
+            return word != site.use.name
+    elif last == ":":
+        head = without_parentheses(code[site.scopes.statement_start(before) : before])
+        if "?" not in head and "(" not in head and not head.endswith("::"):
+            return True
+    elif code.startswith("]]", before - 2) or (
+        (word := word_before(code, before)) and word not in _EXPRESSION_KEYWORDS
+    ):
+        return True
+    raise Leave("used-as-expression")
+
+
+def _split_stream(file: CppFile, site: Site, start: int, calls: Container[int]) -> tuple[list[Span], int]:
+    code, depth = site.code, 0
+    items: list[Span] = []
+    for match in _STREAM_TOKEN.finditer(code, start, site.scopes.root.end):
+        token, at = match[0], match.start()
+        if token in "([{":
+            if not depth and at in calls and _follows_operand(code, at):
+                # This is another check, so the semicolon is missing or under an #if.
+                raise Leave("directive-inside") if file.has_directive(site.use.start, at) else RunsInto(at)
+            depth += 1
+            if depth > MAX_NESTING:
+                raise Leave("too-deep")
+        elif token in ")]}":
+            depth -= 1
+            if depth < 0:
+                raise Leave("unfinished" if token == "}" else "used-as-expression")
+        elif not depth and (token == ";" or not _in_template_arguments(code[start:at])):
+            if token == ",":
+                raise Leave("comma-in-message")
+            if token == "?":
+                raise Leave("used-as-expression")
+            items.append(trim(code, start, at))
+            if items[-1][0] == items[-1][1]:
+                break
+            start = match.end()
+            if token == ";":
+                return items, start
+    raise Leave("open-define" if site.define else "unfinished")
+
+
+def _follows_operand(code: str, opening: int) -> bool:
+    """Whether no operator or cast stands before a call, as one does in `<< *CHECK_NOTNULL(p)`."""
+    name_end = code_before(code, opening)
+    before = code_before(code, name_end - len(word_before(code, name_end)))
+    if code[before - 1] == ")":  # It ends a call, or else a cast.
+        before = max(opening_parenthesis(code, before - 1), 1)
+        return code[before - 1] == ">" or bool(word_before(code, code_before(code, before)))
+    return code[before - 1] not in "<>*&!+-/%|^~="
+
+
+def _in_template_arguments(item: str) -> bool:
+    """A less-than cannot stand bare in a stream, so an open `<` is a template's."""
+    if "<" not in item:
+        return False
+    bare = re.sub(r"\[[^\[\]]*\]|\{[^{}]*\}|->|<<|<=", "", without_parentheses(item))
+    return bare.count("<") > bare.count(">")

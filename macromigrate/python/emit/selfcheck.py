@@ -1,0 +1,65 @@
+"""Checks that a rewrite kept the syntax trees of the condition and the message."""
+
+import ast
+
+from macromigrate.model import Leave
+from macromigrate.python.syntax.trees import syntax_tree
+
+_OPPOSITES = {ast.Is: ast.IsNot, ast.IsNot: ast.Is, ast.In: ast.NotIn, ast.NotIn: ast.In}
+
+
+def _parse(statement: str) -> ast.stmt | None:
+    tree = syntax_tree(statement)
+    return tree.body[0] if tree and len(tree.body) == 1 else None
+
+
+def _same(first: object, second: object) -> bool:
+    if type(first) is not type(second):
+        return False
+    if isinstance(first, ast.AST):
+        for field in first._fields:
+            one, other = getattr(first, field), getattr(second, field)
+            if one is not other and not _same(one, other):
+                return False
+        return True
+    if isinstance(first, list) and isinstance(second, list):
+        return len(first) == len(second) and all(map(_same, first, second))
+    return first == second
+
+
+def _negates(new: ast.expr, old: ast.expr) -> bool:
+    for outer, inner in ((new, old), (old, new)):
+        if isinstance(outer, ast.UnaryOp) and isinstance(outer.op, ast.Not) and _same(outer.operand, inner):
+            return True
+    if not isinstance(old, ast.Compare) or len(old.ops) != 1 or type(old.ops[0]) not in _OPPOSITES:
+        return False
+    return _same(new, ast.Compare(old.left, [_OPPOSITES[type(old.ops[0])]()], old.comparators))
+
+
+def _is_equivalent(old: ast.Assert, new: ast.stmt | None, keeps_message: bool) -> bool:
+    match new:
+        case ast.Assert(test=test, msg=message):
+            same_test = _same(test, old.test)
+        case ast.If(test=test, body=[ast.Raise(exc=ast.Call(args=[message], keywords=[]))], orelse=[]):
+            same_test = _negates(test, old.test)
+        case ast.Raise(exc=ast.Call(args=[message], keywords=[])):
+            same_test = isinstance(old.test, ast.Constant) and not old.test.value
+        case _:
+            return False
+    return same_test and (not keeps_message or _same(message, old.msg))
+
+
+def check_replacement(original: str, replacement: str, keeps_message: bool) -> None:
+    """Both start at the margin."""
+    old = _parse(original)
+    if isinstance(old, ast.Assert):
+        if not _is_equivalent(old, _parse(replacement), keeps_message):
+            raise Leave("self-check")
+        return
+    # Syntax newer than this interpreter's, which only libcst can read.
+    from macromigrate.python.syntax.conditions import parses
+
+    if not parses(original):
+        raise Leave("invalid-python")
+    if not parses(replacement):
+        raise Leave("self-check")

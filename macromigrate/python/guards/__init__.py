@@ -1,0 +1,1 @@
+"""The reasons to leave an assert as it is."""

@@ -1,0 +1,109 @@
+"""The name of the class to raise: where a file gives it another meaning, and where to import it."""
+
+import ast
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from macromigrate.model import Edit
+from macromigrate.python.syntax.lexing import lines_starting, logical_lines
+from macromigrate.python.syntax.trees import syntax_tree
+from macromigrate.text.source import Ranges, Source, Span
+
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+DOCSTRING = r'[(\s]*(?:[a-zA-Z]{0,2}"_*"\s*)+[)\s;]*'
+
+
+class ClassName:
+    """`module` is empty for a built-in class."""
+
+    def __init__(self, source: Source, code: str, path: str, module: str, name: str) -> None:
+        self.source = source
+        self.code = code
+        self.module = module
+        self.name = name
+        self._own_module = os.path.splitext(path)[0].split(os.sep)
+        self._is_defined_here = bool(module) and self._is_home(
+            1, self._own_module[-1].removesuffix("__init__")
+        )
+
+    def _is_home(self, level: int, module: str) -> bool:
+        """Whether an import with `level` leading dots names the class's own module."""
+        if not level:
+            return module == (self.module or "builtins")
+        return ".".join(filter(None, [*self._own_module[:-level], module])).endswith(f".{self.module}")
+
+    def is_shadowed(self, at: int) -> bool:
+        return self.source.line(at) in self._shadowed_lines
+
+    @cached_property
+    def _shadowed_lines(self) -> Ranges:
+        name = self.name
+        mentions = re.finditer(rf"{name}\b(?<![\w.]{name})", self.code)
+        lines = (self.code[self.source.line_start(found.start()) : found.start()] for found in mentions)
+        if all(
+            line.lstrip().startswith(("raise ", "except ")) and not line.endswith(" as ") for line in lines
+        ):
+            return Ranges(())
+        whole_file = (0, len(self.code) + 2)
+        if tree := syntax_tree(self.source.text):
+            return Ranges(self._bindings(tree, whole_file))
+        is_bound = re.search(rf"\b(?:as|def|class|for|import) +{name}\b|\b{name} *:?=(?!=)", self.code)
+        return Ranges([whole_file] * bool(is_bound))
+
+    def _bindings(self, tree: ast.AST, whole_file: Span) -> Iterator[Span]:
+        pending = [(tree, whole_file)]
+        while pending:
+            node, scope = pending.pop()
+            match node:
+                case ast.Name(id=self.name, ctx=ast.Store() | ast.Del()) | ast.arg(arg=self.name):
+                    yield scope
+                case ast.Global() if self.name in node.names:
+                    yield whole_file
+                case ast.Import() | ast.ImportFrom():
+                    for alias in (alias for alias in node.names if (alias.asname or alias.name) == self.name):
+                        is_ours = isinstance(node, ast.ImportFrom) and self._is_home(
+                            node.level, node.module or ""
+                        )
+                        if not (is_ours and alias.name == self.name):
+                            yield scope
+                        elif scope != whole_file:  # The name is local, and unbound until here.
+                            yield scope[0], node.lineno + 1
+                    continue
+                case ast.ClassDef() if self._is_defined_here and scope == whole_file:
+                    pass
+                case _ if getattr(node, "name", None) == self.name:
+                    yield scope
+            inner = (node.lineno, (node.end_lineno or 0) + 1) if isinstance(node, _SCOPES) else scope
+            pending += ((child, inner) for child in ast.iter_child_nodes(node))
+
+    def import_edits(self, first_use: int) -> list[Edit]:
+        """After the imports that open the file, or else after its docstring or opening comments."""
+        if not self.module or self._is_defined_here or self._is_imported(first_use):
+            return []
+        text, code, at, follows_import = self.source.text, self.code, None, False
+        for start, end in logical_lines(code, 0):
+            is_import = code.startswith(("import ", "from "), start)
+            if end > first_use or not (
+                is_import or (at is None and re.fullmatch(DOCSTRING, code[start:end]))
+            ):
+                # Comments that touch the first statement are its own, unless they open the file.
+                blank = text.rfind("\n\n", 0, start)
+                at = at or (blank + 1 if blank >= 0 and "coding" not in text[blank:start] else start)
+                break
+            at, follows_import = end + 1, is_import
+        at = at or 0
+        blank_lines = len(text[at : at + 3]) - len(text[at : at + 3].lstrip("\n"))
+        wanted = 2 if code[at:].lstrip().startswith(("def ", "class ", "async ", "@")) else 1
+        before, after = ("", "") if follows_import else ("\n" * (at > 0), "\n" * (wanted - blank_lines))
+        return [Edit(at, at, f"{before}from {self.module} import {self.name}\n{after}")]
+
+    def _is_imported(self, first_use: int) -> bool:
+        statements = lines_starting(self.code[:first_use], r"from +(\.*)([\w.]*) +import *(\([^()]*|[^\n;]*)")
+        return any(
+            start == found.start()
+            and self._is_home(len(found[1]), found[2])
+            and re.search(rf"(?<!as )\b{self.name}\b(?!\s+as\b)", found[3])
+            for start, found in statements
+        )

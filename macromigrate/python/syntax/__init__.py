@@ -1,0 +1,1 @@
+"""Finds asserts, and reads their conditions."""

@@ -1,0 +1,168 @@
+"""Masks Python's strings and comments, and finds where logical lines and blocks end."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from macromigrate.model import MAX_NESTING
+from macromigrate.text.brackets import balance
+from macromigrate.text.search import token_spans
+from macromigrate.text.source import Span
+
+# Docstrings are much of a file, and `[^"]*` runs through one several times faster than `[^"\\]*`.
+_NOT_CODE = re.compile(
+    r'''\#[^\n]*+
+      | """(?:[^"]*+(?<!\\))?+(?:[^"\\]++|\\.|"(?!"")(?:[^"]*+(?<!\\))?+)*+(?:"""|(\\?\Z))
+      | \'\'\'[^'\\]*+(?:(?:\\.|'(?!\'\'))[^'\\]*+)*+(?:\'\'\'|(\\?\Z))
+      | "[^"\\\n]*+(?:\\.[^"\\\n]*+)*+(?:"|())
+      | '[^'\\\n]*+(?:\\.[^'\\\n]*+)*+(?:'|())
+      | \\\n
+    ''',
+    re.S | re.X,
+)
+_OPENERS = "#\"'\\"
+_F_PREFIX = re.compile(r"(?<!\w)(?:[ftFT][rR]?|[rR][ftFT])\Z")
+_SIMPLE_FIELDS = re.compile(r"""(?:[^{}]++|\{\{|\}\}|\{[^{}'"#]*+\})*+""")
+_IN_LITERAL = re.compile(r"""\\N\{[\w -]*\}|\\[^{}]|\{\{|[{}"'\n]""", re.S)
+_IN_FIELD = re.compile(r"""[][(){}:"'#]""")
+_STRUCTURE = re.compile(r"[][(){}\n;,:]")
+
+
+class Unreadable(Exception):
+    """A string does not end, so nothing after its start can be trusted."""
+
+
+def _string_end(text: str, token: re.Match[str], depth: int) -> int:
+    start = token.start()
+    if (
+        "{" in token[0]
+        and _F_PREFIX.search(text, max(0, start - 2), start)
+        and not _SIMPLE_FIELDS.fullmatch(token[0])
+    ):
+        quote = token[0][:3] if token[0][:3] in ('"""', "'''") else token[0][0]
+        return _literal_end(text, start + len(quote), quote, depth + 1)
+    if token.lastindex:
+        raise Unreadable
+    return token.end()
+
+
+def _literal_end(text: str, at: int, quote: str, depth: int, in_format: bool = False) -> int:
+    """Since Python 3.12 an f-string's fields may reuse its quotes, so they are followed one by one."""
+    while depth <= MAX_NESTING and (token := _IN_LITERAL.search(text, at)):
+        at = token.end()
+        if token[0] == "{" or (in_format and token[0] == "{{"):
+            at = _field_end(text, token.start() + 1, quote, depth + 1)
+        elif in_format and token[0] == "}":
+            return at
+        elif text.startswith(quote, token.start()):
+            return token.start() + len(quote)
+        elif token[0] == "\n" and len(quote) == 1 and not in_format:
+            break
+    raise Unreadable
+
+
+def _field_end(text: str, at: int, quote: str, depth: int) -> int:
+    brackets = 0
+    while token := _IN_FIELD.search(text, at):
+        character, at = token[0], token.end()
+        if character in "\"'#" and (inner := _NOT_CODE.match(text, token.start())):
+            at = inner.end() if character == "#" else _string_end(text, inner, depth)
+        elif not brackets and character in ":}":
+            return at if character == "}" else _literal_end(text, at, quote, depth + 1, in_format=True)
+        else:
+            brackets += (character in "([{") - (character in ")]}")
+    raise Unreadable
+
+
+def hidden_spans(text: str, strict: bool = True) -> Iterator[Span]:
+    """The comments, strings (without their prefixes) and line continuations."""
+
+    def end_of(token: re.Match[str]) -> int:
+        start = token.start()
+        if text[start] in "\"'" and (token.lastindex or text[start - 1] in "fFtTrR"):
+            try:
+                return _string_end(text, token, 0)
+            except Unreadable:
+                if strict:
+                    raise
+        return token.end()
+
+    return token_spans(text, _OPENERS, _NOT_CODE, end_of)
+
+
+def comments_in(text: str) -> list[str]:
+    spans = hidden_spans(text, strict=False) if "#" in text else ()
+    return [text[start:end].rstrip() for start, end in spans if text[start] == "#"]
+
+
+def mask(text: str, strict: bool = True) -> str:
+    """`text` with comments and continuations as spaces, and each string as `"___"`."""
+    pieces: list[str] = []
+    at = 0
+    for start, end in hidden_spans(text, strict):
+        pieces += (text[at:start], _blank(end - start, text[start] in "#\\"))
+        at = end
+    pieces.append(text[at:])
+    return "".join(pieces)
+
+
+@lru_cache(maxsize=1024)
+def _blank(length: int, as_spaces: bool) -> str:
+    return " " * length if as_spaces else f'"{"_" * (length - 2)}"'[:length]
+
+
+class TooDeep(Exception):
+    pass
+
+
+def separators(code: str, start: int) -> Iterator[tuple[str, int]]:
+    """The commas, colons and semicolons outside brackets, up to and with the end of the logical line."""
+    depth = 0
+    for token in _STRUCTURE.finditer(code, start):
+        character = token[0]
+        if character in "([{":
+            depth += 1
+            if depth > MAX_NESTING:
+                raise TooDeep
+        elif character in ")]}":
+            depth -= 1
+        elif depth <= 0:
+            yield character, token.start()
+            if character == "\n":
+                return
+    yield "\n", len(code)
+
+
+def indentation(code: str, line_start: int) -> str:
+    line = code[line_start : line_start + 1000]
+    return line[: len(line) - len(line.lstrip(" \t\f"))].rpartition("\f")[2]
+
+
+def logical_lines(code: str, start: int) -> Iterator[Span]:
+    """The logical lines from a line's start on, less the blank ones."""
+    while start < len(code):
+        end, depth = start - 1, 0
+        while end < start or (depth > 0 and end < len(code)):
+            line_start, newline = end + 1, code.find("\n", end + 1)
+            end = newline if newline >= 0 else len(code)
+            depth += balance(code, line_start, end)
+        if code[start:end].strip():
+            yield start, end
+        start = end + 1
+
+
+def block_end(code: str, header: int) -> int:
+    """The start of the first line after the block whose header starts the line at `header`."""
+    lines, width = logical_lines(code, header), len(indentation(code, header).expandtabs())
+    next(lines, None)
+    return next(
+        (start for start, _ in lines if len(indentation(code, start).expandtabs()) <= width), len(code)
+    )
+
+
+def lines_starting(code: str, pattern: str) -> Iterator[tuple[int, re.Match[str]]]:
+    """The matches that begin a line, with its start. An anchored pattern would be far slower."""
+    for match in re.finditer(pattern, code):
+        start = code.rfind("\n", 0, match.start()) + 1
+        if match.start() - start < 1000 and code[start : match.start()].strip() in ("", "async"):
+            yield start, match

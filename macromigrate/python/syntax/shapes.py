@@ -1,0 +1,100 @@
+"""The shape of an expression's text: its loosest operators, its brackets and its lines."""
+
+import re
+from textwrap import dedent
+from typing import NamedTuple
+
+from macromigrate.python.syntax.lexing import comments_in, hidden_spans
+from macromigrate.text.brackets import closing_parenthesis
+
+# Source.text holds no CR, so it can stand for a line break inside a string, which must not be indented.
+STRING_BREAK = "\r"
+_TOKEN = re.compile(
+    r'[][(){},]|(?<=") (?=[a-zA-Z]{0,2}")|\blambda\b'
+    r"| (?=(?:(?:async )?for|if|else|and|or|not in|is|(?<!not )in|[=!<>]=|<<|>>|//|[-<>|^&+*/%@]) )"
+)
+_LEVELS = (
+    "for async",
+    ",",
+    "if else",
+    "and or",
+    '"',
+    "not is in == != < > <= >=",
+    "|",
+    "^",
+    "&",
+    "<< >>",
+    "+ -",
+    "* / // % @",
+)
+LEVEL_OF = {token: level for level, tokens in enumerate(_LEVELS) for token in tokens.split()}
+COMMA = LEVEL_OF[","]
+_GAP = re.compile(r"(?<=[(\[{])\s*\n\s*|\s*\n\s*(?=[)\]}]|\.[^\W\d])|(\s*\n\s*)")
+
+
+class Shape(NamedTuple):
+    """The cuts at a text's loosest operator outside brackets, and its outermost bracket pairs."""
+
+    level: int
+    cuts: list[int]
+    brackets: list[tuple[int, int]]
+
+
+def shape_of(code: str) -> Shape:
+    cuts: dict[int, list[int]] = {}
+    brackets, depth, opening, in_lambda = [], 0, 0, False
+    for match in _TOKEN.finditer(code):
+        token, at = match[0], match.start()
+        if token in "([{":
+            opening, depth = opening if depth else at, depth + 1
+        elif token in ")]}":
+            depth -= 1
+            if not depth and at > opening + 1:
+                brackets.append((opening, at))
+        elif depth or in_lambda:
+            continue
+        elif token == "lambda":
+            in_lambda = True
+        elif token == ",":
+            cuts.setdefault(COMMA, []).append(at + 1)
+        else:
+            word = code[at + 1 : code.find(" ", at + 1)]
+            in_comprehension = word == "if" and 0 in cuts
+            cuts.setdefault(0 if in_comprehension else LEVEL_OF.get(word, LEVEL_OF['"']), []).append(at)
+    level = min(cuts, default=-1)
+    return Shape(level, cuts.get(level, []), brackets)
+
+
+def flattened(text: str) -> str:
+    """An expression on one line. If it has comments it keeps its lines, which then start at the margin."""
+    if "\n" not in text:
+        return text
+    pieces, at, commented = list[str](), 0, False
+    for start, end in hidden_spans(text):
+        commented |= text[start] == "#"
+        pieces += (
+            text[at:start],
+            "\n" if text[start] == "\\" else text[start:end].replace("\n", STRING_BREAK),
+        )
+        at = end
+    text = "".join(pieces) + text[at:]
+    if not commented:
+        return _GAP.sub(lambda gap: " " if gap[1] else "", text)
+    first, line_break, rest = text.partition("\n")
+    return first + line_break + dedent(rest)
+
+
+def unparenthesized(text: str, code: str) -> str:
+    """The text, less outer parentheses that make no tuple and frame no comments. `code` is its mask."""
+    while code.startswith("(") and code.endswith(")"):
+        inner = code[1:-1]
+        spaced = " ".join(inner.split())
+        if not spaced or spaced.startswith("yield") or closing_parenthesis(code, 0) < len(code) - 1:
+            break
+        if ("," in inner or "for" in inner) and shape_of(spaced).level in (0, COMMA):
+            break
+        start, end = len(code) - 1 - len(inner.lstrip()), 1 + len(inner.rstrip())
+        if "#" in text[:start] + text[end:] and comments_in(text[start:end]):
+            break
+        text, code = text[start:end], code[start:end]
+    return text

@@ -1,0 +1,1 @@
+"""Rule files: what they can say, and how they are loaded and checked."""

@@ -1,0 +1,138 @@
+"""What a rule file can say. docs/rule-files.md describes each key."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Literal, NamedTuple
+
+from macromigrate.model import COMPARISONS, DebugChecks
+
+FORMAT_VERSION = 1
+FIELD = re.compile(r"\{(\w+)\}")
+
+Language = Literal["cpp", "python"]
+Style = Literal["stream", "printf", "tinyformat", "concat", "none"]
+Test = Literal["true", "false", "==", "!=", "<", "<=", ">", ">=", "not-null", "fail", "custom", "unsupported"]
+
+
+@cache
+def _as_percent_format(template: str) -> str:
+    return FIELD.sub(r"%(\1)s", template.replace("%", "%%"))
+
+
+def fill(template: str, values: Mapping[str, str]) -> str:
+    """Put values into `{name}` fields. Other braces are C++, and nothing in a template is evaluated."""
+    return _as_percent_format(template) % values
+
+
+class Case(NamedTuple):
+    """A custom macro's condition, for when the arguments in `not_null` are known not to be null."""
+
+    condition: str
+    not_null: tuple[int, ...] = ()
+
+
+class Macro(NamedTuple):
+    name: tuple[str, ...] = ()
+    debug_name: tuple[str, ...] = ()
+    test: Test = "true"
+    first_argument: str = ""
+    message: Style | None = None
+    kind: str = ""
+    arguments: int = 1
+    case: tuple[Case, ...] = ()
+    says: str = ""
+    repeats_arguments: bool = False
+    append: tuple[str, ...] = ()
+    includes: tuple[str, ...] = ()
+    throws: tuple[str, ...] = ()
+
+    @property
+    def operand_count(self) -> int:
+        if self.test in ("custom", "unsupported"):
+            return self.arguments
+        return 0 if self.test == "fail" else 2 if self.test in COMPARISONS else 1
+
+
+class Dialect(NamedTuple):
+    name: str
+    summary: str = ""
+    language: Language = "cpp"
+    headers: tuple[str, ...] = ()
+    lookalikes: tuple[str, ...] = ()
+    message: Style = "stream"
+    throws: tuple[str, ...] = ()
+    death_tests: tuple[str, ...] = ()
+    debug_guard: str = ""
+    optional_semicolon: bool = False
+    works_on_device: bool = False
+    typed_message: tuple[str, ...] = ()
+    jit_decorators: tuple[str, ...] = ()
+    not_jit_decorators: tuple[str, ...] = ()
+    secret_modules: tuple[str, ...] = ()
+    tracing_modules: tuple[str, ...] = ()
+    ignore_comments: tuple[str, ...] = ()
+    test_files: tuple[str, ...] = ()
+
+
+class MessageRules(NamedTuple):
+    style: Literal["printf", "tinyformat", "concat"] = "concat"
+    call: str = ""
+    prefix: str = ""
+    minimum_length: int = 0
+    copies_values: bool = False
+    stream: str = "[&] {\n  std::ostringstream {name};\n  {name} << {items};\n  return {name}.str();\n}()"
+    stream_inline: str = "static_cast<std::ostringstream&>(std::ostringstream().flush() << {items}).str()"
+    stream_includes: tuple[str, ...] = ("<sstream>",)
+
+
+class Target(NamedTuple):
+    name: str
+    summary: str = ""
+    language: Language = "cpp"
+    include: str = ""
+    provided_by: tuple[str, ...] = ()
+    throws: tuple[str, ...] = ()
+    reserved_names: tuple[str, ...] = ()
+    expands_to_if: bool = False
+    pastes_null_operand: bool = False
+    default_kind: str = "InvalidArgument"
+    kinds: tuple[str, ...] = ()
+    kind_spellings: dict[str, str] = {}  # noqa: RUF012
+    forms: dict[str, str] = {}  # noqa: RUF012
+    message: MessageRules = MessageRules()
+    exceptions: dict[str, dict[str, str]] = {}  # noqa: RUF012
+
+
+class Example(NamedTuple):
+    before: str
+    after: str = ""
+    left: str = ""
+    from_: str = ""
+    to: str = ""
+    debug_checks: DebugChecks = "leave"
+    error_kind: str = ""
+
+
+Wording = dict[str, dict[str, str]]
+
+
+class RuleFile(NamedTuple):
+    format: int
+    dialect: Dialect | None = None
+    macro: tuple[Macro, ...] = ()
+    target: Target | None = None
+    wording: Wording = {}  # noqa: RUF012
+    example: tuple[Example, ...] = ()
+
+
+class Reason(NamedTuple):
+    """Why a check is left, and what to do about it."""
+
+    summary: str
+    advice: str
+    why: str
+    unsafe: bool = False
+    bug: bool = False
+    asked: bool = False
+    unlisted: bool = False

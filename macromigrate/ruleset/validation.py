@@ -1,0 +1,135 @@
+"""Finds the mistakes in a rule file that its types cannot rule out."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from macromigrate.config.schema import unknown
+from macromigrate.model import COMPARISONS, UsageError
+from macromigrate.ruleset.tables import FIELD, Dialect, Macro, RuleFile, Target, Wording
+from macromigrate.text.brackets import closing_parenthesis
+
+_FORM_FIELDS = {
+    **{
+        form: {"condition", "message"}
+        for form in ("truth", "boolean", "falsity", "boolean-falsity", "not-null")
+    },
+    **{operator: {"left", "right", "message"} for operator in COMPARISONS},
+    "fail": {"message"},
+}
+# The other sections are keyed by the user's own function names.
+_CLOSED_SECTIONS = ("sentences", "predicates", "kinds")
+_MAX_ARGUMENTS = 16
+
+
+def check_rule_file(rules: RuleFile, path: str, known_wording: Wording) -> None:
+    try:
+        if not (rules.dialect or rules.target or rules.wording):
+            raise UsageError("a rule file needs a [dialect], a [target] or a [wording] table")
+        if rules.macro and not rules.dialect:
+            raise UsageError("macro: [[macro]] needs a [dialect] table in the same file")
+        if rules.dialect:
+            _check_dialect(rules.dialect, rules.macro)
+        if rules.target:
+            _check_target(rules.target)
+        _check_wording(rules.wording, known_wording)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def _check_fields(key: str, template: str, allowed: Collection[str], required: Iterable[str] = ()) -> None:
+    used = FIELD.findall(template)
+    for name in used:
+        if name not in allowed:
+            raise UsageError(f"{key}: {unknown('field', name, allowed)}")
+    for name in sorted(required):
+        if name not in used:
+            raise UsageError(f"{key}: the field {{{name}}} is missing")
+
+
+def _check_names(key: str, names: Iterable[str], pattern: str = r"[A-Za-z_]\w*") -> None:
+    for name in names:
+        if not re.fullmatch(pattern, name, re.ASCII):
+            raise UsageError(f"{key}: {name!r} is not a valid name")
+
+
+def _check_dialect(dialect: Dialect, macros: tuple[Macro, ...]) -> None:
+    _check_names("dialect.name", [dialect.name], r"[\w.+-]+")
+    _check_names("dialect.death-tests", dialect.death_tests)
+    _check_names("dialect.throws", dialect.throws, r"(\w+::)*\w+")
+    if dialect.language == "python" and not dialect.throws:
+        raise UsageError("dialect: the key 'throws' is missing")
+    if dialect.language == "cpp" and not macros:
+        raise UsageError("dialect: a C++ dialect needs at least one [[macro]]")
+    for index, macro in enumerate(macros, 1):
+        key = f"macro[{index}]"
+        if not (macro.name or macro.debug_name):
+            raise UsageError(f"{key}: the key 'name' is missing")
+        _check_names(f"{key}.name", macro.name + macro.debug_name)
+        _check_names(f"{key}.first-argument", filter(None, [macro.first_argument]))
+        if not 1 <= macro.arguments <= _MAX_ARGUMENTS:
+            raise UsageError(f"{key}.arguments: expected 1 to {_MAX_ARGUMENTS}")
+        if (macro.test == "custom") != bool(macro.case):
+            raise UsageError(f"{key}: test = \"custom\" and 'case' go together")
+        numbers = [str(number) for number in range(1, macro.operand_count + 1)]
+        _check_fields(f"{key}.says", macro.says, numbers)
+        for case in macro.case:
+            _check_fields(f"{key}.case.condition", case.condition, numbers, numbers)
+            if any(str(number) not in numbers for number in case.not_null):
+                raise UsageError(f"{key}.case.not-null: arguments are numbered 1 to {len(numbers)}")
+
+
+def _is_one_call(template: str) -> bool:
+    """The first parenthesis closes at the very end, and no brace but a field's could hide a statement."""
+    closes_last = closing_parenthesis(template, template.index("(")) == len(template) - 1
+    return closes_last and not re.search(r"""[{};"'#/\\]""", FIELD.sub("", template))
+
+
+def _check_target(target: Target) -> None:
+    _check_names("target.name", [target.name], r"[\w.+-]+")
+    _check_fields("target.message.prefix", target.message.prefix, ["kind"])
+    _check_names("target.throws", target.throws, r"(\w+::)*\w+")
+    _check_names(
+        "target.exceptions", (name for table in target.exceptions.values() for name in table.values())
+    )
+    if (target.language == "python") != (target.name == "python"):
+        raise UsageError("target.name: 'python' is the name of the Python target, and of no other")
+    if target.language == "python":
+        if not target.throws:
+            raise UsageError("target: the key 'throws' is missing")
+        return
+    _check_names("target.include", filter(None, [target.include]), r'[^\s"<>]+|<[^\s"<>]+>')
+    for form, template in target.forms.items():
+        key = f"target.forms.{form}"
+        if form not in _FORM_FIELDS:
+            raise UsageError(f"target.forms: {unknown('key', form, _FORM_FIELDS)}")
+        _check_fields(key, template, {"kind", *_FORM_FIELDS[form]}, _FORM_FIELDS[form])
+        if not re.fullmatch(r"[\w:{}]+\(.*\{message\}\)", template) or not _is_one_call(template):
+            raise UsageError(f"{key}: expected one call whose last argument is {{message}}")
+        if any(template.count(f"{{{field}}}") > 1 for field in _FORM_FIELDS[form]):
+            raise UsageError(f"{key}: a field that is used twice would be evaluated twice")
+    if "truth" not in target.forms:
+        raise UsageError("target.forms: the key 'truth' is missing")
+    _check_fields("target.message.call", target.message.call, ["kind"])
+    _check_fields("target.message.stream", target.message.stream, ["name", "items"], ["items"])
+    _check_fields("target.message.stream-inline", target.message.stream_inline, ["name", "items"], ["items"])
+    if target.kinds and target.default_kind not in target.kinds:
+        raise UsageError(f"target.default-kind: {unknown('kind', target.default_kind, target.kinds)}")
+
+
+def _check_wording(wording: Wording, known: Wording) -> None:
+    for section, table in wording.items():
+        if section not in known:
+            raise UsageError(f"wording: {unknown('key', section, known)}")
+        for key, template in table.items():
+            if section not in _CLOSED_SECTIONS:
+                _check_names(f"wording.{section}", key.split(" of "), r"[\w.:]+(\(_?\))?")
+                allowed = ["a"] if section == "measures" else ["b"] if key.endswith("(_)") else []
+            elif key in known[section]:
+                allowed = FIELD.findall(known[section][key])
+            else:
+                raise UsageError(f"wording.{section}: {unknown('key', key, known[section])}")
+            _check_fields(f"wording.{section}.{key}", template, allowed)
+            if re.search(r"[{}]", FIELD.sub("", template)):
+                raise UsageError(
+                    f"wording.{section}.{key}: a brace that is not part of a field such as {{a}}"
+                )

@@ -1,0 +1,45 @@
+"""Runs the before-and-after examples that a rule file carries."""
+
+import os
+import re
+import tempfile
+
+from macromigrate.config.settings import Settings
+from macromigrate.engine import FileResult, Migrator
+from macromigrate.ruleset.tables import Example, RuleFile
+
+
+def migrate_example(file: RuleFile, example: Example, rule_paths: tuple[str, ...]) -> FileResult:
+    is_python = any(table and table.language == "python" for table in (file.dialect, file.target))
+    source = example.from_ or (file.dialect.name if file.dialect else "")
+    target = example.to or (file.target.name if file.target and not is_python else Settings().to)
+    settings = Settings(
+        (source,),
+        target,
+        rule_paths,
+        debug_checks=example.debug_checks,
+        error_kind=example.error_kind or None,
+    )
+    # An empty project, so that no header near the working folder bears on the result.
+    with tempfile.TemporaryDirectory() as root:
+        name = "example.py" if is_python or source == "python" else "example.cc"
+        data = (example.before.strip("\n") + "\n").encode()
+        return Migrator(settings.checked()).migrate(data, os.path.join(root, name), root, name)
+
+
+def _comparable(text: str) -> str:
+    """Includes, line breaks and the splitting of literals are the layout's business, not a rule's."""
+    text = re.sub(r'(?m)^#include.*$|"\s*\n\s*"', "", text)
+    return re.sub(r"\( ", "(", " ".join(text.split()))
+
+
+def run_example(file: RuleFile, example: Example, rule_paths: tuple[str, ...]) -> str:
+    """What is wrong, or the empty string."""
+    result = migrate_example(file, example, rule_paths)
+    left = ", ".join(sorted({finding.reason for finding in result.findings if finding.reason}))
+    after, expected = result.text or example.before, example.after or example.before
+    if example.left and left != example.left:
+        return f"expected it to be left as {example.left}, but it was {f'left as {left}' if left else 'not'}"
+    if _comparable(after) != _comparable(expected):
+        return f"expected:\n{expected.strip()}\ngot{f' (left as {left})' * bool(left)}:\n{after.strip()}"
+    return ""

@@ -1,0 +1,40 @@
+"""Counts the checks that a file has already migrated."""
+
+import re
+from functools import cache
+
+from macromigrate.config.project import is_python
+from macromigrate.cpp.syntax.lexing import mask
+from macromigrate.engine import FileResult
+from macromigrate.ruleset.tables import FIELD
+from macromigrate.run.jobs import Job, Runner
+from macromigrate.text import reading
+from macromigrate.text.search import bytes_hold
+from macromigrate.text.source import Source
+
+
+def preview_with_migrated(runner: Runner, job: Job) -> tuple[FileResult, int]:
+    """The result, and how many of the target's checks the file holds already."""
+    migrator, data = runner.migrator(job.settings), reading.read_or_nothing(job.path)
+    if not data:
+        return runner.preview(job), 0  # It says why the file cannot be read.
+    result = runner.migrate(job, data)
+    if not result.findings:
+        result = result._replace(source=None)
+    if is_python(job.path):
+        return result, migrator.python.count_raises(data)
+    forms = migrator.target.forms.values()
+    names = _target_macros(
+        tuple(form.partition("(")[0] for form in forms), tuple(migrator.target.kind_spellings.values())
+    )
+    if not any(bytes_hold(data, name.encode()) for name in names):
+        return result, 0
+    code = mask(Source(data).text)
+    return result, sum(
+        len(re.findall(rf"{name}(?<!\w{name})(?<!define {name})\s*\(", code)) for name in names
+    )
+
+
+@cache
+def _target_macros(names: tuple[str, ...], kinds: tuple[str, ...]) -> set[str]:
+    return {FIELD.sub(kind, name) for name in names for kind in ("", *kinds)}

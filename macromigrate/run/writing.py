@@ -1,0 +1,50 @@
+"""Writes results. Only the main process does, so workers can be stopped at any time."""
+
+import os
+from typing import NamedTuple
+
+from macromigrate.engine import FileResult
+from macromigrate.model import FileError
+from macromigrate.run.atomic_write import replace_file
+from macromigrate.run.jobs import Job, Runner, describe
+
+
+class Unsaved(NamedTuple):
+    """A result, with its file's old and new bytes if it changes."""
+
+    result: FileResult
+    old: bytes = b""
+    new: bytes = b""
+
+
+def encoded(result: FileResult) -> Unsaved:
+    source = result.source
+    if not (source and result.changed):
+        return Unsaved(result)
+    try:
+        return Unsaved(result, source.encode(source.original), result.data)
+    except FileError as error:
+        return Unsaved(result._replace(error=str(error)))
+
+
+def prepare(runner: Runner, job: Job) -> Unsaved:
+    return encoded(runner.preview(job))
+
+
+def prepare_without_text(runner: Runner, job: Job) -> Unsaved:
+    """For a run that only prints a summary, so that a worker does not send the text back twice."""
+    unsaved = prepare(runner, job)
+    return unsaved._replace(result=unsaved.result._replace(source=None)) if unsaved.result.source else unsaved
+
+
+def save(job: Job, unsaved: Unsaved) -> FileResult:
+    """The result, which gains an error if its file could not be written."""
+    if not unsaved.new:
+        return unsaved.result
+    try:
+        if os.path.realpath(folder := os.path.dirname(job.path)) != folder:
+            raise FileError("it lies behind a symlink to a folder, so it was not written")
+        replace_file(job.path, unsaved.old, unsaved.new)
+    except (OSError, FileError) as error:
+        return unsaved.result._replace(error=describe(error, "write"))
+    return unsaved.result

@@ -1,0 +1,1 @@
+"""Reading, searching and editing text, in any language."""

@@ -1,0 +1,1 @@
+"""The generated messages, for every language and target."""
