@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from macromigrate.model import Edit, FileError
 
 _BOM = "\ufeff"
+_FIRST_TWO_LINES = re.compile(rb"[^\r\n]*(?:\r\n?|\n)?[^\r\n]*")
 
 
 Span = tuple[int, int]
@@ -68,7 +69,7 @@ def as_whole_lines(text: str, edits: Sequence[Edit]) -> Iterator[Edit]:
 
 def declared_encoding(python: bytes) -> str:
     """A Python file's encoding. A BOM stays part of the text, so it is plain UTF-8 here."""
-    head = re.match(rb"[^\r\n]*(?:\r\n?|\n)?[^\r\n]*", python)
+    head = _FIRST_TWO_LINES.match(python)
     if not head or b"coding" not in head[0]:
         return "utf-8"
     from tokenize import detect_encoding

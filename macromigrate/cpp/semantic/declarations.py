@@ -134,7 +134,8 @@ class Declarations:
                 head = without_templates(match[1].replace("::", " ")).partition(":")[0]
                 if names := [word for word in head.split() if word != "final"]:
                     found = openings.setdefault(names[-1], [])
-                    found += [match.end() - 1] * (match.end() - 1 not in found[-1:])
+                    if match.end() - 1 not in found[-1:]:
+                        found.append(match.end() - 1)
         return openings
 
     def classes(self, name: str) -> list[Scope]:

@@ -13,7 +13,21 @@ if TYPE_CHECKING:
 
 _NAME_OR_INTEGER = re.compile(r"\w+", re.ASCII)
 _NON_ASCII = re.compile(r"[^\0-\x7f]")
-_MUTATION = re.compile(r"\+\+|--|(?<![=!<>\[])=(?!=)|<<=|>>=")
+_MUTATION = re.compile(
+    r"""  \+\+ | --
+        | (?<![=!<>\[])=(?!=)    # a = b or a += b, but not a <= b or the capture [=]
+        | <<= | >>=
+    """,
+    re.X,
+)
+_LAMBDA = re.compile(
+    r"""\[[^\[\]]*\]    # [&]
+        [^{}\[\]]*      # (int n) mutable
+        \{.*\}          # { ++n; }
+    """,
+    re.S | re.X,
+)
+_AFTER_TEMPLATE = re.compile(r"(?<!-)>\s*(?:[({]|::)")  # The end of `Get<T>(`, `Box<T>{` or `Box<T>::`.
 _CALL = re.compile(r"[\w>\])]\s*\(")
 _WORDS: dict[str, Kind] = {"true": "bool", "false": "bool", "nullptr": "null", "NULL": "null", "nil": "null"}
 _LEAVES: dict[str, Kind] = {
@@ -59,6 +73,7 @@ def _parser() -> "Parser":
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Expr:
+    """The expression that `text` is."""
     if _NAME_OR_INTEGER.fullmatch(text):
         return Expr("number" if text[0].isdigit() else _WORDS.get(text, "name"), text)
     code = mask(text)
@@ -84,6 +99,7 @@ def parse(text: str) -> Expr:
 
 
 def _is_misread(part: Expr) -> bool:
+    """Whether the grammar took an operator for part of a name."""
     if part.kind in ("unary", "binary"):
         return False
     # The grammar takes `or` for a name where no operator can stand, and it would then pass for one.
@@ -158,7 +174,7 @@ def _binary(children: list["Node"], text: str, source: str, depth: int) -> Expr:
         if (
             chained
             or splits_shift
-            or (symbol.type == "<" and re.search(r"(?<!-)>\s*(?:[({]|::)", source[symbol.end_byte :]))
+            or (symbol.type == "<" and _AFTER_TEMPLATE.search(source, symbol.end_byte))
         ):
             raise _Ambiguous
     operands = (_convert(left, source, depth), _convert(right, source, depth))
@@ -175,7 +191,7 @@ def mutates(text: str) -> bool:
     """Whether an increment or an assignment stands in the expression, outside any lambda's body."""
     if "=" not in text and "++" not in text and "--" not in text:
         return False
-    return bool(_MUTATION.search(re.sub(r"\[[^\[\]]*\][^{}\[\]]*\{.*\}", "", mask(text), flags=re.S)))
+    return bool(_MUTATION.search(_LAMBDA.sub("", mask(text))))
 
 
 def calls(text: str) -> bool:

@@ -9,8 +9,13 @@ from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.cpp.syntax.scopes import Scopes
 from macromigrate.text.search import find_pattern
 
-_AFTER_HASH = r"[ \t]*(\w*)[^\n]*"
-_DEFINE = re.compile(r"#\s*define\s+(\w+)(?:\(([^()]*)\))?")
+_AFTER_HASH = r"[ \t]*(?P<keyword>\w*)[^\n]*"
+_DEFINE = re.compile(
+    r"""\#\s*define\s+(?P<name>\w+)       # #define MAX
+        (?:\((?P<parameters>[^()]*)\))?   # (a, b)
+    """,
+    re.X,
+)
 _HEADER = re.compile(r'"[^"]*"|<[^>]*>')
 _CONDITIONALS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif"})
 _DEPTH_CHANGES = {"if": 1, "ifdef": 1, "ifndef": 1, "endif": -1}
@@ -27,6 +32,8 @@ class Directive:
 
 
 class Define(NamedTuple):
+    """A #define. `parameters` is None for one that takes no arguments, and `body` is masked."""
+
     name: str
     parameters: tuple[str, ...] | None
     body_start: int
@@ -39,9 +46,9 @@ def read_define(code: str, start: int, end: int) -> Define | None:
     if not head:
         return None
     parameters = None
-    if head[2] is not None:
-        parameters = tuple(name.strip(" \t.") or "__VA_ARGS__" for name in head[2].split(","))
-    return Define(head[1], parameters, head.end(), end, code[head.end() : end])
+    if head["parameters"] is not None:
+        parameters = tuple(name.strip(" \t.") or "__VA_ARGS__" for name in head["parameters"].split(","))
+    return Define(head["name"], parameters, head.end(), end, code[head.end() : end])
 
 
 class CppFile:
@@ -54,7 +61,7 @@ class CppFile:
         pieces, end = list[str](), 0
         for directive in find_pattern(masked, "#", _AFTER_HASH):
             copied, (start, end) = end, directive.span()
-            self.directives.append(Directive(start, end, directive[1]))
+            self.directives.append(Directive(start, end, directive["keyword"]))
             pieces += (masked[copied:start], " " * (end - start))
         self.code = "".join([*pieces, masked[end:]])
         self._directive_starts = [directive.start for directive in self.directives]

@@ -7,18 +7,33 @@ from macromigrate.text.search import token_spans
 from macromigrate.text.source import Span
 
 _NOT_CODE = re.compile(
-    r"""//(?:(?<=\n//)[^\n\\]*+(?:\n//[^\n\\]*+)*+)?(?:[^\n\\]++|\\[ \t]*\n|\\)*+
-      | /\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?
-      | "(?<=R")(?:(?<!\w..)|(?<=\b[LuU]..)|(?<=\bu8..))([^()\s\\"]{0,16})\(.*?(?:\)\1"|\Z)
-      | "[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?
-      | '(?:\\.[^'\n]{0,9}|[^'\\\n]|(?<!\w')[^'\\\n]{2,8})'
-      | \\[ \t]*\n
+    r"""  //                                            # A line comment,
+          (?:(?<=\n//)[^\n\\]*+(?:\n//[^\n\\]*+)*+)?    # with the rest of its block, such as a licence,
+          (?:[^\n\\]++|\\[ \t]*\n|\\)*+                 # and any lines that a backslash joins to it.
+        | /\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?          # /* a comment, closed or not */
+        | "(?<=R")                                      # A raw string, from its quote:
+          (?:(?<!\w..)|(?<=\b[LuU]..)|(?<=\bu8..))      # R"x(text)x" or u8R"(text)", but not CHAR"text".
+          (?P<delimiter>[^()\s\\"]{0,16})
+          \(.*?(?:\)(?P=delimiter)"|\Z)
+        | "[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?              # "a string, closed or not"
+        | '(?:\\.[^'\n]{0,9}                            # '\n'
+            | [^'\\\n]                                  # 'a'
+            | (?<!\w')[^'\\\n]{2,8})'                   # 'RIFF', but not the digits of 1'000'000
+        | \\[ \t]*\n                                    # A line continuation.
     """,
     re.S | re.X,
 )
 _OPENERS = "/\"'\\"
-# It passes over groups that hold neither braces nor semicolons, two deep.
-_ARGUMENT_TOKEN = re.compile(r"\s*+((?:[^(),{};]++|\((?:[^(){};]++|\([^(){};]*+\))*+\))*+)(.?)")
+_ARGUMENT_TOKEN = re.compile(
+    r"""\s*+
+        (?P<text>(?:                                # Up to the next mark: `f(g(a), b) + 1`.
+            [^(),{};]++
+          | \((?:[^(){};]++|\([^(){};]*+\))*+\)     # Plain parentheses, two deep, are passed in one step.
+        )*+)
+        (?P<mark>.?)
+    """,
+    re.X,
+)
 
 UNCLOSED = "`"  # Masks a literal that does not end.
 NOT_A_TYPE = r"(?!(?:return|else|delete|throw|goto|case|new|do|namespace|co_return|not|and|or|bitand)\b)"
@@ -66,6 +81,7 @@ def word_before(code: str, at: int) -> str:
 
 
 def without_templates(outline: str) -> str:
+    """`Box<Pair<A, B>>::Get` becomes `Box::Get`."""
     while "<" in outline and (shorter := re.sub(r"<[^<>]*>", "", outline)) != outline:
         outline = shorter
     return outline
@@ -76,9 +92,9 @@ def split_arguments(code: str, opening: int, limit: int) -> tuple[list[Span], in
     spans: list[Span] = []
     at, start, depth, braces = opening + 1, -1, 1, 0
     while token := _ARGUMENT_TOKEN.match(code, at, limit):
-        character, at = token[2], token.end()
+        character, at = token["mark"], token.end()
         if start < 0:
-            start = token.start(1)
+            start = token.start("text")
         if character == "," or character == ")":
             if depth > 1:
                 depth -= character == ")"

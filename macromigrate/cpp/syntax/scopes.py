@@ -12,13 +12,37 @@ from macromigrate.text.search import as_ascii, find_any, rfind_any
 
 ScopeKind = Literal["file", "namespace", "linkage", "class", "function", "lambda", "block", "argument"]
 
-_CONTROL = re.compile(r"(?:.*\W)?(?:(?:if|for|while|switch|catch|constexpr) ?@|else|do|try)")
-_CONTROL_ENDINGS = (" @", "f@", "r@", "e@", "h@", "else", "do", "try")
-_SIMPLE_CONTROL = re.compile(r"(?:else\b\s*+)?(?:(?:if|for|while|switch)\s*+\(|\Z)")
-_LAMBDA = re.compile(
-    r"(?:^|[^\w\]@ ] ?|@ |\b(?:return|else|do) ?)\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\][^\[\]=]*(?<![,(])$"
+# These patterns read a scope's outline, in which `@` stands for a pair of parentheses.
+_CONTROL = re.compile(
+    r"""(?:.*\W)?
+        (?: (?:if|for|while|switch|catch|constexpr)\ ?@    # else if constexpr @
+          | else | do | try )
+    """,
+    re.X,
 )
-_CLASS = re.compile(r"\b(?:class|struct|union|enum)\b(?: ?\w*(?:[A-Z_]|alignas) ?@)*[^@=]*$")
+_CONTROL_ENDINGS = (" @", "f@", "r@", "e@", "h@", "else", "do", "try")
+_SIMPLE_CONTROL = re.compile(
+    r"""(?:else\b\s*+)?
+        (?: (?:if|for|while|switch)\s*+\(    # else if (
+          | \Z )                             # else, or a bare block
+    """,
+    re.X,
+)
+_LAMBDA = re.compile(
+    r"""(?: ^ | [^\w\]@\ ]\ ? | @\  | \b(?:return|else|do)\ ? )   # Not after a name, as a subscript is.
+        \[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]                         # [&, first = v[0]]
+        [^\[\]=]*(?<![,(])$                                       # @ mutable -> int
+    """,
+    re.X,
+)
+_CLASS = re.compile(
+    r"""\b(?:class|struct|union|enum)\b
+        (?:\ ?\w*(?:[A-Z_]|alignas)\ ?@)*    # ALIGN@, which makes it no function
+        [^@=]*$                              # Name : public Base
+    """,
+    re.X,
+)
+_INITIALIZER_COLON = re.compile(r"@[\w ]*(?P<colon>:)(?!:)")
 _MAY_THROW = re.compile(r"noexcept\s*\(\s*false\s*\)")
 _LONGEST_HEAD = 20_000
 _MOST_INITIALIZERS = 32
@@ -85,8 +109,8 @@ class Scope:
     @property
     def signature(self) -> str:
         """The outline without a constructor's initializers."""
-        initializers = re.search(r"@[\w ]*(:)(?!:)", self.outline)
-        return self.outline[: initializers.start(1)] if initializers else self.outline
+        initializers = _INITIALIZER_COLON.search(self.outline)
+        return self.outline[: initializers.start("colon")] if initializers else self.outline
 
 
 class Scopes:
