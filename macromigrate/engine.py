@@ -68,7 +68,7 @@ class Migrator:
         self.target = rulebook.target(settings.to)
         if self.target.language != "cpp":
             raise UsageError(f"--to picks the C++ target, and '{settings.to}' is not one")
-        if self.target.kinds and settings.error_kind not in (None, "auto", *self.target.kinds):
+        if self.target.kinds and settings.error_kind not in (None, "auto", "none", *self.target.kinds):
             raise UsageError(unknown("error kind", str(settings.error_kind), ("auto", *self.target.kinds)))
 
     @cached_property

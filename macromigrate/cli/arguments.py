@@ -55,6 +55,7 @@ def _migration_options(parser: Parser) -> None:
     add("--line-length", type=int, metavar="N", help="default: 80 for C++, 88 for Python")
     add("--exception", metavar="CLASS", help="Python: raise this built-in, or pkg.module:Class")
     add("--keep-assert", action=Switch, help="Python: only add the missing messages")
+    add("--flip-comparisons", action=Switch, help="Python: negate every == as !=, and every != as ==")
     add = parser.add_argument_group("which files").add_argument
     add("--include", action="extend", type=_patterns, metavar="PATTERN", help="visit only these")
     add("--exclude", action="extend", type=_patterns, metavar="PATTERN", help="pass over these")

@@ -43,6 +43,7 @@ class Settings(NamedTuple):
     verify: str | None = None
     verify_flag: tuple[str, ...] = ()
     clang_format: bool = False
+    flip_comparisons: bool = False
 
     def checked(self) -> "Settings":
         """The same settings with `from_` split at commas, or a UsageError for a value out of range."""

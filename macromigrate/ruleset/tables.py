@@ -6,6 +6,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from macromigrate.model import COMPARISONS, DebugChecks
+from macromigrate.ruleset.python import Framework
 
 FORMAT_VERSION = 1
 FIELD = re.compile(r"\{(\w+)\}")
@@ -71,6 +72,7 @@ class Dialect(NamedTuple):
     not_jit_decorators: tuple[str, ...] = ()
     secret_modules: tuple[str, ...] = ()
     tracing_modules: tuple[str, ...] = ()
+    framework: tuple[Framework, ...] = ()
     ignore_comments: tuple[str, ...] = ()
     test_files: tuple[str, ...] = ()
 

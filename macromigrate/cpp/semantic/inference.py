@@ -203,7 +203,7 @@ class Evidence:
         return _MAYBE_FIXED if name == "second" and not type_.copyable else self._unplaced(name)
 
     def _unplaced(self, name: str) -> Type:
-        """A member of a class that we could not identify. If any member of that name is atomic, it may be that one."""
+        """A member of an unknown class. If any member of that name is atomic, it may be that one."""
         return _MAYBE_FIXED if name in self.known.fixed_members else UNKNOWN
 
     def _named(self, name: str) -> Type:
