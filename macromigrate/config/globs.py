@@ -7,6 +7,7 @@ from functools import cache
 
 
 def anchor(pattern: str, folder: str) -> str:
+    """A pattern with a slash becomes absolute: `gen/*.cc` in `/src` is `/src/gen/*.cc`."""
     if "/" not in pattern.rstrip("/"):
         return pattern
     pattern = pattern.removeprefix(os.path.join(folder, ""))

@@ -16,7 +16,7 @@ _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
 class Change(NamedTuple):
-    """`old` lines, from the one at `index`, become `new`. Lines keep their ends."""
+    """`old` lines, from the one at the index `at`, become `new`. Lines keep their ends."""
 
     at: int
     old: list[str]
@@ -26,7 +26,8 @@ class Change(NamedTuple):
 def _lines(text: str) -> list[str]:
     # Only LF ends a line for git.
     *lines, last = text.split("\n")
-    return [line + "\n" for line in lines] + [last] * bool(last)
+    ended = [line + "\n" for line in lines]
+    return [*ended, last] if last else ended
 
 
 def changes(text: str, edits: list[Edit]) -> Iterator[Change]:
@@ -92,10 +93,12 @@ class PatchPaths:
 
 
 def _label(side: str, path: str) -> bytes:
+    """The path as git writes it: in quotes if it needs escapes, and ended by a tab if it has a space."""
     name = os.fsencode(f"{side}/{path}")
-    if re.search(rb'[\0-\x1f"\\]', name):
-        return b'"' + re.sub(rb'[\0-\x1f"\\]', lambda byte: b"\\%03o" % byte[0][0], name) + b'"'
-    return name + b"\t" * (b" " in name)
+    escaped = re.sub(rb'[\0-\x1f"\\]', lambda byte: b"\\%03o" % byte[0][0], name)
+    if escaped != name:
+        return b'"%s"' % escaped
+    return name + b"\t" if b" " in name else name
 
 
 def coloured(diff: bytes, paint: Painter) -> str:

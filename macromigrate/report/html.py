@@ -15,9 +15,9 @@ _MOST_LINES = 60
 
 
 def _snippet(lines: list[str]) -> str:
-    return valid_unicode(
-        textwrap.dedent("\n".join(lines[:_MOST_LINES] + ["..."] * (len(lines) > _MOST_LINES)))
-    )
+    if len(lines) > _MOST_LINES:
+        lines = [*lines[:_MOST_LINES], "..."]
+    return valid_unicode(textwrap.dedent("\n".join(lines)))
 
 
 def as_page(title: str, results: Iterable[tuple[FileResult, int]]) -> str:

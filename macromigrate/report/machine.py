@@ -30,7 +30,8 @@ def as_json(results: Iterable[FileResult]) -> str:
             for finding in result.findings
         ]
         lists["notes"] += [{"path": path, "line": note.line, "kind": note.kind} for note in result.notes]
-        lists["errors"] += [{"path": path, "message": result.error}] * bool(result.error)
+        if result.error:
+            lists["errors"].append({"path": path, "message": result.error})
     # One item a line: readable, and `indent` would switch off the fast encoder.
     sections = (
         f'"{name}": [' + ",".join(f"\n  {json.dumps(item)}" for item in items) + "]"

@@ -53,7 +53,7 @@ def _stamp(status: os.stat_result) -> tuple[int, int, int]:
 
 
 def _still_holds(path: str, old: bytes, new: bytes) -> bool:
-    """False if another run has already written the same."""
+    """True if the file holds `old`, and False if another run has already written `new`. Else an error."""
     try:
         now = read(path)
     except IsSymlink:

@@ -8,6 +8,13 @@ from macromigrate.config.settings import Settings
 from macromigrate.engine import FileResult, Migrator
 from macromigrate.ruleset.tables import Example, RuleFile
 
+_LAYOUT = re.compile(
+    r"""^\#include.*$   # #include <vector>
+      | "\s*\n\s*"      # The seam between two halves of a literal, each on its own line
+    """,
+    re.M | re.X,
+)
+
 
 def migrate_example(file: RuleFile, example: Example, rule_paths: tuple[str, ...]) -> FileResult:
     is_python = any(table and table.language == "python" for table in (file.dialect, file.target))
@@ -29,8 +36,7 @@ def migrate_example(file: RuleFile, example: Example, rule_paths: tuple[str, ...
 
 def _comparable(text: str) -> str:
     """Includes, line breaks and the splitting of literals are the layout's business, not a rule's."""
-    text = re.sub(r'(?m)^#include.*$|"\s*\n\s*"', "", text)
-    return re.sub(r"\( ", "(", " ".join(text.split()))
+    return " ".join(_LAYOUT.sub("", text).split()).replace("( ", "(")
 
 
 def run_example(file: RuleFile, example: Example, rule_paths: tuple[str, ...]) -> str:
@@ -41,5 +47,6 @@ def run_example(file: RuleFile, example: Example, rule_paths: tuple[str, ...]) -
     if example.left and left != example.left:
         return f"expected it to be left as {example.left}, but it was {f'left as {left}' if left else 'not'}"
     if _comparable(after) != _comparable(expected):
-        return f"expected:\n{expected.strip()}\ngot{f' (left as {left})' * bool(left)}:\n{after.strip()}"
+        got = f"got (left as {left})" if left else "got"
+        return f"expected:\n{expected.strip()}\n{got}:\n{after.strip()}"
     return ""

@@ -14,6 +14,13 @@ _DIFF = (
     "diff --unified=0 --inter-hunk-context=0 --find-renames --text --no-color --no-ext-diff --no-textconv "
     "--no-relative --no-prefix --output-indicator-new=> --output-indicator-old=<"
 ).split()
+_HEADER = re.compile(
+    rb"""^\+\+\+[ ](?P<path>.*?)\t?$                   # +++ src/a.cc
+       | ^@@[ ]-(?P<old>\d+)(?:,(?P<removed>\d+))?     # @@ -12,2 +12,3 @@
+            [ ]\+(?P<new>\d+)(?:,(?P<added>\d+))?[ ]@@
+    """,
+    re.M | re.X,
+)
 
 
 def _git(folder: str, *arguments: str) -> bytes:
@@ -59,15 +66,13 @@ class _Hunk(NamedTuple):
 def _hunks(repository: str, *options: str) -> dict[str, list[_Hunk]]:
     hunks: dict[str, list[_Hunk]] = {}
     current: list[_Hunk] = []
-    pattern = rb"^(?:\+\+\+ (.*?)\t?$|@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)"
-    for name, old, old_count, new, new_count in re.findall(
-        pattern, _git(repository, *_DIFF, *options, "--"), re.M
-    ):
-        if name:
-            name = _unquoted(name)
-            current = hunks.setdefault(os.path.join(repository, os.fsdecode(name)), [])
+    for header in _HEADER.finditer(_git(repository, *_DIFF, *options, "--")):
+        if header["path"]:
+            current = hunks.setdefault(os.path.join(repository, os.fsdecode(_unquoted(header["path"]))), [])
         else:
-            current.append(_Hunk(_lines(old, old_count), _lines(new, new_count)))
+            current.append(
+                _Hunk(_lines(*header.group("old", "removed")), _lines(*header.group("new", "added")))
+            )
     return hunks
 
 
@@ -76,8 +81,10 @@ def _unquoted(name: bytes) -> bytes:
     return name[1:-1].decode("unicode_escape").encode("latin-1") if name.startswith(b'"') else name
 
 
-def _lines(first: bytes, count: bytes) -> range:
-    start = int(first) + (count == b"0")  # An empty range is numbered by the line before it.
+def _lines(first: bytes, count: bytes | None) -> range:
+    start = (
+        int(first) + 1 if count == b"0" else int(first)
+    )  # An empty range is numbered by the line before it.
     return range(start, start + int(count or 1))
 
 

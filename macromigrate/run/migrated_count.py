@@ -30,9 +30,15 @@ def preview_with_migrated(runner: Runner, job: Job) -> tuple[FileResult, int]:
     if not any(bytes_hold(data, name.encode()) for name in names):
         return result, 0
     code = mask(Source(data).text)
-    return result, sum(
-        len(re.findall(rf"{name}(?<!\w{name})(?<!define {name})\s*\(", code)) for name in names
-    )
+    return result, sum(_count_calls(name, code) for name in names)
+
+
+def _count_calls(name: str, code: str) -> int:
+    call = rf"""{name}                # It comes first, so that the search is fast.
+        (?<!\w{name})                 # Not MY_NAME(x)
+        (?<!define[ ]{name})          # Not #define NAME(x)
+        \s*\("""
+    return len(re.findall(call, code, re.X))
 
 
 @cache

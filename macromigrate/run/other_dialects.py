@@ -27,6 +27,8 @@ def count_other_dialects(runner: Runner, job: Job) -> Counter[str]:
         for use in catalog.uses(mask(text)):
             if use.opening >= 0 and use.name not in migrator.catalog.entries:
                 dialect = use.entries[0].dialect
-                debug_only = not any(macro.name for macro in migrator.rulebook.family(dialect.name)[1])
-                found[f"--from {dialect.name}" + " --debug-checks guard" * debug_only] += 1
+                flags = f"--from {dialect.name}"
+                if not any(macro.name for macro in migrator.rulebook.family(dialect.name)[1]):
+                    flags += " --debug-checks guard"  # All its macros are debug-only.
+                found[flags] += 1
     return found

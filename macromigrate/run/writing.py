@@ -18,6 +18,7 @@ class Unsaved(NamedTuple):
 
 
 def encoded(result: FileResult) -> Unsaved:
+    """The result, ready to be saved."""
     source = result.source
     if not (source and result.changed):
         return Unsaved(result)

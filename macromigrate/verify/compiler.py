@@ -11,7 +11,13 @@ from typing import NamedTuple
 from macromigrate.model import UsageError
 from macromigrate.verify.database import Unit
 
-_PLACE = re.compile(r"(\S.*?):(\d+):(?:\d+:)? +(?:((?:fatal )?error|warning|note): )?(.*)")
+_DIAGNOSTIC = re.compile(
+    r"""(?P<file>\S.*?):(?P<line>\d+):(?:\d+:)?[ ]+              # a.cc:12:5:
+        (?:(?P<level>(?:fatal[ ])?error|warning|note):[ ])?      # error:
+        (?P<message>.*)                                          # no match for 'operator<<'
+    """,
+    re.X,
+)
 
 
 class Error(NamedTuple):
@@ -75,16 +81,20 @@ def compile_unit(
         )
         open(listing.name, "ab").close()  # A failing compiler may have removed it.
         with open(listing.name, "rb") as file:
-            names = re.findall(r"(?:\\ |[^\s])+", os.fsdecode(file.read()).replace("\\\n", " "))[1:]
+            files = _prerequisites(os.fsdecode(file.read()))
     output = os.fsdecode(done.stderr)
     errors = read_errors(output) if done.returncode else []
     if done.returncode and not errors:
         errors = [
             Error(output.strip().partition("\n")[0] or f"the compiler exited with {done.returncode}", [], [])
         ]
-    return Compilation(
-        errors, {re.sub(r"\\([ #])", r"\1", name).replace("$$", "$") for name in names}, output
-    )
+    return Compilation(errors, files, output)
+
+
+def _prerequisites(rule: str) -> set[str]:
+    r"""The files after the colon of a rule for make, such as `a.o: a.cc my\ header.h`."""
+    _target, *names = re.split(r"(?<!\\)\s+", rule.replace("\\\n", " ").strip())
+    return {name.replace("\\ ", " ").replace("\\#", "#").replace("$$", "$") for name in names}
 
 
 def read_errors(output: str) -> list[Error]:
@@ -92,20 +102,20 @@ def read_errors(output: str) -> list[Error]:
     before = Error("", [], [])  # g++ names the instantiations once, before the errors in them.
     current: Error | None = None
     for line in output.split("\n"):
-        match = None if line.startswith("In file included") else _PLACE.match(line)
+        match = None if line.startswith("In file included") else _DIAGNOSTIC.match(line)
         if not match:
             if re.search(r": (?:In|At) ", line):
                 before = Error("", [], [line])
             continue
-        place, level = (match[1], int(match[2])), match[3]
+        place, level, message = (match["file"], int(match["line"])), match["level"], match["message"]
         if level is None:
             before.places.append(place)
-        elif level == "warning" or "#pragma message" in match[4]:
+        elif level == "warning" or "#pragma message" in message:
             current = None
         elif level != "note":
-            current = Error(match[4], [place, *before.places], list(before.context))
+            current = Error(message, [place, *before.places], list(before.context))
             errors.append(current)
         elif current:
             current.places.insert(len(current.places) - len(before.places), place)
-            current.context.append(match[4])
+            current.context.append(message)
     return errors

@@ -12,17 +12,25 @@ from macromigrate.config.project import CPP_SUFFIXES, suffix_of
 from macromigrate.model import UsageError
 
 _LAUNCHERS = ("ccache", "sccache", "distcc", "icecc", "buildcache", "env")
-_UNSUPPORTED_COMPILER = r"(?:nvcc|cl|clang-cl|nasm|yasm|as|gfortran)(?:\.exe)?"
+_UNSUPPORTED_COMPILERS = ("nvcc", "cl", "clang-cl", "nasm", "yasm", "as", "gfortran")
 _DROPPED_WITH_VALUE = (
     "-o --output -MF -MT -MQ -MJ --serialize-diagnostics -include-pch -dumpdir -dumpbase -aux-info "
     "-dependency-file"
 ).split()
-# Whatever writes a file, stops early, or changes how errors are printed.
-_DROPPED = (
-    r"-[cSE]|-o.+|--output=.*|-M(?:M?D?|[PG]|[FTQJ].+)|-Wp,-M.*|--?save-temps.*|-gsplit-dwarf|--coverage|-ftest-coverage"
-    r"|-fprofile-arcs|-fdump-.*|-fopt-info.*|-ftime-trace.*|-fstack-usage|-fcallgraph-info.*|-fsave-optimization-record.*"
-    r"|-Wfatal-errors|-fmax-errors=.*|-ferror-limit=.*|-f(?:no-)?(?:color-)?diagnostics(?:-color|-format)?(?:=.*)?"
-    r"|-fmessage-length=.*|-Winvalid-pch|-emit-pch|-fdeps-.*"
+_DROPPED = re.compile(
+    r"""# What is made, and where: -c, -oa.o
+        -[cSE] | -o.+ | --output=.* | -emit-pch | -Winvalid-pch
+        # Lists of dependencies: -MMD, -MFa.d
+      | -M(?:M?D? | [PG] | [FTQJ].+) | -Wp,-M.* | -fdeps-.*
+        # Other files written on the side: -save-temps=obj
+      | --?save-temps.* | -gsplit-dwarf | --coverage | -ftest-coverage | -fprofile-arcs | -fdump-.*
+      | -fopt-info.* | -ftime-trace.* | -fstack-usage | -fcallgraph-info.* | -fsave-optimization-record.*
+        # Stopping early: -fmax-errors=1
+      | -Wfatal-errors | -fmax-errors=.* | -ferror-limit=.*
+        # How errors are printed: -fdiagnostics-color=always
+      | -f(?:no-)?(?:color-)?diagnostics(?:-color|-format)?(?:=.*)? | -fmessage-length=.*
+    """,
+    re.X,
 )
 _PATH_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros")
 _DEEPEST_RESPONSE_FILE = 8
@@ -39,7 +47,9 @@ class Unit(NamedTuple):
     @property
     def is_supported(self) -> bool:
         is_c_family = suffix_of(self.file) in (*CPP_SUFFIXES, ".c")
-        return is_c_family and not re.fullmatch(_UNSUPPORTED_COMPILER, os.path.basename(self.compiler))
+        return (
+            is_c_family and os.path.basename(self.compiler).removesuffix(".exe") not in _UNSUPPORTED_COMPILERS
+        )
 
 
 def load(path: str, extra_flags: tuple[str, ...]) -> list[Unit]:
@@ -91,6 +101,7 @@ def _unit(entry: object, folder: str, extra: tuple[tuple[str, bool], ...]) -> Un
 
 
 def _expanded(words: list[str], directory: str, depth: int = 0) -> Iterator[str]:
+    """The words, with each response file (`@flags.rsp`) replaced by its own."""
     for word in words:
         if word.startswith("@") and depth < _DEEPEST_RESPONSE_FILE:
             with open(os.path.join(directory, word[1:]), errors="surrogateescape") as file:
@@ -100,6 +111,7 @@ def _expanded(words: list[str], directory: str, depth: int = 0) -> Iterator[str]
 
 
 def _flags(words: list[str], directory: str, source: str) -> Iterator[tuple[str, bool]]:
+    """The arguments to keep, each with whether it is an absolute path."""
     # CMake passes a precompiled header to clang as `-Xclang -include -Xclang PATH`.
     wrapped = {
         at
@@ -109,9 +121,8 @@ def _flags(words: list[str], directory: str, source: str) -> Iterator[tuple[str,
     remaining = (
         word for at, word in enumerate(words) if not (word == "-Xclang" and {at - 1, at + 1} & wrapped)
     )
-    silenced = (
-        "-w" in words
-    )  # Dropped, since it would also hide the marks that show which checks were compiled.
+    # `-w` is dropped, since it would also hide the marks that show which checks were compiled.
+    silenced = "-w" in words
     for word in remaining:
         option = next((option for option in _PATH_OPTIONS if word.startswith(option)), None)
         if word in _DROPPED_WITH_VALUE:
@@ -124,7 +135,7 @@ def _flags(words: list[str], directory: str, source: str) -> Iterator[tuple[str,
         elif silenced and (word == "-w" or word.startswith("-Werror")):
             continue
         elif word.startswith("-"):
-            if word != "--" and not re.fullmatch(_DROPPED, word):
+            if word != "--" and not _DROPPED.fullmatch(word):
                 yield word, False
         elif os.path.realpath(os.path.join(directory, word)) != source:
             yield word, False

@@ -1,6 +1,7 @@
 """A stand-in for the file system, in which trials are compiled. The user's tree is never touched.
 
-Each folder of the project is real in it and each file a symlink, so that `#include "../x.h"` stays inside.
+It is a temporary folder that repeats the project's absolute path: `/src/a.h` is `BASE/src/a.h`. Each folder
+is a real one and each file a symlink to the original, so that `#include "../x.h"` stays inside.
 """
 
 import os
@@ -43,6 +44,7 @@ class Mirror:
         return True
 
     def put(self, path: str, data: bytes) -> None:
+        """Make `data` the mirror's version of a file."""
         if not project.is_inside(os.path.realpath(os.path.dirname(self.base + path)), self.base):
             return  # Behind a link to the real tree. The file then counts as not compiled.
         with suppress(FileNotFoundError):
