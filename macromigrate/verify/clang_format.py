@@ -61,7 +61,8 @@ class ClangFormat:
         pieces = [source.encode(piece).decode("latin-1") for piece in _pieces(source.text, regions)]
         text, bounds, at = "".join(pieces), [], 0
         for index, piece in enumerate(pieces):
-            bounds += [(at, at + len(piece))] * (index % 2)
+            if index % 2:
+                bounds.append((at, at + len(piece)))
             at += len(piece)
         ranges = [
             f"--{name}={value}"

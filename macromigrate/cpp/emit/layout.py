@@ -8,10 +8,16 @@ from macromigrate.cpp.syntax.literals import split_at_spaces
 from macromigrate.model import Part
 
 HANG = 4
+STEP = 2
 _NARROWEST = 24
 _NEVER_FITS = 1 << 20
-_BREAK_TOKEN = (
-    r'[(\[{]|[)\]}]|, |(?<=")(?= ")| (?:\|\||&&|[=!<>]=|<<|[-<>+*/%|&?:=]) |(?<=[\w)])(?:\.|->)(?=[^\W\d])'
+_BREAK_TOKEN = re.compile(
+    r"""[(\[{] | [)\]}] | ,[ ]
+      | (?<=")(?=[ ]")                                            # "adjacent" "literals"
+      | [ ](?:\|\||&&|[=!<>]=|<<|[-<>+*/%|&?:=])[ ]               # a + b
+      | (?<=[\w)])(?:\.|->)(?=[^\W\d])                            # a.b, a->b
+    """,
+    re.X,
 )
 # The loosest operator is the best place to break.
 _RANKS = {",": 0, "?": 0, ":": 0, "=": 0, "||": 1, "&&": 2, "|": 3, "&": 3, "<<": 5, "": 6, ".": 18, "->": 18}
@@ -21,17 +27,19 @@ _RANKS.update(
 _AFTER_OPENING, _PER_LEVEL = 7, 10
 
 
-class Call:
-    """`name(operands..., wrapper(message...))`. The wrapper may be empty."""
+class Call(NamedTuple):
+    """`name(operands..., wrapper(message...))`. The wrapper may be empty.
 
-    def __init__(
-        self, name: str, operands: list[str], wrapper: str, message: list[Part], shortest_first_literal: int
-    ) -> None:
-        self.name = name
-        self.operands = operands
-        self.wrapper = wrapper
-        self.message = message
-        self.shortest_first_literal = shortest_first_literal
+    `bound` pairs a parameter with an operand. The call then stands in a lambda that is called at once:
+    `[&](const auto& lhs, const auto& rhs) { call; }(left, right);`
+    """
+
+    name: str
+    operands: list[str]
+    wrapper: str
+    message: list[Part]
+    shortest_first_literal: int
+    bound: tuple[tuple[str, str], ...] = ()
 
 
 class _Break(NamedTuple):
@@ -44,7 +52,7 @@ class _Break(NamedTuple):
 
 def _breaks(code: str) -> list[_Break]:
     breaks, open_brackets = [], [-1]
-    for match in re.finditer(_BREAK_TOKEN, code):
+    for match in _BREAK_TOKEN.finditer(code):
         token, (start, end) = match[0].strip(), match.span()
         if token in ("(", "[", "{"):
             open_brackets.append(start)
@@ -102,10 +110,15 @@ def _wrap_line(line: str, column: int, tail: int, width: int) -> list[str]:
         elif chosen.opening < 0 and text.startswith("<<", chosen.resume):
             column = first + min(text.find("<<"), _NARROWEST)
         else:
-            column = aligned + HANG * chosen.hangs
+            column = aligned + HANG if chosen.hangs else aligned
         column = min(column, max(first, width - _NARROWEST))
         start, index = chosen.resume, best + 1
     return [*lines, " " * column + text[start:]]
+
+
+def without_spaces(text: str) -> str:
+    """For comparing code before and after it is laid out."""
+    return "".join(text.split())
 
 
 def _is_directive(line: str) -> bool:
@@ -129,7 +142,17 @@ class Layout:
         self.message_length = _length(self.flat_message)
 
     def lines(self, column: int, indent: int) -> list[str]:
-        """The call and its semicolon, starting at `column` on a line indented by `indent`."""
+        """The statement, starting at `column` on a line indented by `indent`."""
+        if not self.call.bound:
+            return self._call(column, indent)
+        parameters = ", ".join(f"const auto& {name}" for name, _ in self.call.bound)
+        first, *rest = self._call(indent + STEP, indent + STEP)
+        operands = ", ".join(operand for _, operand in self.call.bound)
+        closing = self._wrapped(operands, indent + len("}("), ");")
+        closing[0] = " " * indent + "}(" + closing[0].lstrip()
+        return [f"[&]({parameters}) {{", " " * (indent + STEP) + first, *rest, *closing]
+
+    def _call(self, column: int, indent: int) -> list[str]:
         call, width = self.call, self.width
         name, operands, wrapper = call.name, call.operands, call.wrapper
         message = f"{wrapper}({self.flat_message}));" if wrapper else f"{self.flat_message});"

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from macromigrate.cpp.emit.layout import Call, Layout
+from macromigrate.cpp.emit.layout import STEP, Call, Layout, without_spaces
 from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.syntax.arguments import RAW_BREAK
 from macromigrate.cpp.syntax.lexing import code_before, tokens_hiding_code
@@ -13,7 +13,6 @@ from macromigrate.model import Edit
 from macromigrate.text.source import Source
 
 TAB = 4
-_STEP = 2
 _LOOK_AROUND = 1000  # Along a line, which may be a whole file long.
 _BACKSLASH_AHEAD = re.compile(r"[ \t]*(?=\\\n)")
 
@@ -28,10 +27,11 @@ def displaced_comments(original: str, call: Call) -> list[str]:
     if not comments:
         return []
     carriers = [*call.operands, *(part.text for part in call.message if part.is_value)]
-    carried = Counter("".join(comment.split()) for text in carriers for comment in comments_in(text))
+    carriers += (operand for _, operand in call.bound)
+    carried = Counter(without_spaces(comment) for text in carriers for comment in comments_in(text))
     displaced = []
     for comment in comments:
-        key = "".join(comment.split())
+        key = without_spaces(comment)
         carried[key] -= 1
         if carried[key] < 0:
             displaced.append(comment)
@@ -81,7 +81,7 @@ class Placement:
         frame = self._braces() if braces else _Frame(start, self.indent, [], [])
         if guard:
             frame = self._in_directives(frame, guard) if guard.startswith("#") else self._in_if(frame, guard)
-        indent = frame.indent if frame.opening or self.starts_line else frame.indent + _STEP
+        indent = frame.indent if frame.opening or self.starts_line else frame.indent + STEP
         call_lines = Layout(call, self.width).lines(indent, indent)
         first = around[0] + call_lines[0]
         # A linter looks for its marker on the statement's first line.
@@ -99,14 +99,14 @@ class Placement:
         previous = code_before(text, self.start)
         # The brace joins the `if`, unless a comment or a directive stands between them.
         if not self.starts_line or self.site.define or self.site.code[previous - 1] != text[previous - 1]:
-            return _Frame(self.start, indent + _STEP, ["{"], [" " * indent + "}"])
+            return _Frame(self.start, indent + STEP, ["{"], [" " * indent + "}"])
         outer = min(indent, len(self._margin_at(self.source.line_start(previous)).expandtabs(TAB)))
-        return _Frame(previous, indent if outer < indent else indent + _STEP, [" {"], [" " * outer + "}"])
+        return _Frame(previous, indent if outer < indent else indent + STEP, [" {"], [" " * outer + "}"])
 
     def _in_if(self, frame: _Frame, guard: str) -> _Frame:
         margin = " " * frame.indent
         opening = [*frame.opening, f"{margin if frame.opening else ''}{guard} {{"]
-        return _Frame(frame.start, frame.indent + _STEP, opening, [margin + "}", *frame.closing])
+        return _Frame(frame.start, frame.indent + STEP, opening, [margin + "}", *frame.closing])
 
     def _in_directives(self, frame: _Frame, guard: str) -> _Frame:
         """Each directive needs a line of its own."""
@@ -124,7 +124,7 @@ class Placement:
     def _own_line_indent(self) -> int:
         before = self.site.code[max(self.line_start, self.start - _LOOK_AROUND) : self.start]
         follows_statement = "{" not in before and before.rstrip().endswith(";")
-        return self.indent if follows_statement else self.indent + _STEP
+        return self.indent if follows_statement else self.indent + STEP
 
     def _is_crowded(self, call: Call) -> bool:
         """An earlier check on this line will move this one to a column that we cannot know."""
@@ -152,7 +152,7 @@ class Placement:
         line_end = own_end if source.text[own_end - 1] == "\\" else self.line_start - 1
         continued = line_end > 0 and source.text[line_end - 1] == "\\"
         column = min(source.column(line_end) - 2, self.width + 1) if continued else 0
-        widths = [len(line) + self.column * (index == 0) for index, line in enumerate(lines)]
+        widths = [self.column + len(lines[0]), *map(len, lines[1:])]
         column = max(column, min(max(widths), self.width) + 1)
         padded = [line + " " * max(column - width, 1) for line, width in zip(lines, widths, strict=True)]
         if gap := _BACKSLASH_AHEAD.match(source.text, end):

@@ -2,15 +2,24 @@
 
 import re
 
-from macromigrate.cpp.emit.layout import Call
+from macromigrate.cpp.emit.layout import Call, without_spaces
 from macromigrate.cpp.syntax.expressions import STRING_LITERALS
 from macromigrate.cpp.syntax.lexing import mask, split_arguments
 from macromigrate.model import Leave
+from macromigrate.text.brackets import closing_parenthesis
 
-_PLACEHOLDER = re.compile(r'%(?:"\s*")?(%?)')
+_PERCENT = re.compile(
+    r"""% (?:"\s*")?      # The literal may be split here: "100%" "% sure"
+        (?P<escaped>%?)
+    """,
+    re.X,
+)
 
 
 def check_replacement(text: str, call: Call, has_format: bool) -> None:
+    """Raise Leave unless the laid-out statement `text` still says what `call` does."""
+    if call.bound:
+        text = _call_in_lambda(text, call)
     code = mask(text)
     try:
         spans, end = split_arguments(code, len(call.name), len(code))
@@ -22,10 +31,23 @@ def check_replacement(text: str, call: Call, has_format: bool) -> None:
     if code[end:] != ";" or len(operands) != len(call.operands) or len(message) != len(call.message):
         raise Leave("self-check", "its arguments do not split as they were written")
     for (start, end), operand in zip(operands, call.operands, strict=True):
-        if text[start:end] != operand and "".join(text[start:end].split()) != "".join(operand.split()):
+        if text[start:end] != operand and without_spaces(text[start:end]) != without_spaces(operand):
             raise Leave("self-check", "an operand changed")
     if has_format:
         start, end = message[0]
-        placeholders = _PLACEHOLDER.findall(text, start, end).count("")
+        placeholders = _PERCENT.findall(text, start, end).count("")
         if placeholders != len(message) - 1 or not STRING_LITERALS.fullmatch(code, start, end):
             raise Leave("self-check", "its placeholders do not match its values")
+
+
+def _call_in_lambda(text: str, call: Call) -> str:
+    """The body of `[&](parameters) { body }(operands);`, once the operands are seen to be whole."""
+    code = mask(text)
+    start = code.index(call.name, code.index("{"))
+    end = closing_parenthesis(code, start) + len(");")
+    operands = ",".join(operand for _, operand in call.bound)
+    if without_spaces(text[end:]) != without_spaces(f"}}({operands});"):
+        raise Leave("self-check", "an operand changed")
+    if closing_parenthesis(code, end) != len(code) - len(");"):
+        raise Leave("self-check", "its brackets do not balance")
+    return text[start:end]

@@ -10,35 +10,55 @@ from macromigrate.text.source import Source, Span, splice
 # Source.text holds no CR, so it can stand for a line break inside a raw string, which must not be indented.
 RAW_BREAK = "\r"
 _LINE_BREAK = re.compile(
-    r"(?<=[(\[])[ \t]*\n\s*|\s*\n\s*(?=[)\]]|\.\w|->)|(?<=\.)\n\s*|(?<=->)\n\s*|(\s*\n\s*)"
+    r"""(?<=[(\[]) [ \t]*\n\s*          # After an opening bracket,
+      | \s*\n\s* (?=[)\]] | \.\w | ->)  # before a closing one or a member,
+      | (?:(?<=\.)|(?<=->)) \n\s*       # and inside `a.b`, a break stands for nothing.
+      | (?P<space>\s*\n\s*)
+    """,
+    re.X,
+)
+_STATEMENT_ON_OWN_LINE = re.compile(
+    r""";\s*\n        # [&] { a();⏎
+      | \n[^{]*;      # [&] {⏎ a(); }
+    """,
+    re.X,
 )
 
 
 def argument_text(source: Source, span: Span, nested: Sequence[Edit]) -> str:
-    """An argument on one line and without line comments, unless it holds statements."""
+    """An argument on one line and without line comments, unless it holds statements, as a lambda may.
+
+    `nested` holds the rewrites of checks that stand inside this one.
+    """
     start, end = span
     inside = nested and [edit for edit in nested if start <= edit.start < end]
     text = splice(source.text, inside, start, end) if inside else source.text[start:end]
     if "\n" not in text:
         return text
-    keeps_lines = bool(inside) or bool(re.search(r";\s*\n|\n[^{]*;", mask(text)))
+    if inside or _STATEMENT_ON_OWN_LINE.search(mask(text)):
+        return _dedented(_with_plain_breaks(text, keeps_comments=True))
+    text = _with_plain_breaks(text, keeps_comments=False)
+    return _LINE_BREAK.sub(lambda gap: " " if gap["space"] else "", text)
+
+
+def _with_plain_breaks(text: str, keeps_comments: bool) -> str:
+    """Without continuation backslashes, and with no line break left inside a literal."""
     edits = []
     for token in tokens_hiding_code(text):
-        first = token[0][0]
-        if first == '"':
-            kept = (
-                token[0].replace("\n", RAW_BREAK)
-                if token[1] is not None
-                else re.sub(r"\\[ \t]*\n", "", token[0])
-            )
+        written = token[0]
+        if written.startswith('"'):
+            is_raw = token[1] is not None
+            kept = written.replace("\n", RAW_BREAK) if is_raw else re.sub(r"\\[ \t]*\n", "", written)
             edits.append(Edit(*token.span(), kept))
-        elif first == "\\":
+        elif written.startswith("\\"):
             edits.append(Edit(*token.span(), "\n"))
-        elif first == "/" and not keeps_lines and (token[0][1] == "/" or "\n" in token[0]):
+        elif written.startswith("/") and not keeps_comments and (written[1] == "/" or "\n" in written):
             edits.append(Edit(*token.span(), " "))
-    text = splice(text, edits)
-    if not keeps_lines:
-        return _LINE_BREAK.sub(lambda gap: " " if gap[1] else "", text)
+    return splice(text, edits)
+
+
+def _dedented(text: str) -> str:
+    """The lines after the first, less the margin that they share. Directives have none."""
     first_line, *lines = (
         line.rstrip().expandtabs(4) if '"' not in line else line.rstrip() for line in text.split("\n")
     )

@@ -5,7 +5,18 @@ import re
 from macromigrate.cpp.syntax.expressions import STRING_LITERALS
 from macromigrate.cpp.syntax.lexing import mask, tokens_hiding_code
 
-_NUMERIC_ESCAPE = r"(?<!\\)(?:\\\\)*\\[0-7xuUoN]"
+_NUMERIC_ESCAPE = re.compile(
+    r"""(?<!\\) (?:\\\\)*   # Backslashes in pairs escape only each other.
+        \\[0-7xuUoN]        # \045, \x25, \u0025
+    """,
+    re.X,
+)
+_CHARACTER = re.compile(
+    r"""' (?: [^\\']          # 'a'
+            | \\[^0-7xuU]     # '\n', but no numeric escape
+        ) '""",
+    re.X,
+)
 _PLAIN = re.compile(r'"[^"\\]*"')
 
 
@@ -20,7 +31,7 @@ def literal_text(source: str, keep_numeric_escapes: bool = False) -> str | None:
     """
     if _PLAIN.fullmatch(source):
         return source[1:-1]
-    if re.fullmatch(r"'(?:[^\\']|\\[^0-7xuU])'", source):
+    if _CHARACTER.fullmatch(source):
         return '\\"' if source == "'\"'" else source[1:-1].replace("\\'", "'")
     if not source.endswith('"') or not STRING_LITERALS.fullmatch(mask(source)):
         return None
@@ -29,7 +40,7 @@ def literal_text(source: str, keep_numeric_escapes: bool = False) -> str | None:
         if token[1] is not None:
             text += escape(token[0][len(token[1]) + 2 : -len(token[1]) - 2])
         elif token[0].startswith('"'):
-            if "\\" in token[0] and re.search(_NUMERIC_ESCAPE, token[0]) and not keep_numeric_escapes:
+            if "\\" in token[0] and _NUMERIC_ESCAPE.search(token[0]) and not keep_numeric_escapes:
                 return None
             text += token[0][1:-1]
     return text
