@@ -34,7 +34,8 @@ def main(arguments: Namespace) -> int:
         for entry in entries(result)
         if entry.code != REWRITE
     ]
-    sys.stderr.write("".join(left) + "\n" * bool(left))
+    if left:
+        sys.stderr.write("".join(left) + "\n")
     if writes and (len(session.summary.changed) <= _MOST_FILES_NAMED or len(arguments.paths) > 1):
         extra += (
             f"{printable(path)}: changed {count(number, 'check')}" for path, number in session.summary.changed

@@ -21,6 +21,7 @@ def main(arguments: Namespace) -> int:
         f"Why: {reason.why}",
         f"What to do: {reason.advice}",
     ]
-    paragraphs += ["--unsafe-fixes rewrites such checks anyway."] * reason.unsafe
+    if reason.unsafe:
+        paragraphs.append("--unsafe-fixes rewrites such checks anyway.")
     print("\n\n".join(textwrap.fill(paragraph, 80, break_on_hyphens=False) for paragraph in paragraphs))
     return 0

@@ -72,8 +72,10 @@ def _test(names: list[str], files: dict[str, RuleFile], user_paths: tuple[str, .
                 raise UsageError(f"{key}: there is no [[example]] to run")
             for number, example in enumerate(file.example, 1):
                 problem = run_example(file, example, (*user_paths, key) if is_path else user_paths)
-                passed, failed = passed + (not problem), failed + bool(problem)
-                if problem:
+                if not problem:
+                    passed += 1
+                else:
+                    failed += 1
                     print(f"{key}: example {number} failed\n{textwrap.indent(problem, '  ')}")
     print(f"{count(passed, 'example')} passed, {failed} failed")
-    return int(bool(failed))
+    return 1 if failed else 0

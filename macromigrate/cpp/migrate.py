@@ -37,6 +37,11 @@ from macromigrate.ruleset.rulebook import Rulebook
 from macromigrate.text.source import Source
 from macromigrate.text.suppressions import CheckFilter
 
+# What follows a statement: `else`, the `while` of a `do`, or the end of a #define.
+_AFTER_STATEMENT = r"(?x) \s* (?: (?P<keyword> else | while ) \b | (?P<end> \Z ) )?"
+# `\"` after a byte that is not UTF-8.
+_BACKSLASH_AFTER_RAW_BYTE = r'(?x) \\ (?<= [\udc80-\udcff] . ) "'
+
 
 class CppMigrator:
     """What all files of one run and one set of settings share."""
@@ -82,7 +87,7 @@ class _Found:
 
 def _refuse_ambiguous_backslashes(source: Source) -> None:
     """In GBK and Shift-JIS a character can end in the byte of a backslash, and so hide a closing quote."""
-    for suspect in () if source.text.isascii() else re.finditer(r'\\(?<=[\udc80-\udcff].)"', source.text):
+    for suspect in () if source.text.isascii() else re.finditer(_BACKSLASH_AFTER_RAW_BYTE, source.text):
         line = source.text[source.line_start(suspect.start()) : source.line_end(suspect.start())]
         if any(
             token[0][0] == '"' and token.end() == len(line) and line[-1] != '"'
@@ -243,11 +248,9 @@ class _FileMigration:
         """Whether, without braces, a guard or the target's own `if` could take or lose an `else`."""
         if not (guard or self.shared.target.expands_to_if):
             return False
-        following = re.compile(r"\s*(?:(else|while)\b|(\Z))?").match(
-            site.code, statement.end, site.scopes.root.end
-        )
-        ends_define = bool(site.define and following and following[2] is not None)
-        return ends_define or (statement.unbraced and bool(guard or (following and following[1])))
+        following = re.compile(_AFTER_STATEMENT).match(site.code, statement.end, site.scopes.root.end)
+        ends_define = bool(site.define and following and following["end"] is not None)
+        return ends_define or (statement.unbraced and bool(guard or (following and following["keyword"])))
 
     def _support(self) -> list[Edit]:
         if not self.edits:

@@ -8,10 +8,20 @@ from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.cpp.syntax.literals import literal_text
 from macromigrate.model import Leave, Part
 
-CONVERSION = r"%(?:%|[-+ #0]*\d*(?:\.\d*)?(?:hh?|ll?|[Ljztq])?[diouxXeEfFgGcsp])"
+# `%%`, `%s` or `%-8.2lf`
+CONVERSION = r"""(?x: %% | %
+    [-+ #0]* \d* (?: \.\d* )?  # Flags, width and precision.
+    (?: hh? | ll? | [Ljztq] )?  # Length.
+    [diouxXeEfFgGcsp] )"""
 INTEGER_LETTERS = "diouxX"
-_WIDTH_MACRO = r'"\s*PRI([diouxX])(?:LEAST|FAST)?(?:\d+|MAX|PTR)\b\s*("?)'
-_UNSUPPORTED = r"%[-+ #0\d.]*(?:[*$]|[hlL]*[aAmn'])"
+# The `" PRId64 "` of `"%" PRId64 " rows"`.
+_WIDTH_MACRO = r"""(?x) " \s*
+    PRI (?P<letter> [diouxX] ) (?: LEAST | FAST )? (?: \d+ | MAX | PTR ) \b
+    \s* (?P<goes_on> "? )"""
+# `%*d`, `%1$s`, `%a`, `%m`, `%n` and `%'d`
+_UNSUPPORTED = r"(?x) % [-+ #0\d.]* (?: [*$] | [hlL]* [aAmn'] )"
+# A percent sign written as `\045` or `\x25`.
+_ESCAPED_PERCENT = r"(?x) \\ (?: 0?45 | x0*25 )"
 _NOT_FOR = {
     "s": ("integer", "real", "char", "bool", "enum", "string", "view"),
     **dict.fromkeys(INTEGER_LETTERS + "c", ("real", "string", "view", "array")),
@@ -23,13 +33,15 @@ def read_format(arguments: list[str], evidence: Evidence, type_safe: bool) -> li
     """`type_safe` is tinyformat, which prints any type under any conversion."""
     source, *values = arguments
     if "PRI" in source:  # Spelled with the length `q`, which stands for whatever that macro would give.
-        source = re.sub(_WIDTH_MACRO, lambda macro: "q" + macro[1] + ("" if macro[2] else '"'), source)
+        source = re.sub(
+            _WIDTH_MACRO, lambda macro: "q" + macro["letter"] + ("" if macro["goes_on"] else '"'), source
+        )
     text = literal_text(source, keep_numeric_escapes=True)
     if text is None:
         if values or ("%" in source and "(" not in mask(source) and "+" not in mask(source)):
             raise Leave("unreadable-format")
         return [Part(source, True)]
-    if re.search(r"\\(?:0?45|x0*25)", text) or any(
+    if re.search(_ESCAPED_PERCENT, text) or any(
         "__VA_" in value or value.endswith("...") for value in values
     ):
         raise Leave("unreadable-format")

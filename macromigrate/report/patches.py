@@ -68,5 +68,5 @@ def write_series(folder: str, files: list[FileDiff], max_files: int, max_lines: 
         with open(path, "xb") as out:
             out.write(os.fsencode(subject) + b"".join(file.diff for file in patch))
         added = sum(file.added_lines for file in patch)
-        excess = " (one file alone passes --max-lines)" * (added > max_lines)
+        excess = " (one file alone passes --max-lines)" if added > max_lines else ""
         yield f"{printable(path)}: {count(len(patch), 'file')}, {count(added, 'added line')}{excess}"

@@ -29,9 +29,10 @@ class Summary:
         self.dependants: dict[str, dict[str, list[int]]] = {}
 
     def add(self, result: FileResult) -> None:
-        self.files += not result.skipped
         if result.skipped:
             self.skipped[result.skipped] += 1
+        else:
+            self.files += 1
         if result.error:
             self.errors.append(result)
         elif result.findings and result.changed:
@@ -39,7 +40,8 @@ class Summary:
         for finding in result.findings:
             if finding.reason:
                 self.left[finding.reason] += 1
-                self.messages_added += bool(finding.edit and not result.error)
+                if finding.edit and not result.error:
+                    self.messages_added += 1
                 if finding.flags:
                     self.flags.setdefault(finding.reason, {})[finding.flags] = None
             elif not result.error:
@@ -61,7 +63,8 @@ class Summary:
     def statistics(self) -> Iterator[str]:
         rows = [(number, f"rewrite {macro}") for macro, number in self.rewritten.most_common()]
         rows += [(number, f"leave   {reason}") for reason, number in self.left.most_common()]
-        rows += [(self.unused_ignores, "unused-ignore")] * bool(self.unused_ignores)
+        if self.unused_ignores:
+            rows.append((self.unused_ignores, "unused-ignore"))
         return (f"{number:7}  {label}" for number, label in rows)
 
     def lines(self, wrote: bool, paint: Painter) -> Iterator[str]:
@@ -79,9 +82,10 @@ class Summary:
         for name, number in self.left.most_common():
             reason = reasons()[name]
             yield f"{number:,} left as {paint('yellow', name)}: {reason.summary}."
-            yield f"  {reason.advice}" + " --unsafe-fixes rewrites it anyway." * (
-                reason.unsafe and "--" not in reason.advice
-            )
+            if reason.unsafe and "--" not in reason.advice:
+                yield f"  {reason.advice} --unsafe-fixes rewrites it anyway."
+            else:
+                yield f"  {reason.advice}"
             # The longest holds the others, when one project has several headers to trust.
             for flags in sorted(self.flags.get(name, ()), key=len, reverse=True)[:_MOST_PLACES]:
                 yield f"    {printable(flags)}"
@@ -89,13 +93,13 @@ class Summary:
             yield "`macromigrate explain REASON` says more."
 
     def _verdict(self, wrote: bool) -> str:
-        left = f"; {self.left.total():,} left" * bool(self.left)
-        failed = f"; {count(len(self.errors), 'file')} failed" * bool(self.errors)
+        left = f"; {self.left.total():,} left" if self.left else ""
+        failed = f"; {count(len(self.errors), 'file')} failed" if self.errors else ""
         if not self.changed:
             return f"Nothing to rewrite in {count(self.files, 'file')}{left}{failed}."
-        added = f" and {'added' if wrote else 'add'} {count(self.messages_added, 'message')}" * bool(
-            self.messages_added
-        )
+        added = ""
+        if self.messages_added:
+            added = f" and {'added' if wrote else 'add'} {count(self.messages_added, 'message')}"
         verb = "Rewrote" if wrote else "Would rewrite"
         checks, files = count(self.rewritten.total(), "check"), count(len(self.changed), "file")
         return f"{verb} {checks}{added} in {files}{left}{failed}."

@@ -13,7 +13,12 @@ from macromigrate.text.source import Source
 
 # These must stay first, whatever their names sort as.
 _PRECOMPILED = ("stdafx", "pch", "precompiled", "config")
-_IF_CPLUSPLUS = r"#\s*(?:ifdef\s+|if\s+defined[\s(]+)__cplusplus\W*"
+# `#ifdef __cplusplus` or `#if defined(__cplusplus)`
+_IF_CPLUSPLUS = r"(?x) \# \s* (?: ifdef \s+ | if \s+ defined [\s(]+ ) __cplusplus \W*"
+# The `//` lines that end a text, after a blank line.
+_CLOSING_COMMENTS = r"(?x) (?<= \n\n ) (?: // .* \n )+ \Z"
+# `///`, `/**` or `/*!` at the start of a line, and not a rule of slashes or stars.
+_DOCUMENTATION = r"(?x) (?<= \n ) (?: /// | /\*[*!] ) (?! [/*] )"
 
 
 def _stem(path: str) -> str:
@@ -130,11 +135,8 @@ class Includes:
         # With no include to go by: below any #if block of them, and below what configures them.
         last = includes[-1][0] if includes else self.preamble[-1] if self.preamble else None
         at = self._below(last) if last else self._after_licence()
-        return (
-            at,
-            "\n" * (at > 0 and self.source.text[at - 2 : at] != "\n\n"),
-            "\n" * (self.source.text[at : at + 1] != "\n"),
-        )
+        before = "" if at == 0 or self.source.text.endswith("\n\n", 0, at) else "\n"
+        return at, before, "" if self.source.text.startswith("\n", at) else "\n"
 
     def _must_lead(self, header: str) -> bool:
         if header[0] != '"':
@@ -155,9 +157,7 @@ class Includes:
         line_start = self.source.line_start(directive.start)
         if line_start != self.file.masked.rfind("\n", 0, directive.start) + 1:
             return self._below(directive)
-        comments = re.search(
-            r"(?<=\n\n)(?://.*\n)+\Z", self.source.text[max(line_start - 2000, 0) : line_start]
-        )
+        comments = re.search(_CLOSING_COMMENTS, self.source.text[max(line_start - 2000, 0) : line_start])
         is_licence = comments and self.source.text[:line_start].count("#") == comments[0].count("#")
         return line_start - len(comments[0]) if comments and not is_licence else line_start
 
@@ -173,7 +173,7 @@ class Includes:
             if not self.source.text[at:end].strip() and self.source.text[:at].strip():
                 break
             at = end + 1
-        documentation = re.search(r"(?<=\n)(?:///|/\*[*!])(?![/*])", self.source.text[:at])
+        documentation = re.search(_DOCUMENTATION, self.source.text[:at])
         is_own = (
             documentation
             and self.source.text[at : at + 1] != "\n"

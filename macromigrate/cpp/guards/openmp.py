@@ -9,9 +9,17 @@ from macromigrate.text.brackets import closing_parenthesis
 from macromigrate.text.search import find_pattern
 from macromigrate.text.source import Ranges, Span
 
-# Every directive but these few governs the statement after it.
-_OPENS_REGION = r"omp\s+(?!barrier|flush|task(?:wait|yield)|declare|threadprivate|cancel|requires|end\b)"
-_STATEMENT_HEAD = r"\s*+(?:(?:for|while|switch|(if)(?:\s+constexpr)?)\s*(\()|(?:do|try)\b|(\{))?"
+# `omp parallel for`. Every directive but these few governs the statement after it.
+_OPENS_REGION = r"""(?x: omp \s+
+    (?! barrier | flush | taskwait | taskyield | declare | threadprivate | cancel | requires | end\b ))"""
+# The rest of `_Pragma("omp parallel")`.
+_AFTER_PRAGMA_OPERATOR = rf"""(?x: \s* \( \s* " {_OPENS_REGION} [^"]* " \s* \) )"""
+# `for (`, `if constexpr (`, `do` or `{`. It is empty before a plain statement.
+_STATEMENT_HEAD = r"""(?x) \s*+ (?:
+    (?: for | while | switch | (?P<if> if ) (?: \s+ constexpr )? ) \s* (?P<parenthesis> \( )
+    | (?: do | try ) \b
+    | (?P<brace> \{ )
+)?"""
 
 
 def regions(file: CppFile) -> Ranges:
@@ -29,7 +37,7 @@ def _region_starts(file: CppFile) -> Iterator[int]:
             r"#\s*pragma\s+" + _OPENS_REGION, file.masked[each.start : each.end]
         ):
             yield each.end
-    for pragma in find_pattern(file.text, "_Pragma", r'\s*\(\s*"' + _OPENS_REGION + r'[^"]*"\s*\)'):
+    for pragma in find_pattern(file.text, "_Pragma", _AFTER_PRAGMA_OPERATOR):
         if file.masked[pragma.start()] == "_":
             yield pragma.end()
             if define := file.define_at(pragma.start()):
@@ -41,17 +49,18 @@ def _statement_end(scopes: Scopes, at: int) -> int:
     """The end of the statement that starts at `at`, with its unbraced bodies and its `else`."""
     code, limit, open_ifs = scopes.code, scopes.root.end, 0
     while at < limit and (head := re.compile(_STATEMENT_HEAD).match(code, at, limit)):
-        if head[2]:
-            open_ifs += bool(head[1])
-            at = closing_parenthesis(code, head.start(2)) + 1
+        if head["parenthesis"]:
+            if head["if"]:
+                open_ifs += 1
+            at = closing_parenthesis(code, head.start("parenthesis")) + 1
             continue
-        if not head[3] and head[0].strip():
+        if not head["brace"] and head[0].strip():
             at = head.end()
             continue
-        at = head.start(3) if head[3] else at
+        at = head.start("brace") if head["brace"] else at
         while token := re.compile(r"[;{]").search(code, at, limit):
             at = scopes.closing.get(token.start(), limit if token[0] == "{" else token.start()) + 1
-            if token[0] == ";" or head[3]:
+            if token[0] == ";" or head["brace"]:
                 break
         else:
             return limit

@@ -20,18 +20,25 @@ from macromigrate.text.brackets import opening_parenthesis
 from macromigrate.text.search import holds
 from macromigrate.text.source import Ranges
 
-_DEVICE = (
-    r"__device__|__global__|\b(?:[A-Z\d]+_)*(?:HOST_?)?(?:DEVICE|DEV(?=_INLINE))"
-    r"(?:_(?:FUNC|FUNCTION|INLINE|FORCEINLINE))?\b"
-)
+# `__device__`, and the macros that stand for it, such as HOSTDEVICE and XGBOOST_DEV_INLINE.
+_DEVICE = r"""(?x: __device__ | __global__
+    | \b (?: [A-Z\d]+_ )* (?: HOST_? )? (?: DEVICE | DEV(?=_INLINE) )
+      (?: _FUNC | _FUNCTION | _INLINE | _FORCEINLINE )? \b )"""
+# Each is sought in a scope's outline, where `@` stands for `(...)`: `Pool::~Pool@ noexcept`.
 _KEYWORDS = (
-    ("in-constexpr", r"(?<!if )\bconst(?:expr|eval)\b|\b\w*CONSTEXPR\w*+(?!@)"),
-    ("in-destructor", r"~ ?\w+ ?@(?!.*" + MAY_THROW + ")"),
-    ("in-noexcept", r"\bnoexcept\b|\boperator delete\b|\bthrow ?@|\b\w*NO(?:EXCEPT|THROW)\b"),
+    ("in-constexpr", r"(?x) (?<!if[ ]) \b (?: constexpr | consteval ) \b | \b \w* CONSTEXPR \w*+ (?!@)"),
+    ("in-destructor", rf"(?x) ~ [ ]? \w+ [ ]? @ (?! .* {MAY_THROW} )"),
+    ("in-noexcept", r"(?x) \b (?: noexcept\b | operator[ ]delete\b | throw[ ]?@ | \w*NO(?:EXCEPT|THROW)\b )"),
     ("in-extern-c", r'\bextern ?"_"'),
 )
+# A piece of each word above. Most outlines have none, and need no closer look.
 _ANY_KEYWORD = re.compile(r"~|DEV|__|conste|CONSTE|noexcept|throw|NOEXC|NOTHR|extern|delete")
-_HANDLER = r"\s*catch\s*\(([^{};]*)\)\s*\{"
+# `catch (const Error& e) {`
+_HANDLER = r"(?x) \s* catch \s* \( (?P<declaration> [^{};]* ) \) \s* \{"
+# `extern "C" {` or `extern "C" int run(`, with the literal masked.
+_C_LINKAGE = r"""(?x) extern \s* "_" \s* (?: (?P<brace> \{ ) | [^;{(]* \( )"""
+# The `run` of `int* run(`.
+_DECLARED_FUNCTION = r"(?x) \w [\s*&]+ (?P<name> \w+ ) \s* \("
 _FORWARDING_PREFIXES = ("EXPECT_", "ASSERT_")  # Test frameworks pass their statement on.
 
 _UNSAFE_PLACES = frozenset({"in-destructor", "in-noexcept", "in-extern-c", "in-macro-argument"})
@@ -148,13 +155,16 @@ class Places:
         """The functions that this file or its header declares with C linkage."""
         names: set[str] = set()
         for file in (each.file for each in self.known.files if holds(each.text, '"C"')):
-            for linkage in re.finditer(r'extern\s*"_"\s*(?:(\{)|[^;{(]*\()', file.code):
-                end = file.scopes.closing.get(linkage.start(1), linkage.end())
-                names.update(re.findall(r"\w[\s*&]+(\w+)\s*\(", file.code[linkage.start() : end]))
+            for linkage in re.finditer(_C_LINKAGE, file.code):
+                end = file.scopes.closing.get(linkage.start("brace"), linkage.end())
+                names.update(re.findall(_DECLARED_FUNCTION, file.code[linkage.start() : end]))
         return names
 
     def _in_parentheses(self, site: Site) -> bool:
-        """`RUN(a(); CHECK(b);)`. Counts on from the scope's previous check, to stay linear."""
+        """Whether the statement is inside a macro's parentheses, as in `RUN(a(); CHECK(b);)`.
+
+        The count of parentheses goes on from the scope's previous check, so that a file is read once.
+        """
         code, at = site.code, site.use.start
         start, depth = self._parentheses.get(site.scope, (site.scope.opening, 0))
         if at >= start:
@@ -176,7 +186,7 @@ class Places:
         """The types that a `try` catches. Handlers that a macro writes may catch anything."""
         handlers = []
         while handler := re.compile(_HANDLER).match(scopes.code, closing + 1):
-            caught = caught_type(handler[1])
+            caught = caught_type(handler["declaration"])
             handlers.append(caught_type(self.known.own.aliases.get(caught, caught)))
             closing = scopes.closing.get(handler.end() - 1, scopes.root.end)
         return handlers or ["..."]

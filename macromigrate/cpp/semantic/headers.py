@@ -15,11 +15,13 @@ from macromigrate.text import reading
 from macromigrate.text.search import find_pattern
 from macromigrate.text.source import Source
 
-_AFTER_HASH = (
-    r'[ \t]*+(?:(?:include|import)[ \t]*+("[^"\n]*+"|<[^>\n]*+>)'
-    r"|define[ \t]++(\w++)[^\n\\]*+(?:\\[\s\S][^\n\\]*+)*+)"
-)
-_AFTER_VOID = r" ([A-Z][A-Z_]*+) ?\("
+# The rest of `#include "a.h"`, or of `#define NAME body` with its continued lines.
+_AFTER_HASH = r"""(?x: [ \t]*+ (?:
+    (?: include | import ) [ \t]*+ (?P<include> "[^"\n]*+" | <[^>\n]*+> )
+    | define [ \t]++ (?P<macro> \w++ ) [^\n\\]*+ (?: \\ [\s\S] [^\n\\]*+ )*+
+))"""
+# The rest of `void CHECK(`.
+_AFTER_VOID = r"(?x: [ ] (?P<name> [A-Z][A-Z_]*+ ) [ ]? \( )"
 _DEEPEST_INDENT = 200
 # A project's `util/math.h` is not what `<math.h>` means.
 _SYSTEM_HEADERS = frozenset(
@@ -30,7 +32,8 @@ _SYSTEM_HEADERS = frozenset(
     ).split()
 )
 _INCLUDE_FOLDERS = ("", "include/", "src/")
-_ON_INCLUDE_PATH = r"(?:/[^/]*){0,2}|.*/(?:include|inc|src)"
+# A folder that is likely on the include path: at most two deep, as `/lib/gpu`, or like `/a/b/c/include`.
+_ON_INCLUDE_PATH = r"(?x) (?: /[^/]* ){0,2} | .* / (?: include | inc | src )"
 _NEIGHBOURS_READ = 1500
 
 
@@ -61,7 +64,7 @@ def which_header(include: str, headers: Iterable[str]) -> str | None:
 
 
 def _functions_in_capitals(text: str) -> list[str]:
-    return [function[1] for function in find_pattern(text, "void", _AFTER_VOID)]
+    return [function["name"] for function in find_pattern(text, "void", _AFTER_VOID)]
 
 
 def _starts_line(text: str, at: int) -> bool:

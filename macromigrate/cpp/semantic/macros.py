@@ -10,10 +10,12 @@ from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.text.brackets import closing_parenthesis, without_parentheses
 
 _DEEPEST_EXPANSION = 4
-_ENDS_IN_CAPITALS = re.compile(r"[A-Z][A-Z\d_]*+(?![a-z])")
+# Finds `MAX_SIZE` but not `MaxSize`: a quick test for a word that may be a macro.
+_ENDS_IN_CAPITALS = re.compile(r"(?x) [A-Z] [A-Z\d_]*+ (?! [a-z] )")
 
 
 def _passes_arguments_on(define: Define) -> bool:
+    """Whether it hands a parameter to another macro, as `#define RUN(f) AGAIN(f)` does."""
     body, parameters = define.body, set(define.parameters or ())
     calls = re.finditer(r"\b[A-Z_][A-Z\d_]+\s*\(", body)
     passed = (body[call.end() : closing_parenthesis(body, call.end() - 1)] for call in calls)

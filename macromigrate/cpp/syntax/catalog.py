@@ -7,7 +7,11 @@ from macromigrate.ruleset.rulebook import Family
 from macromigrate.ruleset.tables import Dialect, Macro
 from macromigrate.text.search import bytes_hold, find_pattern
 
-_NAME_END = r"\w*+(?:(?=\s*+(\()\s*+(\w*))|(?=\s*+(##)[\s\w#]{1,200}\())?"
+# The rest of a macro's name. It looks ahead for `(FATAL`, or for `##op(` in a #define.
+_NAME_END = r"""(?x: \w*+ (?:
+    (?= \s*+ (?P<opening> \( ) \s*+ (?P<first_argument> \w* ) )
+    | (?= \s*+ (?P<paste> \#\# ) [\s\w#]{1,200} \( )
+)? )"""
 _SHORTEST_NEEDLE = 4
 PASTE = "##"
 
@@ -73,7 +77,9 @@ class Catalog:
         self.thrown = tuple(name for names in throws for name in names)
         shared_ending = commonprefix([name[::-1] for name in self.death_tests])[::-1].lstrip("_")
         needles = [shared_ending] if len(shared_ending) > _SHORTEST_NEEDLE else stems(self.death_tests)
-        self._dependant_needles = [needle.encode() for needle in needles + ["catch"] * bool(self.thrown)]
+        if self.thrown:
+            needles.append("catch")
+        self._dependant_needles = [needle.encode() for needle in needles]
 
     def may_have_dependants_in(self, data: bytes) -> bool:
         return any(bytes_hold(data, needle) for needle in self._dependant_needles)
@@ -90,7 +96,10 @@ class Catalog:
         return [found[start] for start in sorted(found)]
 
     def _starting_with(self, prefix: str) -> list[Entry]:
-        """`LOG_##severity` is seldom a check, as `LOG_IF` is one only with a certain argument."""
+        """What a pasted name such as `CHECK_##op` may be.
+
+        `LOG_##severity` is taken for no check, since `LOG_IF` is one only with a certain argument.
+        """
         longer = [entries for name, entries in self.entries.items() if name.startswith(prefix)]
         return longer[0] if longer and not any(entries[0].macro.first_argument for entries in longer) else []
 
@@ -101,9 +110,10 @@ class Catalog:
                 while start and (code[start - 1].isalnum() or code[start - 1] in "_$"):
                     start -= 1
                 entries = self.entries.get(name := code[start:end])
-                if match[3]:
+                if match["paste"]:
                     entries, name = self._starting_with(name), name + PASTE
-                if entries and entries[0].macro.first_argument and not (any_argument and not match[2]):
-                    entries = [entry for entry in entries if entry.macro.first_argument == match[2]]
+                argument = match["first_argument"]
+                if entries and entries[0].macro.first_argument and (argument or not any_argument):
+                    entries = [entry for entry in entries if entry.macro.first_argument == argument]
                 if entries:
-                    yield Use(name, start, match.start(1), entries)
+                    yield Use(name, start, match.start("opening"), entries)

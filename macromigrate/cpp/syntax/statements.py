@@ -13,6 +13,8 @@ from macromigrate.text.source import Span, trim
 
 _NEXT_CODE = re.compile(r"\s*+(<<|.?)")
 _STREAM_TOKEN = re.compile(r"<<|[()\[\]{};,?]")
+# `[i]`, `{1, 2}`, `->`, `<<` and `<=`: where an angle bracket is not a template's.
+_NOT_TEMPLATE_BRACKETS = r"(?x) \[ [^\[\]]* \] | \{ [^{}]* \} | -> | << | <="
 _RETURN_TYPES = ("void", "bool", "int", "auto")
 _EXPRESSION_KEYWORDS = frozenset({"return", "co_return", "throw", "co_yield", "co_await", "and", "or", "not"})
 
@@ -67,7 +69,7 @@ def locate(file: CppFile, use: Use) -> Site | None:
 
 
 def _is_macro_argument(code: str, use: Use) -> bool:
-    """`APPLY(CHECK_EQ, a, b)`."""
+    """Whether the bare name is passed to another macro, as in `APPLY(CHECK_EQ, a, b)`."""
     end = use.start + len(use.name)
     if not code[end : end + 100].lstrip().startswith((",", ")")):
         return False
@@ -76,7 +78,7 @@ def _is_macro_argument(code: str, use: Use) -> bool:
 
 
 def declares_function(site: Site) -> bool:
-    """`void CHECK(bool ok)`."""
+    """Whether the name is that of a function being declared, as in `void CHECK(bool ok)`."""
     return (
         site.scope.holds_functions
         and word_before(site.code, code_before(site.code, site.use.start)) in _RETURN_TYPES
@@ -184,8 +186,11 @@ def _follows_operand(code: str, opening: int) -> bool:
 
 
 def _in_template_arguments(item: str) -> bool:
-    """A less-than cannot stand bare in a stream, so an open `<` is a template's."""
+    """Whether a streamed value stops inside template arguments, as `<< Get<int` does at a comma.
+
+    A less-than cannot stand bare in a stream, so an open `<` is a template's.
+    """
     if "<" not in item:
         return False
-    bare = re.sub(r"\[[^\[\]]*\]|\{[^{}]*\}|->|<<|<=", "", without_parentheses(item))
+    bare = re.sub(_NOT_TEMPLATE_BRACKETS, "", without_parentheses(item))
     return bare.count("<") > bare.count(">")
