@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 DEFAULT_LINE_LENGTH = 88
 _KEYWORD = "assert"
+_FIRST_BLOCK = r"""(?mx) ^[a-z)\]] .* : [ \t]*\n      # def f():
+                          \s*? (?P<step>[ \t]+) \S    #     pass"""
 
 
 class _Rewrite(NamedTuple):
@@ -96,7 +98,7 @@ class _FileMigration:
             self.code, self.readable = lexing.mask(source.text, strict=False), False
         self.readable = self.readable and self.code.count("(") == self.code.count(")")
         self.path = path
-        imports = Imports(self.code)
+        self.imports = imports = Imports(self.code)
         self.places = Places(self.code, shared.dialect, imports)
         self.handlers = Handlers(source, self.code, imports)
         self._names: dict[str, ClassName] = {}
@@ -128,14 +130,14 @@ class _FileMigration:
     def _name(self, exception: str) -> ClassName:
         if exception not in self._names:
             self._names[exception] = ClassName(
-                self.source, self.code, self.path, self.shared.module, exception
+                self.source, self.code, self.imports, self.path, self.shared.module, exception
             )
         return self._names[exception]
 
     @cached_property
     def _usual_step(self) -> str:
-        block = re.search(r"(?m)^[a-z)\]].*:[ \t]*\n\s*?([ \t]+)\S", self.code)
-        return block[1] if block else "    "
+        block = re.search(_FIRST_BLOCK, self.code)
+        return block["step"] if block else "    "
 
     def _step(self, margin: str) -> str:
         """One level of indentation, of the kind that the line already has."""
@@ -147,7 +149,7 @@ class _FileMigration:
         source, ends = self.source, dict(line.statements)
         margin = lexing.indentation(source.text, line.start)
         step = self._step(margin)
-        indent = margin + step * (line.colon >= 0)
+        indent = margin + step if line.colon >= 0 else margin
         rewritten, rewrites = [], {}
         reason = line.problem or wanted.reason_to_leave(line.start)
         if not reason and self._has_ignore_comment(line):

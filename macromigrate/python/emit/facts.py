@@ -6,11 +6,15 @@ from macromigrate.model import Expr
 from macromigrate.python.guards.blocks import Places
 from macromigrate.python.syntax.lexing import mask
 
-_SECRET = (
-    r"(?i)pass(?!es|ed|_(?:name|id|count|type))|pwd|secret|credential|priv|sec_?exp|nonce|salt|seed|signature"
-    r"|cookie|session|auth(?!or)|(?<!num_)(?<!max_)(?<!n_)token(?!s|iz)|key(?!word|point)|card_?n|account"
-    r"|(?<![a-z])(?:pin|otp|ssn|cvv|pw)(?![a-z])|(?-i:[a-z]Pin(?![a-z]))"
-)
+_SECRET = r"""(?ix)
+      pass (?! es | ed | _(?:name|id|count|type) )          # password, but not num_passes
+    | pwd | secret | credential | priv | sec_?exp | nonce | salt | seed | signature | cookie | session
+    | auth (?!or) | card_?n | account
+    | (?<!num_) (?<!max_) (?<!n_) token (?! s | iz )        # api_token, but not num_token or tokenizer
+    | key (?! word | point )
+    | (?<![a-z]) (?:pin|otp|ssn|cvv|pw) (?![a-z])           # user_pin, but not mapping
+    | (?-i: [a-z]Pin (?![a-z]) )                            # userPin
+"""
 _SHAPES = ("shape", "ndim")
 
 

@@ -11,6 +11,12 @@ from macromigrate.python.syntax.lexing import comments_in, mask
 from macromigrate.python.syntax.shapes import COMMA, LEVEL_OF, STRING_BREAK, shape_of
 
 _DEEPEST = 12
+_TUPLE_OF_ONE = re.compile(
+    r"""(?<![\w)\]]) \( [^(),]* ,\)     # (a,) but not f(a,)
+      | \w \[ [^\[\],]* ,\]             # x[a,]
+    """,
+    re.X,
+)
 
 
 def with_comments(lines: list[str], original: str, indent: str) -> list[str]:
@@ -86,7 +92,9 @@ class Layout:
     def body(self, text: str, indent: str, depth: int = 0) -> list[str]:
         if "\n" in text:
             first, _, rest = text.rstrip().partition("\n")
-            lines = [first.strip()] * bool(first.strip()) + dedent(rest).split("\n") * bool(rest)
+            lines = [first.strip()] if first.strip() else []
+            if rest:
+                lines += dedent(rest).split("\n")
             return [(indent + line).rstrip() for line in lines]
         if (self.fits(text, indent) and not text.endswith(",")) or depth > _DEEPEST:
             return [indent + text]
@@ -150,11 +158,7 @@ def _has_trailing_comma(line: str) -> bool:
     """Formatters keep a list exploded if it ends in a comma. A tuple of one has to."""
     if ",)" not in line and ",]" not in line and ",}" not in line:
         return False
-    return bool(
-        re.search(
-            r",[)\]}]", re.sub(r"(?<![\w)\]])\([^(),]*,\)|\w\[[^\[\],]*,\]", "", mask(line, strict=False))
-        )
-    )
+    return bool(re.search(r",[)\]}]", _TUPLE_OF_ONE.sub("", mask(line, strict=False))))
 
 
 def _literal(parts: list[Part]) -> str:
@@ -172,4 +176,4 @@ def _literal(parts: list[Part]) -> str:
         if has_fields:
             text = f"{{{part.text}}}" if part.is_value else text.replace("{", "{{").replace("}", "}}")
         spelled.append(text)
-    return "f" * has_fields + quote + "".join(spelled) + quote
+    return ("f" if has_fields else "") + quote + "".join(spelled) + quote

@@ -13,7 +13,18 @@ from macromigrate.text.source import Ranges, Span
 
 _GUARDS = (("type-checking", "TYPE_CHECKING"), ("debug-block", "__debug__"))
 _COMMON_DECORATORS = ("property", "staticmethod", "classmethod")
-_BINDING = re.compile(r"\s*+(?:for ([\w, ()]+) in |(\(?[\w, ]++\)?) ?(?::[^=]+)?[-+*]?=(?!=))(.*)")
+_DECORATOR = r"""(?x) @ [ ]*
+    (?: [\w.]*partial\( \s* )?      # In `@partial(jit, ...)` the first argument counts.
+    (?P<name> [\w.]+ )"""
+_IF_HEADER = r"(?mx) ^[ \t]* (?:el)?if\b (?P<condition>[^:]*) :  # elif a and b:"
+_TYPE_AS_NAME = r"""(?x) type\b (?<![\w.]type)
+    (?: (?<=def[ ]type) | (?![(\[]) )     # `def type(` or `type = 1`, but not `type(x)` or `type[int]`"""
+_BINDING = re.compile(
+    r"""\s*+ (?: for[ ] (?P<loop_names>[\w, ()]+) [ ]in[ ]                       # for a, b in
+               | (?P<names>\(?[\w, ]++\)?) [ ]? (?::[^=]+)? [-+*]?= (?!=)       # a: int =
+             ) (?P<value>.*)""",
+    re.X,
+)
 _PLAIN_CALL = r"\b(?:len|int|range)\(.*\)"
 _LOOK_BACK = 5000
 
@@ -50,15 +61,15 @@ class Places:
     def _blocks_under(self, name: str) -> Iterator[Span]:
         """The blocks that run only when `name` is true."""
         code = self.code
-        for mention in re.finditer(rf"{name}\b(?=([^:]{{0,400}}:))", code):
+        for mention in re.finditer(rf"{name}\b(?=(?P<rest>[^:]{{0,400}}:))", code):
             before = code[max(mention.start() - 400, 0) : mention.start()].rpartition(":")[2]
-            header = re.search(r"(?m)^[ \t]*(?:el)?if\b([^:]*):", before + name + mention[1])
+            header = re.search(_IF_HEADER, before + name + mention["rest"])
             if not header or header.start() > len(before):
                 continue
             start = mention.start() - len(before) + header.start()
-            terms = [term.strip("() \t\n") for term in re.split(r"\band\b", header[1])]
+            terms = [term.strip("() \t\n") for term in re.split(r"\band\b", header["condition"])]
             end = block_end(code, start)
-            if not re.search(r"\bor\b", header[1]) and any(
+            if not re.search(r"\bor\b", header["condition"]) and any(
                 re.fullmatch(rf"(?:\w+\.)?{name}", term) for term in terms
             ):
                 yield start, end
@@ -68,12 +79,11 @@ class Places:
 
     def _jit_functions(self) -> Iterator[Span]:
         code, header = self.code, 0
-        # For `@partial(jit, ...)` the first argument counts.
-        for start, decorator in lines_starting(code, r"@ *(?:[\w.]*partial\(\s*)?([\w.]+)"):
+        for start, decorator in lines_starting(code, _DECORATOR):
             if (
                 start >= header
-                and decorator[1] not in _COMMON_DECORATORS
-                and _is_jit(self.imports.full_name(decorator[1]), self.dialect)
+                and decorator["name"] not in _COMMON_DECORATORS
+                and _is_jit(self.imports.full_name(decorator["name"]), self.dialect)
             ):
                 lines = logical_lines(code, start)
                 header = next((at for at, end in lines if not code[at:end].lstrip().startswith("@")), start)
@@ -82,9 +92,7 @@ class Places:
     @cached_property
     def is_traced(self) -> bool:
         """Whether the file imports a framework that traces undecorated helpers too."""
-        modules = [re.escape(name) for name in self.dialect.tracing_modules if name in self.code]
-        starts = (r"import +(?:[\w. ]+, *)*", "from +")
-        return any(re.search(rf"{start}{module}\b", self.code) for module in modules for start in starts)
+        return any(map(self.imports.has, self.dialect.tracing_modules))
 
     def is_computed(self, name: str, at: int) -> bool:
         """Whether a name comes from a call or a subscript in this function, and so may be a tensor."""
@@ -92,8 +100,10 @@ class Places:
         sources = {name}
         for line in reversed(self.code[max(self.code.rfind("def ", floor, at), floor) : at].split("\n")):
             binding = _BINDING.match(line) if any(map(line.__contains__, sources)) else None
-            if binding and not sources.isdisjoint(re.findall(r"\w+", binding[1] or binding[2])):
-                value = re.sub(_PLAIN_CALL, "", binding[3])
+            if binding and not sources.isdisjoint(
+                re.findall(r"\w+", binding["loop_names"] or binding["names"])
+            ):
+                value = re.sub(_PLAIN_CALL, "", binding["value"])
                 if "(" in value or "[" in value:
                     return True
                 sources.update(re.findall(r"[^\W\d]\w*", value))
@@ -102,12 +112,9 @@ class Places:
     @cached_property
     def may_rebind_type(self) -> bool:
         """`type` is a popular name for a variable, so any use but a call counts."""
-        return bool(re.search(r"type\b(?<![\w.]type)(?:(?<=def type)|(?![(\[]))", self.code))
+        return bool(re.search(_TYPE_AS_NAME, self.code))
 
     @cached_property
     def handles_secrets(self) -> bool:
         """In cryptographic code any number may be a key, whatever it is called."""
-        modules = "|".join(map(re.escape, self.dialect.secret_modules))
-        return any(
-            re.search(rf"{start} (?:{modules})\b", self.code) for start in ("import", "from") if modules
-        )
+        return any(map(self.imports.has, self.dialect.secret_modules))

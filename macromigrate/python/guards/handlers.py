@@ -11,13 +11,20 @@ from macromigrate.python.syntax.lexing import block_end, indentation, lines_star
 from macromigrate.text.source import Source
 
 _DOTTED = r"[^\W\d][\w.]*"
-_ARGUMENTS = r"\(((?:[^()]|\([^()]*\))*)"
+_ARGUMENTS = r"(?x: \( (?P<arguments> (?: [^()] | \([^()]*\) )* ) )"  # (A, (B, C)
+_EXCEPT = re.compile(
+    r"except\b \*? (?P<types>[^:]*?) (?: \bas[ ] (?P<name>\w+) [ ]* )? :  # except (A, B) as error:", re.X
+)
+_NAMED_TUPLE = r"""(?mx) ^[ \t]* (?P<name>\w+) [ ]=[ ]
+    (?P<members> \( [\w.,\s]* \)                # ERRORS = (A, B)
+               | [\w., ]* Error\b [\w., ]*      # ERRORS = KeyError, B
+    )"""
 
 Handler = tuple[int, list[str]]  # Its offset, and the types that it names.
 
 
 def _is_caught(exception: str, names: list[str]) -> bool:
-    """Of a class that is not built in, we know only its own name and that it is an Exception."""
+    """Whether a handler of `names` catches it. A class that is not built in counts as a plain Exception."""
     built_in = getattr(builtins, exception, None)
     bases = (built_in if isinstance(built_in, type) else Exception).__mro__
     last_parts = (name.rpartition(".")[2] for name in names)
@@ -33,6 +40,7 @@ class Handlers:
         self.code = code
 
     def require_same(self, at: int, old: str, new: str) -> None:
+        """Leave the assert at `at` if raising `new` for `old` would reach another handler."""
         if old == new:
             return
         enclosing = [handlers for start, end, handlers in self._blocks if start <= at < end]
@@ -43,6 +51,7 @@ class Handlers:
                 return
 
     def naming(self, old: str) -> list[Note]:
+        """The handlers that name the class `old`."""
         if old not in self.code:
             return []
         found = (at for _, _, handlers in self._blocks for at, names in handlers if old in names)
@@ -54,8 +63,8 @@ class Handlers:
         for start, _ in lines_starting(code, r"try *:"):
             handlers, end = [], block_end(code, start)
             at, margin = end, indentation(code, start)
-            while handler := re.compile(rf"{margin}except\b\*?([^:]*?)(?:\bas \w+ *)?:").match(code, at):
-                handlers.append((at, self._types(handler[1])))
+            while code.startswith(margin, at) and (handler := _EXCEPT.match(code, at + len(margin))):
+                handlers.append((at, self._types(handler["types"])))
                 at = block_end(code, at)
             blocks.append((start, end, handlers))
         catchers = "|".join([*self.imports.spellings("suppress"), "raises", r"assertRaises\w*"])
@@ -73,5 +82,5 @@ class Handlers:
 
     @cached_property
     def _tuples(self) -> dict[str, list[str]]:
-        assignments = re.findall(r"(?m)^[ \t]*(\w+) = (\([\w.,\s]*\)|[\w., ]*Error\b[\w., ]*)", self.code)
+        assignments = re.findall(_NAMED_TUPLE, self.code)
         return {name: re.findall(_DOTTED, members) for name, members in assignments}

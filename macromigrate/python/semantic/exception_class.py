@@ -7,23 +7,27 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from macromigrate.model import Edit
-from macromigrate.python.syntax.lexing import lines_starting, logical_lines
+from macromigrate.python.semantic.imports import Imports
+from macromigrate.python.syntax.lexing import logical_lines
 from macromigrate.python.syntax.trees import syntax_tree
 from macromigrate.text.source import Ranges, Source, Span
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
-DOCSTRING = r'[(\s]*(?:[a-zA-Z]{0,2}"_*"\s*)+[)\s;]*'
+DOCSTRING = r'(?x) [(\s]* (?: [a-zA-Z]{0,2} "_*" \s* )+ [)\s;]*  # Masked, as in ("___" r"__");'
 
 
 class ClassName:
     """`module` is empty for a built-in class."""
 
-    def __init__(self, source: Source, code: str, path: str, module: str, name: str) -> None:
+    def __init__(
+        self, source: Source, code: str, imports: Imports, path: str, module: str, name: str
+    ) -> None:
+        self.imports = imports
         self.source = source
         self.code = code
         self.module = module
         self.name = name
-        self._own_module = os.path.splitext(path)[0].split(os.sep)
+        self._own_module = os.path.splitext(path)[0].split("/")
         self._is_defined_here = bool(module) and self._is_home(
             1, self._own_module[-1].removesuffix("__init__")
         )
@@ -50,7 +54,7 @@ class ClassName:
         if tree := syntax_tree(self.source.text):
             return Ranges(self._bindings(tree, whole_file))
         is_bound = re.search(rf"\b(?:as|def|class|for|import) +{name}\b|\b{name} *:?=(?!=)", self.code)
-        return Ranges([whole_file] * bool(is_bound))
+        return Ranges([whole_file] if is_bound else [])
 
     def _bindings(self, tree: ast.AST, whole_file: Span) -> Iterator[Span]:
         pending = [(tree, whole_file)]
@@ -96,14 +100,17 @@ class ClassName:
         at = at or 0
         blank_lines = len(text[at : at + 3]) - len(text[at : at + 3].lstrip("\n"))
         wanted = 2 if code[at:].lstrip().startswith(("def ", "class ", "async ", "@")) else 1
-        before, after = ("", "") if follows_import else ("\n" * (at > 0), "\n" * (wanted - blank_lines))
+        before, after = "", ""
+        if not follows_import:
+            before, after = "\n" if at else "", "\n" * (wanted - blank_lines)
         return [Edit(at, at, f"{before}from {self.module} import {self.name}\n{after}")]
 
     def _is_imported(self, first_use: int) -> bool:
-        statements = lines_starting(self.code[:first_use], r"from +(\.*)([\w.]*) +import *(\([^()]*|[^\n;]*)")
+        """Whether the class is imported at module level, before its first use."""
         return any(
-            start == found.start()
-            and self._is_home(len(found[1]), found[2])
-            and re.search(rf"(?<!as )\b{self.name}\b(?!\s+as\b)", found[3])
-            for start, found in statements
+            start < first_use
+            and start == self.source.line_start(start)
+            and imported.name == self.name == imported.origin.rpartition(".")[2]
+            and self._is_home(imported.level, imported.origin.rpartition(".")[0])
+            for start, imported in self.imports.mentioning(self.name)
         )

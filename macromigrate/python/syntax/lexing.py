@@ -9,21 +9,35 @@ from macromigrate.text.brackets import balance
 from macromigrate.text.search import token_spans
 from macromigrate.text.source import Span
 
-# Docstrings are much of a file, and `[^"]*` runs through one several times faster than `[^"\\]*`.
+# A group matches only if its string does not end. Docstrings are much of a file, and `[^"]*` runs through
+# one several times faster than `[^"\\]*`.
 _NOT_CODE = re.compile(
-    r'''\#[^\n]*+
-      | """(?:[^"]*+(?<!\\))?+(?:[^"\\]++|\\.|"(?!"")(?:[^"]*+(?<!\\))?+)*+(?:"""|(\\?\Z))
-      | \'\'\'[^'\\]*+(?:(?:\\.|'(?!\'\'))[^'\\]*+)*+(?:\'\'\'|(\\?\Z))
-      | "[^"\\\n]*+(?:\\.[^"\\\n]*+)*+(?:"|())
-      | '[^'\\\n]*+(?:\\.[^'\\\n]*+)*+(?:'|())
-      | \\\n
+    r'''\#[^\n]*+                                                   # A comment.
+      | """ (?:[^"]*+(?<!\\))?+                                     # A docstring.
+            (?: [^"\\]++ | \\. | "(?!"") (?:[^"]*+(?<!\\))?+ )*+
+            (?: """ | (?P<open_docstring>\\?\Z) )
+      | \'\'\' [^'\\]*+ (?: (?:\\.|'(?!\'\')) [^'\\]*+ )*+          # The same in single quotes.
+            (?: \'\'\' | (?P<open_triple>\\?\Z) )
+      | " [^"\\\n]*+ (?:\\.[^"\\\n]*+)*+ (?: " | (?P<open_double>) )    # "a\"b"
+      | ' [^'\\\n]*+ (?:\\.[^'\\\n]*+)*+ (?: ' | (?P<open_single>) )    # 'a\'b'
+      | \\\n                                                        # A line continuation.
     ''',
     re.S | re.X,
 )
 _OPENERS = "#\"'\\"
-_F_PREFIX = re.compile(r"(?<!\w)(?:[ftFT][rR]?|[rR][ftFT])\Z")
-_SIMPLE_FIELDS = re.compile(r"""(?:[^{}]++|\{\{|\}\}|\{[^{}'"#]*+\})*+""")
-_IN_LITERAL = re.compile(r"""\\N\{[\w -]*\}|\\[^{}]|\{\{|[{}"'\n]""", re.S)
+_F_PREFIX = re.compile(r"(?<!\w) (?: [ftFT][rR]? | [rR][ftFT] ) \Z  # The rf of rf'{a}'.", re.X)
+_SIMPLE_FIELDS = re.compile(
+    r"""(?: [^{}]++ | \{\{ | \}\}     # Text.
+          | \{ [^{}'"\#]*+ \}         # {a.b:>4}, with no string, comment or field inside.
+        )*+""",
+    re.X,
+)
+_IN_LITERAL = re.compile(
+    r"""\\N\{[\w -]*\} | \\[^{}] | \{\{     # Text to step over: \N{DASH}, \" and {{.
+      | [{}"'\n]                            # What may start a field, or end the string.
+    """,
+    re.S | re.X,
+)
 _IN_FIELD = re.compile(r"""[][(){}:"'#]""")
 _STRUCTURE = re.compile(r"[][(){}\n;,:]")
 
@@ -62,6 +76,7 @@ def _literal_end(text: str, at: int, quote: str, depth: int, in_format: bool = F
 
 
 def _field_end(text: str, at: int, quote: str, depth: int) -> int:
+    """The offset after the brace that closes an f-string's field."""
     brackets = 0
     while token := _IN_FIELD.search(text, at):
         character, at = token[0], token.end()
@@ -69,8 +84,10 @@ def _field_end(text: str, at: int, quote: str, depth: int) -> int:
             at = inner.end() if character == "#" else _string_end(text, inner, depth)
         elif not brackets and character in ":}":
             return at if character == "}" else _literal_end(text, at, quote, depth + 1, in_format=True)
-        else:
-            brackets += (character in "([{") - (character in ")]}")
+        elif character in "([{":
+            brackets += 1
+        elif character in ")]}":
+            brackets -= 1
     raise Unreadable
 
 
@@ -112,7 +129,7 @@ def _blank(length: int, as_spaces: bool) -> str:
 
 
 class TooDeep(Exception):
-    pass
+    """Brackets nest deeper than any parser would follow."""
 
 
 def separators(code: str, start: int) -> Iterator[tuple[str, int]]:
@@ -134,6 +151,7 @@ def separators(code: str, start: int) -> Iterator[tuple[str, int]]:
 
 
 def indentation(code: str, line_start: int) -> str:
+    """A line's leading white space. Python starts counting again after a form feed."""
     line = code[line_start : line_start + 1000]
     return line[: len(line) - len(line.lstrip(" \t\f"))].rpartition("\f")[2]
 

@@ -10,9 +10,15 @@ from macromigrate.text.brackets import closing_parenthesis
 # Source.text holds no CR, so it can stand for a line break inside a string, which must not be indented.
 STRING_BREAK = "\r"
 _TOKEN = re.compile(
-    r'[][(){},]|(?<=") (?=[a-zA-Z]{0,2}")|\blambda\b'
-    r"| (?=(?:(?:async )?for|if|else|and|or|not in|is|(?<!not )in|[=!<>]=|<<|>>|//|[-<>|^&+*/%@]) )"
+    r"""[][(){},] | \blambda\b
+      | (?<=") [ ] (?=[a-zA-Z]{0,2}")       # The space between adjacent strings: "a" f"b"
+      | [ ] (?= (?: (?:async[ ])?for | if | else | and | or | not[ ]in | is | (?<!not[ ])in
+                  | [=!<>]= | << | >> | // | [-<>|^&+*/%@]
+                ) [ ] )                     # The space before an operator: a + b
+    """,
+    re.X,
 )
+# From the loosest to the tightest. A long line is cut at its loosest operator.
 _LEVELS = (
     "for async",
     ",",
@@ -29,7 +35,13 @@ _LEVELS = (
 )
 LEVEL_OF = {token: level for level, tokens in enumerate(_LEVELS) for token in tokens.split()}
 COMMA = LEVEL_OF[","]
-_GAP = re.compile(r"(?<=[(\[{])\s*\n\s*|\s*\n\s*(?=[)\]}]|\.[^\W\d])|(\s*\n\s*)")
+_LINE_BREAK = re.compile(
+    r"""(?<=[(\[{]) \s*\n\s*                # After an opening bracket, or
+      | \s*\n\s* (?= [)\]}] | \.[^\W\d] )   # before a closing one or `.name`, it leaves nothing.
+      | (?P<spaced> \s*\n\s* )
+    """,
+    re.X,
+)
 
 
 class Shape(NamedTuple):
@@ -41,6 +53,7 @@ class Shape(NamedTuple):
 
 
 def shape_of(code: str) -> Shape:
+    """`code` is masked, and on one line."""
     cuts: dict[int, list[int]] = {}
     brackets, depth, opening, in_lambda = [], 0, 0, False
     for match in _TOKEN.finditer(code):
@@ -79,7 +92,7 @@ def flattened(text: str) -> str:
         at = end
     text = "".join(pieces) + text[at:]
     if not commented:
-        return _GAP.sub(lambda gap: " " if gap[1] else "", text)
+        return _LINE_BREAK.sub(lambda gap: " " if gap["spaced"] else "", text)
     first, line_break, rest = text.partition("\n")
     return first + line_break + dedent(rest)
 

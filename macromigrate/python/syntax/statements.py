@@ -11,8 +11,12 @@ from macromigrate.text.source import Span, trim
 _WHOLE_WORD = r"\b(?<!\wassert)"
 _ASSERT = re.compile("assert" + _WHOLE_WORD)
 _COMPOUND = re.compile(
-    r"\s*(?:(?:if|elif|else|for|while|try|except|finally|with|def|class|async)\b|case\b(?![\[:=.;]|\s*[:=;]))"
+    r"""\s* (?: (?:if|elif|else|for|while|try|except|finally|with|def|class|async) \b
+              | case \b (?! [\[:=.;] | \s*[:=;] )       # `case 1:`, but not the variable in `case = 1`
+            )""",
+    re.X,
 )
+_INNERMOST_BRACKETS = re.compile(r"[(\[{] [^()\[\]{}]* [)\]}]  # The [1] of f(a[1]).", re.X)
 
 
 class Line(NamedTuple):
@@ -58,6 +62,7 @@ def lines_with_asserts(code: str, readable: bool) -> list[Line]:
 
 
 def _logical_start(code: str, at: int, floor: int) -> int:
+    """Go back over the lines whose brackets close before `at`, as in `b): assert x`."""
     start = code.rfind("\n", 0, at) + 1
     depth = balance(code, start, at) if code[start:at].strip() else 0
     while depth < 0 and start > floor:
@@ -74,7 +79,9 @@ def _read_line(code: str, start: int) -> Line:
         if separator == ",":
             commas.append(at)
         elif separator == ":":
-            colons += code[at + 1 : at + 2] != "="
+            if not code.startswith(":=", at):
+                colons += 1
+            # Each `lambda` in a header takes one colon before the header's own.
             if awaits_colon and colons > len(re.findall(r"\blambda\b", _outside_brackets(code[start:at]))):
                 awaits_colon, colon, begin, commas = False, at, at + 1, []
         else:
@@ -88,6 +95,6 @@ def _read_line(code: str, start: int) -> Line:
 
 
 def _outside_brackets(code: str) -> str:
-    while "lambda" in code and (shorter := re.sub(r"[(\[{][^()\[\]{}]*[)\]}]", "", code)) != code:
+    while "lambda" in code and (shorter := _INNERMOST_BRACKETS.sub("", code)) != code:
         code = shorter
     return code
