@@ -4,12 +4,12 @@
   description: Rewrite check macros and asserts as explicit errors.
   entry: macromigrate apply
   language: python
-  files: (?i)\.(cc|cpp|cxx|h|hh|hpp|hxx|inl|cu|cuh|kps|xpu|hip|mm|py)$
+  files: (?i)\.(cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|h\+\+|inl|ipp|tpp|tcc|txx|inc|cppm|ccm|cxxm|ixx|cu|cuh|kps|xpu|hip|mm|py|pyw)$
   require_serial: true
 - id: macromigrate-check
   name: macromigrate check
   description: Report the check macros and asserts that macromigrate would rewrite.
   entry: macromigrate check
   language: python
-  files: (?i)\.(cc|cpp|cxx|h|hh|hpp|hxx|inl|cu|cuh|kps|xpu|hip|mm|py)$
+  files: (?i)\.(cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|h\+\+|inl|ipp|tpp|tcc|txx|inc|cppm|ccm|cxxm|ixx|cu|cuh|kps|xpu|hip|mm|py|pyw)$
   require_serial: true

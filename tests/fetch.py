@@ -51,10 +51,14 @@ def fetch_headers():
                 )
     fetch("flashinfer")
     fetch("xgboost")
-    if not (CACHE / "abseil").exists():
+    conda_environment("abseil", "libabseil")
+    conda_environment("old-git", "git=2.27")
+
+
+def conda_environment(name, *arguments):
+    if not (CACHE / name).exists():
         subprocess.run(
-            ["micromamba", "create", "-qy", "-p", CACHE / "abseil", "-c", "conda-forge", "libabseil"],
-            check=True,
+            ["micromamba", "create", "-qy", "-p", CACHE / name, "-c", "conda-forge", *arguments], check=True
         )
 
 

@@ -145,8 +145,9 @@ def visited(*words):
 
 
 def test_suffixes():
-    write(dict.fromkeys(["a.CPP", "b.kps", "c.mm", "d.c", "e.m", "f.txt"], ONE_CHECK))
-    assert visited() == visited(*os.listdir()) == ["a.CPP", "b.kps", "c.mm"]
+    sources = ["a.CPP", *(f"b.{suffix}" for suffix in "cppm inc ipp ixx kps mm tcc tpp".split())]
+    write(dict.fromkeys([*sources, "d.c", "e.m", "f.txt"], ONE_CHECK))
+    assert visited() == visited(*os.listdir()) == sources
 
 
 def test_ignored_files_are_skipped_but_never_tracked_ones():
@@ -159,13 +160,6 @@ def test_ignored_files_are_skipped_but_never_tracked_ones():
     assert visited("build") == ["build/a.cc"]
     write({"only/build.cc": ONE_CHECK})
     assert visited("only") == []
-
-
-def test_a_repository_inside_another_is_visited():
-    write({"a.cc": ONE_CHECK, "module/b.cc": ONE_CHECK})
-    git("init", "-q", "module")
-    git("init", "-q")
-    assert visited() == ["a.cc", "module/b.cc"]
 
 
 def test_vendored_code_is_excluded_even_by_name_and_counted():

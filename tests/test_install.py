@@ -1,6 +1,7 @@
 """The package as users get it: from a wheel, from a git URL, and through pre-commit."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from recipes import recipe
 from support import ONE_CHECK, REPOSITORY, commit_all, git, write
 
 from macromigrate.config.project import SUFFIXES
@@ -56,17 +58,50 @@ def test_an_installed_copy_migrates_a_file(origin, clone, tmp_path):
     assert "PADDLE_ENFORCE_GT" in Path("a.cc").read_text()
 
 
-def test_both_hooks_through_a_real_commit(clone, tmp_path, monkeypatch):
+def test_the_hooks_alone_and_as_the_manual_gives_them(clone, tmp_path, monkeypatch):
+    """One test, since pre-commit takes a while to install the package."""
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
     revision = git("-C", clone, "rev-parse", "HEAD").strip()
     git("init", "-q")
-    subprocess.run([sys.executable, "-m", "pre_commit", "install"], check=True, capture_output=True)
+    assert pre_commit("install").returncode == 0
+    try_each_hook_alone({"repo": str(clone), "rev": revision})
+    pasted = recipe("repos:").replace("<a commit or tag>", revision)
+    try_the_recipe(re.sub("<the URL.*>", str(clone), pasted))
 
+
+def pre_commit(*words):
+    return subprocess.run([sys.executable, "-m", "pre_commit", *words], capture_output=True, text=True)
+
+
+def commit_through_hooks(files):
+    write(files)
+    git("add", "-A")
+    return subprocess.run(["git", "commit", "-m", "work"], capture_output=True, text=True)
+
+
+def try_the_recipe(config):
+    write({".pre-commit-config.yaml": config, "old.cc": ONE_CHECK})
+    git("add", "-A")
+    git("commit", "--no-verify", "-m", "before the hooks")
+    commented = "// A comment.\n" + ONE_CHECK
+    assert commit_through_hooks({"old.cc": commented}).returncode == 0
+    assert pre_commit("run", "macromigrate-check", "--all-files").returncode == 1
+    assert pre_commit("run", "--from-ref", "HEAD~", "--to-ref", "HEAD").returncode == 0
+
+    write({"old.cc": commented + "void g(bool added) { CHECK(added); }\n"})
+    git("commit", "--no-verify", "-am", "past the hooks")
+    found = pre_commit("run", "macromigrate-check", "--from-ref", "HEAD~", "--to-ref", "HEAD")
+    assert re.findall(r"old.cc:(\d+)", found.stdout) == ["5"]
+    git("reset", "--soft", "HEAD~")
+    assert commit_through_hooks({}).returncode == 1
+    assert commit_through_hooks({}).returncode == 0
+    assert re.findall(r"CHECK\w*", git("show", "HEAD:old.cc")) == ["CHECK_GT"]
+
+
+def try_each_hook_alone(repo):
     def commit(hook):
-        config = {"repos": [{"repo": str(clone), "rev": revision, "hooks": [{"id": hook}]}]}
-        Path(".pre-commit-config.yaml").write_text(yaml.safe_dump(config))
-        git("add", "-A")
-        return subprocess.run(["git", "commit", "-m", "work"], capture_output=True, text=True)
+        config = {"repos": [{**repo, "hooks": [{"id": hook}]}]}
+        return commit_through_hooks({".pre-commit-config.yaml": yaml.safe_dump(config)})
 
     write({"kernel.kps": ONE_CHECK, "a.py": "assert x\n", "third_party/x.cc": ONE_CHECK})
     refused = commit("macromigrate-check")
@@ -84,5 +119,10 @@ def test_both_hooks_through_a_real_commit(clone, tmp_path, monkeypatch):
 def test_the_hooks_cover_every_suffix():
     for hook in yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text()):
         assert {
-            f".{suffix}" for suffix in hook["files"].removeprefix(r"(?i)\.(").removesuffix(")$").split("|")
+            f".{suffix}"
+            for suffix in hook["files"]
+            .removeprefix(r"(?i)\.(")
+            .removesuffix(")$")
+            .replace("\\", "")
+            .split("|")
         } == SUFFIXES

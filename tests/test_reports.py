@@ -69,6 +69,10 @@ def test_sarif_is_valid():
     write({**FILES, "dir ü/b c.py": "assert x\n# macromigrate: ignore\n"})
     report = json.loads(check("sarif"))
     jsonschema.validate(report, json.loads(schema.read_bytes()))
+    for rule in report["runs"][0]["tool"]["driver"]["rules"]:
+        assert all(
+            0 < len(rule[key]["text"]) <= 1024 for key in ("shortDescription", "fullDescription", "help")
+        )
     assert [result["ruleId"] for result in report["runs"][0]["results"]] == [
         "rewrite",
         "in-destructor",

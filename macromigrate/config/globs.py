@@ -5,14 +5,17 @@ import os
 import re
 from functools import cache
 
+from macromigrate.config import portable
+
 
 def anchor(pattern: str, folder: str) -> str:
     """A pattern with a slash becomes absolute: `gen/*.cc` in `/src` is `/src/gen/*.cc`."""
+    pattern = portable.with_slashes(pattern)
     if "/" not in pattern.rstrip("/"):
         return pattern
-    pattern = pattern.removeprefix(os.path.join(folder, ""))
+    pattern = pattern.removeprefix(portable.join(folder, ""))
     escaped = re.sub(r"[*?[]", r"[\g<0>]", folder)
-    return os.path.normpath(os.path.join(escaped, pattern.lstrip("/")))
+    return portable.normpath(portable.join(escaped, pattern.lstrip("/")))
 
 
 @cache
@@ -29,5 +32,5 @@ def _compiled(patterns: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[st
 def matches(patterns: tuple[str, ...], path: str, root: str) -> bool:
     """Names are judged below the project's root only."""
     file, folder, whole = _compiled(patterns)
-    *folders, name = path[len(root) :].split(os.sep)
+    *folders, name = path[len(root) :].split("/")
     return bool(file.match(name) or whole.match(path) or any(map(folder.match, filter(None, folders))))

@@ -4,11 +4,25 @@ import os
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from macromigrate.config import portable
 from macromigrate.model import UsageError
+from macromigrate.text.reading import read_or_nothing
 
-CPP_SUFFIXES = frozenset((".cc .cpp .cxx .h .hh .hpp .hxx .inl .cu .cuh .kps .xpu .hip .mm").split())
-HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl")
-SUFFIXES = CPP_SUFFIXES | {".py"}
+FRAGMENT_SUFFIXES = (
+    ".inl",
+    ".ipp",
+    ".tpp",
+    ".tcc",
+    ".txx",
+    ".inc",
+)  # Often included in the middle of a file.
+HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", *FRAGMENT_SUFFIXES)
+_MODULE_SUFFIXES = ".cppm .ccm .cxxm .ixx".split()
+CPP_SUFFIXES = frozenset(
+    (*".cc .cpp .cxx .c++ .cu .kps .xpu .hip .mm".split(), *HEADER_SUFFIXES, *_MODULE_SUFFIXES)
+)
+PYTHON_SUFFIXES = (".py", ".pyw")
+SUFFIXES = CPP_SUFFIXES.union(PYTHON_SUFFIXES)
 _MARKERS = (
     "macromigrate.toml", "pyproject.toml", "setup.py", "CMakeLists.txt", "WORKSPACE", "MODULE.bazel",
     "meson.build", "Makefile", "configure.ac", ".git",
@@ -22,11 +36,12 @@ def suffix_of(path: str) -> str:
 
 def folder_of(path: str) -> str:
     """For a normalized absolute path, at a fraction of the cost of `os.path.dirname`."""
-    return path.rpartition(os.sep)[0] or os.sep
+    folder = path.rpartition("/")[0]
+    return folder if "/" in folder else f"{folder}/"  # The top folder is `/` or `C:/`.
 
 
 def is_python(path: str) -> bool:
-    return path[-3:].lower() == ".py"
+    return suffix_of(path) in PYTHON_SUFFIXES
 
 
 def require_source_name(path: str) -> None:
@@ -44,21 +59,43 @@ def ancestors(folder: str) -> Iterator[str]:
 
 
 def is_inside(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(os.path.join(folder, ""))
+    return path == folder or path.startswith(portable.join(folder, ""))
+
+
+def is_repository(folder: str) -> bool:
+    """Whether the folder is the top of a clone, a worktree or a submodule."""
+    marker = f"{folder}/.git"
+    if not os.access(marker, os.F_OK):
+        return False
+    if os.path.isdir(marker):
+        return os.path.lexists(f"{marker}/HEAD") or not os.access(marker, os.X_OK)
+    # A source archive keeps a submodule's `gitdir: ../.git/modules/lib`, but not what it points to.
+    target = os.fsdecode(read_or_nothing(marker, follow_symlink=True)).removeprefix("gitdir:").strip()
+    return os.path.isabs(target) or os.path.exists(f"{folder}/{target}")
 
 
 def repository_of(folder: str) -> str | None:
-    return next((above for above in ancestors(folder) if os.path.lexists(os.path.join(above, ".git"))), None)
+    return next(filter(is_repository, ancestors(folder)), None)
+
+
+def path_in_repository(path: str) -> str:
+    """The path as a code host knows it. A submodule's file is named from the repository that we are in."""
+    whole = portable.abspath(path)
+    top = repository_of(portable.getcwd())
+    if not (top and is_inside(whole, top)):
+        top = repository_of(folder_of(whole))
+    return portable.relpath(whole, top) if top else path
 
 
 @cache
 def _shared_folders() -> set[str]:
     """Folders that hold many projects, and so are the root of none."""
-    return {*ancestors(os.path.expanduser("~")), "/tmp", os.environ.get("TMPDIR", "").rstrip("/")}
+    temporary = (portable.realpath(os.environ[name]) for name in ("TMPDIR", "TEMP") if os.environ.get(name))
+    return {*ancestors(portable.normpath(os.path.expanduser("~"))), "/tmp", *temporary}
 
 
 def is_marked_root(folder: str) -> bool:
-    return any(os.path.lexists(os.path.join(folder, marker)) for marker in _MARKERS)
+    return any(os.path.lexists(f"{folder}/{marker}") for marker in _MARKERS)
 
 
 def root_of(folder: str) -> str:
@@ -68,7 +105,8 @@ def root_of(folder: str) -> str:
     above = [candidate for candidate in ancestors(folder) if candidate not in _shared_folders()]
     if marked := next(filter(is_marked_root, reversed(above)), None):
         return marked
-    return os.getcwd() if os.getcwd() in above else folder
+    here = portable.getcwd()
+    return here if here in above else folder
 
 
 def walk(
@@ -81,7 +119,7 @@ def walk(
     while pending:
         folder = pending.pop()
         try:
-            with os.scandir(folder) as listing:
+            with os.scandir(folder.rstrip("/") + "/") as listing:  # Else Windows would add a backslash.
                 entries = list(listing)
         except OSError as error:
             if on_error:

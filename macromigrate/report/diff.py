@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from macromigrate.config import portable, project
 from macromigrate.engine import FileResult
 from macromigrate.model import Edit
 from macromigrate.report.terminal import Painter, printable
@@ -76,14 +77,18 @@ def _hunks(source: Source, changed: list[Change]) -> Iterator[str]:
 
 
 class PatchPaths:
-    """Paths relative to the working folder or, if any file is outside it, all to the projects' root."""
+    """Paths start at the repository's root, as git's do. Without one they start at the working folder."""
 
     def __init__(self, jobs: list[Job]) -> None:
-        outside = any(os.path.isabs(job.shown) for job in jobs)
-        self.root = os.path.commonpath({job.root for job in jobs}) if outside else None
+        self.root = project.repository_of(portable.getcwd())
+        if not all(
+            project.is_inside(job.path, self.root) if self.root else not os.path.isabs(job.shown)
+            for job in jobs
+        ):
+            self.root = portable.commonpath({job.root for job in jobs})
 
     def of(self, job: Job) -> str:
-        return (os.path.relpath(job.path, self.root) if self.root else job.shown).replace(os.sep, "/")
+        return portable.relpath(job.path, self.root) if self.root else job.shown
 
     def unified(self, job: Job, source: Source, changed: list[Change]) -> bytes:
         old, new = (_label(side, self.of(job)) for side in "ab")

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterable
 
+from macromigrate.config.project import path_in_repository
 from macromigrate.engine import FileResult
 from macromigrate.report.terminal import valid_unicode
-from macromigrate.report.text import REWRITE, entries
+from macromigrate.report.text import REWRITE, Entry, entries
 from macromigrate.ruleset.rulebook import reasons
 
 JSON_VERSION = 1
@@ -48,17 +49,17 @@ def _property(text: str) -> str:
     return _data(text).replace(":", "%3A").replace(",", "%2C")
 
 
+def _level(entry: Entry) -> str:
+    if entry.finding and entry.finding.edit:
+        return "error"
+    reason = reasons().get(entry.code)
+    return "notice" if reason and reason.asked else "warning"
+
+
 def as_annotations(result: FileResult) -> str:
-    file, lines = _property(result.path), []
+    file, lines = _property(path_in_repository(result.path)), []
     for entry in entries(result):
-        edit = entry.finding and entry.finding.edit
-        level = (
-            "error"
-            if edit
-            else "notice"
-            if entry.code in reasons() and reasons()[entry.code].asked
-            else "warning"
-        )
+        edit, level = entry.finding and entry.finding.edit, _level(entry)
         advice = (
             f"Run `macromigrate apply` to get:\n{edit.text}"
             if edit and entry.code == REWRITE

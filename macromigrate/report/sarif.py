@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from macromigrate import __version__
+from macromigrate.config.project import path_in_repository
 from macromigrate.engine import FileResult
 from macromigrate.model import Edit
 from macromigrate.report.terminal import valid_unicode
@@ -17,15 +18,26 @@ from macromigrate.text.source import Source, outermost
 Json = dict[str, object]
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _OWN_RULES = {
-    REWRITE: ("The check can be rewritten.", "Run `macromigrate apply`."),
-    UNUSED_IGNORE: ("The comment no longer suppresses any check.", "Remove it."),
+    REWRITE: (
+        "The check can be rewritten.",
+        "The project is moving its checks to explicit errors. The new form accepts exactly the same inputs.",
+        "Run `macromigrate apply`.",
+    ),
+    UNUSED_IGNORE: (
+        "The comment no longer suppresses any check.",
+        "The check that it covered is gone, and it would hide the next one that is written there.",
+        "Remove it.",
+    ),
 }
 
 
 def _artifact(path: str) -> Json:
-    return {
-        "uri": Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path.replace(os.sep, "/")))
-    }
+    return {"uri": Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))}
+
+
+def _message(text: str) -> Json:
+    """A single brace would start a placeholder."""
+    return {"text": valid_unicode(text).replace("{", "{{").replace("}", "}}")}
 
 
 def _region(source: Source, start: int, end: int) -> Json:
@@ -38,20 +50,14 @@ def _replacement(source: Source, edit: Edit) -> Json:
     return {"deletedRegion": _region(source, edit.start, edit.end), "insertedContent": {"text": text}}
 
 
-def _result(file: FileResult, entry: Entry) -> Json:
-    finding, source, artifact = entry.finding, file.source, _artifact(file.path)
+def _result(file: FileResult, path: str, entry: Entry) -> Json:
+    finding, source, artifact = entry.finding, file.source, _artifact(path)
     region = _region(source, finding.start, finding.end) if finding and source else {"startLine": entry.line}
+    reason = reasons().get(entry.code)
     result: Json = {
         "ruleId": entry.code,
-        "level": "warning"
-        if entry.code == REWRITE or (entry.code in reasons() and reasons()[entry.code].bug)
-        else "note",
-        # Braces in a SARIF message are placeholders.
-        "message": {
-            "text": valid_unicode(f"{entry.message}. {entry.advice}".strip())
-            .replace("{", "{{")
-            .replace("}", "}}")
-        },
+        "level": "warning" if entry.code == REWRITE or (reason and reason.bug) else "note",
+        "message": _message(f"{entry.message}. {entry.advice}".strip()),
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
     }
     if finding and finding.edit and source:
@@ -62,20 +68,27 @@ def _result(file: FileResult, entry: Entry) -> Json:
 
 
 def _rule(code: str) -> Json:
-    summary, advice = _OWN_RULES.get(code) or (
-        f"The check is left: {reasons()[code].summary}.",
-        reasons()[code].advice,
-    )
-    return {"id": code, "shortDescription": {"text": summary}, "help": {"text": advice}}
+    """GitHub requires all three texts."""
+    if reason := reasons().get(code):
+        summary, why, advice = f"The check is left: {reason.summary}.", reason.why, reason.advice
+    else:
+        summary, why, advice = _OWN_RULES[code]
+    return {
+        "id": code,
+        "shortDescription": {"text": summary},
+        "fullDescription": {"text": why},
+        "help": {"text": advice},
+    }
 
 
 def as_sarif(files: Iterable[FileResult]) -> str:
     results, failures = [], []
     for file in files:
-        results += [_result(file, entry) for entry in entries(file)]
+        path = path_in_repository(file.path)
+        results += [_result(file, path, entry) for entry in entries(file)]
         if file.error:
-            location = {"physicalLocation": {"artifactLocation": _artifact(file.path)}}
-            failures.append({"level": "error", "message": {"text": file.error}, "locations": [location]})
+            location = {"physicalLocation": {"artifactLocation": _artifact(path)}}
+            failures.append({"level": "error", "message": _message(file.error), "locations": [location]})
     rules = [_rule(code) for code in sorted({str(result["ruleId"]) for result in results})]
     run = {
         "tool": {"driver": {"name": "macromigrate", "version": __version__, "rules": rules}},

@@ -1,5 +1,6 @@
 """Replaces a file whole or not at all."""
 
+import errno
 import os
 import stat
 import sys
@@ -13,12 +14,15 @@ if sys.platform != "win32":
     import fcntl
 
 _CHANGED = "it changed during the run, so it was not overwritten; run again"
+_OTHER_OWNER = "a rewrite by this user would change its owner or group; run it as the file's owner"
+# The kernel derives these from a file's contents, so a copy would be wrong.
+_SIGNATURES = ("security.ima", "security.evm")
 _CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
 
 
 def replace_file(path: str, old: bytes, new: bytes) -> None:
     """Write `new`, provided that the file still holds `old`."""
-    folder, separator, name = path.rpartition(os.sep)
+    folder, separator, name = path.rpartition("/")
     # Always the same name, so that the next run clears what a killed one left.
     temporary = f"{folder}{separator}.{name[:40]}.{crc32(os.fsencode(name)):x}.macromigrate-tmp"
     with open(path, "rb", buffering=0) as original:
@@ -29,7 +33,7 @@ def replace_file(path: str, old: bytes, new: bytes) -> None:
         if not (status.st_mode & 0o222 and os.access(path, os.W_OK)):
             raise FileError("it is read-only")
         try:
-            _write_like(temporary, new, status)
+            _write_like(temporary, new, original.fileno())
             if sys.platform == "win32":
                 original.close()
             if _stamp(os.stat(path)) != _stamp(status):
@@ -63,7 +67,8 @@ def _still_holds(path: str, old: bytes, new: bytes) -> bool:
     return now == old
 
 
-def _write_like(path: str, data: bytes, model: os.stat_result) -> None:
+def _write_like(path: str, data: bytes, original: int) -> None:
+    """Write a new file that the same people may read and write as the open file `original`."""
     try:
         descriptor = os.open(path, _CREATE_FLAGS, 0o600)
     except FileExistsError:
@@ -72,9 +77,35 @@ def _write_like(path: str, data: bytes, model: os.stat_result) -> None:
     with open(descriptor, "wb") as file:
         file.write(data)
         file.flush()
-        if sys.platform == "win32":
-            return
-        if (model.st_uid, model.st_gid) != (os.geteuid(), os.getegid()):
-            with suppress(PermissionError):
-                os.fchown(descriptor, model.st_uid, model.st_gid)
-        os.fchmod(descriptor, stat.S_IMODE(model.st_mode))
+        if sys.platform != "win32":
+            wanted, given = os.fstat(original), os.fstat(descriptor)
+            if (wanted.st_uid, wanted.st_gid) != (given.st_uid, given.st_gid):
+                try:
+                    os.fchown(descriptor, wanted.st_uid, wanted.st_gid)
+                except PermissionError:
+                    raise FileError(_OTHER_OWNER) from None
+            if sys.platform == "linux":
+                _copy_attributes(original, descriptor)
+            os.fchmod(descriptor, stat.S_IMODE(wanted.st_mode))
+
+
+def _copy_attributes(original: int, copy: int) -> None:
+    """An ACL is an extended attribute too. The copy may have got one from its folder, and must lose it."""
+    wanted, given = _attributes(original), _attributes(copy)
+    try:
+        for name in given.keys() - wanted.keys():
+            os.removexattr(copy, name)
+        for name, value in wanted.items() - given.items():
+            os.setxattr(copy, name, value)
+    except OSError as error:
+        raise FileError(f"its ACL or extended attributes cannot be kept: {error.strerror}") from None
+
+
+def _attributes(descriptor: int) -> dict[str, bytes]:
+    try:
+        names = os.listxattr(descriptor)
+    except OSError as error:
+        if error.errno != errno.ENOTSUP:
+            raise
+        return {}
+    return {name: os.getxattr(descriptor, name) for name in names if name not in _SIGNATURES}

@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from macromigrate.config import project
+from macromigrate.config import portable, project
 from macromigrate.config.globs import matches
-from macromigrate.config.settings import Settings, SettingsFinder
+from macromigrate.config.settings import SettingsFinder
 from macromigrate.engine import FileResult
 from macromigrate.model import NO_CHOICES, Choices, UsageError
 from macromigrate.run.jobs import Job, Runner, describe
 
 if TYPE_CHECKING:
-    from macromigrate.run.git import ChangedLines
+    from macromigrate.run.changed_lines import ChangedLines
+    from macromigrate.run.git import Repository
 
 _EXCLUDED_FOLDERS = frozenset(
     {"third_party", "third-party", "thirdparty", "3rdparty", "vendor", "node_modules"}
@@ -22,6 +23,7 @@ _EXCLUDED_FOLDERS = frozenset(
 SKIP_CAUSES = {
     "excluded": ("excluded file", "see `exclude` and --no-default-excludes"),
     "environment": ("virtual environment", "see --no-default-excludes"),
+    "repository": ("submodule or inner checkout", "name its folder to migrate it"),
     "test": ("Python test file", "pytest needs their asserts; see --include-tests"),
     "symlink": ("symlink", "a walk never follows one; name the file to migrate what it points to"),
     "suffix": ("named file", "the suffix is neither C++ nor Python"),
@@ -37,19 +39,23 @@ class Selection:
         self.staged = staged
         self.skipped: Counter[str] = Counter()
         self.failures: list[FileResult] = []
-        self._here = os.path.join(os.getcwd(), "")
+        self._here = portable.join(portable.getcwd(), "")
+        self._nested_repositories: set[str] = set()
+        self._since: str | None = None  # Stands in for `staged`, when pre-commit compares with a ref.
         self._vendored: dict[str, bool] = {}
         self._changes: dict[tuple[str, str | None], ChangedLines] = {}
 
     def jobs(self, paths: Sequence[str]) -> list[Job]:
         jobs: dict[str, Job] = {}
         roots: dict[str, str] = {}
+        if self.staged and os.environ.get("PRE_COMMIT"):
+            self._follow_pre_commit(paths)
         for given in paths or ["."]:
-            path = os.path.realpath(given)
+            path = portable.realpath(given)
             try:
                 os.stat(given)
             except OSError as error:
-                self._fail(given, error)
+                self._fail(portable.with_slashes(given), error)
                 continue
             is_folder = os.path.isdir(path)
             folder = path if is_folder else os.path.dirname(path)
@@ -57,10 +63,22 @@ class Selection:
             if not is_folder and project.suffix_of(path) not in project.SUFFIXES:
                 self.skipped["suffix"] += 1
                 continue
-            for file in sorted(self._files_in(path, root)) if is_folder else [path]:
+            for file in sorted(self._files_in(path)) if is_folder else [path]:
                 if file not in jobs and (job := self.job(file, root)):
                     jobs[file] = job
+        self.skipped["repository"] = len(self._nested_repositories.difference(roots.values()))
         return list(jobs.values())
+
+    def _follow_pre_commit(self, paths: Sequence[str]) -> None:
+        """With `--all-files` or `--from-ref`, pre-commit passes unstaged files, and wants them looked at."""
+        from macromigrate.run.changed_lines import staged_files
+
+        self._since = os.environ.get("PRE_COMMIT_FROM_REF")
+        if self._since:
+            self.staged = False
+        elif "GIT_INDEX_FILE" not in os.environ:  # git sets it during a commit.
+            named = {portable.abspath(path) for path in paths if os.path.isfile(path)}
+            self.staged = named <= staged_files(_repository(portable.getcwd()))
 
     def job(self, path: str, root: str, on_disk: bool = True) -> Job | None:
         folder, suffix = project.folder_of(path), project.suffix_of(path)
@@ -75,41 +93,36 @@ class Selection:
             return None
         dialect = migrator.python_dialect
         if (
-            suffix == ".py"
+            suffix in project.PYTHON_SUFFIXES
             and dialect
             and not settings.include_tests
             and matches(dialect.test_files, path, root)
         ):
             self.skipped["test"] += 1
             return None
-        narrowed = on_disk and (self.staged or settings.since)
-        choices = self._changed_lines(path, root, settings) if narrowed else NO_CHOICES
+        since = None if self.staged else self._since or settings.since
+        choices = self._changed_lines(path, root, since) if on_disk and (self.staged or since) else NO_CHOICES
         return choices and Job(path.removeprefix(self._here), path, root, settings, choices)
 
     def _fail(self, path: str, error: OSError) -> None:
         self.failures.append(FileResult(path.removeprefix(self._here), error=describe(error, "read")))
 
-    def _files_in(self, folder: str, root: str) -> Iterator[str]:
-        listed: list[str] | None = None
-        if project.repository_of(folder):
-            from macromigrate.run import git
-
-            listed = git.files_in(folder)
-        if listed is None:
-            entries = project.walk(folder, self._enters, self._fail)
-            yield from (entry.path for entry in entries if project.suffix_of(entry.name) in project.SUFFIXES)
-        prefix = os.path.join(folder, "")
-        for name in listed or ():
-            if project.suffix_of(name) in project.SUFFIXES:
-                yield prefix + name.replace("/", os.sep)
-            elif (
-                name != "./"
-                and os.access(f"{prefix}{name}/.git", os.F_OK)
-                and not os.path.islink(prefix + name)
-            ):
-                yield from self._files_in(prefix + name.rstrip("/"), root)
+    def _files_in(self, folder: str) -> Iterator[str]:
+        """git says what is ignored. If it refuses to, the run stops, rather than touch such a file."""
+        listing = _repository(folder).listing(folder) if project.repository_of(folder) else None
+        if listing:
+            self._nested_repositories.update(filter(project.is_repository, listing.repositories))
+        files = (
+            listing.files
+            if listing
+            else (entry.path for entry in project.walk(folder, self._enters, self._fail))
+        )
+        return (path for path in files if project.suffix_of(path) in project.SUFFIXES)
 
     def _enters(self, folder: os.DirEntry[str]) -> bool:
+        if project.is_repository(folder.path):
+            self._nested_repositories.add(folder.path)
+            return False
         if (
             project.is_virtual_environment(folder.path)
             and self.finder.at(os.path.dirname(folder.path)).default_excludes
@@ -127,17 +140,23 @@ class Selection:
             self._vendored[folder] = own or self._is_vendored(parent, root)
         return self._vendored[folder]
 
-    def _changed_lines(self, path: str, root: str, settings: Settings) -> Choices | None:
-        from macromigrate.run import git
+    def _changed_lines(self, path: str, root: str, since: str | None) -> Choices | None:
+        """The lines changed since a ref or, without one, the staged lines. None if the file has none."""
+        if (root, since) not in self._changes:
+            from macromigrate.run.changed_lines import changed_since, staged
 
-        if (root, settings.since) not in self._changes:
-            if not project.repository_of(root):
-                raise UsageError(f"--since and --staged need a git repository, and {root} is not in one")
-            changes = (
-                git.changed_since(root, settings.since)
-                if settings.since and not self.staged
-                else git.staged(root)
-            )
-            self._changes[root, settings.since] = changes
-        changes = self._changes[root, settings.since]
+            repository = _repository(root)
+            self._changes[root, since] = changed_since(repository, since) if since else staged(repository)
+        changes = self._changes[root, since]
         return Choices(lines=changes[path]) if path in changes else None
+
+
+def _repository(folder: str) -> "Repository":
+    from macromigrate.run.git import (
+        Repository,  # It imports subprocess, which a run on named files can spare.
+    )
+
+    top = project.repository_of(folder)
+    if not top:
+        raise UsageError(f"--since and --staged need a git repository, and {folder} is not in one")
+    return Repository(top)

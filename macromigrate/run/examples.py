@@ -1,9 +1,9 @@
 """Runs the before-and-after examples that a rule file carries."""
 
-import os
 import re
 import tempfile
 
+from macromigrate.config import portable
 from macromigrate.config.settings import Settings
 from macromigrate.engine import FileResult, Migrator
 from macromigrate.ruleset.tables import Example, RuleFile
@@ -28,10 +28,11 @@ def migrate_example(file: RuleFile, example: Example, rule_paths: tuple[str, ...
         error_kind=example.error_kind or None,
     )
     # An empty project, so that no header near the working folder bears on the result.
-    with tempfile.TemporaryDirectory() as root:
+    with tempfile.TemporaryDirectory() as folder:
+        root = portable.realpath(folder)
         name = "example.py" if is_python or source == "python" else "example.cc"
         data = (example.before.strip("\n") + "\n").encode()
-        return Migrator(settings.checked()).migrate(data, os.path.join(root, name), root, name)
+        return Migrator(settings.checked()).migrate(data, f"{root}/{name}", root, name)
 
 
 def _comparable(text: str) -> str:

@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from macromigrate.config import portable
 from macromigrate.engine import FileResult
 from macromigrate.model import FileError
 from macromigrate.run.atomic_write import replace_file
@@ -43,7 +44,7 @@ def save(job: Job, unsaved: Unsaved) -> FileResult:
     if not unsaved.new:
         return unsaved.result
     try:
-        if os.path.realpath(folder := os.path.dirname(job.path)) != folder:
+        if portable.realpath(folder := os.path.dirname(job.path)) != folder:
             raise FileError("it lies behind a symlink to a folder, so it was not written")
         replace_file(job.path, unsaved.old, unsaved.new)
     except (OSError, FileError) as error:

@@ -17,6 +17,8 @@ class IsSymlink(Exception):
 
 
 def read(path: str, follow_symlink: bool = False) -> bytes:
+    if not (follow_symlink or _NO_FOLLOW) and os.path.islink(path):  # Windows lacks the flag.
+        raise IsSymlink
     try:
         descriptor = os.open(path, _READ_FLAGS if follow_symlink else _READ_FLAGS | _NO_FOLLOW)
     except OSError as error:

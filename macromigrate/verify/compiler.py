@@ -5,10 +5,13 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from macromigrate.config import portable
 from macromigrate.model import UsageError
+from macromigrate.text.reading import read_or_nothing
 from macromigrate.verify.database import Unit
 
 _DIAGNOSTIC = re.compile(
@@ -60,35 +63,38 @@ def compile_unit(
         ]
     else:
         flags += ["-fno-diagnostics-show-caret", "-fno-canonical-system-headers"]
-    with tempfile.NamedTemporaryFile(dir=scratch) as listing:
-        mode = [] if "-M" in extra else ["-fsyntax-only", "-MD"]
-        command = [
+    handle, listing = tempfile.mkstemp(dir=scratch)
+    os.close(handle)  # On Windows the compiler could not write to an open file.
+    mode = [] if "-M" in extra else ["-fsyntax-only", "-MD"]
+    done = subprocess.run(
+        [
             unit.compiler,
             *flags,
             *extra,
             "-ftemplate-backtrace-limit=0",
             *mode,
             "-MF",
-            listing.name,
+            listing,
             redirect(unit.file),
-        ]
-        done = subprocess.run(
-            command,
-            cwd=unit.directory if os.path.isdir(unit.directory) else scratch,
-            env={**os.environ, "LC_ALL": "C", "CCACHE_DISABLE": "1"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-        )
-        open(listing.name, "ab").close()  # A failing compiler may have removed it.
-        with open(listing.name, "rb") as file:
-            files = _prerequisites(os.fsdecode(file.read()))
-    output = os.fsdecode(done.stderr)
+        ],
+        cwd=unit.directory if os.path.isdir(unit.directory) else scratch,
+        env={**os.environ, "LC_ALL": "C", "CCACHE_DISABLE": "1"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+    )
+    files, output = _prerequisites(_text(read_or_nothing(listing))), _text(done.stderr)
+    with suppress(FileNotFoundError):  # A failing compiler may have removed it.
+        os.unlink(listing)
     errors = read_errors(output) if done.returncode else []
     if done.returncode and not errors:
         errors = [
             Error(output.strip().partition("\n")[0] or f"the compiler exited with {done.returncode}", [], [])
         ]
     return Compilation(errors, files, output)
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="surrogateescape").replace("\r\n", "\n")
 
 
 def _prerequisites(rule: str) -> set[str]:
@@ -107,7 +113,11 @@ def read_errors(output: str) -> list[Error]:
             if re.search(r": (?:In|At) ", line):
                 before = Error("", [], [line])
             continue
-        place, level, message = (match["file"], int(match["line"])), match["level"], match["message"]
+        place, level, message = (
+            (portable.with_slashes(match["file"]), int(match["line"])),
+            match["level"],
+            match["message"],
+        )
         if level is None:
             before.places.append(place)
         elif level == "warning" or "#pragma message" in message:

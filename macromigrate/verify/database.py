@@ -5,9 +5,11 @@ import os
 import re
 import shlex
 import shutil
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from macromigrate.config import portable
 from macromigrate.config.project import CPP_SUFFIXES, suffix_of
 from macromigrate.model import UsageError
 
@@ -19,7 +21,7 @@ _DROPPED_WITH_VALUE = (
 ).split()
 _DROPPED = re.compile(
     r"""# What is made, and where: -c, -oa.o
-        -[cSE] | -o.+ | --output=.* | -emit-pch | -Winvalid-pch
+        -[cSE] | -o.+ | --output=.* | -fmodule-output.* | -emit-pch | -Winvalid-pch
         # Lists of dependencies: -MMD, -MFa.d
       | -M(?:M?D? | [PG] | [FTQJ].+) | -Wp,-M.* | -fdeps-.*
         # Other files written on the side: -save-temps=obj
@@ -47,13 +49,11 @@ class Unit(NamedTuple):
     @property
     def is_supported(self) -> bool:
         is_c_family = suffix_of(self.file) in (*CPP_SUFFIXES, ".c")
-        return (
-            is_c_family and os.path.basename(self.compiler).removesuffix(".exe") not in _UNSUPPORTED_COMPILERS
-        )
+        return is_c_family and _program(self.compiler) not in _UNSUPPORTED_COMPILERS
 
 
 def load(path: str, extra_flags: tuple[str, ...]) -> list[Unit]:
-    path = os.path.join(path, "compile_commands.json") if os.path.isdir(path) else path
+    path = portable.join(path, "compile_commands.json") if os.path.isdir(path) else path
     try:
         with open(path, "rb") as file:
             entries = json.load(file)
@@ -68,14 +68,27 @@ def load(path: str, extra_flags: tuple[str, ...]) -> list[Unit]:
         for flag in extra_flags
         for word in (flag.split(" ", 1) if flag.split(" ")[0] in _PATH_OPTIONS else [flag])
     ]
-    extra = tuple(_flags(words, os.getcwd(), ""))
+    extra = tuple(_flags(words, portable.getcwd(), ""))
     units = []
     for number, entry in enumerate(entries, 1):
         try:
-            units.append(_unit(entry, os.path.dirname(os.path.abspath(path)), extra))
+            units.append(_unit(entry, os.path.dirname(portable.abspath(path)), extra))
         except (ValueError, OSError) as error:
             raise UsageError(f"{path}: entry {number}: {error}") from None
     return list(dict.fromkeys(units))
+
+
+def _program(path: str) -> str:
+    return os.path.basename(path).lower().removesuffix(".exe")
+
+
+def _split(command: str) -> list[str]:
+    if sys.platform != "win32":
+        return shlex.split(command)
+    # There a backslash escapes only on its way to a double quote, and a single quote is plain text.
+    words = shlex.shlex(re.sub(r'\\(?!\\*")', r"\\\\", command), posix=True)
+    words.whitespace_split, words.commenters, words.quotes = True, "", '"'
+    return list(words)
 
 
 def _unit(entry: object, folder: str, extra: tuple[tuple[str, bool], ...]) -> Unit:
@@ -83,29 +96,37 @@ def _unit(entry: object, folder: str, extra: tuple[tuple[str, bool], ...]) -> Un
         case {"directory": str(directory), "file": str(file), "arguments": [*words]}:
             pass
         case {"directory": str(directory), "file": str(file), "command": str(command)}:
-            words = shlex.split(command)
+            words = _split(command)
         case _:
             raise ValueError("expected 'directory', 'file', and 'arguments' or 'command'")
     if not all(isinstance(word, str) and "\0" not in word for word in words):
         raise ValueError("'arguments' must be a list of strings")
-    directory = os.path.realpath(os.path.join(folder, directory))
-    file = os.path.realpath(os.path.join(directory, file))
-    while words and (os.path.basename(words[0]) in _LAUNCHERS or re.match(r"\w+=", words[0])):
+    directory = portable.realpath(portable.join(folder, directory))
+    file = portable.realpath(portable.join(directory, file))
+    while words and (_program(words[0]) in _LAUNCHERS or re.match(r"\w+=", words[0])):
         del words[0]
     if not words or words[0].startswith("-"):
         raise ValueError("the command names no compiler")
-    compiler = os.path.join(directory, words[0]) if os.sep in words[0] else words[0]
+    compiler = portable.join(directory, words[0]) if os.path.dirname(words[0]) else words[0]
     return Unit(
         file, directory, compiler, (*_flags(list(_expanded(words[1:], directory)), directory, file), *extra)
     )
 
 
 def _expanded(words: list[str], directory: str, depth: int = 0) -> Iterator[str]:
-    """The words, with each response file (`@flags.rsp`) replaced by its own."""
+    """The words, with each response file (`@flags.rsp`) replaced by its own.
+
+    One that is missing stays as it is, so the compiler says so, and only this unit is unverified.
+    """
     for word in words:
-        if word.startswith("@") and depth < _DEEPEST_RESPONSE_FILE:
-            with open(os.path.join(directory, word[1:]), errors="surrogateescape") as file:
-                yield from _expanded(shlex.split(file.read()), directory, depth + 1)
+        named = word.removeprefix("@").removeprefix("-fmodule-mapper=")
+        path = portable.join(directory, named)
+        # CMake names a map of modules for every C++20 unit, and writes it only during the build.
+        if word.endswith(".modmap") and not os.path.exists(path):
+            continue
+        if word.startswith("@") and depth < _DEEPEST_RESPONSE_FILE and os.path.isfile(path):
+            with open(path, errors="surrogateescape") as file:
+                yield from _expanded(_split(file.read()), directory, depth + 1)
         else:
             yield word
 
@@ -129,7 +150,7 @@ def _flags(words: list[str], directory: str, source: str) -> Iterator[tuple[str,
             next(remaining, None)
         elif option:
             value = word[len(option) :] or next(remaining, "")
-            whole = os.path.realpath(os.path.join(directory, value))
+            whole = portable.realpath(portable.join(directory, value))
             yield option, False
             yield (whole, True) if os.path.exists(whole) else (value, False)
         elif silenced and (word == "-w" or word.startswith("-Werror")):
@@ -137,7 +158,7 @@ def _flags(words: list[str], directory: str, source: str) -> Iterator[tuple[str,
         elif word.startswith("-"):
             if word != "--" and not _DROPPED.fullmatch(word):
                 yield word, False
-        elif os.path.realpath(os.path.join(directory, word)) != source:
+        elif portable.realpath(portable.join(directory, word)) != source:
             yield word, False
 
 
@@ -145,5 +166,5 @@ def require_compilers(units: list[Unit]) -> None:
     for unit in units:
         if not shutil.which(unit.compiler):
             raise UsageError(
-                f"the compiler '{unit.compiler}', which builds {os.path.relpath(unit.file)}, was not found"
+                f"the compiler '{unit.compiler}', which builds {portable.relpath(unit.file)}, was not found"
             )
