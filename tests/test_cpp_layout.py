@@ -5,8 +5,9 @@ import re
 import pytest
 from support import INCLUDE, becomes
 
-from macromigrate.cpp.emit.layout import Call, Layout
+from macromigrate.cpp.emit.layout import Call, lay_out
 from macromigrate.cpp.emit.selfcheck import check_replacement
+from macromigrate.cpp.emit.style import Style
 from macromigrate.model import Leave, Part
 
 
@@ -30,7 +31,7 @@ BOUND = Call(
 
 
 def test_bound_operands_are_the_arguments_of_a_lambda():
-    lines = Layout(BOUND, 80).lines(2, 2)
+    lines = lay_out(BOUND, Style(), 2).split("\n")
     assert lines == [
         "[&](const auto& lhs, const auto& rhs) {",
         '    EQ(lhs == rhs, true, Error("No."));',
@@ -41,6 +42,6 @@ def test_bound_operands_are_the_arguments_of_a_lambda():
 
 @pytest.mark.parametrize(("old", "new"), [("want", "wan"), ("(k)", "(k"), ("true, ", ""), ("No.", "%s")])
 def test_the_self_check_reads_a_bound_call_back(old, new):
-    text = "\n".join(Layout(BOUND, 80).lines(2, 2))
+    text = lay_out(BOUND, Style(), 2)
     with pytest.raises(Leave):
         check_replacement(text.replace(old, new), BOUND, has_format=True)

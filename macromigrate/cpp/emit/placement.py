@@ -1,41 +1,29 @@
 """Puts a laid-out call where the statement stood: its comments, braces, guard and backslashes."""
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
-from macromigrate.cpp.emit.layout import STEP, Call, Layout, without_spaces
+from macromigrate.cpp.emit.comments import Comments
+from macromigrate.cpp.emit.layout import Call, lay_out
 from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.syntax.arguments import RAW_BREAK
-from macromigrate.cpp.syntax.lexing import code_before, tokens_hiding_code
+from macromigrate.cpp.syntax.lexing import code_before
+from macromigrate.cpp.syntax.literals import columns
+from macromigrate.cpp.syntax.markers import LOOK_AROUND
 from macromigrate.cpp.syntax.statements import Site, Statement
 from macromigrate.model import Edit
 from macromigrate.text.source import Source
 
 TAB = 4
-_LOOK_AROUND = 1000  # Along a line, which may be a whole file long.
+_BACKSLASH = " \\"
 _BACKSLASH_AHEAD = re.compile(r"[ \t]*(?=\\\n)")
-
-
-def comments_in(text: str) -> list[str]:
-    return [token[0].rstrip() for token in tokens_hiding_code(text) if token[0].startswith("/")]
-
-
-def displaced_comments(original: str, call: Call) -> list[str]:
-    """The statement's comments that no operand or value carries along."""
-    comments = comments_in(original)
-    if not comments:
-        return []
-    carriers = [*call.operands, *(part.text for part in call.message if part.is_value)]
-    carriers += (operand for _, operand in call.bound)
-    carried = Counter(without_spaces(comment) for text in carriers for comment in comments_in(text))
-    displaced = []
-    for comment in comments:
-        key = without_spaces(comment)
-        carried[key] -= 1
-        if carried[key] < 0:
-            displaced.append(comment)
-    return displaced
+_NEXT_ON_LINE = re.compile(
+    r"""(?P<gap>[ \t]*)
+        (?: (?P<brace>\})                # f(x); }
+          | (?![A-Z0-9_]+[ ]?\() \w      # f(x); return y;   Another check makes its own line.
+        )""",
+    re.X,
+)
 
 
 class _Frame(NamedTuple):
@@ -55,106 +43,131 @@ class Placement:
         self.site = site
         self.statement = statement
         self.previous_end = previous_end
-        self.width = style.width - 2 if site.define else style.width
+        self.style = style._replace(width=style.width - len(_BACKSLASH)) if site.define else style
         self.start = start = site.use.start
         self.line_start = line_start = source.line_start(start)
-        before = source.text[max(line_start, start - _LOOK_AROUND) : start]
         self.margin = margin = self._margin_at(line_start)
         self.starts_line = len(margin) == start - line_start
-        self.column = len(before.expandtabs(TAB))
-        self.indent = self.column if self.starts_line else len(margin.expandtabs(TAB))
+        self.indent = len(margin.expandtabs(TAB))
 
     def _margin_at(self, line_start: int) -> str:
         line = self.source.text[line_start : line_start + 200]
         return line[: len(line) - len(line.lstrip(" \t"))]
 
+    def _column(self, at: int) -> int:
+        before = self.source.text[max(self.source.line_start(at), at - LOOK_AROUND) : at]
+        return columns(before.expandtabs(TAB))
+
     def edit(self, call: Call, guard: str, braces: bool, around: tuple[str, str]) -> tuple[Edit, str]:
         """The edit, and the call alone as it was laid out. `guard` is an `#if` line, or an `if (...)`."""
-        text, start, end = self.source.text, self.start, self.statement.end
-        comments = displaced_comments(text[start:end], call) if text.find("/", start, end) >= 0 else []
-        if not (guard or braces or comments or around[0]):
-            lines = Layout(call, self.width).lines(self.column, self.indent)
-            if not self.starts_line and len(lines) > 1 and self._is_crowded(call):
-                return self._on_its_own_line(call)
-            laid_out = "\n".join(lines)
-            return self._finished(start, laid_out), laid_out
-        frame = self._braces() if braces else _Frame(start, self.indent, [], [])
+        comments = Comments(self.source, self.site, self.statement, call)
+        frame = self._braces() if braces else _Frame(self.start, self.indent, [], [])
         if guard:
             frame = self._in_directives(frame, guard) if guard.startswith("#") else self._in_if(frame, guard)
-        indent = frame.indent if frame.opening or self.starts_line else frame.indent + STEP
-        call_lines = Layout(call, self.width).lines(indent, indent)
-        first = around[0] + call_lines[0]
-        # A linter looks for its marker on the statement's first line.
-        if len(call_lines) > 1 and comments and comments[0].startswith("// NOLINT") and "/" not in first:
-            first += "  " + comments.pop(0)
-        body = [" " * indent + line for line in (*comments, first)] + call_lines[1:]
-        body[-1] += around[1]
+        if around[0]:  # A trial is only for the compiler, which needs no comments.
+            return self._trial(frame, call, around)
+        if not (self.starts_line or frame.opening):
+            if not comments.above and (line := self._within_its_line(call)):
+                return self._finished(self.start, self.statement.end, line), line
+            frame = self._on_its_own_line()
+        body, laid_out = comments.with_statement(self.style, frame.indent, ends_line=not frame.closing)
+        lines = [*frame.opening, *body, *frame.closing]
+        if comments.markers and not self.starts_line:  # The code before the check was covered too.
+            lines[0] += comments.marker(self.style)
+        text, end = "\n".join(lines), comments.end
         if not frame.opening:
-            body[0] = body[0].lstrip(" ")
-        edit = self._finished(frame.start, "\n".join(frame.opening + body + frame.closing))
-        return edit, "\n".join(call_lines)
+            text = text.lstrip(" ")
+        if "\n" in text and not (comments.markers or frame.closing):
+            end, text = self._with_rest_of_line_below(end, text, frame.indent)
+        return self._finished(frame.start, end, text), laid_out
+
+    def _trial(self, frame: _Frame, call: Call, around: tuple[str, str]) -> tuple[Edit, str]:
+        laid_out = lay_out(call, self.style, frame.indent)
+        text = "\n".join([*frame.opening, laid_out.join(around), *frame.closing])
+        return self._finished(frame.start, self.statement.end, text), laid_out
+
+    def _within_its_line(self, call: Call) -> str | None:
+        """The statement, if it fits after the code before it, as in `if (x) STATEMENT;`."""
+        if self.previous_end > self.line_start:
+            return None  # An earlier check will move this one to a column that we cannot know.
+        end = self.statement.end
+        rest = self.source.text[end : min(self.source.line_end(end), end + LOOK_AROUND)].rstrip(_BACKSLASH)
+        line = lay_out(call, self.style, self._column(self.start), len(rest))
+        return None if "\n" in line else line
+
+    def _on_its_own_line(self) -> _Frame:
+        start = max(code_before(self.source.text, self.start), self.site.scopes.root.start)
+        return _Frame(start, self._own_line_indent(), [""], [])
+
+    def _own_line_indent(self) -> int:
+        before = self.site.code[max(self.line_start, self.start - LOOK_AROUND) : self.start]
+        follows_statement = "{" not in before and before.rstrip().endswith(";")
+        return self.indent if follows_statement else self.indent + self.style.block_indent
+
+    def _with_rest_of_line_below(self, end: int, text: str, indent: int) -> tuple[int, str]:
+        """A statement of several lines shares the last with no other code."""
+        following = _NEXT_ON_LINE.match(self.source.text, end)
+        if not following:
+            return end, text
+        if following["brace"]:
+            outer = max(self.indent - self.style.block_indent, 0) if self.starts_line else self.indent
+            return following.end("gap"), text + "\n" + " " * outer
+        follows_label = self.site.code[code_before(self.site.code, self.start) - 1] == ":"
+        if self.starts_line or (self.statement.unbraced and not follows_label):
+            indent = self.indent
+        # The gap stays, since a check that follows it may claim it.
+        return end, text + "\n" + " " * (indent - len(following["gap"]))
 
     def _braces(self) -> _Frame:
         text, indent = self.source.text, self.indent
         previous = code_before(text, self.start)
         # The brace joins the `if`, unless a comment or a directive stands between them.
         if not self.starts_line or self.site.define or self.site.code[previous - 1] != text[previous - 1]:
-            return _Frame(self.start, indent + STEP, ["{"], [" " * indent + "}"])
+            return _Frame(self.start, indent + self.style.block_indent, ["{"], [" " * indent + "}"])
         outer = min(indent, len(self._margin_at(self.source.line_start(previous)).expandtabs(TAB)))
-        return _Frame(previous, indent if outer < indent else indent + STEP, [" {"], [" " * outer + "}"])
+        return _Frame(
+            previous,
+            indent if outer < indent else indent + self.style.block_indent,
+            [" {"],
+            [" " * outer + "}"],
+        )
 
     def _in_if(self, frame: _Frame, guard: str) -> _Frame:
         margin = " " * frame.indent
         opening = [*frame.opening, f"{margin if frame.opening else ''}{guard} {{"]
-        return _Frame(frame.start, frame.indent + STEP, opening, [margin + "}", *frame.closing])
+        return _Frame(
+            frame.start, frame.indent + self.style.block_indent, opening, [margin + "}", *frame.closing]
+        )
 
     def _in_directives(self, frame: _Frame, guard: str) -> _Frame:
         """Each directive needs a line of its own."""
-        if frame.opening:
-            return frame._replace(opening=[*frame.opening, guard], closing=["#endif", *frame.closing])
         end = self.statement.end
-        code_follows = self.site.code[end : min(self.source.line_end(end), end + _LOOK_AROUND)].strip()
-        closing = ["#endif", " " * max(self.indent - 1, 0)] if code_follows else ["#endif"]
-        if self.starts_line:
-            return _Frame(self.line_start, self.indent, [guard], closing)
-        return _Frame(
-            code_before(self.source.text, self.start), self._own_line_indent(), ["", guard], closing
-        )
+        code_follows = self.site.code[end : min(self.source.line_end(end), end + LOOK_AROUND)].strip()
+        closing = ["#endif", *frame.closing]
+        if code_follows and not frame.closing:
+            closing.append(" " * (self.indent - 1))
+        if not frame.opening:
+            frame = frame._replace(start=self.line_start) if self.starts_line else self._on_its_own_line()
+        return frame._replace(opening=[*frame.opening, guard], closing=closing)
 
-    def _own_line_indent(self) -> int:
-        before = self.site.code[max(self.line_start, self.start - _LOOK_AROUND) : self.start]
-        follows_statement = "{" not in before and before.rstrip().endswith(";")
-        return self.indent if follows_statement else self.indent + STEP
-
-    def _is_crowded(self, call: Call) -> bool:
-        """An earlier check on this line will move this one to a column that we cannot know."""
-        return self.previous_end > self.line_start or self.column + len(call.name) >= self.width
-
-    def _on_its_own_line(self, call: Call) -> tuple[Edit, str]:
-        indent = self._own_line_indent()
-        laid_out = "\n".join(Layout(call, self.width).lines(indent, indent))
-        start = max(code_before(self.source.text, self.start), self.site.scopes.root.start)
-        return self._finished(start, "\n" + " " * indent + laid_out), laid_out
-
-    def _finished(self, start: int, text: str) -> Edit:
-        end = self.statement.end
+    def _finished(self, start: int, end: int, text: str) -> Edit:
         if self.site.define:
-            end, lines = self._continued(text.split("\n"), start)
-            text = "\n".join(lines)
+            end, text = self._continued(start, end, text)
         if "\t" in self.margin:
             text = text.replace("\n" + " " * self.indent, "\n" + self.margin)
         return Edit(start, end, text.replace(RAW_BREAK, "\n"))
 
-    def _continued(self, lines: list[str], start: int) -> tuple[int, list[str]]:
-        """End each line in a backslash, in the column that the #define uses."""
-        source, end = self.source, self.statement.end
+    def _continued(self, start: int, end: int, text: str) -> tuple[int, str]:
+        """End each line in a backslash: in the column that the #define uses, and within the limit."""
+        source, lines, limit = self.source, text.split("\n"), self.style.width + 1
         own_end = source.line_end(start)
         line_end = own_end if source.text[own_end - 1] == "\\" else self.line_start - 1
-        continued = line_end > 0 and source.text[line_end - 1] == "\\"
-        column = min(source.column(line_end) - 2, self.width + 1) if continued else 0
-        widths = [self.column + len(lines[0]), *map(len, lines[1:])]
-        column = max(column, min(max(widths), self.width) + 1)
+        column = limit if self.style.backslashes_at_limit else 0
+        if line_end > 0 and source.text[line_end - 1] == "\\":
+            column = self._column(line_end - 1)
+        widths = [self._column(start) + columns(lines[0]), *map(columns, lines[1:])]
+        column = min(max(column, max(widths) + 1), limit)
         padded = [line + " " * max(column - width, 1) for line, width in zip(lines, widths, strict=True)]
         if gap := _BACKSLASH_AHEAD.match(source.text, end):
-            return gap.end(), [line + "\\" for line in padded[:-1]] + padded[-1:]
-        return end, [line + "\\" for line in padded[:-1]] + lines[-1:]
+            return gap.end(), "\\\n".join(padded)
+        return end, "\\\n".join([*padded[:-1], lines[-1]])

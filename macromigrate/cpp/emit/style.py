@@ -1,17 +1,137 @@
-"""How new C++ lines are laid out."""
+"""How new C++ lines are laid out: the few options of the project's .clang-format that shape a call."""
 
+import os
+import re
 from typing import NamedTuple
 
-_DEFAULT_WIDTH = 80
+from macromigrate.text.reading import read_or_nothing
 
 
 class Style(NamedTuple):
-    width: int
+    """The defaults are for a project without a .clang-format: Google's style, one argument a line."""
+
+    width: int = 80
+    continuation: int = 4
+    block_indent: int = 2
+    packs_arguments: bool = False
+    packs_sentences: bool = True  # Whether `"got ", n, " rows"` shares lines even so.
+    bracket_alignment: str = "Align"  # Or DontAlign, or AlwaysBreak.
+    hanging_penalty: int = 1
+    operators_lead: bool = False
+    reference: str = "& "  # As in `auto& x`.
+    comment_gap: int = 2
+    backslashes_at_limit: bool = False
+
+
+_LLVM = {
+    "ColumnLimit": "80",
+    "ContinuationIndentWidth": "4",
+    "IndentWidth": "2",
+    "BinPackArguments": "true",
+    "AlignAfterOpenBracket": "Align",
+    "PenaltyBreakBeforeFirstCallParameter": "19",
+    "BreakBeforeBinaryOperators": "None",
+    "PointerAlignment": "Right",
+    "SpacesBeforeTrailingComments": "1",
+    "AlignEscapedNewlines": "Right",
+}
+_GOOGLE = {
+    "PenaltyBreakBeforeFirstCallParameter": "1",
+    "PointerAlignment": "Left",
+    "SpacesBeforeTrailingComments": "2",
+    "AlignEscapedNewlines": "Left",
+}
+# Where each of clang-format's base styles differs from LLVM's.
+_BASES = {
+    "google": _GOOGLE,
+    "chromium": _GOOGLE,
+    "mozilla": {"ContinuationIndentWidth": "2", "BinPackArguments": "false", "PointerAlignment": "Left"},
+    "microsoft": {"ColumnLimit": "120", "IndentWidth": "4"},
+    "gnu": {"ColumnLimit": "79", "BreakBeforeBinaryOperators": "All"},
+    "webkit": {
+        "ColumnLimit": "0",
+        "IndentWidth": "4",
+        "AlignAfterOpenBracket": "DontAlign",
+        "BreakBeforeBinaryOperators": "All",
+        "PointerAlignment": "Left",
+    },
+}
+# Each option that we read is one word or number, so a YAML parser would add only its import time.
+_OPTION = re.compile(
+    r"""["']?\b (?P<name>[A-Z]\w+) ["']? [ \t]*:\s*    # ColumnLimit: 100
+        ["']? (?P<value>\w++) (?!:)                    # {"BasedOnStyle": "Google"}
+    """,
+    re.X,
+)
+_FALSE = ("false", "False", "FALSE", "no", "No", "off", "Off")
+_LARGEST_NUMBER = 1_000_000
+_LARGEST_INDENT = 16
+
+
+def _options_in(text: str) -> dict[str, str]:
+    """The options for C++. A file has a section for each language, and may have one for all."""
+    sections = [dict(_OPTION.findall(part)) for part in re.sub("#.*", "", text).split("\n---")]
+    general = [options for options in sections if options and "Language" not in options]
+    specific = [options for options in sections if options.get("Language") == "Cpp"]
+    return {name: value for options in general + specific for name, value in options.items()}
+
+
+def _style_from(stated: dict[str, str]) -> Style:
+    base = _LLVM | _BASES.get(stated.get("BasedOnStyle", "").lower(), {})
+    options = base | stated
+
+    def number(name: str, largest: int = _LARGEST_NUMBER) -> int:
+        """A value that makes no sense is clang-format's to report."""
+        is_number = re.fullmatch("[0-9]{1,9}", options[name])
+        return min(int(options[name] if is_number else base[name]), largest)
+
+    alignment = options["AlignAfterOpenBracket"]
+    if alignment == "BlockIndent" or options.get("BreakAfterOpenBracketFunction", "false") not in _FALSE:
+        alignment = "AlwaysBreak"
+    return Style(
+        width=number("ColumnLimit") or Style().width,
+        continuation=number("ContinuationIndentWidth", _LARGEST_INDENT),
+        block_indent=number("IndentWidth", _LARGEST_INDENT),
+        packs_arguments=options["BinPackArguments"] not in _FALSE,
+        packs_sentences=False,
+        bracket_alignment="DontAlign" if alignment in _FALSE else alignment,
+        hanging_penalty=number("PenaltyBreakBeforeFirstCallParameter"),
+        operators_lead=options["BreakBeforeBinaryOperators"] not in ("None", *_FALSE),
+        reference={"Right": " &", "Middle": " & "}.get(options["PointerAlignment"], "& "),
+        comment_gap=number("SpacesBeforeTrailingComments", _LARGEST_INDENT),
+        backslashes_at_limit=options["AlignEscapedNewlines"] == "Right"
+        and options.get("AlignEscapedNewlinesLeft", "false") in _FALSE,
+    )
 
 
 class Styles:
+    """Finds each file's style as clang-format does: in the nearest folder above it that states one."""
+
     def __init__(self, line_length: int | None) -> None:
-        self._style = Style(line_length or _DEFAULT_WIDTH)
+        self._line_length = line_length
+        self._options: dict[str, dict[str, str]] = {}
+        self._styles: dict[str, Style] = {}
 
     def of(self, path: str) -> Style:
-        return self._style
+        folder = os.path.dirname(path)
+        if folder not in self._styles:
+            options = self._options_at(folder)
+            style = _style_from(options) if options else Style()
+            self._styles[folder] = style._replace(width=self._line_length or style.width)
+        return self._styles[folder]
+
+    def _options_at(self, folder: str) -> dict[str, str]:
+        if folder not in self._options:
+            files = (os.path.join(folder, name) for name in (".clang-format", "_clang-format"))
+            data = next(filter(None, (read_or_nothing(file, follow_symlink=True) for file in files)), b"")
+            options = _options_in(data.decode("latin-1"))
+            inherits = options.get("BasedOnStyle", "").lower() == "inheritparentconfig"
+            # Where formatting is off, the neighbours' style is the best guess.
+            if options.get("DisableFormat", "false") not in _FALSE:
+                options = {}
+            if inherits:
+                options.pop("BasedOnStyle", None)
+            if (inherits or not options) and (parent := os.path.dirname(folder)) != folder:
+                options = self._options_at(parent) | options
+            self._options[folder] = options
+        return self._options[folder]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from macromigrate.cpp.syntax.lexing import mask, tokens_hiding_code
+from macromigrate.cpp.syntax.markers import unformatted
 from macromigrate.model import Edit
 from macromigrate.text.source import Source, Span, splice
 
@@ -26,8 +27,9 @@ _STATEMENT_ON_OWN_LINE = re.compile(
 
 
 def argument_text(source: Source, span: Span, nested: Sequence[Edit]) -> str:
-    """An argument on one line and without line comments, unless it holds statements, as a lambda may.
+    """An argument on one line and without line comments.
 
+    It keeps its lines if it holds statements, as a lambda may, or stands where clang-format is off.
     `nested` holds the rewrites of checks that stand inside this one.
     """
     start, end = span
@@ -35,7 +37,7 @@ def argument_text(source: Source, span: Span, nested: Sequence[Edit]) -> str:
     text = splice(source.text, inside, start, end) if inside else source.text[start:end]
     if "\n" not in text:
         return text
-    if inside or _STATEMENT_ON_OWN_LINE.search(mask(text)):
+    if inside or start in unformatted(source) or _STATEMENT_ON_OWN_LINE.search(mask(text)):
         return _dedented(_with_plain_breaks(text, keeps_comments=True))
     text = _with_plain_breaks(text, keeps_comments=False)
     return _LINE_BREAK.sub(lambda gap: " " if gap["space"] else "", text)

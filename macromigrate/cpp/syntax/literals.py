@@ -1,6 +1,7 @@
 """String literals. Message text is kept as it would stand between double quotes."""
 
 import re
+from unicodedata import east_asian_width
 
 from macromigrate.cpp.syntax.expressions import STRING_LITERALS
 from macromigrate.cpp.syntax.lexing import mask, tokens_hiding_code
@@ -16,6 +17,15 @@ _CHARACTER = re.compile(
             | \\[^0-7xuU]     # '\n', but no numeric escape
         ) '""",
     re.X,
+)
+_UNBREAKABLE = re.compile(
+    r"""(?: \\[xuUoN0-7] (?:\{[^}]*\})? [0-9a-fA-F]*    # \x1b
+          | \\.                                        # \n
+          | %[-+\#0-9.*lhzjt]*[a-zA-Z%]                # %5.2f
+          | [\udc80-\udcff]+ .?                        # Characters in an unknown encoding.
+          | .
+        )""",
+    re.X | re.S,
 )
 _PLAIN = re.compile(r'"[^"\\]*"')
 
@@ -51,20 +61,44 @@ def without_trailing_newline(text: str) -> str:
     return stem if (len(stem) - len(stem.rstrip("\\"))) % 2 == 0 else text
 
 
+def columns(text: str) -> int:
+    """How wide the text is in an editor, where a Chinese character takes two columns."""
+    if text.isascii():
+        return len(text)
+    return len(text) + sum(east_asian_width(character) in "WF" for character in text)
+
+
 def split_at_spaces(text: str, room: int, last_room: int, shortest_first: int = 0) -> list[str]:
-    """Pieces of at most `room` characters where the spaces allow it, and each line of the text apart."""
+    """Pieces of at most `room` columns. They end after a `\\n` or a space, or else inside a long word.
+
+    The first holds at least `shortest_first` characters, even if it is then too wide.
+    """
     pieces: list[str] = []
-    start = 0
-    while len(text) - start > last_room:
-        earliest = start + (1 if pieces else max(shortest_first, 1))
+    start, shortest = 0, shortest_first + text.count("\\", 0, shortest_first * 2)
+    measure = len if text.isascii() else columns
+    while measure(text[start : start + room + 1]) > last_room:
         latest = min(start + room, len(text) - 1)
-        last = text.find("\\n", earliest, latest) + 1
-        if not last or text[last - 2] == "\\":
-            last = text.rfind(" ", earliest, latest)
-        if last < 0:
-            last = text.find(" ", earliest, len(text) - 1)
-        if last < 0:
+        while measure(text[start:latest]) > room:
+            latest -= 1
+        end = _end_of_piece(text, start, start + max(shortest, 2), latest)
+        if not end:
             break
-        pieces.append(text[start : last + 1])
-        start = last + 1
+        pieces.append(text[start:end])
+        start, shortest = end, 0
     return [*pieces, text[start:]]
+
+
+def _end_of_piece(text: str, start: int, earliest: int, latest: int) -> int:
+    """The best offset from `earliest` to `latest`, else the first possible one after them, else 0."""
+    line_end = text.find("\\n", earliest - 1, latest)
+    if line_end >= 0 and text[line_end - 1] != "\\":
+        return line_end + len("\\n")
+    if after_space := text.rfind(" ", earliest - 1, latest) + 1:
+        return after_space
+    best = (False, 0)
+    for unit in _UNBREAKABLE.finditer(text, start):
+        if unit.end() == len(text) or (unit.end() > latest and best[1]):
+            break
+        if unit.end() >= earliest:
+            best = max(best, (unit[0] in "_.,:/>([", unit.end()))
+    return best[1]

@@ -1,0 +1,139 @@
+"""The pieces that a line of C++ can be broken into, found one level at a time."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from macromigrate.cpp.syntax.lexing import mask
+
+
+class Text(NamedTuple):
+    """A string literal, which may become several. The first must hold `shortest_first` characters."""
+
+    flat: str
+    shortest_first: int = 0
+
+
+class Bracketed(NamedTuple):
+    """`opening` and `closing` are all that stands around the items, such as `m.at(` and `).size()`."""
+
+    flat: str
+    opening: str
+    items: "list[Piece]"
+    closing: str
+
+
+class Chain(NamedTuple):
+    """Operands with operators of one precedence between them, such as ` && ` or `->`."""
+
+    flat: str
+    operands: list[str]
+    operators: list[str]
+    precedence: int
+
+
+Piece = str | Text | Bracketed  # A plain string is code that has not been looked into.
+
+ADJACENT, MEMBER = 15, 150
+# clang-format's numbers, which are also its penalties for a break at that operator.
+_LEVELS = {
+    2: "=", 3: "? :", 4: "||", 5: "&&", 6: "|", 7: "^", 8: "&", 9: "== !=", 10: "< <= > >=", 12: "<< >>",
+    13: "+ -", 14: "* / %", MEMBER: ". ->",
+}  # fmt: skip
+PRECEDENCE = {operator: level for level, operators in _LEVELS.items() for operator in operators.split()}
+_OPERATOR = re.compile(
+    r"""[ ] (?: \|\| | && | [=!<>]= | << | >> | [-<>+*/%|&^?:=] ) [ ]    # a + b
+      | (?<=") [ ] (?=")                                                 # "adjacent" "literals"
+      | (?<=[\w)\]]) (?: \. | -> ) (?=[^\W\d]) (?<!\b\d\.)               # a.b and a->b, but not 1.f
+    """,
+    re.X,
+)
+_TEMPLATE_ARGUMENTS = re.compile(
+    r"""(?<=\w) < [\w\s:,*&]* >    # pair<int, const T*>, where no other list is left inside
+    """,
+    re.X,
+)
+_BRACKET = re.compile(r"[(\[{}\])]")
+_MOST_BRACKETS_TRIED = 3
+
+
+def flat(piece: Piece) -> str:
+    return piece if isinstance(piece, str) else piece.flat
+
+
+def call(opening: str, items: list[Piece], closing: str = ")") -> Bracketed:
+    return Bracketed(opening + ", ".join(map(flat, items)) + closing, opening, items, closing)
+
+
+@lru_cache(maxsize=256)
+def ways_to_break(code: str) -> list[Bracketed | Chain]:
+    """At its loosest operators. Where it has none, inside one of its brackets or before its members."""
+    outline, brackets = _outline(code)
+    # The author's own line breaks stay, and are safe from us only inside braces.
+    if "\n" in code and "\n" in _outline(code, hidden="{")[0]:
+        return []
+    operators = [(PRECEDENCE.get(found[0].strip(), ADJACENT), found) for found in _OPERATOR.finditer(outline)]
+    loosest = min((level for level, _ in operators), default=MEMBER)
+    ways: list[Bracketed | Chain] = []
+    if loosest == MEMBER:
+        # What follows a call whose arguments are broken starts a line, so that is the chain's business.
+        last_member = operators[-1][1].start() if operators else 0
+        for start, end in brackets[-_MOST_BRACKETS_TRIED:]:
+            inside = _outline(code[start:end])[0]
+            if start > last_member and inside.strip() and ";" not in inside:
+                items = _between(code[start:end], list(re.finditer(",", inside)))
+                ways.append(Bracketed(code, code[:start], [*items], code[end:]))
+    if joints := [found for level, found in operators if level == loosest]:
+        joints = [found for found in joints if _is_preferred(code, found)] or joints
+        ways.append(Chain(code, _between(code, joints), [found[0] for found in joints], loosest))
+    return ways
+
+
+def _is_preferred(code: str, joint: re.Match[str]) -> bool:
+    """`a.b()` is broken after its calls, and a stream's `"size: " << n` is kept together."""
+    if joint[0] in (".", "->"):
+        return code[joint.start() - 1] == ")"
+    return joint[0] != " << " or not code.endswith((':"', ': "', '="', '= "'), 0, joint.start())
+
+
+def is_operation(code: str) -> bool:
+    """`a + b` is one, and `f(a + b).c` is not."""
+    return any(isinstance(way, Chain) and way.precedence != MEMBER for way in ways_to_break(code))
+
+
+def _between(code: str, separators: list[re.Match[str]]) -> list[str]:
+    starts = [0, *(found.start() + len(found[0].rstrip()) for found in separators)]
+    ends = [*(found.end() - len(found[0].lstrip()) for found in separators), len(code)]
+    return [code[start:end].strip() for start, end in zip(starts, ends, strict=True)]
+
+
+def _outline(code: str, hidden: str = "([{") -> tuple[str, list[tuple[int, int]]]:
+    """The code with underscores for what its brackets hold, and the spans of what the outermost hold."""
+    outline, count = mask(code), 1
+    while count and "<" in outline:
+        outline, count = _TEMPLATE_ARGUMENTS.subn(lambda found: "_" * len(found[0]), outline)
+    spans, pieces = [], list[str]()
+    copied = depth = start = 0
+    for bracket in _BRACKET.finditer(outline):
+        if bracket[0] in "([{":
+            if depth or bracket[0] in hidden:
+                start = start if depth else bracket.end()
+                depth += 1
+        elif depth:
+            depth -= 1
+            if not depth:
+                spans.append((start, bracket.start()))
+                pieces += (outline[copied:start], "_" * (bracket.start() - start))
+                copied = bracket.start()
+    return "".join(pieces) + outline[copied:], spans
+
+
+def open_bracket(line: str) -> int:
+    """The offset just inside the innermost bracket that `line` leaves open, or 0."""
+    offsets = [0]
+    for bracket in _BRACKET.finditer(mask(line)):
+        if bracket[0] in "([{":
+            offsets.append(bracket.end())
+        elif len(offsets) > 1:
+            offsets.pop()
+    return offsets[-1]
