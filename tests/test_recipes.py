@@ -55,3 +55,9 @@ def test_patches():
     assert shell(recipe("--patches")).returncode == 0
     git("apply", *Path("../patches").iterdir())
     assert tree() == {"src/a.cc": becomes(ONE_CHECK).encode()}
+
+
+def test_the_report():
+    write({"a.cc": ONE_CHECK})
+    assert shell(recipe("macromigrate report")).returncode == 0
+    assert "CHECK_GT(n, 0)" in Path("report.html").read_text()

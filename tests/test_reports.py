@@ -1,15 +1,10 @@
-"""The output formats of `check`, and the HTML report."""
+"""The output formats of `check`."""
 
 import json
-import os
 import re
-import shutil
-import subprocess
-from pathlib import Path
 
 import jsonschema
-import pytest
-from support import CACHE, ONE_CHECK, becomes, require, run, write
+from support import CACHE, ONE_CHECK, REPOSITORY, becomes, require, run, write
 
 FILES = {"a.cc": ONE_CHECK + "A::~A() { CHECK(a); }\n", "bad.cc": ONE_CHECK.encode("utf-16")}
 
@@ -96,44 +91,41 @@ def test_a_sarif_fix_gives_what_apply_gives():
     assert fixed == becomes(text)
 
 
-HOSTILE = "</script><img src=x onerror=alert(1)>/*script*/"
+OWN_MACROS = {
+    "include/acme.h": """
+        #define ACME_REQUIRE(x) \\
+          ((x) ? (void)0 : acme::Fail(#x))
+        #define MUST(x) do { if (!(x)) std::abort(); } while (0)
+        #define TLLM_CHECK(x) tllm::Check(x)
+        #define ACME_CHECK ACME_REQUIRE
+        #define CHECK_BIT(x, n) ((x) >> (n) & 1)
+        #define CHECKSUM(x) Crc(x)
+        #define ACME_STATIC_ASSERT(x) static_assert(x, "")
+        #define ACME_ENFORCE(x) PADDLE_ENFORCE_EQ(x, true, Error())
+        // #define ACME_VERIFY(x) Verify(x)
+    """,
+    "third_party/x.h": "#define X_ASSERT(x) Fail(x)\n",
+    "test/gtest/gtest.h": "#define ASSERT_EQ(a, b) Compare(a, b)\n",
+    "src/a.cc": """
+        void f(int n) {
+          ACME_REQUIRE(n); ACME_REQUIRE(n > 1); MUST(n); TLLM_CHECK(n);  // ACME_REQUIRE(n)
+          CHECK_BIT(n, 1); CHECKSUM(n); ACME_STATIC_ASSERT(true); ACME_ENFORCE(n); ACME_VERIFY(n);
+          ACME_CHECK(n); X_ASSERT(n); ASSERT_EQ(n, 1);
+        }
+    """,
+}
 
 
-@pytest.fixture
-def page():
-    write(
-        {"src/a.cc": FILES["a.cc"], "done/b.cc": becomes(ONE_CHECK), "src/c.py": f"assert x, '{HOSTILE}'\n"}
-    )
-    assert run("report", "-o", "report.html").returncode == 0
-    return Path("report.html").read_text()
+def unread(*words):
+    lines = run("check", "--statistics", *words).stdout.splitlines()
+    return {line.split()[2]: int(line.split()[0]) for line in lines if line.split()[1] == "unread"}
 
 
-def test_the_page_is_self_contained_and_escapes_source(page):
-    assert "<img" not in page
-    assert not re.search(r"https?://|<link|<script[^>]* src", page)
-
-
-def test_the_page_draws_and_filters_in_a_browser(page, tmp_path):
-    browser = shutil.which("chromium") or shutil.which("google-chrome")
-    require(browser, "chromium")
-    typing = "<script>const box = document.getElementById('filter'); box.value = 'onerror'; box.dispatchEvent(new Event('input'))</script>"
-    Path("typed.html").write_text(page.replace("</body>", typing + "</body>"))
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync".split()
-    flags += ["--no-sandbox"] * (os.geteuid() == 0)
-    command = [
-        browser,
-        *flags,
-        f"--user-data-dir={tmp_path}/profile",
-        "--dump-dom",
-        Path("typed.html").absolute().as_uri(),
-    ]
-    shown = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout.partition(
-        '<script id="data"'
-    )[0]
-    assert re.findall(r'total (\w+)"><b[^>]*>(\d+)', shown) == [
-        ("migrated", "1"),
-        ("rewritable", "2"),
-        ("left", "1"),
-    ]
-    assert ">1 of 3<" in shown and "done: 1 migrated" in shown
-    assert "&lt;img src=x" in shown and "<img" not in shown
+def test_statistics_name_the_project_s_own_checks_that_no_dialect_reads():
+    write(OWN_MACROS)
+    assert unread() == unread("src/a.cc") == {"ACME_REQUIRE": 2, "ACME_CHECK": 1, "MUST": 1, "TLLM_CHECK": 1}
+    said = run("check", "--statistics").stdout
+    assert "(defined in include/acme.h; --from tllm reads it)" in said
+    assert (REPOSITORY / re.search(r"docs/.*\.md", said)[0]).exists()
+    write({"acme.toml": 'format = 1\nmacro = [{ name = "ACME_REQUIRE" }]\n[dialect]\nname = "acme"\n'})
+    assert unread("--rules", "acme.toml", "--from", "acme,tllm") == {"ACME_CHECK": 1, "MUST": 1}

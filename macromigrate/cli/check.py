@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from macromigrate.cli.session import Session
 from macromigrate.engine import FileResult
 from macromigrate.report import text
-from macromigrate.report.terminal import Painter
+from macromigrate.report.terminal import Painter, printable
 from macromigrate.run.jobs import Runner
 
 
@@ -24,11 +24,23 @@ def main(arguments: Namespace) -> int:
     counted = session.counted(results)
     if only_counts:
         deque(counted, maxlen=0)  # Only the summary is wanted.
-        sys.stdout.writelines(f"{line}\n" for line in summary.statistics())
+        sys.stdout.writelines(f"{line}\n" for line in _statistics(session))
     else:
         sys.stdout.writelines(_rendered(settings.output_format, counted))
-    status = session.finish(False, summary.statistics() if settings.statistics and not for_people else ())
+    status = session.finish(False, _statistics(session) if settings.statistics and not for_people else ())
     return status or int(bool(summary.changed) or (settings.strict and summary.fails_strict))
+
+
+def _statistics(session: Session) -> Iterator[str]:
+    from macromigrate.run.unread_macros import MANUAL_PAGE, unread_macros
+
+    yield from session.summary.statistics()
+    unread = unread_macros(session.selection, session.jobs if session.stdin is None else [])
+    for macro in unread:
+        hint = f"; --from {macro.dialect} reads it" if macro.dialect else ""
+        yield printable(f"{macro.uses:7}  unread  {macro.name} (defined in {macro.defined_in}{hint})")
+    if unread:
+        yield f"No selected dialect reads those marked unread. To add one, see macromigrate's {MANUAL_PAGE}."
 
 
 def _rendered(output_format: str, results: Iterable[FileResult]) -> Iterator[str]:

@@ -1,57 +1,79 @@
 """One self-contained page. The findings go in as JSON, and the page only ever shows them as text."""
 
 import json
-import os
 import textwrap
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
 from importlib import resources
 
+from macromigrate import __version__
 from macromigrate.engine import FileResult
 from macromigrate.report.diff import before_and_after
-from macromigrate.report.terminal import valid_unicode
+from macromigrate.report.terminal import count, valid_unicode
 from macromigrate.ruleset.rulebook import reasons
+from macromigrate.run.discovery import SKIP_CAUSES
+from macromigrate.run.unread_macros import MANUAL_PAGE, UnreadMacro
 
 _MOST_LINES = 60
+_SCRIPTS = ("page.data.js", "page.tree.js", "page.overview.js", "page.task.js", "page.js")
+
+
+class Page:
+    """`flags` and `paths` are the run's, for the commands that the page suggests. The top folder is ""."""
+
+    def __init__(self, title: str, flags: Sequence[str], paths: Sequence[str]) -> None:
+        self._run = {"title": title, "flags": flags, "paths": paths}
+        # Rows are lists and not objects, since there may be tens of thousands.
+        self._files: list[tuple[str, int]] = []
+        self._checks: list[tuple[object, ...]] = []
+        self._errors: list[tuple[str, str]] = []
+
+    def add(self, path: str, result: FileResult, migrated: int) -> None:
+        """`migrated` is the number of checks that the file has in the new form already."""
+        if result.error:
+            self._errors.append((path, result.error))
+        if result.findings or migrated:
+            self._files.append((path, migrated))
+        if result.source:
+            for finding in result.findings:
+                sides = before_and_after(result.source, finding.start, finding.end, finding.edit)
+                what = (finding.line, finding.macro, finding.reason, finding.explanation)
+                self._checks.append((len(self._files) - 1, *what, *map(_snippet, sides)))
+
+    def html(self, files_read: int, skipped: Counter[str], unread: Sequence[UnreadMacro]) -> str:
+        data = {
+            **self._run,
+            "date": date.today().isoformat(),
+            "version": __version__,
+            "filesRead": files_read,
+            "passedOver": [
+                f"{count(skipped[cause], noun)} passed over"
+                for cause, (noun, _) in SKIP_CAUSES.items()
+                if skipped[cause]
+            ],
+            "files": self._files,
+            "checks": self._checks,
+            "errors": self._errors,
+            "unread": unread,
+            "unreadManual": MANUAL_PAGE,
+            "reasons": {
+                name: {"summary": reason.summary, "advice": reason.advice, "asked": reason.asked}
+                for name, reason in reasons().items()
+            },
+        }
+        text = valid_unicode(json.dumps(data, separators=(",", ":"), ensure_ascii=False))
+        page = _asset("page.html").replace("/*style*/", _asset("page.css"))
+        page = page.replace("/*script*/", "\n".join(map(_asset, _SCRIPTS)))
+        # With no `<`, nothing in the data can end its script element.
+        return page.replace("/*data*/", text.replace("<", "\\u003c"))
+
+
+def _asset(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text("utf-8")
 
 
 def _snippet(lines: list[str]) -> str:
     if len(lines) > _MOST_LINES:
         lines = [*lines[:_MOST_LINES], "..."]
-    return valid_unicode(textwrap.dedent("\n".join(lines)))
-
-
-def as_page(title: str, results: Iterable[tuple[FileResult, int]]) -> str:
-    """Each result comes with the number of checks that its file has already migrated."""
-    files, checks, errors = [], [], []
-    for result, migrated in results:
-        path = valid_unicode(result.path.replace(os.sep, "/"))
-        if result.error:
-            errors.append([path, result.error])
-        if result.findings or migrated:
-            files.append([path, migrated])
-        for finding in result.findings:
-            if result.source:
-                before, after = before_and_after(result.source, finding.start, finding.end, finding.edit)
-                where = [
-                    len(files) - 1,
-                    finding.line,
-                    finding.macro,
-                    finding.reason,
-                    valid_unicode(finding.explanation),
-                ]
-                checks.append([*where, _snippet(before), _snippet(after)])
-    advice = {name: [reason.summary, reason.advice] for name, reason in reasons().items()}
-    data = {
-        "title": valid_unicode(title),
-        "files": files,
-        "checks": checks,
-        "reasons": advice,
-        "errors": errors,
-    }
-    # With no `<`, nothing in the data can end its script element.
-    inert = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    page, style, script = (
-        resources.files(__package__).joinpath(f"page.{suffix}").read_text("utf-8")
-        for suffix in ("html", "css", "js")
-    )
-    return page.replace("/*style*/", style).replace("/*script*/", script).replace("/*data*/", inert)
+    return textwrap.dedent("\n".join(lines))

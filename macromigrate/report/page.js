@@ -1,114 +1,139 @@
-"use strict";
-const PAGE = 100;
-const STATES = ["migrated", "rewritable", "left"];
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const number = (value) => value.toLocaleString("en");
-const folderOf = (path) => path.slice(0, Math.max(path.lastIndexOf("/"), 0)) || ".";
+// The view is a folder, a status and a filter. It lives in the address, and all else is drawn from it.
+const CHECKS_AT_ONCE = 50;
+const STATUS_NAMES = new Map([["", "All that remain"], ["rewritable", "Rewritable"], ["manual", "Manual"], ["kept", "Kept"]]);
+let view, matching, shownCount;
+let isTyping = false; // One run of keystrokes is one step for Back.
 
-// Strings become text nodes, so nothing from the source is ever read as markup.
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  node.className = className;
-  node.append(...children);
-  return node;
+function viewInAddress() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const [folder, status, filter] = ["folder", "status", "filter"].map((key) => given.get(key) ?? "");
+  return { folder, status: STATUS_NAMES.has(status) || reasons.has(status) ? status : "", filter };
 }
 
-const checks = data.checks.map(([file, line, macro, reason, detail, before, after]) => {
-  const path = data.files[file][0];
-  const text = `${path}:${line} ${macro} ${reason || ""} ${before} ${after}`.toLowerCase();
-  return { path, folder: folderOf(path), line, macro, reason, detail, before, after, text, state: reason ? "left" : "rewritable" };
-});
-
-const totals = { migrated: 0, rewritable: 0, left: 0 };
-const folders = new Map();
-const reasons = new Map();
-function tally(folder, state, amount) {
-  if (!folders.has(folder)) folders.set(folder, { migrated: 0, rewritable: 0, left: 0, all: 0 });
-  folders.get(folder)[state] += amount;
-  folders.get(folder).all += amount;
-  totals[state] += amount;
-}
-for (const [path, migrated] of data.files) tally(folderOf(path), "migrated", migrated);
-for (const check of checks) {
-  tally(check.folder, check.state, 1);
-  if (check.reason) reasons.set(check.reason, (reasons.get(check.reason) || 0) + 1);
+function go(change) {
+  const entries = Object.entries({ ...view, ...change }).filter(([, value]) => value);
+  const address = `#${new URLSearchParams(entries)}`.replaceAll("%2F", "/");
+  const goesOnTyping = isTyping && "filter" in change;
+  if (goesOnTyping) history.replaceState(null, "", address);
+  else if (address !== (location.hash || "#")) history.pushState(null, "", address);
+  show();
+  isTyping = document.activeElement === byId("filter");
+  revealResults();
 }
 
-let chosenFolder = null;
-let matching = [];
-
-function checkRow(check) {
-  const why = check.reason ? ` ${data.reasons[check.reason][0]}${check.detail ? ` (${check.detail})` : ""}` : "";
-  const sides = element("div", "sides", element("pre", check.after ? "before" : "", check.before));
-  if (check.after) sides.append(element("pre", "after", check.after));
-  const tag = element("span", `tag ${check.state}`, check.reason || "rewritable");
-  return element("div", "check", element("b", "", `${check.path}:${check.line}`), " ", tag, element("span", "soft", why), sides);
+// The first match may be scrolled past or, on a phone, far below.
+function revealResults() {
+  const top = byId("results").getBoundingClientRect().top;
+  if (top < byId("controls").getBoundingClientRect().bottom - 1 || top > innerHeight * 0.6) byId("results").scrollIntoView();
 }
 
-function showMore() {
-  const shown = byId("checks").childElementCount;
-  byId("checks").append(...matching.slice(shown, shown + PAGE).map(checkRow));
-  byId("more").hidden = shown + PAGE >= matching.length;
+// What is kept on purpose shows only when it is asked for, by status or by search.
+function hasStatus(check) {
+  if (view.status) return check.state === view.status || check.reason === view.status;
+  return check.state !== "kept" || Boolean(view.filter);
 }
 
-function refilter() {
-  const words = byId("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const status = byId("status").value;
-  matching = checks.filter((check) =>
-    (!status || check.state === status || check.reason === status) &&
-    (chosenFolder === null || check.folder === chosenFolder) &&
-    words.every((word) => check.text.includes(word)));
-  byId("folder").hidden = chosenFolder === null;
-  byId("folder").textContent = `${chosenFolder} \u00d7`;
-  byId("count").textContent = `${number(matching.length)} of ${number(checks.length)}`;
-  byId("checks").replaceChildren();
+// The tree counts what matches in any folder, and the reasons what matches with any status.
+function show() {
+  const folderBefore = view?.folder;
+  view = viewInAddress();
+  isTyping = false;
+  const words = view.filter.toLowerCase().split(/\s+/).filter(Boolean);
+  const found = checks.filter((check) => words.every((word) => searchedText(check).includes(word)));
+  const inFolder = found.filter((check) => isInside(check.path, view.folder));
+  matching = inFolder.filter(hasStatus);
+  countMatching(found.filter(hasStatus));
+  if (view.folder !== folderBefore) openDownTo(rowNode(view.folder));
+  keepingFocus(() => {
+    drawControls();
+    drawTree(view);
+    drawReasons(inFolder);
+    drawResults();
+  });
+  revealChosenRow();
+}
+
+function keepingFocus(draw) {
+  const id = document.activeElement.id;
+  draw();
+  if (id) byId(id)?.focus({ preventScroll: true });
+}
+
+function drawControls() {
+  const names = new Set([...STATUS_NAMES.keys(), ...checks.map((check) => check.reason ?? "").sort(), view.status]);
+  byId("status").replaceChildren(...[...names].map((name) => new Option(STATUS_NAMES.get(name) ?? name, name)));
+  byId("status").value = view.status;
+  if (byId("filter").value !== view.filter) byId("filter").value = view.filter;
+  byId("hand-off").hidden = !matching.length;
+}
+
+function drawReasons(inFolder) {
+  const groups = [...groupBy(inFolder.filter((check) => check.reason), (check) => check.reason)];
+  const rows = groups.sort((a, b) => b[1].length - a[1].length).map(([name, group]) => {
+    const isChosen = view.status === name;
+    const text = element("span", "", element("b", "", name), element("span", "soft", ...withCode(sentence(reasons.get(name).summary))));
+    const amount = element("b", `amount ${group[0].state}`, number(group.length));
+    const row = button("reason", () => go({ status: isChosen ? "" : name }), text, amount);
+    return Object.assign(row, { id: `reason:${name}`, ariaPressed: isChosen });
+  });
+  byId("reasons").replaceChildren(...(rows.length ? rows : [element("p", "soft", "Nothing, in this view.")]));
+}
+
+function drawResults() {
+  const files = new Set(matching.map((check) => check.path)).size;
+  byId("count").textContent = matching.length ? `${count(matching.length, "check")} in ${count(files, "file")}` : "No checks";
+  const chips = Object.entries(view).filter(([, value]) => value).map(([key, value]) => {
+    const chip = button("", () => go({ [key]: "" }), ...breakable(key === "filter" ? `“${value}”` : value));
+    return Object.assign(chip, { title: `Clear the ${key}` });
+  });
+  byId("chips").replaceChildren(...chips);
+  byId("checks").replaceChildren(...(matching.length ? [] : [emptyMessage(chips.length > 0)]));
+  shownCount = 0;
   showMore();
 }
 
-function choose(folder, status) {
-  chosenFolder = folder;
-  byId("status").value = status;
-  refilter();
+function emptyMessage(isNarrowed) {
+  const text = view.status || view.filter ? "No check matches." : "Nothing remains to migrate here.";
+  const message = element("div", "empty", element("p", "soft", text));
+  if (isNarrowed) message.append(button("", () => go({ folder: "", status: "", filter: "" }), "Show all checks"));
+  return message;
 }
 
-function drawOverview() {
-  document.title = byId("title").textContent = `Migration report: ${data.title}`;
-  const all = totals.migrated + totals.rewritable + totals.left || 1;
-  for (const state of STATES) {
-    const share = `${state}, ${Math.round((100 * totals[state]) / all)}%`;
-    byId("totals").append(element("div", `total ${state}`, element("b", "", number(totals[state])), share));
+function showMore() {
+  const end = Math.min(shownCount + CHECKS_AT_ONCE, matching.length);
+  for (; shownCount < end; shownCount++) {
+    const check = matching[shownCount];
+    if (check.path !== matching[shownCount - 1]?.path) byId("checks").append(fileHeading(check.path));
+    byId("checks").append(checkRow(check));
   }
-  const sorted = [...folders].sort((a, b) => b[1].all - a[1].all);
-  for (const [name, counts] of sorted) {
-    const bar = element("span", "bar");
-    for (const state of STATES.filter((each) => counts[each])) {
-      bar.appendChild(element("span", state)).style.width = `${(100 * counts[state]) / sorted[0][1].all}%`;
-    }
-    const figures = element("span", "numbers", STATES.map((state) => counts[state]).join(" / "));
-    const row = byId("folders").appendChild(element("button", "folder", element("span", "name", name), bar, figures));
-    row.title = `${name}: ${STATES.map((state) => `${counts[state]} ${state}`).join(", ")}`;
-    row.onclick = () => choose(name, "");
-  }
+  byId("more").hidden = shownCount === matching.length;
+  byId("more").textContent = `Show more (${number(matching.length - shownCount)} to come)`;
 }
 
-function drawReasons() {
-  byId("status").append(new Option("All checks", ""), new Option("Rewritable", "rewritable"), new Option("Left", "left"));
-  for (const [name, amount] of [...reasons].sort((a, b) => b[1] - a[1])) {
-    const [summary, advice] = data.reasons[name];
-    const heading = element("span", "tag left", `${number(amount)} ${name}`);
-    const row = byId("reasons").appendChild(element("button", "reason", heading, ` ${summary}.`, element("div", "soft", advice)));
-    row.onclick = () => choose(null, name);
-    byId("status").append(new Option(`Left: ${name}`, name));
-  }
-  if (!reasons.size) byId("reasons").append("Nothing is left.");
-  byId("failures").hidden = !data.errors.length;
-  for (const [path, message] of data.errors) byId("failures").append(element("div", "", element("b", "", path), ` ${message}`));
+function fileHeading(path) {
+  const cut = path.lastIndexOf("/") + 1;
+  return element("h3", "", element("span", "soft", ...breakable(path.slice(0, cut))), element("b", "", path.slice(cut)));
 }
 
-drawOverview();
-drawReasons();
-byId("filter").oninput = byId("status").onchange = refilter;
-byId("folder").onclick = () => choose(null, byId("status").value);
+function checkRow(check) {
+  const heading = element("p", "", element("span", "soft", `Line ${check.line}`), element("span", "tag", check.reason ?? "rewritable"));
+  const sides = element("div", "sides", element("pre", check.after ? "before" : "", check.before));
+  if (check.after) sides.append(element("pre", "after", check.after));
+  const row = element("div", `check ${check.state}`, heading, sides);
+  if (check.reason) {
+    const { summary, advice } = reasons.get(check.reason);
+    const why = sentence(check.detail ? `${summary} (${check.detail})` : summary);
+    row.append(element("div", "advice", element("p", "soft", why), element("p", "", ...withCode(advice))));
+  }
+  return row;
+}
+
+listenToTree((folder) => go({ folder }), () => keepingFocus(() => drawTree(view)));
+byId("filter").oninput = () => go({ filter: byId("filter").value });
+byId("filter").onblur = () => { isTyping = false; };
+byId("status").onchange = () => go({ status: byId("status").value });
+byId("hand-off").onclick = () => offerTask(view, matching);
 byId("more").onclick = showMore;
-refilter();
+addEventListener("popstate", show);
+show();
+if (location.hash.length > 1) revealResults();

@@ -104,6 +104,14 @@ class Selection:
         choices = self._changed_lines(path, root, since) if on_disk and (self.staged or since) else NO_CHOICES
         return choices and Job(path.removeprefix(self._here), path, root, settings, choices)
 
+    def own_headers(self, root: str) -> list[str]:
+        """All the project's headers, selected or not, but for ignored and vendored ones."""
+        apart = Selection(self.finder, self.runner)  # What it passes over is not counted here.
+        headers = (
+            path for path in apart._files_in(root) if project.suffix_of(path) in project.HEADER_SUFFIXES
+        )
+        return [path for path in headers if not self._is_vendored(project.folder_of(path), root)]
+
     def _fail(self, path: str, error: OSError) -> None:
         self.failures.append(FileResult(path.removeprefix(self._here), error=describe(error, "read")))
 

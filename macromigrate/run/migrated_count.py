@@ -6,7 +6,7 @@ from functools import cache
 from macromigrate.config.project import is_python
 from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.engine import FileResult
-from macromigrate.ruleset.tables import FIELD
+from macromigrate.ruleset.tables import FIELD, Target
 from macromigrate.run.jobs import Job, Runner
 from macromigrate.text import reading
 from macromigrate.text.search import bytes_hold
@@ -23,17 +23,14 @@ def preview_with_migrated(runner: Runner, job: Job) -> tuple[FileResult, int]:
         result = result._replace(source=None)
     if is_python(job.path):
         return result, migrator.python.count_raises(data)
-    forms = migrator.target.forms.values()
-    names = _target_macros(
-        tuple(form.partition("(")[0] for form in forms), tuple(migrator.target.kind_spellings.values())
-    )
+    names = target_macros(migrator.target)
     if not any(bytes_hold(data, name.encode()) for name in names):
         return result, 0
     code = mask(Source(data).text)
-    return result, sum(_count_calls(name, code) for name in names)
+    return result, sum(count_calls(name, code) for name in names)
 
 
-def _count_calls(name: str, code: str) -> int:
+def count_calls(name: str, code: str) -> int:
     call = rf"""{name}                # It comes first, so that the search is fast.
         (?<!\w{name})                 # Not MY_NAME(x)
         (?<!define[ ]{name})          # Not #define NAME(x)
@@ -41,6 +38,13 @@ def _count_calls(name: str, code: str) -> int:
     return len(re.findall(call, code, re.X))
 
 
+def target_macros(target: Target) -> set[str]:
+    """A form that is no call, such as `if (...) Fail()`, has no name to count."""
+    starts = (form.partition("(")[0] for form in target.forms.values())
+    names = tuple(start for start in starts if start and " " not in start)
+    return _with_each_kind(names, tuple(target.kind_spellings.values()))
+
+
 @cache
-def _target_macros(names: tuple[str, ...], kinds: tuple[str, ...]) -> set[str]:
+def _with_each_kind(names: tuple[str, ...], kinds: tuple[str, ...]) -> set[str]:
     return {FIELD.sub(kind, name) for name in names for kind in ("", *kinds)}

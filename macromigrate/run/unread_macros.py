@@ -1,0 +1,125 @@
+"""Finds the project's own check macros that no selected dialect reads, so that none is missed in silence."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+from macromigrate.config import portable, project
+from macromigrate.config.schema import build, parse_toml
+from macromigrate.cpp.semantic.headers import which_header
+from macromigrate.cpp.syntax.file import CppFile
+from macromigrate.engine import Migrator
+from macromigrate.ruleset.rulebook import built_in_text
+from macromigrate.run.discovery import Selection
+from macromigrate.run.jobs import Job, Runner
+from macromigrate.run.migrated_count import count_calls, target_macros
+from macromigrate.run.workers import run_each
+from macromigrate.text import reading
+from macromigrate.text.search import bytes_hold, find_pattern
+from macromigrate.text.source import Source
+
+MANUAL_PAGE = "docs/own-macros.md"
+_AFTER_DEFINE = r"""(?x:
+    [ \t]+(?P<name>\w++)                   # ACME_REQUIRE
+    (?: \([^()]*\)                         # (condition)
+      | (?=[ \t]++[^\W\d]\w*+[ \t]*\n) )   # or no parameters, if it only renames another macro
+    (?P<body>(?:[^\n\\]++|\\[\s\S])*+)     # The rest, with its continued lines
+)"""
+_CALLS_OR_THROWS = re.compile(r"\w>?\s*\(|\bthrow\b")
+_LONGEST_SHORT_BODY = 40  # In words. A longer one does some work of its own, such as a dispatch on a type.
+
+
+class UnreadMacro(NamedTuple):
+    """`dialect` is one that would read it, if there is any."""
+
+    name: str
+    uses: int
+    defined_in: str
+    dialect: str
+
+
+class _Signs(NamedTuple):
+    """rules/check-like.toml describes these."""
+
+    name_endings: tuple[str, ...]
+    failure_endings: tuple[str, ...]
+    other_words: tuple[str, ...]
+    test_frameworks: tuple[str, ...]
+
+
+def unread_macros(selection: Selection, jobs: Sequence[Job], top: str = ".") -> list[UnreadMacro]:
+    """Those that the jobs' files use, the most used first. Paths start at the folder `top`."""
+    # A run on changed lines says nothing about the rest.
+    jobs = [job for job in jobs if not project.is_python(job.path) and job.choices.lines is None]
+    if not jobs:
+        return []
+    migrator = selection.runner.migrator(jobs[0].settings)
+    headers = [path for root in {job.root for job in jobs} for path in selection.own_headers(root)]
+    definers: dict[str, str] = {}
+    for path in dict.fromkeys([*sorted(headers), *(job.path for job in jobs)]):
+        for name in _check_like_macros(path, migrator):
+            definers.setdefault(name, portable.relpath(path, top))
+    if not definers:
+        return []
+    uses = Counter[str]()
+    for found in run_each(partial(_count_uses, tuple(definers)), selection.runner, jobs):
+        uses += found
+    return [
+        UnreadMacro(name, number, definers[name], _dialect_with(name, migrator))
+        for name, number in uses.most_common()
+    ]
+
+
+@cache
+def _signs() -> _Signs:
+    return build(_Signs, parse_toml(built_in_text("check-like"), "check-like"), "check-like")
+
+
+def _check_like_macros(path: str, migrator: Migrator) -> Iterator[str]:
+    target = migrator.target
+    if which_header(path, filter(None, (*_signs().test_frameworks, target.include, *target.provided_by))):
+        return
+    text, migrated = Source(reading.read_or_nothing(path)).text, target_macros(target)
+    names = [
+        define["name"]
+        for define in find_pattern(text, "define", _AFTER_DEFINE)
+        if _is_check_like(define["name"], define["body"]) and not any(name in define[0] for name in migrated)
+    ]
+    if names:  # Only now is it worth finding out which stand in comments.
+        defines = CppFile(text).defines
+        yield from (name for name in names if name in defines)
+
+
+def _has_name_of_check(name: str) -> bool:
+    return any(word.endswith(_signs().name_endings) for word in name.upper().split("_"))
+
+
+def _is_check_like(name: str, body: str) -> bool:
+    signs = _signs()
+    if any(word in signs.other_words for word in name.upper().split("_")):
+        return False
+    if _has_name_of_check(name):
+        return bool(_CALLS_OR_THROWS.search(body)) or _has_name_of_check(body.strip())
+    words = re.findall(r"\w+", body.upper())
+    return (
+        len(words) <= _LONGEST_SHORT_BODY
+        and "IF" in words
+        and any(word.endswith(signs.failure_endings) for word in words)
+    )
+
+
+def _count_uses(names: Collection[str], runner: Runner, job: Job) -> Counter[str]:
+    """A use in another macro's definition is no check yet, and is not counted."""
+    data, catalog = reading.read_or_nothing(job.path), runner.migrator(job.settings).catalog
+    present = [name for name in names if name not in catalog.entries and bytes_hold(data, name.encode())]
+    code = CppFile(Source(data).text).code if present else ""
+    return Counter({name: count_calls(name, code) for name in present})
+
+
+def _dialect_with(name: str, migrator: Migrator) -> str:
+    for dialect, macros in map(migrator.rulebook.family, migrator.rulebook.dialect_names()):
+        if any(name in macro.name + macro.debug_name for macro in macros):
+            return dialect.name
+    return ""
