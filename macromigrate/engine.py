@@ -127,7 +127,7 @@ class Migrator:
             if is_marked or self.catalog.occurs_in(source.text):
                 outcome = self._cpp.migrate(source, path, root, choices)
         if self.catalog.may_have_dependants_in(data):
-            from macromigrate.cpp.guards.handlers import find_dependants
+            from macromigrate.cpp.guards.dependants import find_dependants
 
             source = source or Source(data)
             outcome = outcome._replace(

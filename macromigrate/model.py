@@ -158,7 +158,7 @@ class Finding(NamedTuple):
 class Note(NamedTuple):
     """A line that is no check, but that whoever migrates should look at."""
 
-    kind: Literal["death-test", "handler", "unused-ignore"]
+    kind: Literal["death-test", "handler", "swallowing-handler", "unused-ignore"]
     line: int
     detail: str = ""
 

@@ -14,6 +14,7 @@ from macromigrate.cpp.emit.selfcheck import check_replacement
 from macromigrate.cpp.emit.style import Styles
 from macromigrate.cpp.emit.writer import Writer
 from macromigrate.cpp.guards.ownership import Ownership
+from macromigrate.cpp.guards.surroundings import Surroundings
 from macromigrate.cpp.guards.throwing import Places
 from macromigrate.cpp.semantic.classes import Definitions
 from macromigrate.cpp.semantic.declarations import Declarations
@@ -118,14 +119,8 @@ class _FileMigration:
         self.file = own.file
         self.macros = Macros(self.file, path, headers)
         self.known = Definitions(own, partial(headers.paired, path, self.file))
-        self.places = Places(
-            self.file,
-            shared.target,
-            self.settings,
-            self.macros,
-            self.known,
-            shared.catalog.entries,
-        )
+        self.around = Surroundings(self.file, path, headers)
+        self.places = Places(self.around, shared.target, self.settings, self.macros, shared.catalog.entries)
         self.edits: list[Edit] = []  # Latest offset first, and none inside another.
         self.style = shared.styles.of(path)
         self.is_inl = suffix_of(path) == ".inl"

@@ -1,10 +1,10 @@
 """Adds the includes that the rewritten checks need."""
 
-import os
 import re
 from collections.abc import Iterable
 from itertools import takewhile
 
+from macromigrate.cpp.guards.surroundings import stem_of
 from macromigrate.cpp.semantic.headers import which_header
 from macromigrate.cpp.syntax.file import CppFile, Directive
 from macromigrate.model import Edit
@@ -19,10 +19,6 @@ _IF_CPLUSPLUS = r"(?x) \# \s* (?: ifdef \s+ | if \s+ defined [\s(]+ ) __cplusplu
 _CLOSING_COMMENTS = r"(?x) (?<= \n\n ) (?: // .* \n )+ \Z"
 # `///`, `/**` or `/*!` at the start of a line, and not a rule of slashes or stars.
 _DOCUMENTATION = r"(?x) (?<= \n ) (?: /// | /\*[*!] ) (?! [/*] )"
-
-
-def _stem(path: str) -> str:
-    return os.path.splitext(os.path.basename(path.strip('"<>')))[0].lower()
 
 
 class Includes:
@@ -141,8 +137,8 @@ class Includes:
     def _must_lead(self, header: str) -> bool:
         if header[0] != '"':
             return False
-        own = _stem(self.path).removesuffix("_test").removesuffix("_unittest")
-        return _stem(header) in (own, *_PRECOMPILED)
+        own = stem_of(self.path).removesuffix("_test").removesuffix("_unittest")
+        return stem_of(header) in (own, *_PRECOMPILED)
 
     def _blocks(self, includes: list[tuple[Directive, str]]) -> list[list[tuple[Directive, str]]]:
         blocks = [includes[:1]]

@@ -6,11 +6,13 @@ from functools import cached_property
 
 from macromigrate.config.settings import Settings
 from macromigrate.cpp.guards import openmp
-from macromigrate.cpp.guards.handlers import catches, caught_type
-from macromigrate.cpp.semantic.classes import Definitions
+from macromigrate.cpp.guards.deleters import is_deleter
+from macromigrate.cpp.guards.flow import Flow
+from macromigrate.cpp.guards.lost import Losses
+from macromigrate.cpp.guards.surroundings import Surroundings, stem_of
 from macromigrate.cpp.semantic.macros import Macros
 from macromigrate.cpp.syntax.catalog import Entry
-from macromigrate.cpp.syntax.file import CppFile
+from macromigrate.cpp.syntax.extents import callable_around
 from macromigrate.cpp.syntax.lexing import WORD, code_before, without_templates, word_before
 from macromigrate.cpp.syntax.scopes import MAY_THROW, Scope, Scopes
 from macromigrate.cpp.syntax.statements import Site
@@ -33,8 +35,6 @@ _KEYWORDS = (
 )
 # A piece of each word above. Most outlines have none, and need no closer look.
 _ANY_KEYWORD = re.compile(r"~|DEV|__|conste|CONSTE|noexcept|throw|NOEXC|NOTHR|extern|delete")
-# `catch (const Error& e) {`
-_HANDLER = r"(?x) \s* catch \s* \( (?P<declaration> [^{};]* ) \) \s* \{"
 # `extern "C" {` or `extern "C" int run(`, with the literal masked.
 _C_LINKAGE = r"""(?x) extern \s* "_" \s* (?: (?P<brace> \{ ) | [^;{(]* \( )"""
 # The `run` of `int* run(`.
@@ -47,26 +47,27 @@ _UNSAFE_PLACES = frozenset({"in-destructor", "in-noexcept", "in-extern-c", "in-m
 class Places:
     def __init__(
         self,
-        file: CppFile,
+        around: Surroundings,
         target: Target,
         settings: Settings,
         macros: Macros,
-        known: Definitions,
         checks: Mapping[str, list[Entry]],
     ) -> None:
-        self.file = file
+        self.around = around
+        self.file = around.file
         self.target = target
         self.unsafe = settings.unsafe_fixes
         self.leaves_debug_checks = settings.debug_checks == "leave"
         self.macros = macros
-        self.known = known
         self.checks = checks
-        # For each scope: why its checks are left, and the handlers around it, innermost first.
-        self._contexts: dict[Scope, tuple[tuple[str, ...], tuple[str, ...]]] = {}
+        self._flow = Flow(around.own)
+        self._contexts: dict[Scope, tuple[str, ...]] = {}  # Why the checks of each scope are left.
+        self._losses: dict[tuple[str, ...], Losses] = {}  # By what the checks throw today.
+        self._deleters: dict[Scope, bool] = {}
         self._parentheses: dict[Scope, tuple[int, int]] = {}
 
     def require_throwable(self, site: Site, entry: Entry) -> None:
-        reasons, handlers = self._context(site.scopes, site.scope)
+        reasons = self._context(site.scopes, site.scope)
         if self._in_parentheses(site):
             reasons = ("in-macro-argument", *reasons)
         for reason in reasons:
@@ -78,12 +79,22 @@ class Places:
             return
         if site.use.start in self._openmp:
             raise Leave("in-openmp")
-        if handlers:
-            thrown = entry.macro.throws or entry.dialect.throws
-            new = next((handler for handler in handlers if catches(handler, self.target.throws)), None)
-            old = next((handler for handler in handlers if thrown and catches(handler, thrown)), None)
-            if old != new:
-                raise Leave("handler-changes" if thrown else "in-try", f"catch ({old or new})")
+        thrown = entry.macro.throws or entry.dialect.throws
+        if thrown not in self._losses:
+            self._losses[thrown] = Losses(self.around, thrown, self.target.throws)
+        if lost := self._losses[thrown].at(site.use.start):
+            raise Leave(*lost.args)
+        if not thrown and not site.define and self._in_deleter(callable_around(site.scope)):
+            raise Leave("in-deleter")
+
+    def _in_deleter(self, function: Scope | None) -> bool:
+        while function:
+            if function not in self._deleters:
+                self._deleters[function] = is_deleter(function, self.around, self._flow)
+            if self._deleters[function]:
+                return True
+            function = callable_around(function.parent)
+        return False
 
     def in_macro_call(self, site: Site) -> bool:
         scope = site.scope
@@ -93,22 +104,20 @@ class Places:
             scope = scope.parent
         return False
 
-    def _context(self, scopes: Scopes, scope: Scope) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    def _context(self, scopes: Scopes, scope: Scope) -> tuple[str, ...]:
         missing = []
         while scope not in self._contexts and scope.parent:
             missing.append(scope)
             scope = scope.parent
-        reasons, handlers = self._contexts.get(scope, ((), ()))
+        reasons = self._contexts.get(scope, ())
         for scope in reversed(missing):
             # A lambda usually runs where it is written, so it inherits. A local class does not.
             if scope.kind == "class":
-                reasons, handlers = tuple(reason for reason in reasons if reason == "in-macro-argument"), ()
+                reasons = tuple(reason for reason in reasons if reason == "in-macro-argument")
             elif scope.outline:
                 reasons = tuple(dict.fromkeys((*self._own_reasons(scopes, scope), *reasons)))
-                if "try" in scope.outline and "try" in scope.outline.split():
-                    handlers = tuple(dict.fromkeys((*self._handlers_after(scopes, scope.end), *handlers)))
-            self._contexts[scope] = (reasons, handlers)
-        return reasons, handlers
+            self._contexts[scope] = reasons
+        return reasons
 
     def _own_reasons(self, scopes: Scopes, scope: Scope) -> list[str]:
         outline, reasons = scope.outline, []
@@ -122,7 +131,7 @@ class Places:
             outline += "".join(f" {body}" for body in bodies if ";" not in body)
         if outline.startswith("catch") and scope.parent and scope.parent.holds_functions:
             # A function-try-block's handler is still inside the function.
-            reasons += self._context(scopes, scopes.at(scope.start - 2))[0] if scope.start > 1 else ()
+            reasons += self._context(scopes, scopes.at(scope.start - 2)) if scope.start > 1 else ()
         if _ANY_KEYWORD.search(outline) and not outline.endswith(":"):
             outline = without_templates(re.sub(r"operator ?<+=?|->", " ", outline))
             if re.search(_DEVICE + ("" if scope.kind == "lambda" else "(?! ?@)"), outline):
@@ -154,7 +163,11 @@ class Places:
     def _c_functions(self) -> set[str]:
         """The functions that this file or its header declares with C linkage."""
         names: set[str] = set()
-        for file in (each.file for each in self.known.files if holds(each.text, '"C"')):
+        stem = stem_of(self.around.path)
+        paired = (
+            each for each in self.around.files if stem in each.path.lower() and stem_of(each.path) == stem
+        )
+        for file in (each.scanned for each in paired if holds(each.text, '"C"')):
             for linkage in re.finditer(_C_LINKAGE, file.code):
                 end = file.scopes.closing.get(linkage.start("brace"), linkage.end())
                 names.update(re.findall(_DECLARED_FUNCTION, file.code[linkage.start() : end]))
@@ -181,12 +194,3 @@ class Places:
     @cached_property
     def _openmp(self) -> Ranges:
         return openmp.regions(self.file)
-
-    def _handlers_after(self, scopes: Scopes, closing: int) -> list[str]:
-        """The types that a `try` catches. Handlers that a macro writes may catch anything."""
-        handlers = []
-        while handler := re.compile(_HANDLER).match(scopes.code, closing + 1):
-            caught = caught_type(handler["declaration"])
-            handlers.append(caught_type(self.known.own.aliases.get(caught, caught)))
-            closing = scopes.closing.get(handler.end() - 1, scopes.root.end)
-        return handlers or ["..."]

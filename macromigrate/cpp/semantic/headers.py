@@ -9,20 +9,15 @@ from typing import NamedTuple
 
 from macromigrate.config import project
 from macromigrate.cpp.semantic.declarations import Declarations
+from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.syntax.file import CppFile, Define, read_define
 from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.text import reading
 from macromigrate.text.search import find_pattern
 from macromigrate.text.source import Source
 
-# The rest of `#include "a.h"`, or of `#define NAME body` with its continued lines.
-_AFTER_HASH = r"""(?x: [ \t]*+ (?:
-    (?: include | import ) [ \t]*+ (?P<include> "[^"\n]*+" | <[^>\n]*+> )
-    | define [ \t]++ (?P<macro> \w++ ) [^\n\\]*+ (?: \\ [\s\S] [^\n\\]*+ )*+
-))"""
 # The rest of `void CHECK(`.
 _AFTER_VOID = r"(?x: [ ] (?P<name> [A-Z][A-Z_]*+ ) [ ]? \( )"
-_DEEPEST_INDENT = 200
 # A project's `util/math.h` is not what `<math.h>` means.
 _SYSTEM_HEADERS = frozenset(
     f"<{name}.h>"
@@ -67,10 +62,6 @@ def _functions_in_capitals(text: str) -> list[str]:
     return [function["name"] for function in find_pattern(text, "void", _AFTER_VOID)]
 
 
-def _starts_line(text: str, at: int) -> bool:
-    return not text[max(at - _DEEPEST_INDENT, 0) : at].rpartition("\n")[2].strip(" \t")
-
-
 def _read(path: str) -> str:
     return Source(reading.read_or_nothing(path, follow_symlink=True)).text
 
@@ -83,8 +74,8 @@ class Headers:
         # The files being migrated. A header among them need not be scanned again for its source file.
         self.in_progress: dict[str, Declarations] = {}
         self._macros = macros
-        self._defines: dict[str, dict[str, str]] = {}
-        self._contents: dict[str, Step] = {}
+        self._defines: dict[str, list[tuple[str, str]]] = {}  # By name: the path, and the whole #define.
+        self._read: dict[str, ProjectFile] = {}
         self._steps: dict[str, Step] = {}
         self._leads: dict[str, dict[str, Step]] = {}  # By folder, then by include.
         self._reached: dict[str, frozenset[Landmark]] = {}
@@ -145,27 +136,23 @@ class Headers:
     def _folders_above(self) -> list[str]:
         return [] if project.is_marked_root(self.root) else list(project.ancestors(self.root))[1:-1][:3]
 
-    def _content(self, path: str) -> Step:
-        """A file's includes as written, and the check macros that it defines."""
-        if path not in self._contents:
-            text, includes, defined = _read(path), [], set()
-            for directive in find_pattern(text, "#", _AFTER_HASH):
-                at, (include, name) = directive.start(), directive.groups()
-                if text[at - 1 : at] != "\n" and not _starts_line(text, at):
-                    continue
-                if include:
-                    includes.append(include)
-                else:
-                    self._defines.setdefault(name, {})[path] = directive[0]
-                    defined.add(name)
-            own = [name for name in {*defined, *_functions_in_capitals(text)} if name in self._macros]
-            if own:  # It may stand in a comment.
-                file = CppFile(text)
-                own = [
-                    name for name in own if name in file.defines or name in _functions_in_capitals(file.code)
-                ]
-            self._contents[path] = (includes, [Landmark(path, name) for name in own])
-        return self._contents[path]
+    def read(self, path: str) -> ProjectFile:
+        if path not in self._read:
+            file = self._read[path] = ProjectFile(path, _read(path))
+            for name, definition in file.definitions:
+                self._defines.setdefault(name, []).append((path, definition))
+        return self._read[path]
+
+    def _own_landmarks(self, file: ProjectFile) -> list[Landmark]:
+        """The check macros that a file defines."""
+        names = {*(name for name, _ in file.definitions), *_functions_in_capitals(file.text)}
+        return [
+            Landmark(file.path, name)
+            for name in names
+            # It may stand in a comment.
+            if name in self._macros
+            and (name in file.scanned.defines or name in _functions_in_capitals(file.scanned.code))
+        ]
 
     def _follow(self, folder: str, includes: Iterable[str]) -> Step:
         """The headers to read next, and the named ones, at which the search stops."""
@@ -193,9 +180,9 @@ class Headers:
 
     def _step(self, path: str) -> Step:
         if path not in self._steps:
-            includes, own = self._content(path)
-            paths, landmarks = self._follow(project.folder_of(path), includes)
-            self._steps[path] = (paths, landmarks + own)
+            file = self.read(path)
+            paths, landmarks = self._follow(project.folder_of(path), file.includes)
+            self._steps[path] = (paths, landmarks + self._own_landmarks(file))
         return self._steps[path]
 
     def landmarks(self, path: str, includes: Iterable[str]) -> set[Landmark]:
@@ -253,7 +240,7 @@ class Headers:
                 path
                 for path in self._files[first : min(last, first + _NEIGHBOURS_READ)]
                 if project.suffix_of(path) in project.CPP_SUFFIXES
-                for include in self._content(path)[0]
+                for include in self.read(path).includes
                 if include.endswith(endings) and header in self.resolve(os.path.dirname(path), include)
             ]
             if found or folder == self.root or last - first > _NEIGHBOURS_READ:
@@ -263,7 +250,7 @@ class Headers:
     def definitions(self, name: str) -> list[tuple[str, Define]]:
         """The macros of this name in the headers read so far."""
         found = []
-        for path, definition in self._defines.get(name, {}).items():
+        for path, definition in self._defines.get(name, ()):
             code = mask(definition)
             if define := read_define(code, 0, len(code)):
                 found.append((path, define))

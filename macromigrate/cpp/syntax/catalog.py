@@ -77,8 +77,8 @@ class Catalog:
         self.thrown = tuple(name for names in throws for name in names)
         shared_ending = commonprefix([name[::-1] for name in self.death_tests])[::-1].lstrip("_")
         needles = [shared_ending] if len(shared_ending) > _SHORTEST_NEEDLE else stems(self.death_tests)
-        if self.thrown:
-            needles.append("catch")
+        if self.entries:
+            needles += ("catch(", "catch (")
         self._dependant_needles = [needle.encode() for needle in needles]
 
     def may_have_dependants_in(self, data: bytes) -> bool:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Container
 
 from macromigrate.cpp.syntax.catalog import PASTE, Entry, Use
+from macromigrate.cpp.syntax.extents import callable_around
 from macromigrate.cpp.syntax.file import CppFile, Define
 from macromigrate.cpp.syntax.lexing import UNCLOSED, code_before, split_arguments, word_before
-from macromigrate.cpp.syntax.scopes import Scope, Scopes
+from macromigrate.cpp.syntax.scopes import Scopes
 from macromigrate.model import MAX_NESTING, Leave
 from macromigrate.text.brackets import opening_parenthesis, without_parentheses
 from macromigrate.text.source import Span, trim
@@ -86,10 +87,7 @@ def declares_function(site: Site) -> bool:
 
 
 def is_outside_functions(site: Site) -> bool:
-    scope: Scope | None = site.scope
-    while scope and scope.kind not in ("function", "lambda"):
-        scope = scope.parent
-    return scope is None
+    return callable_around(site.scope) is None
 
 
 def read_statement(file: CppFile, site: Site, entry: Entry, calls: Container[int]) -> Statement:

@@ -1,0 +1,60 @@
+"""One file of the project, read as little as each question about it allows."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar
+
+from macromigrate.cpp.syntax.file import CppFile, Define
+from macromigrate.text.search import find_pattern
+
+T = TypeVar("T")
+
+# The rest of `#include "a.h"`, or of `#define NAME body` with its continued lines.
+_AFTER_HASH = r"""(?x: [ \t]*+ (?:
+    (?: include | import ) [ \t]*+ (?P<include> "[^"\n]*+" | <[^>\n]*+> )
+    | define [ \t]++ (?P<macro> \w++ ) [^\n\\]*+ (?: \\ [\s\S] [^\n\\]*+ )*+
+))"""
+_DEEPEST_INDENT = 200
+
+
+def _starts_line(text: str, at: int) -> bool:
+    return not text[max(at - _DEEPEST_INDENT, 0) : at].rpartition("\n")[2].strip(" \t")
+
+
+class ProjectFile:
+    """`includes` and `definitions` come from a quick look, which also finds those in a block comment."""
+
+    def __init__(self, path: str, text: str, scanned: CppFile | None = None) -> None:
+        self.path = path
+        self.text = text
+        self.includes: list[str] = []
+        self.definitions: list[tuple[str, str]] = []  # Each macro's name, and its whole #define.
+        self._answers: dict[Hashable, Any] = {}
+        if scanned:
+            self.scanned = scanned
+        for directive in find_pattern(text, "#", _AFTER_HASH):
+            at, (include, name) = directive.start(), directive.groups()
+            if text[at - 1 : at] == "\n" or _starts_line(text, at):
+                if include:
+                    self.includes.append(include)
+                else:
+                    self.definitions.append((name, directive[0]))
+
+    @cached_property
+    def scanned(self) -> CppFile:
+        return CppFile(self.text)
+
+    @cached_property
+    def defines(self) -> list[Define]:
+        """All of them, also where the branches of an #if define one name twice."""
+        file = self.scanned
+        found = (file.define_at(each.start) for each in file.directives if each.keyword == "define")
+        return [define for define in found if define]
+
+    def ask(self, question: Callable[..., T], *arguments: Hashable) -> T:
+        """`question(self, *arguments)`, worked out once a run."""
+        key = (question, arguments)
+        if key not in self._answers:
+            self._answers[key] = question(self, *arguments)
+        answer: T = self._answers[key]
+        return answer
