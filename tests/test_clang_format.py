@@ -1,5 +1,6 @@
 """`--clang-format`, with the real tool."""
 
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -52,7 +53,7 @@ def test_clang_format_changes_no_other_line():
     write(
         {
             ".clang-format": "BasedOnStyle: LLVM\n",
-            "a.cc": "\n".join([*untidy[:5], "  CHECK_GT(n, 0);", untidy[5]]),
+            "a.cc": "\n".join([*untidy[:5], "  CHECK_GT(n+1, 0);", untidy[5]]),
         }
     )
     plain = becomes(Path("a.cc").read_text())
@@ -80,3 +81,36 @@ def test_a_missing_clang_format_is_refused_before_any_change(monkeypatch, capsys
     monkeypatch.setattr(sysconfig, "get_path", lambda name: "/nowhere")
     assert (main(["apply", "--clang-format"]), Path("a.cc").read_text()) == (2, ONE_CHECK)
     assert "needs clang-format" in capsys.readouterr().err
+
+
+def test_an_ignored_file_is_migrated_and_not_formatted():
+    spaced = "void f(int n) {\n  CHECK_GT(n+1, 0);\n}\n"
+    names = [f"{folder}/{number}.cc" for folder in ("ours", "theirs") for number in range(5)]
+    write({".clang-format-ignore": "theirs/*\n", **dict.fromkeys(names, spaced)})
+    assert "Rewrote 10 checks" in run("apply", "--clang-format").stderr
+    assert [name for name in names if re.search(r"n \+ 1,", Path(name).read_text())] == names[:5]
+
+
+def test_each_file_has_its_own_folder_s_style_and_a_broken_one_costs_only_its_files():
+    write({f"{folder}/a.cc": ONE_CHECK for folder in ("spaced", "plain", "broken")})
+    write({"spaced/.clang-format": "SpaceBeforeParens: Always\n", "broken/.clang-format": "Nonsense: 1\n"})
+    done = run("apply", "--clang-format")
+    assert f"{Path.cwd()}/broken/.clang-format" in done.stderr
+    assert "PADDLE_ENFORCE_GT (" in Path("spaced/a.cc").read_text()
+    assert "PADDLE_ENFORCE_GT(" in Path("plain/a.cc").read_text()
+    assert Path("broken/a.cc").read_text() == ONE_CHECK
+
+
+def test_in_a_file_that_is_indented_otherwise_a_statement_lines_up_with_its_neighbours():
+    write({"a.cc": "void f(int n) {\n      g(n);\n      CHECK_GT(n, 0);\n      g(n);\n}\n"})
+    run("apply", "--clang-format")
+    assert "      g(n);\n      PADDLE_ENFORCE_GT(" in Path("a.cc").read_text()
+
+
+def test_the_include_is_sorted_but_never_above_the_first():
+    style = "BasedOnStyle: LLVM\nIncludeBlocks: Merge\n"
+    write({".clang-format": style, "a.cc": '#include "b.h"\n#include "z.h"\n#include <map>\n\n' + ONE_CHECK})
+    write({"c.cc": '#include <config>\n\n' + ONE_CHECK})
+    run("apply", "--clang-format")
+    assert clang_format("a.cc").stdout == Path("a.cc").read_bytes()
+    assert Path("c.cc").read_text().startswith('#include <config>\n')

@@ -1,23 +1,36 @@
-"""`--clang-format`: the project's own style, on the lines that were rewritten and no others."""
+"""`--clang-format`: the project's own style, on the lines that were rewritten and no others.
 
+Starting clang-format costs more than formatting a file, but it takes ranges for one file only. So it is
+given whole files, many at once, and only its changes to our lines are kept.
+"""
+
+import html
 import os
 import re
 import shutil
 import subprocess
 import sysconfig
-from collections.abc import Iterator
-from xml.etree import ElementTree
+import tempfile
+from functools import partial
+from pathlib import Path
 
-from macromigrate.config.project import is_python
+from macromigrate.config.project import ancestors, is_python
+from macromigrate.cpp.emit.style import STYLE_FILES
 from macromigrate.engine import FileResult
 from macromigrate.model import Edit, FileError, UsageError
 from macromigrate.run.jobs import Job
-from macromigrate.text.source import Source, as_whole_lines, splice
+from macromigrate.run.workers import processors
+from macromigrate.text.reading import read_or_nothing
+from macromigrate.verify.draft import Draft
 from macromigrate.verify.threads import in_threads
 
-
-def _is_include_or_blank(line: str) -> bool:
-    return not line.strip() or line.lstrip("# \t").startswith("include")
+_MOST_FILES_AT_ONCE = 64
+_REPLACEMENT = re.compile(
+    r"""<replacement [ ] offset='(?P<offset>\d+)' [ ] length='(?P<length>\d+)'>
+        (?P<text>[^<]*)    # <replacement offset='7' length='1'>&#10;  </replacement>
+    """,
+    re.X,
+)
 
 
 class ClangFormat:
@@ -33,101 +46,72 @@ class ClangFormat:
         self.binary = binary
 
     def format_all(self, pairs: list[tuple[Job, FileResult]]) -> list[tuple[Job, FileResult]]:
-        return in_threads(self._format, pairs, "Formatting")
-
-    def _format(self, pair: tuple[Job, FileResult]) -> tuple[Job, FileResult]:
-        job, result = pair
-        if not (result.source and result.changed) or is_python(job.path):
-            return pair
-        try:
-            statements = self._statements(job.path, result.source, result._replace(support=()).edits)
-            includes = self._includes(job.path, result.source, list(result.support), statements)
-        except FileError as error:
-            return job, result._replace(error=str(error))
-        # Each of these holds the findings' own edits, and so takes their place.
-        return job, result._replace(support=(*includes, *statements))
-
-    def _run(self, path: str, text: str, *options: str) -> bytes:
-        command = [self.binary, "--style=file", f"--assume-filename={path}", *options]
-        done = subprocess.run(command, input=text.encode(errors="surrogateescape"), capture_output=True)
-        if done.returncode:
-            raise FileError(f"clang-format failed: {os.fsdecode(done.stderr).strip()}")
-        return done.stdout
-
-    def _statements(self, path: str, source: Source, edits: list[Edit]) -> list[Edit]:
-        """The edits, widened to whole lines and formatted."""
-        regions = list(as_whole_lines(source.text, edits))
-        # Latin-1 makes each byte one character, as clang-format counts its offsets.
-        pieces = [source.encode(piece).decode("latin-1") for piece in _pieces(source.text, regions)]
-        text, bounds, at = "".join(pieces), [], 0
-        for index, piece in enumerate(pieces):
-            if index % 2:
-                bounds.append((at, at + len(piece)))
-            at += len(piece)
-        ranges = [
-            f"--{name}={value}"
-            for start, end in bounds
-            for name, value in (("offset", start), ("length", end - start))
-        ]
-        listing = self._run(
-            path, splice(source.text, regions), "--output-replacements-xml", "--sort-includes=false", *ranges
-        )
         wanted = [
-            Edit(
-                start := int(item.attrib["offset"]),
-                start + int(item.attrib["length"]),
-                (item.text or "").replace("\r", ""),
-            )
-            for item in ElementTree.fromstring(listing.decode("latin-1")).iter("replacement")
+            (job.path, result)
+            for job, result in pairs
+            if result.source and result.changed and result.edit_count and not is_python(job.path)
         ]
-        formatted = []
-        for region, (start, end) in zip(regions, bounds, strict=True):
-            inside = [edit for edit in wanted if start <= edit.start and edit.end <= end]
-            # The indentation of the first line is one replacement with the line break before it.
-            inside[:0] = [
-                Edit(start, edit.end, edit.text.rpartition("\n")[2])
-                for edit in wanted
-                if edit.start < start <= edit.end
+        count = min(max(processors(), len(wanted) // _MOST_FILES_AT_ONCE + 1), len(wanted))
+        formatted: dict[str, FileResult] = {}
+        with tempfile.TemporaryDirectory() as scratch:
+            _copy_styles(scratch, [path for path, _ in wanted])
+            batches = [dict(wanted[first::count]) for first in range(count)]
+            for batch in in_threads(partial(self._format, scratch), batches, "Formatting"):
+                formatted |= batch
+        return [(job, formatted.get(job.path, result)) for job, result in pairs]
+
+    def _format(self, scratch: str, batch: dict[str, FileResult]) -> dict[str, FileResult]:
+        """The formatted results. Those of files that `.clang-format-ignore` names are left out."""
+        try:
+            drafts = {path: Draft(result) for path, result in batch.items()}
+            for path, draft in drafts.items():
+                _copy_of(scratch, path).write_bytes(draft.data)
+            listings = self._replacements(scratch, list(batch))
+            if len(listings) in (0, len(batch)):
+                return {
+                    path: self._finished(scratch, path, drafts[path], listing)
+                    for path, listing in zip(batch, listings, strict=False)
+                }
+        except FileError as error:
+            if len(batch) == 1:
+                return {path: result._replace(error=str(error)) for path, result in batch.items()}
+        # clang-format does not say which file it ignored or failed on.
+        items, middle = list(batch.items()), len(batch) // 2
+        return self._format(scratch, dict(items[:middle])) | self._format(scratch, dict(items[middle:]))
+
+    def _finished(self, scratch: str, path: str, draft: Draft, replacements: list[Edit]) -> FileResult:
+        if draft.is_indented_anew(replacements):
+            # The file may not be formatted at all. Given ranges, clang-format indents like their neighbours.
+            ranges = [f"--lines={first}:{last}" for first, last in draft.new_lines()]
+            [replacements] = self._replacements(scratch, [path], *ranges)
+        return draft.formatted(replacements)
+
+    def _replacements(self, scratch: str, paths: list[str], *options: str) -> list[list[Edit]]:
+        """What it would change in each file that it does not ignore."""
+        files = [_copy_of(scratch, path) for path in paths]
+        command = [self.binary, "--style=file", "--output-replacements-xml", *options, *map(str, files)]
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+        if done.returncode:
+            raise FileError(f"clang-format failed: {os.fsdecode(done.stderr).replace(scratch, '').strip()}")
+        return [
+            [
+                Edit(int(offset), int(offset) + int(length), html.unescape(text).replace("\r", ""))
+                for offset, length, text in _REPLACEMENT.findall(listing)
             ]
-            # A style may also add or remove braces, whose partners can lie outside these lines.
-            inside = [
-                edit for edit in inside if not re.search(r"[{}()]", edit.text + text[edit.start : edit.end])
-            ]
-            new = splice(text, inside, start, end).encode("latin-1").decode(errors="surrogateescape")
-            formatted.append(region._replace(text=new))
-        return formatted
-
-    def _includes(
-        self, path: str, source: Source, includes: list[Edit], statements: list[Edit]
-    ) -> list[Edit]:
-        """The new includes where the style sorts them, if that moves no other line."""
-        if not includes:
-            return []
-        ranges, added = [], 0
-        for edit in sorted(includes):
-            first = source.line(edit.start) + added
-            added += edit.text.count("\n")
-            ranges.append(
-                f"--lines={first + edit.text.startswith(chr(10))}:{first + edit.text.rstrip().count(chr(10))}"
-            )
-        output = self._run(path, splice(source.text, sorted(includes)), *ranges).decode(
-            errors="surrogateescape"
-        )
-        old, insertions, at, index = source.text.split("\n"), list[Edit](), 0, 0
-        for line in output.replace("\r\n", "\n").split("\n"):
-            if index < len(old) and line == old[index]:
-                at, index = at + len(line) + 1, index + 1
-            elif not _is_include_or_blank(line) or at > statements[0].start:
-                return includes
-            else:
-                insertions.append(Edit(at, at, line + "\n"))
-        return insertions if index == len(old) else includes
+            for listing in done.stdout.decode("latin-1").split("<replacements ")[1:]
+        ]
 
 
-def _pieces(text: str, edits: list[Edit]) -> Iterator[str]:
-    """What is kept and what is new, in turn."""
-    at = 0
-    for edit in edits:
-        yield from (text[at : edit.start], edit.text)
-        at = edit.end
-    yield text[at:]
+def _copy_of(scratch: str, path: str) -> Path:
+    """The scratch folder repeats each absolute path, so a copy finds the style that its original would."""
+    drive, rest = os.path.splitdrive(path)
+    return Path(scratch, drive.strip("/:") + rest if drive else "root" + rest)
+
+
+def _copy_styles(scratch: str, paths: list[str]) -> None:
+    Path(scratch, STYLE_FILES[0]).write_text("BasedOnStyle: LLVM\n")  # The search must not go higher.
+    for folder in {folder for path in paths for folder in ancestors(os.path.dirname(path))}:
+        _copy_of(scratch, folder).mkdir(parents=True, exist_ok=True)
+        for name in (*STYLE_FILES, ".clang-format-ignore"):
+            if os.path.isfile(original := os.path.join(folder, name)):
+                (_copy_of(scratch, folder) / name).write_bytes(read_or_nothing(original, follow_symlink=True))

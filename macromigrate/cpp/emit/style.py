@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from macromigrate.text.reading import read_or_nothing
 
+STYLE_FILES = (".clang-format", "_clang-format")
+
 
 class Style(NamedTuple):
     """The defaults are for a project without a .clang-format: Google's style, one argument a line."""
@@ -122,7 +124,7 @@ class Styles:
 
     def _options_at(self, folder: str) -> dict[str, str]:
         if folder not in self._options:
-            files = (os.path.join(folder, name) for name in (".clang-format", "_clang-format"))
+            files = (os.path.join(folder, name) for name in STYLE_FILES)
             data = next(filter(None, (read_or_nothing(file, follow_symlink=True) for file in files)), b"")
             options = _options_in(data.decode("latin-1"))
             inherits = options.get("BasedOnStyle", "").lower() == "inheritparentconfig"
