@@ -18,6 +18,7 @@ from macromigrate import FileResult, Settings, migrate_paths
 from macromigrate.text.source import outermost
 
 PADDLE = "BasedOnStyle: Google\nBinPackArguments: false\nBinPackParameters: false\n"
+FIRST_LITERAL = re.compile(rb'::errors::\w+\([\s\\]*"([^"]*)')
 GLOG = Settings(from_=("glog",))
 DMLC = Settings(from_=("dmlc",), trust=("include/xgboost/logging.h",))
 # The project, its settings, and the style to put in place of its own.
@@ -94,6 +95,11 @@ def measure(case: str, root: Path, options: argparse.Namespace) -> None:
     if options.cpplint:
         new = _complaints(paths, options.cpplint, width[0]) - before
         print(f"{case}: {new.total()} new cpplint findings", *new.elements(), sep="\n  ")
+    texts = (b"".join(result.data for result in results), _output(options.clang_format, *paths))
+    shortest = [min(map(len, FIRST_LITERAL.findall(text))) for text in texts]
+    print(
+        f"{case}: the shortest first literal has {shortest[0]} characters, and {shortest[1]} once formatted"
+    )
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
-"""`--clang-format`, with the real tool."""
+"""The default layout and `--clang-format`, judged by the real tool."""
 
+import random
 import re
 import shutil
 import subprocess
@@ -110,7 +111,48 @@ def test_in_a_file_that_is_indented_otherwise_a_statement_lines_up_with_its_neig
 def test_the_include_is_sorted_but_never_above_the_first():
     style = "BasedOnStyle: LLVM\nIncludeBlocks: Merge\n"
     write({".clang-format": style, "a.cc": '#include "b.h"\n#include "z.h"\n#include <map>\n\n' + ONE_CHECK})
-    write({"c.cc": '#include <config>\n\n' + ONE_CHECK})
+    write({"c.cc": "#include <config>\n\n" + ONE_CHECK})
     run("apply", "--clang-format")
     assert clang_format("a.cc").stdout == Path("a.cc").read_bytes()
-    assert Path("c.cc").read_text().startswith('#include <config>\n')
+    assert Path("c.cc").read_text().startswith("#include <config>\n")
+
+
+def seeded_checks(count):
+    """Checks whose names, messages and depths vary, so that each shape is met on both sides of its limit."""
+    pick = random.Random(1)
+
+    def name():
+        return "v" + "x" * pick.randrange(18)
+
+    def operand():
+        return pick.choice([name(), f"{name()}.size()", f"Get({name()}, {name()})", f"{name()} + {name()}"])
+
+    for _ in range(count):
+        check = pick.choice([f"CHECK_EQ({operand()}, {operand()})", f"CHECK({operand()} && {operand()})"])
+        words = " ".join("w" * pick.randrange(1, 9) for _ in range(pick.randrange(5, 25)))
+        values = "".join(f" << {name()}" for _ in range(pick.randrange(3)))
+        depth = pick.randrange(3)
+        yield "void f() {" + "if (a) {" * depth + f'{check} << "{words}"{values};' + "}" * depth + "}\n\n"
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        "{BasedOnStyle: Google, BinPackArguments: false, BinPackParameters: false}",
+        "{BasedOnStyle: Google, ColumnLimit: 100}",
+        "{BasedOnStyle: Google, ContinuationIndentWidth: 2, IndentWidth: 4}",
+        "{BasedOnStyle: LLVM}",
+        "{BasedOnStyle: Google, AlignAfterOpenBracket: AlwaysBreak, BinPackArguments: false}",
+    ],
+)
+def test_clang_format_moves_hardly_any_rewrite(style):
+    write({".clang-format": style, "a.cc": "".join(seeded_checks(300))})
+    clang_format("-i", "a.cc")
+    assert "Rewrote 300 checks" in run("apply").stderr
+    ours, theirs = Path("a.cc").read_text(), clang_format("a.cc").stdout.decode()
+    moved = [
+        pair for pair in zip(ours.split("\n\n"), theirs.split("\n\n"), strict=True) if pair[0] != pair[1]
+    ]
+    assert len(moved) <= 6, "\n".join(moved[0] + moved[1] + moved[2])
+    for text in (ours, theirs):
+        assert min(map(len, re.findall(r'errors::\w+\(\s*"([^"]*)', text))) >= 21

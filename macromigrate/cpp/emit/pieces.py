@@ -44,12 +44,13 @@ PRECEDENCE = {operator: level for level, operators in _LEVELS.items() for operat
 _OPERATOR = re.compile(
     r"""[ ] (?: \|\| | && | [=!<>]= | << | >> | [-<>+*/%|&^?:=] ) [ ]    # a + b
       | (?<=") [ ] (?=")                                                 # "adjacent" "literals"
-      | (?<=[\w)\]]) (?: \. | -> ) (?=[^\W\d]) (?<!\b\d\.)               # a.b and a->b, but not 1.f
+      | (?<=[\w)\]]) (?: \. | -> ) (?=[^\W\d])                           # a.b, a->b
     """,
     re.X,
 )
-_TEMPLATE_ARGUMENTS = re.compile(
-    r"""(?<=\w) < [\w\s:,*&]* >    # pair<int, const T*>, where no other list is left inside
+_KEPT_WHOLE = re.compile(
+    r"""(?<=\w) < [\w\s:,*&]* >    # The innermost arguments of a template: pair<int, const T*>
+      | \b \d [\w']* \.            # The point of a number: 10.f
     """,
     re.X,
 )
@@ -96,6 +97,11 @@ def _is_preferred(code: str, joint: re.Match[str]) -> bool:
     return joint[0] != " << " or not code.endswith((':"', ': "', '="', '= "'), 0, joint.start())
 
 
+def opens_block(line: str) -> bool:
+    """As the first line of a lambda does."""
+    return "{" in line and mask(line).rstrip().endswith("{")
+
+
 def is_operation(code: str) -> bool:
     """`a + b` is one, and `f(a + b).c` is not."""
     return any(isinstance(way, Chain) and way.precedence != MEMBER for way in ways_to_break(code))
@@ -110,8 +116,8 @@ def _between(code: str, separators: list[re.Match[str]]) -> list[str]:
 def _outline(code: str, hidden: str = "([{") -> tuple[str, list[tuple[int, int]]]:
     """The code with underscores for what its brackets hold, and the spans of what the outermost hold."""
     outline, count = mask(code), 1
-    while count and "<" in outline:
-        outline, count = _TEMPLATE_ARGUMENTS.subn(lambda found: "_" * len(found[0]), outline)
+    while count:
+        outline, count = _KEPT_WHOLE.subn(lambda found: "_" * len(found[0]), outline)
     spans, pieces = [], list[str]()
     copied = depth = start = 0
     for bracket in _BRACKET.finditer(outline):

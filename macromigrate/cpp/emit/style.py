@@ -2,6 +2,7 @@
 
 import os
 import re
+from textwrap import dedent
 from typing import NamedTuple
 
 from macromigrate.text.reading import read_or_nothing
@@ -60,10 +61,11 @@ _BASES = {
 }
 # Each option that we read is one word or number, so a YAML parser would add only its import time.
 _OPTION = re.compile(
-    r"""["']?\b (?P<name>[A-Z]\w+) ["']? [ \t]*:\s*    # ColumnLimit: 100
-        ["']? (?P<value>\w++) (?!:)                    # {"BasedOnStyle": "Google"}
+    r"""(?: ^ | [{,]\s* )                          # Not indented, as part of another option is.
+        ["']? (?P<name>\w+) ["']? [ \t]*:[ \t]*    # ColumnLimit: 100
+        ["']? (?P<value>\w+)                       # {"BasedOnStyle": "Google"}
     """,
-    re.X,
+    re.X | re.M,
 )
 _FALSE = ("false", "False", "FALSE", "no", "No", "off", "Off")
 _LARGEST_NUMBER = 1_000_000
@@ -72,7 +74,8 @@ _LARGEST_INDENT = 16
 
 def _options_in(text: str) -> dict[str, str]:
     """The options for C++. A file has a section for each language, and may have one for all."""
-    sections = [dict(_OPTION.findall(part)) for part in re.sub("#.*", "", text).split("\n---")]
+    parts = re.split("(?m)^---", re.sub("#.*", "", text.replace("\r", "")))
+    sections = [dict(_OPTION.findall(dedent(part))) for part in parts]
     general = [options for options in sections if options and "Language" not in options]
     specific = [options for options in sections if options.get("Language") == "Cpp"]
     return {name: value for options in general + specific for name, value in options.items()}
@@ -126,7 +129,7 @@ class Styles:
         if folder not in self._options:
             files = (os.path.join(folder, name) for name in STYLE_FILES)
             data = next(filter(None, (read_or_nothing(file, follow_symlink=True) for file in files)), b"")
-            options = _options_in(data.decode("latin-1"))
+            options = _options_in(data.decode("utf-8-sig", "replace"))
             inherits = options.get("BasedOnStyle", "").lower() == "inheritparentconfig"
             # Where formatting is off, the neighbours' style is the best guess.
             if options.get("DisableFormat", "false") not in _FALSE:

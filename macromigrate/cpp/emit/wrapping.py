@@ -20,6 +20,7 @@ from macromigrate.cpp.emit.pieces import (
     flat,
     is_operation,
     open_bracket,
+    opens_block,
     ways_to_break,
 )
 from macromigrate.cpp.emit.style import Style
@@ -49,6 +50,12 @@ class Spot(NamedTuple):
     is_alone: bool = False  # In its brackets, so its operands line up with no further indent.
 
 
+def _ends_in_block(items: list[Piece]) -> bool:
+    """`f(a, [&] {` may stay on one line, if the lambda is the last item."""
+    *others, last = map(flat, items)
+    return opens_block(last.partition("\n")[0]) and not any("\n" in other for other in others)
+
+
 class Wrapper:
     def __init__(self, style: Style) -> None:
         self.style = style
@@ -65,7 +72,7 @@ class Wrapper:
             if (piece, spot) not in self._known:
                 self._known[piece, spot] = self._code(piece, spot)
             return self._known[piece, spot]
-        if "\n" in text and self._ends_in_block(piece):
+        if "\n" in text and _ends_in_block(piece.items):
             return min(self._bracketed(piece, spot), self._as_written(text, spot))
         return self._bracketed(piece, spot)
 
@@ -75,11 +82,6 @@ class Wrapper:
 
     def _excess(self, text: str, taken: int) -> int:
         return max(taken + columns(text) - self.width, 0) * _PER_EXCESS_COLUMN
-
-    def _ends_in_block(self, piece: Bracketed) -> bool:
-        """`f(a, [&] {` may stay on one line, if the lambda is the last item."""
-        *others, last = map(flat, piece.items)
-        return last.partition("\n")[0].endswith("{") and not any("\n" in other for other in others)
 
     def _code(self, code: str, spot: Spot) -> Priced:
         best = self._as_written(code, spot)
@@ -95,7 +97,7 @@ class Wrapper:
         first, *lines = code.split("\n")
         if not lines:
             return self._excess(first.partition(RAW_BREAK)[0], spot.column + spot.tail), first
-        is_block = first.endswith("{")
+        is_block = opens_block(first)
         margin = spot.margin if is_block else spot.column + open_bracket(first)
         cost, placed = self._excess(first, spot.column), [first]
         for number, line in enumerate(lines, 1):
@@ -175,7 +177,7 @@ class Wrapper:
             self.style.packs_sentences and sum(isinstance(item, Text) for item in items) > 1
         )
         best = self._fill(items, [", "] * (len(items) - 1), spot, indent, _AFTER_COMMA, packs)
-        if "\n" in together and self._ends_in_block(Bracketed(together, "", items, "")):
+        if "\n" in together and _ends_in_block(items):
             return min(best, self._as_written(together, spot))
         return best
 
