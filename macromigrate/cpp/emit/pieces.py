@@ -56,6 +56,7 @@ _KEPT_WHOLE = re.compile(
 )
 _BRACKET = re.compile(r"[(\[{}\])]")
 _MOST_BRACKETS_TRIED = 3
+_DEEPEST_TEMPLATE = 6
 
 
 def flat(piece: Piece) -> str:
@@ -115,9 +116,9 @@ def _between(code: str, separators: list[re.Match[str]]) -> list[str]:
 
 def _outline(code: str, hidden: str = "([{") -> tuple[str, list[tuple[int, int]]]:
     """The code with underscores for what its brackets hold, and the spans of what the outermost hold."""
-    outline, count = mask(code), 1
-    while count:
-        outline, count = _KEPT_WHOLE.subn(lambda found: "_" * len(found[0]), outline)
+    outline = mask(code)
+    for _ in range(min(outline.count("<") + 1, _DEEPEST_TEMPLATE)):
+        outline = _KEPT_WHOLE.sub(lambda found: "_" * len(found[0]), outline)
     spans, pieces = [], list[str]()
     copied = depth = start = 0
     for bracket in _BRACKET.finditer(outline):
