@@ -19,6 +19,7 @@ from macromigrate.text.source import outermost
 
 PADDLE = "BasedOnStyle: Google\nBinPackArguments: false\nBinPackParameters: false\n"
 FIRST_LITERAL = re.compile(rb'::errors::\w+\([\s\\]*"([^"]*)')
+INCLUDE = re.compile(rb"#include \S+.*\n+")
 GLOG = Settings(from_=("glog",))
 DMLC = Settings(from_=("dmlc",), trust=("include/xgboost/logging.h",))
 # The project, its settings, and the style to put in place of its own.
@@ -68,7 +69,7 @@ def _show(result: FileResult, moved: list[tuple[int, int]], clang_format: str) -
 def _complaints(paths: list[str], cpplint: str, width: str) -> Counter[str]:
     """cpplint's findings, as the file and the message. Line numbers change, so they are left out."""
     done = subprocess.run([cpplint, f"--linelength={width}", *paths], capture_output=True, text=True)
-    return Counter(re.sub(r":\d+:", ":", line) for line in done.stderr.splitlines() if line.endswith("]"))
+    return Counter(re.sub(r":\d+", "", line) for line in done.stderr.splitlines() if line.endswith("]"))
 
 
 def measure(case: str, root: Path, options: argparse.Namespace) -> None:
@@ -95,11 +96,18 @@ def measure(case: str, root: Path, options: argparse.Namespace) -> None:
     if options.cpplint:
         new = _complaints(paths, options.cpplint, width[0]) - before
         print(f"{case}: {new.total()} new cpplint findings", *new.elements(), sep="\n  ")
-    texts = (b"".join(result.data for result in results), _output(options.clang_format, *paths))
-    shortest = [min(map(len, FIRST_LITERAL.findall(text))) for text in texts]
-    print(
-        f"{case}: the shortest first literal has {shortest[0]} characters, and {shortest[1]} once formatted"
+    _compare_formatted(case, results, options.clang_format)
+
+
+def _compare_formatted(case: str, results: list[FileResult], clang_format: str) -> None:
+    ours = [result.data for result in results]
+    theirs = [_output(clang_format, result.path) for result in results]
+    resorted = sum(
+        INCLUDE.findall(old) != INCLUDE.findall(new) for old, new in zip(ours, theirs, strict=True)
     )
+    print(f"{case}: clang-format moves an include in {resorted} of {len(results)} files")
+    before, after = (min(map(len, FIRST_LITERAL.findall(b"".join(texts)))) for texts in (ours, theirs))
+    print(f"{case}: the shortest first literal has {before} characters, and {after} once formatted")
 
 
 def main() -> None:
