@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from macromigrate.config.project import suffix_of
+from macromigrate.config.project import PYTHON_SUFFIXES, suffix_of
 from macromigrate.config.schema import unknown
 from macromigrate.config.settings import DEFAULT_DIALECTS, Settings
 from macromigrate.cpp.syntax.catalog import Catalog
@@ -85,14 +85,14 @@ class Migrator:
         return PythonMigrator(self.settings, self.rulebook, self.python_dialect)
 
     def reads(self, suffix: str) -> bool:
-        return bool(self.python_dialect if suffix == ".py" else self.catalog.entries)
+        return bool(self.python_dialect if suffix in PYTHON_SUFFIXES else self.catalog.entries)
 
     def migrate(
         self, data: bytes, path: str, root: str, shown: str, choices: Choices = NO_CHOICES
     ) -> FileResult:
         """`path` and `root` are absolute. The headers that the file includes are the only other input."""
         suffix = suffix_of(path)
-        is_python = suffix == ".py"
+        is_python = suffix in PYTHON_SUFFIXES
         if not self.reads(suffix):
             return FileResult(shown)
         if choices.lines is not None and data.count(b"\r") > data.count(b"\r\n"):

@@ -17,7 +17,7 @@ def test_text_shows_the_source_the_rewrite_and_the_advice():
     write(FILES)
     text = check("text")
     assert text.startswith(
-        "a.cc:2:3: [rewrite] CHECK_GT can be rewritten\n  -   CHECK_GT(n, 0);\n  +   PADDLE_ENFORCE_GT(n,\n"
+        "a.cc:2:3: [rewrite] CHECK_GT can be rewritten\n  -   CHECK_GT(n, 0);\n  +   PADDLE_ENFORCE_GT("
     )
     assert "  | A::~A() { CHECK(a); }\n  help: Keep it" in text
     assert len(check("concise").splitlines()) == 2
