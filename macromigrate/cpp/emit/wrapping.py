@@ -99,10 +99,13 @@ class Wrapper:
             return self._excess(first.partition(RAW_BREAK)[0], spot.column + spot.tail), first
         is_block = opens_block(first)
         margin = spot.margin if is_block else spot.column + open_bracket(first)
+        # A rule file's lambda may be indented less than the project's blocks are.
+        step = len(lines[0]) - len(lines[0].lstrip())
+        deeper = max(self.style.block_indent - step, 0) if is_block and step else 0
         cost, placed = self._excess(first, spot.column), [first]
         for number, line in enumerate(lines, 1):
             text = line.lstrip()
-            column = margin + len(line) - len(text)
+            column = margin if text == line else margin + deeper + len(line) - len(text)
             tail = spot.tail if number == len(lines) else 0
             if not text or line.startswith(("#if", "#endif")):
                 placed.append(text)
@@ -143,7 +146,7 @@ class Wrapper:
         return cost + self._excess(opening, spot.column), opening + text + piece.closing
 
     def _least_cost(self, items: list[Piece], column: int) -> int:
-        """That of the cuts that a literal needs at best. It spares trying most layouts that would lose."""
+        """The price of the fewest cuts that the message needs here. It spares trying most losing layouts."""
         if isinstance(last := items[-1], Bracketed):
             return self._least_cost(last.items, column + self.style.continuation)
         length = len(items[0].flat) - len('""') if isinstance(items[0], Text) else 0
