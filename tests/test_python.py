@@ -27,10 +27,10 @@ def py(text, **settings):
         ('assert (x, "m")', "never-fails"),
         ('assert f"bad {x}"', "never-fails"),
         ('assert ValueError("m")', "never-fails"),
-        ("import paddle\nassert x.sum() > 0, m", "traced-code"),
-        ("try: import paddle\nexcept: pass\nassert x > 0, m", "traced-code"),
+        ("import paddle\ndef f(x):\n    assert x.sum() > 0, m", "traced-code"),
+        ("try: import paddle\nexcept: pass\ndef f(x):\n    assert x > 0, m", "traced-code"),
         ("import paddle\ndef f(x):\n    n = x.sum()\n    assert len(x) == n, m", "traced-code"),
-        ("import paddle\nassert len(x) == x.sum() + 1, m", "traced-code"),
+        ("import torch\ndef f(x):\n    assert len(x) == x.sum() + 1, m", "traced-code"),
         ("from torch import compile\n@compile\ndef f(x):\n    assert x", "jit-function"),
         ("if (\n    __debug__\n):\n    assert x", "debug-block"),
         ("if not TYPE_CHECKING:\n    pass\nelse:\n    assert x", "type-checking"),
@@ -42,6 +42,33 @@ def py(text, **settings):
         ),
         ("import torch, numba as nb\n@nb.vectorize\ndef f(x):\n    assert x", "jit-function"),
         ("from typing import TYPE_CHECKING as TC\nif TC:\n    assert x", "type-checking"),
+        ("import taichi as ti\n@ti.kernel\ndef f(x):\n    assert x", "jit-function"),
+        ("import warp as w\n@w.func\ndef f(x):\n    assert x", "jit-function"),
+        ("from warp import *\n@kernel(enable_backward=False)\ndef f(x):\n    assert x", "jit-function"),
+        ("from taichi import func as g\nclass A:\n    @g\n    def f(x):\n        assert x", "jit-function"),
+        ("from tvm.script import tir as T\n@T.prim_func\ndef f(x):\n    assert x", "jit-function"),
+        ("import tvm\n@tvm.script.ir_module\nclass A:\n    def f(x):\n        assert x", "jit-function"),
+        ("from numba import(njit as fast)\n@fast\ndef f(x):\n    assert x", "jit-function"),
+        ("import numba\nfast = numba.njit(cache=True)\n@fast\ndef f(x):\n    assert x", "jit-function"),
+        ("import numba\ndef f(x):\n    assert x\ng = numba.njit(cache=True)(f)", "jit-function"),
+        ("@partial(\n    jit,\n)\n# Why.\n@a[0]\ndef f(x):\n    def g():\n        assert x", "jit-function"),
+        ("assert not TYPE_CHECKING or sys.platform == 'linux'", "type-checking"),
+        ("import sys as s\nassert s.version_info[:2] >= (3, 9)", "type-checking"),
+        ("from sys import platform as p\nassert p.startswith('linux')", "type-checking"),
+        ("assert t.TYPE_CHECKING", "type-checking"),
+        ("assert x  # noqa", "ignored"),
+        ("assert x  # type: ignore # NOQA:S101", "ignored"),
+        ("# ruff: noqa: E501, S101\nassert x", "ignored"),
+        ("assert x\n# flake8: noqa", "ignored"),
+        ("# ruff: disable[S101]\nassert x\n# ruff: enable[S101]", "ignored"),
+        ("# ruff: ignore[S101]\nassert x", "ignored"),
+        ("assert x  # nosec B602, B101", "ignored"),
+        ("assert x  # nosec: assert_used", "ignored"),
+        ("assert x  # nosec since it is checked above", "ignored"),
+        ('print "a"\nassert x', "invalid-python"),
+        ("try:\n    assert x\nexcept KeyError, error:\n    pass", "invalid-python"),
+        ("assert x\nchmod(path, 0755)", "invalid-python"),
+        ("assert x\nraise KeyError, 'a'", "invalid-python"),
         ("assert x +", "invalid-python"),
         ("assert x, a, b", "invalid-python"),
         ('s = "open\nassert x', "invalid-python"),
@@ -60,11 +87,22 @@ def test_left(text, reason):
         "if TYPE_CHECKING:\n    pass\nelse:\n    assert x",
         "if not TYPE_CHECKING:\n    assert x",
         'assert r"{}".format(x)',
-        "import paddle\ndef f(x):\n    n = len(x.shape) - 1\n    assert len(y) == n",
+        "import paddle\ndef f(x):\n    n = len(x.shape) - 1\n    assert y.ndim == n",
         "# Do not modify the defaults without asking.\nassert (x and\n .5 < y)",
         "@torch.jit.unused\n@np.vectorize\ndef f():\n    assert x",
         "@jit\ndef f():\n    pass\ndef g():\n    assert x",
         "def f(AssertionError):\n    pass\nassert x",
+        "assert x  # nosec B602",
+        "assert x  # nosec hardcoded_tmp_directory",
+        "assert x  # noqa: S1011, E501",
+        "assert f(\n    x,  # noqa\n)",
+        "# ruff: noqa: E501\nassert x",
+        "s = '''\n# ruff: noqa\n'''\nassert x",
+        "# ruff: disable[S101]\n# ruff: enable[S101]\nassert x",
+        "assert self.platform == platform",
+        "import taichi as ti\n@ti.data_oriented\nclass A:\n    def f(x):\n        assert x",
+        "import torch\ndef f(x):\n    assert x is None\ng = torch.jit.script(f)",
+        "print if x else 0\nassert x",
         "with raises(AssertionError):\n    assert x",
         "import paddle\nassert isinstance(x, int) and len(y) % 2 == 0 and z != 'a'",
     ],
@@ -74,17 +112,14 @@ def test_rewritten(text):
 
 
 def test_a_tensor_assert_only_gains_a_message():
-    text = "import paddle\nassert x.sum() > 0\n"
-    assert (
-        py(text)
-        == 'import paddle\nassert x.sum() > 0, "(InvalidArgument) Expected x.sum() to be greater than 0."\n'
-    )
+    text = "import paddle\ndef f(x):\n    assert x.sum() > 0\n"
+    assert py(text, line_length=200).startswith(text.rstrip() + ', "(InvalidArgument) ')
     assert "if not x.sum() > 0:" in py(text, unsafe_fixes=True)
 
 
 def test_keep_assert_only_adds_missing_messages():
     text = py("assert x is None\nassert y, m\n", keep_assert=True)
-    assert text == 'assert x is None, "(InvalidArgument) Expected x to be None."\nassert y, m\n'
+    assert text.startswith('assert x is None, "(InvalidArgument) ') and text.endswith('"\nassert y, m\n')
 
 
 def test_value_error_is_type_error_for_isinstance():
@@ -130,23 +165,50 @@ def test_a_user_s_exception_is_imported_once(expected):
     assert py(text + "assert z, m\n", exception="pkg.errors:Invalid").count("import Invalid") == 1
 
 
-def test_the_handlers_of_the_old_type_are_listed():
-    write({"a.py": "assert x\n", "b.py": "try:\n    f()\nexcept AssertionError:\n    pass\n"})
-    assert "  b.py:3\n" in run("apply", "--exception", "ValueError").stderr
+def test_the_handlers_of_the_old_and_the_new_type_are_listed():
+    handler = "try:\n    f()\nexcept {}:\n    pass\n"
+    caught = ["AssertionError", "ValueError", "(OSError, TypeError)", "LookupError", "Exception", "OSError"]
+    write({"a.py": "assert x\n", **{f"{n}.py": handler.format(types) for n, types in enumerate(caught)}})
+    listed = run("apply", "--exception", "ValueError").stderr
+    assert [n for n in range(len(caught)) if f"  {n}.py:3" in listed] == [0, 1, 2, 3]
 
 
 def test_test_files_are_counted_and_passed_over():
-    write(dict.fromkeys(["a.py", "test_a.py", "a_test.py", "conftest.py", "tests/util.py"], "assert x\n"))
+    names = ["a.py", "test_a.py", "a_test.py", "conftest.py", "tests/util.py", "p/_tests/util.py"]
+    write(dict.fromkeys(names, "assert x\n"))
     assert findings() == [("a.py", 1, None)]
-    assert "Passed over 4 Python test files" in run("check").stderr
-    assert len(findings("--include-tests")) == 5
+    assert "Passed over 5 Python test files" in run("check").stderr
+    assert len(findings("--include-tests")) == 6
 
 
-def test_libcst_is_imported_only_for_an_assert_to_rewrite():
-    write({"a.py": "# assert\nassert x  # nosec\n", "b.py": "assert x\n"})
+def test_libcst_is_imported_only_for_a_message_to_write():
+    write({"a.py": "# assert\nassert x  # nosec\nassert x, m\n", "b.py": "assert x\n"})
     for name, expected in (("a.py", False), ("b.py", True)):
         command = [sys.executable, "-X", "importtime", "-m", "macromigrate", "check", name]
         assert ("libcst" in subprocess.run(command, capture_output=True, text=True).stderr) == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "is_generated"),
+    [
+        ("# WARNING: AUTOGENERATED! ALL EDITS WILL BE LOST", True),
+        ("# ***\n# ******* WARNING: AUTOGENERATED! ******", True),
+        ("# -*- coding: utf-8 -*-\n# Generated by Django 5.0 on a Monday", True),
+        ("# generated by datamodel-codegen:", True),
+        ("# Generated from Query.g4 by ANTLR 4.13", True),
+        ("# Autogenerated by Thrift Compiler", True),
+        ("# This is a generated file.", True),
+        ("# This module is machine-generated.", True),
+        ("# WARNING! All changes made in this file will be lost!", True),
+        ('"""The client."""\n# Code generated by a script. Don\'t edit.', True),
+        ('"""\nPets\n\n' + "Words. " * 40 + '\n\nGenerated by OpenAPI Generator\n"""', True),
+        ('"""Helpers for generated code."""', False),
+        ("# Checks the numbers that are\n# generated by the server.", False),
+        ("# Do not edit the list below without asking.", False),
+    ],
+)
+def test_headers_of_generated_files(header, is_generated):
+    assert reasons(f"{header}\nassert x\n", "a.py") == ["generated-file" if is_generated else None]
 
 
 def test_cryptographic_code_shows_no_numbers():

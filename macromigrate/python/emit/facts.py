@@ -1,11 +1,19 @@
-"""Which values a generated Python message may show: harmless to read again, small, and not secret."""
+"""All that the sentence generator asks of Python. A shown value is harmless to read, small and no secret."""
 
 import re
+from functools import cached_property
 
 from macromigrate.model import Expr
-from macromigrate.python.guards.blocks import Places
+from macromigrate.python.guards.traced import Tracers
+from macromigrate.python.semantic.inference import Inference
+from macromigrate.python.semantic.reading import runs_code
+from macromigrate.python.semantic.scopes import Scope, SourceFile
+from macromigrate.python.semantic.types import NUMBERS, UNKNOWN, Type
 from macromigrate.python.syntax.lexing import mask
+from macromigrate.python.syntax.trees import expression_in
 
+_TYPE_AS_NAME = r"""(?x) type\b (?<![\w.]type)
+    (?: (?<=def[ ]type) | (?![(\[]) )     # `def type(` or `type = 1`, but not `type(x)` or `type[int]`"""
 _SECRET = r"""(?ix)
       pass (?! es | ed | _(?:name|id|count|type) )          # password, but not num_passes
     | pwd | secret | credential | priv | sec_?exp | nonce | salt | seed | signature | cookie | session
@@ -16,12 +24,8 @@ _SECRET = r"""(?ix)
     | (?-i: [a-z]Pin (?![a-z]) )                            # userPin
 """
 _SHAPES = ("shape", "ndim")
-
-
-def _is_readable(expr: Expr) -> bool:
-    if expr.kind == "index":
-        return _is_readable(expr.args[0]) and expr.args[1].kind in ("number", "name")
-    return expr.kind == "name" or (expr.kind == "member" and _is_readable(expr.args[0]))
+_SMALL = NUMBERS | {"enum", "None"}
+_MAYBE_NUMBER = _SMALL | {"unknown", "constant"}
 
 
 def _is_length(expr: Expr) -> bool:
@@ -33,13 +37,49 @@ def _is_length(expr: Expr) -> bool:
     )
 
 
-class PythonFacts:
-    """`shows_values` is off in traced code, where the message is evaluated even when the check passes."""
+class FileFacts:
+    """What holds for all the messages of one file."""
 
-    def __init__(self, condition: str, places: Places, shows_values: bool) -> None:
+    def __init__(
+        self, file: SourceFile, inference: Inference, tracers: Tracers, secret_modules: tuple[str, ...]
+    ) -> None:
+        self.file = file
+        self.inference = inference
+        self._tracers = tracers
+        self._secret_modules = secret_modules
+
+    @property
+    def refuses_type(self) -> bool:
+        return any(framework.refuses_type for framework in self._tracers.imported)
+
+    @cached_property
+    def may_rebind_type(self) -> bool:
+        """`type` is a popular name for a variable, so any use but a call counts."""
+        return bool(re.search(_TYPE_AS_NAME, self.file.code))
+
+    @cached_property
+    def handles_secrets(self) -> bool:
+        """In cryptographic code any number may be a key, whatever it is called."""
+        return any(map(self.file.imports.has, self._secret_modules))
+
+
+class PythonFacts:
+    """For the assert at the offset `at`. Without `shows_values` a message is plain text."""
+
+    def __init__(self, shared: FileFacts, condition: str, at: int, shows_values: bool) -> None:
+        self.shared = shared
         self.condition = condition
-        self.places = places
+        self.at = at
         self.shows_values = shows_values
+
+    @cached_property
+    def scope(self) -> Scope:
+        """It knows the function's `parameters`, and the `last_assignment` of a local."""
+        return self.shared.file.scope_at(self.at)
+
+    def type_of(self, expr: Expr) -> Type:
+        node = expression_in(expr.text)
+        return self.shared.inference.type_of(node, self.scope) if node else UNKNOWN
 
     def spelled(self, source: str) -> str:
         """`password == "hunter2"` would put the password in a log."""
@@ -50,21 +90,30 @@ class PythonFacts:
         return "truthy" if expr.kind in ("name", "member", "index") else "true"
 
     def shown(self, expr: Expr, other: Expr | None) -> str | None:
-        is_measure = _is_length(expr) or (expr.kind == "member" and expr.op in _SHAPES)
-        is_compared = other is not None and (other.kind == "number" or _is_length(other))
-        subject = expr.args[0] if expr.kind == "call" and is_measure else expr
-        if not (is_measure or is_compared) or not self._may_read(subject) or re.search(_SECRET, expr.text):
+        if expr.text in ("self", "cls") or re.search(_SECRET, expr.text) or not self._may_read(expr):
             return None
-        return expr.text if is_measure or not self.places.handles_secrets else None
+        if _is_length(expr) or (expr.kind == "member" and expr.op in _SHAPES):
+            return expr.text
+        return expr.text if not self.shared.handles_secrets and self._is_small(expr, other) else None
 
     def shown_type(self, expr: Expr) -> str | None:
-        if not self._may_read(expr):
+        if self.shared.refuses_type or not self._may_read(expr):
             return None
         return (
             f"{expr.text}.__class__.__name__"
-            if self.places.may_rebind_type
+            if self.shared.may_rebind_type
             else f"type({expr.text}).__name__"
         )
 
+    def _is_small(self, expr: Expr, other: Expr | None) -> bool:
+        is_compared_with_number = other is not None and (other.kind == "number" or _is_length(other))
+        known = self.type_of(expr)
+        if known.kinds == {"enum"} and expr.kind == "member" and self.type_of(expr.args[0]).kinds == {"type"}:
+            return False  # `Color.RED` says what it is.
+        return known.is_only(_MAYBE_NUMBER if is_compared_with_number else _SMALL)
+
     def _may_read(self, expr: Expr) -> bool:
-        return self.shows_values and _is_readable(expr) and expr.text.isprintable()
+        if not (self.shows_values and expr.text.isprintable()) or expr.is_literal:
+            return False
+        node = expression_in(expr.text)
+        return node is not None and not runs_code(node, self.scope, self.shared.inference)

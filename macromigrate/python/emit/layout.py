@@ -1,179 +1,154 @@
-"""Wraps Python as black and ruff would, for the few statements that are written here."""
+"""Wraps the few statements that are written here, so that black and ruff have nothing to change."""
 
-import itertools
-import re
-from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
 from textwrap import dedent
 from unicodedata import east_asian_width
 
 from macromigrate.model import Part
-from macromigrate.python.syntax.lexing import comments_in, mask
-from macromigrate.python.syntax.shapes import COMMA, LEVEL_OF, STRING_BREAK, shape_of
-
-_DEEPEST = 12
-_TUPLE_OF_ONE = re.compile(
-    r"""(?<![\w)\]]) \( [^(),]* ,\)     # (a,) but not f(a,)
-      | \w \[ [^\[\],]* ,\]             # x[a,]
-    """,
-    re.X,
+from macromigrate.python.emit.literals import adjacent_literals
+from macromigrate.python.emit.style import Style
+from macromigrate.python.syntax.lexing import mask
+from macromigrate.python.syntax.shapes import (
+    COMMA,
+    DOT,
+    STRING_BREAK,
+    Shape,
+    follows_value,
+    shape_of,
+    spare_commas,
 )
+from macromigrate.text.source import Span
 
-
-def with_comments(lines: list[str], original: str, indent: str) -> list[str]:
-    """Add the original's comments that the lines lack: one beside the first line, any more above."""
-    displaced = list((Counter(comments_in(original)) - Counter(comments_in("\n".join(lines)))).elements())
-    if displaced and STRING_BREAK not in lines[0] and "#" not in lines[0]:
-        lines = [f"{lines[0]}  {displaced.pop()}", *lines[1:]]
-    return [indent + comment for comment in displaced] + lines
+_DEEPEST = 24
 
 
 def _width(text: str) -> int:
-    return (
-        len(text) if text.isascii() else len(text) + sum(east_asian_width(letter) in "WF" for letter in text)
-    )
+    if text.isascii():
+        return len(text)
+    return len(text) + sum(east_asian_width(letter) in "WF" for letter in text)
 
 
 class Layout:
-    """Lines come back with their indentation."""
+    """`step` is one level of indentation. Lines come back with their indentation."""
 
-    def __init__(self, step: str, width: int) -> None:
+    def __init__(self, step: str, style: Style) -> None:
         self.step = step
-        self.width = width
+        self.style = style
 
     def room(self, indent: str) -> int:
-        return self.width - len(indent.expandtabs(4))
+        return self.style.width - len(indent.expandtabs(4))
 
-    def fits(self, line: str, indent: str) -> bool:
+    def is_short(self, line: str, indent: str = "") -> bool:
+        return _width(line.partition(STRING_BREAK)[0].expandtabs(4)) <= self.room(indent)
+
+    def fits(self, line: str, indent: str = "") -> bool:
+        """Whether a formatter would leave it on one line. A trailing comma asks it not to."""
         if STRING_BREAK in line:
             line = line.partition(STRING_BREAK)[0]
             if line.endswith("\\") and '"""' not in line and "'''" not in line:
                 return False
-        return (
-            _width(line) <= self.room(indent)
-            and "\n" not in line
-            and not ("," in line and _has_trailing_comma(line))
-        )
+        return self.is_short(line, indent) and "\n" not in line and not spare_commas(line)
 
-    def bracketed(self, head: str, body: str, tail: str, indent: str, depth: int = 0) -> list[str]:
-        """`head` ends in an opening bracket, and `tail` starts with its match."""
-        if self.fits(head + body + tail, indent):
-            return [indent + head + body + tail]
-        return [indent + head, *self.body(body, indent + self.step, depth + 1), indent + tail]
+    def tidied(self, text: str) -> str:
+        """An expression without the trailing commas that the project's formatter would drop."""
+        if not self.style.keeps_trailing_commas and "\n" not in text:
+            for at in reversed(spare_commas(text)):
+                text = text[:at] + text[at + 1 :]
+        return text
 
-    def expression(self, head: str, text: str, tail: str, indent: str) -> list[str]:
-        """A statement around an expression that has no brackets of its own."""
-        if self.fits(head + text + tail, indent):
-            return [indent + head + text + tail]
+    def string(self, parts: list[Part], indent: str) -> str:
+        """A message as adjacent literals, each of which fits on a line at `indent`."""
+        return adjacent_literals(parts, self.room(indent), self.style.quote)
+
+    def call(self, head: str, argument: str, tail: str, indent: str) -> list[str]:
+        """`head` ends in an opening parenthesis, and `tail` starts with its match."""
+        if self.fits(head + argument + tail, indent):
+            return [indent + head + argument + tail]
+        return self.opened(head, argument, tail, indent)
+
+    def opened(self, head: str, inside: str, tail: str, indent: str) -> list[str]:
+        """The same, with what is inside on lines of its own."""
+        return [indent + head, *self._inside(inside, indent + self.step, 1), indent + tail]
+
+    def statement(self, head: str, text: str, tail: str, indent: str) -> list[str]:
+        """An expression between `if ` and `:`, say, where parentheses around it are optional."""
+        line = head + text + tail
+        if self.fits(line, indent):
+            return [indent + line]
         code = mask(text, strict=False)
         shape = shape_of(code)
         if "\n" in text:
-            if (
-                shape.brackets[-1:]
-                and shape.brackets[-1][1] == len(text) - 1
-                and "\n" not in text[: shape.brackets[-1][0]]
-            ):
-                opening = shape.brackets[-1][0] + 1
-                return self.bracketed(head + text[:opening], text[opening:-1], text[-1] + tail, indent)
-        elif shape.brackets and len(shape.cuts) <= 1 and shape.brackets[-1][1] == len(text) - 1:
-            opening = shape.brackets[-1][0] + 1
-            fits_in_parentheses = (
-                shape.cuts and self.fits(text, indent + self.step) and shape.level == LEVEL_OF["and"]
-            )
-            if self.fits(head + text[:opening], indent) and not fits_in_parentheses:
-                return self.bracketed(head + text[:opening], text[opening:-1], text[-1] + tail, indent)
-        elif not shape.cuts and not self.fits(text, indent + self.step):
-            return self._split_last_bracket(head + text + tail, indent, 0)
-        return (
-            self.bracketed(head + "(", text, ")" + tail, indent)
-            if "\n" in text
-            else [indent + head + "(", *self.body(text, indent + self.step, 1), indent + ")" + tail]
+            opening, closing = shape.brackets[-1] if shape.brackets else (0, 0)
+            if closing == len(text) - 1 and "\n" not in text[:opening]:
+                return self.opened(
+                    head + text[: opening + 1], text[opening + 1 : -1], text[-1] + tail, indent
+                )
+            return self.opened(f"{head}(", text, f"){tail}", indent)
+        parenthesized = self.opened(f"{head}(", text, f"){tail}", indent)
+        if not self._may_go_bare(code, shape, indent):
+            return parenthesized
+        bare = self._split_at_bracket(line, indent, 0)
+        return bare if self.is_short(bare[0]) or not all(map(self.is_short, parenthesized)) else parenthesized
+
+    def _may_go_bare(self, code: str, shape: Shape, indent: str) -> bool:
+        """Whether the formatters split one of the expression's own brackets, and add none."""
+        if not shape.brackets or len(shape.cuts) > 1:
+            return False
+        if not shape.cuts or shape.level == DOT:
+            return not code.endswith("()") or self.style.formatter == "ruff"
+        (first, first_end), (last, last_end) = shape.brackets[0], shape.brackets[-1]
+        if first == 0 and ("(" in code[first_end:] or self.is_short(code[first_end:], indent + self.step)):
+            return True
+        if last_end < len(code) - 1 or (code[last] == "[" and follows_value(code, last)):
+            return False
+        return any(mark in code[:last] for mark in "([{") or self.is_short(
+            code[: last + 1], indent + self.step
         )
 
-    def body(self, text: str, indent: str, depth: int = 0) -> list[str]:
+    def _inside(self, text: str, indent: str, depth: int, one_a_line: bool = False) -> list[str]:
+        """What stands between brackets, cut at its loosest operators if it is too long."""
         if "\n" in text:
             first, _, rest = text.rstrip().partition("\n")
             lines = [first.strip()] if first.strip() else []
             if rest:
                 lines += dedent(rest).split("\n")
             return [(indent + line).rstrip() for line in lines]
-        if (self.fits(text, indent) and not text.endswith(",")) or depth > _DEEPEST:
+        one_a_line = one_a_line or text.endswith(",")
+        if (self.fits(text, indent) and not one_a_line) or depth > _DEEPEST:
             return [indent + text]
-        shape = shape_of(mask(text, strict=False))
-        if not shape.cuts:
-            return self._split_last_bracket(text, indent, depth)
-        edges = [0, *shape.cuts, len(text)]
-        pieces = [text[start:end].strip() for start, end in itertools.pairwise(edges)]
-        if shape.level != COMMA:
-            return [line for piece in pieces for line in self.body(piece, indent, depth + 1)]
-        lines = []
-        for piece in filter(None, pieces):
-            lines += self.body(piece.removesuffix(","), indent, depth + 1)
-            lines[-1] += ","
-        return lines
+        shape = shape_of(mask(text.removesuffix(","), strict=False))
+        if shape.level != COMMA and self.fits(text, indent):
+            return [indent + text]
+        if not shape.cuts or (shape.level == DOT and len(shape.cuts) == 1):
+            return self._split_at_bracket(text, indent, depth)
+        if shape.level == COMMA and not text.endswith(","):
+            text += ","
+        pieces = (text[start:end].strip() for start, end in pairwise([0, *shape.cuts, len(text)]))
+        return [line for piece in pieces for line in self._inside(piece, indent, depth + 1)]
 
-    def _split_last_bracket(self, text: str, indent: str, depth: int) -> list[str]:
-        brackets = shape_of(mask(text, strict=False)).brackets
-        fitting = [pair for pair in brackets if pair[0] < self.room(indent)]
+    def _split_at_bracket(self, text: str, indent: str, depth: int) -> list[str]:
+        if self.fits(text, indent) or depth > _DEEPEST:
+            return [indent + text]
+        code = mask(text, strict=False)
+        brackets = shape_of(code).brackets
         if not brackets:
             return [indent + text]
-        opening, closing = (fitting or brackets)[-1]
-        return self.bracketed(text[: opening + 1], text[opening + 1 : closing], text[closing:], indent, depth)
-
-    def string(self, parts: list[Part], indent: str) -> str:
-        """A message as adjacent literals, each of which fits on a line at `indent`."""
-        room, pieces = self.room(indent), []
-        while len(rest := _literal(parts)) > room and (halves := _halves(parts, room)):
-            pieces.append(_literal(halves[0]))
-            parts = halves[1]
-        return " ".join([*pieces, rest])
-
-
-def _halves(parts: list[Part], room: int) -> tuple[list[Part], list[Part]] | None:
-    """Cut after a comma if both halves then fit, and otherwise after the last space that fits."""
-    cuts, length = list[tuple[int, int]](), 0
-    for index, part in enumerate(parts):
-        if not part.is_value:
-            for space in re.finditer(r" (?! )", part.text):
-                if cuts and length + space.end() > room:
-                    break
-                cuts.append((index, space.end()))
-        length += len(part.text)
-
-    def halves(index: int, at: int) -> tuple[list[Part], list[Part]]:
-        text = parts[index].text
-        return [*parts[:index], Part(text[:at])], [Part(text[at:]), *parts[index + 1 :]]
-
-    for index, at in reversed(cuts):
-        if parts[index].text.endswith(", ", 0, at) and all(
-            len(_literal(half)) <= room for half in halves(index, at)
-        ):
-            return halves(index, at)
-    fitting = (
-        halves(*cut) for cut in reversed(cuts) if cut == cuts[0] or len(_literal(halves(*cut)[0])) <= room
-    )
-    return next((pair for pair in fitting if any(part.text for part in pair[1])), None)
-
-
-def _has_trailing_comma(line: str) -> bool:
-    """Formatters keep a list exploded if it ends in a comma. A tuple of one has to."""
-    if ",)" not in line and ",]" not in line and ",}" not in line:
-        return False
-    return bool(re.search(r",[)\]}]", _TUPLE_OF_ONE.sub("", mask(line, strict=False))))
-
-
-def _literal(parts: list[Part]) -> str:
-    plain = "".join(part.text for part in parts)
-    quote = "'" if plain.count('"') > plain.count("'") else '"'
-    has_fields = any(part.is_value for part in parts)
-    spelled = []
-    for part in parts:
-        text = (
-            part.text.replace("\\", "\\\\")
-            .replace(quote, "\\" + quote)
-            .replace("\n", "\\n")
-            .replace("\r", "\\r")
+        choices = self._splittable(code, brackets, indent)
+        opening, closing = next(
+            (pair for pair in choices if self.is_short(text[: pair[0] + 1], indent)), brackets[-1]
         )
-        if has_fields:
-            text = f"{{{part.text}}}" if part.is_value else text.replace("{", "{{").replace("}", "}}")
-        spelled.append(text)
-    return ("f" if has_fields else "") + quote + "".join(spelled) + quote
+        is_collection = not follows_value(code, opening)
+        return [
+            *self._split_at_bracket(text[: opening + 1], indent, depth + 1),
+            *self._inside(text[opening + 1 : closing], indent + self.step, depth + 1, is_collection),
+            *self._split_at_bracket(text[closing:], indent, depth + 1),
+        ]
+
+    def _splittable(self, code: str, brackets: list[Span], indent: str) -> Iterator[Span]:
+        """The last pair of brackets, then each earlier one after which the rest fits on a line."""
+        yield brackets[-1]
+        for pair in reversed(brackets[:-1]):
+            if not self.fits(code[pair[1] :], indent):
+                return
+            yield pair

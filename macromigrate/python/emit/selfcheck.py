@@ -3,14 +3,22 @@
 import ast
 
 from macromigrate.model import Leave
+from macromigrate.python.syntax.conditions import asks_for_some, require_shallow
 from macromigrate.python.syntax.trees import syntax_tree
 
-_OPPOSITES = {ast.Is: ast.IsNot, ast.IsNot: ast.Is, ast.In: ast.NotIn, ast.NotIn: ast.In}
+_PAIRS = (
+    (ast.Is, ast.IsNot), (ast.In, ast.NotIn), (ast.Eq, ast.NotEq), (ast.Lt, ast.GtE), (ast.Gt, ast.LtE),
+    (ast.And, ast.Or),
+)  # fmt: skip
 
 
 def _parse(statement: str) -> ast.stmt | None:
     tree = syntax_tree(statement)
     return tree.body[0] if tree and len(tree.body) == 1 else None
+
+
+def _are_opposite(first: ast.AST, second: ast.AST) -> bool:
+    return (type(first), type(second)) in _PAIRS or (type(second), type(first)) in _PAIRS
 
 
 def _same(first: object, second: object) -> bool:
@@ -31,9 +39,15 @@ def _negates(new: ast.expr, old: ast.expr) -> bool:
     for outer, inner in ((new, old), (old, new)):
         if isinstance(outer, ast.UnaryOp) and isinstance(outer.op, ast.Not) and _same(outer.operand, inner):
             return True
-    if not isinstance(old, ast.Compare) or len(old.ops) != 1 or type(old.ops[0]) not in _OPPOSITES:
-        return False
-    return _same(new, ast.Compare(old.left, [_OPPOSITES[type(old.ops[0])]()], old.comparators))
+    match new, old:
+        case ast.Compare(ops=[operator]), ast.Compare(left, [old_operator], right):
+            is_opposite = _are_opposite(operator, old_operator) or (
+                asks_for_some(old) and isinstance(operator, ast.Eq)
+            )
+            return is_opposite and _same(new, ast.Compare(left, [operator], right))
+        case ast.BoolOp(logic, terms), ast.BoolOp(old_logic, old_terms) if len(terms) == len(old_terms):
+            return _are_opposite(logic, old_logic) and all(map(_negates, terms, old_terms))
+    return False
 
 
 def _is_equivalent(old: ast.Assert, new: ast.stmt | None, keeps_message: bool) -> bool:
@@ -57,8 +71,9 @@ def check_replacement(original: str, replacement: str, keeps_message: bool) -> N
             raise Leave("self-check")
         return
     # Syntax newer than this interpreter's, which only libcst can read.
-    from macromigrate.python.syntax.conditions import parses
+    from macromigrate.python.syntax.expressions import parses
 
+    require_shallow(original)
     if not parses(original):
         raise Leave("invalid-python")
     if not parses(replacement):

@@ -1,12 +1,13 @@
-"""The `try` and `suppress` blocks of a file, for when a rewrite changes the exception's type."""
+"""The `try` and `suppress` blocks of a file: what they catch, and under which name."""
 
 import builtins
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 
 from macromigrate.model import Leave, Note
-from macromigrate.python.semantic.imports import Imports
+from macromigrate.python.semantic.scopes import SourceFile
 from macromigrate.python.syntax.lexing import block_end, indentation, lines_starting, logical_lines
 from macromigrate.text.source import Source
 
@@ -33,11 +34,39 @@ def _is_caught(exception: str, names: list[str]) -> bool:
     )
 
 
+def catching_names(raised: Sequence[str], old: str) -> list[str]:
+    """The names of the classes that catch one of `raised`, and did not catch `old`."""
+    bases = (base.__name__ for name in raised for base in getattr(builtins, name, object).__mro__)
+    return [name for name in dict.fromkeys([*raised, *bases]) if not _is_caught(old, [name])]
+
+
 class Handlers:
-    def __init__(self, source: Source, code: str, imports: Imports) -> None:
-        self.imports = imports
+    def __init__(self, source: Source, file: SourceFile) -> None:
         self.source = source
-        self.code = code
+        self.file = file
+        self.code = file.code
+
+    def caught_name(self, at: int) -> str:
+        """The `error` of the innermost `except ... as error` around `at`, while it still means that."""
+        around = [each for each in self._except_blocks if each[0] <= at < each[1]]
+        if not around:
+            return ""
+        start, end, name = around[-1]
+        scope = self.file.scope_at(at)
+        if not name or scope is not self.file.scope_at(start):
+            return ""
+        return "" if any(start < binding.at < end for binding in scope.bindings(name)) else name
+
+    @cached_property
+    def _except_blocks(self) -> list[tuple[int, int, str]]:
+        code = self.code
+        headers = [
+            (start, _EXCEPT.match(code, found.start())) for start, found in lines_starting(code, "except")
+        ]
+        named = [(start, header["name"] or "") for start, header in headers if header]
+        if not any(name for _, name in named):
+            return []
+        return [(start, block_end(code, start), name) for start, name in named]
 
     def require_same(self, at: int, old: str, new: str) -> None:
         """Leave the assert at `at` if raising `new` for `old` would reach another handler."""
@@ -50,12 +79,16 @@ class Handlers:
             if _is_caught(old, names):
                 return
 
-    def naming(self, old: str) -> list[Note]:
-        """The handlers that name the class `old`."""
-        if old not in self.code:
+    def naming(self, classes: Sequence[str]) -> list[Note]:
+        """The handlers that name one of these classes."""
+        if not any(name in self.code for name in classes):
             return []
-        found = (at for _, _, handlers in self._blocks for at, names in handlers if old in names)
-        return [Note("handler", self.source.line(at), old) for at in sorted(found)]
+        notes = []
+        for at, names in sorted(handler for _, _, handlers in self._blocks for handler in handlers):
+            named = {self.file.imports.full_name(name).rpartition(".")[2] for name in names}
+            if caught := next((name for name in classes if name in named), None):
+                notes.append(Note("handler", self.source.line(at), caught))
+        return notes
 
     @cached_property
     def _blocks(self) -> list[tuple[int, int, list[Handler]]]:
@@ -67,7 +100,7 @@ class Handlers:
                 handlers.append((at, self._types(handler["types"])))
                 at = block_end(code, at)
             blocks.append((start, end, handlers))
-        catchers = "|".join([*self.imports.spellings("suppress"), "raises", r"assertRaises\w*"])
+        catchers = "|".join([*self.file.imports.spellings("suppress"), "raises", r"assertRaises\w*"])
         for start, _ in lines_starting(code, r"with\b"):
             calls = re.findall(
                 rf"\b(?:{catchers}){_ARGUMENTS}", code[slice(*next(logical_lines(code, start)))]

@@ -7,27 +7,26 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from macromigrate.model import Edit
-from macromigrate.python.semantic.imports import Imports
+from macromigrate.python.semantic.scopes import SourceFile
 from macromigrate.python.syntax.lexing import logical_lines
 from macromigrate.python.syntax.trees import syntax_tree
 from macromigrate.text.source import Ranges, Source, Span
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 DOCSTRING = r'(?x) [(\s]* (?: [a-zA-Z]{0,2} "_*" \s* )+ [)\s;]*  # Masked, as in ("___" r"__");'
+_FUTURE = re.compile(r"\bfrom\s+__future__\b")
 
 
 class ClassName:
     """`module` is empty for a built-in class."""
 
-    def __init__(
-        self, source: Source, code: str, imports: Imports, path: str, module: str, name: str
-    ) -> None:
-        self.imports = imports
+    def __init__(self, source: Source, file: SourceFile, module: str, name: str) -> None:
+        self.imports = file.imports
         self.source = source
-        self.code = code
+        self.code = file.code
         self.module = module
         self.name = name
-        self._own_module = os.path.splitext(path)[0].split("/")
+        self._own_module = os.path.splitext(file.path)[0].split("/")
         self._is_defined_here = bool(module) and self._is_home(
             1, self._own_module[-1].removesuffix("__init__")
         )
@@ -82,16 +81,24 @@ class ClassName:
             inner = (node.lineno, (node.end_lineno or 0) + 1) if isinstance(node, _SCOPES) else scope
             pending += ((child, inner) for child in ast.iter_child_nodes(node))
 
+    def can_be_imported_before(self, at: int) -> bool:
+        """Nothing may come before the docstring or a future import, which may share a line with an assert."""
+        if not self.module:
+            return True
+        start = self.code.rfind("\n", 0, at) + 1
+        follows_docstring = re.match(DOCSTRING, self.code[start:at]) and not self.code[:start].strip()
+        return not follows_docstring and not _FUTURE.search(self.code, start, at)
+
     def import_edits(self, first_use: int) -> list[Edit]:
         """After the imports that open the file, or else after its docstring or opening comments."""
         if not self.module or self._is_defined_here or self._is_imported(first_use):
             return []
         text, code, at, follows_import = self.source.text, self.code, None, False
         for start, end in logical_lines(code, 0):
-            is_import = code.startswith(("import ", "from "), start)
-            if end > first_use or not (
-                is_import or (at is None and re.fullmatch(DOCSTRING, code[start:end]))
-            ):
+            line = code[start:end]
+            is_import = line.startswith(("import ", "from ")) or bool(_FUTURE.search(line))
+            is_docstring = at is None and re.fullmatch(DOCSTRING, line.partition(";")[0])
+            if end > first_use or not (is_import or is_docstring):
                 # Comments that touch the first statement are its own, unless they open the file.
                 blank = text.rfind("\n\n", 0, start)
                 at = at or (blank + 1 if blank >= 0 and "coding" not in text[blank:start] else start)

@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -43,6 +42,7 @@ class Imports:
 
     def __init__(self, code: str) -> None:
         self._code = code
+        self._by_word: dict[str, list[tuple[int, Import]]] = {}
 
     @cached_property
     def _statements(self) -> list[tuple[int, str]]:
@@ -55,12 +55,29 @@ class Imports:
             statements.append((start, code[start : found.end()]))
         return statements
 
-    def mentioning(self, word: str) -> Iterator[tuple[int, Import]]:
+    def mentioning(self, word: str) -> list[tuple[int, Import]]:
         """What the statements that hold `word` import, each with its statement's offset."""
-        for start, statement in self._statements:
-            if word in statement:
-                for imported in _parsed(statement):
-                    yield start, imported
+        if word not in self._by_word:
+            self._by_word[word] = [
+                (start, imported)
+                for start, statement in self._statements
+                if word in statement
+                for imported in _parsed(statement)
+            ]
+        return self._by_word[word]
+
+    def binding(self, name: str) -> list[tuple[int, Import]]:
+        """The imports that bind a name, each with its offset. `import a.b` binds `a`."""
+        return [
+            (start, each if each.name == name else Import(name, name, 0))
+            for start, each in self.mentioning(name)
+            if each.name.partition(".")[0] == name
+        ]
+
+    def through_stars(self, name: str) -> list[Import]:
+        """Where a name may come from, by `from a import *`."""
+        stars = (each for _, each in self.mentioning("*"))
+        return [Import(name, each.origin.removesuffix("*") + name, each.level) for each in stars]
 
     def has(self, module: str) -> bool:
         """Whether the file imports a module, or anything from it."""
@@ -72,8 +89,8 @@ class Imports:
     def full_name(self, dotted: str) -> str:
         """`nb.njit` is `numba.njit` after `import numba as nb`."""
         first, dot, rest = dotted.partition(".")
-        origins = [imported.origin for _, imported in self.mentioning(first) if imported.name == first]
-        return origins[-1] + dot + rest if origins else dotted
+        found = self.binding(first)
+        return found[-1][1].origin + dot + rest if found else dotted
 
     def spellings(self, name: str) -> list[str]:
         """A name, and whatever it is imported as."""

@@ -25,7 +25,7 @@ _NOT_CODE = re.compile(
     re.S | re.X,
 )
 _OPENERS = "#\"'\\"
-_F_PREFIX = re.compile(r"(?<!\w) (?: [ftFT][rR]? | [rR][ftFT] ) \Z  # The rf of rf'{a}'.", re.X)
+F_PREFIX = re.compile(r"(?<!\w) (?: [ftFT][rR]? | [rR][ftFT] ) \Z  # The rf of rf'{a}'.", re.X)
 _SIMPLE_FIELDS = re.compile(
     r"""(?: [^{}]++ | \{\{ | \}\}     # Text.
           | \{ [^{}'"\#]*+ \}         # {a.b:>4}, with no string, comment or field inside.
@@ -50,7 +50,7 @@ def _string_end(text: str, token: re.Match[str], depth: int) -> int:
     start = token.start()
     if (
         "{" in token[0]
-        and _F_PREFIX.search(text, max(0, start - 2), start)
+        and F_PREFIX.search(text, max(0, start - 2), start)
         and not _SIMPLE_FIELDS.fullmatch(token[0])
     ):
         quote = token[0][:3] if token[0][:3] in ('"""', "'''") else token[0][0]
@@ -156,26 +156,41 @@ def indentation(code: str, line_start: int) -> str:
     return line[: len(line) - len(line.lstrip(" \t\f"))].rpartition("\f")[2]
 
 
+def logical_end(code: str, start: int) -> int:
+    """The end of the logical line that starts at `start`."""
+    end, depth = start - 1, 0
+    while end < start or (depth > 0 and end < len(code)):
+        line_start, newline = end + 1, code.find("\n", end + 1)
+        end = newline if newline >= 0 else len(code)
+        depth += balance(code, line_start, end)
+    return end
+
+
 def logical_lines(code: str, start: int) -> Iterator[Span]:
     """The logical lines from a line's start on, less the blank ones."""
     while start < len(code):
-        end, depth = start - 1, 0
-        while end < start or (depth > 0 and end < len(code)):
-            line_start, newline = end + 1, code.find("\n", end + 1)
-            end = newline if newline >= 0 else len(code)
-            depth += balance(code, line_start, end)
+        end = logical_end(code, start)
         if code[start:end].strip():
             yield start, end
         start = end + 1
 
 
-def block_end(code: str, header: int) -> int:
-    """The start of the first line after the block whose header starts the line at `header`."""
-    lines, width = logical_lines(code, header), len(indentation(code, header).expandtabs())
-    next(lines, None)
-    return next(
-        (start for start, _ in lines if len(indentation(code, start).expandtabs()) <= width), len(code)
-    )
+def block_end(code: str, header: int, margin: int | None = None) -> int:
+    """The start of the next logical line that is indented by `margin` or less: by default, the header's."""
+    margin = len(indentation(code, header)) if margin is None else margin
+    at, depth = header, 0
+    for line in _outdented_line(margin).finditer(code, header):
+        depth += balance(code, at, line.start())
+        at = line.start()
+        if depth <= 0:
+            return at + 1
+    return len(code)
+
+
+@lru_cache(maxsize=64)
+def _outdented_line(width: int) -> re.Pattern[str]:
+    """Finds a line that is indented by `width` or less, and starts with no closing bracket."""
+    return re.compile(rf"\n\f*+[ \t]{{0,{width}}}+[^\s)\]}}]")
 
 
 def lines_starting(code: str, pattern: str) -> Iterator[tuple[int, re.Match[str]]]:

@@ -4,13 +4,14 @@ import re
 from textwrap import dedent
 from typing import NamedTuple
 
-from macromigrate.python.syntax.lexing import comments_in, hidden_spans
+from macromigrate.python.syntax.lexing import comments_in, hidden_spans, mask
 from macromigrate.text.brackets import closing_parenthesis
 
 # Source.text holds no CR, so it can stand for a line break inside a string, which must not be indented.
 STRING_BREAK = "\r"
 _TOKEN = re.compile(
     r"""[][(){},] | \blambda\b
+      | (?<=[)\]}]) \.                      # A link of a chain: a().b
       | (?<=") [ ] (?=[a-zA-Z]{0,2}")       # The space between adjacent strings: "a" f"b"
       | [ ] (?= (?: (?:async[ ])?for | if | else | and | or | not[ ]in | is | (?<!not[ ])in
                   | [=!<>]= | << | >> | // | [-<>|^&+*/%@]
@@ -32,9 +33,12 @@ _LEVELS = (
     "<< >>",
     "+ -",
     "* / // % @",
+    ".",
 )
 LEVEL_OF = {token: level for level, tokens in enumerate(_LEVELS) for token in tokens.split()}
-COMMA = LEVEL_OF[","]
+COMMA, DOT = LEVEL_OF[","], LEVEL_OF["."]
+_ENDS_IN_VALUE = re.compile(r'[\w)\]}"]')
+_TRAILING_COMMA = re.compile(r", *[)\]}]")
 _LINE_BREAK = re.compile(
     r"""(?<=[(\[{]) \s*\n\s*                # After an opening bracket, or
       | \s*\n\s* (?= [)\]}] | \.[^\W\d] )   # before a closing one or `.name`, it leaves nothing.
@@ -61,21 +65,57 @@ def shape_of(code: str) -> Shape:
         if token in "([{":
             opening, depth = opening if depth else at, depth + 1
         elif token in ")]}":
-            depth -= 1
-            if not depth and at > opening + 1:
+            if depth == 1 and at > opening + 1:
                 brackets.append((opening, at))
+            depth = max(depth - 1, 0)  # A line may start by closing an earlier one's bracket.
         elif depth or in_lambda:
             continue
         elif token == "lambda":
             in_lambda = True
         elif token == ",":
             cuts.setdefault(COMMA, []).append(at + 1)
+        elif token == ".":
+            cuts.setdefault(DOT, []).append(at)
         else:
             word = code[at + 1 : code.find(" ", at + 1)]
+            if word == "in" and 0 in cuts:
+                continue
             in_comprehension = word == "if" and 0 in cuts
             cuts.setdefault(0 if in_comprehension else LEVEL_OF.get(word, LEVEL_OF['"']), []).append(at)
     level = min(cuts, default=-1)
     return Shape(level, cuts.get(level, []), brackets)
+
+
+def follows_value(code: str, bracket: int) -> bool:
+    """Whether a bracket opens a call or a subscript, and no tuple, list or group."""
+    return bracket > 0 and bool(_ENDS_IN_VALUE.match(code, bracket - 1))
+
+
+def spare_commas(text: str) -> list[int]:
+    """The trailing commas in one line, less those that make a tuple of one, as in `(a,)` and `x[a,]`."""
+    if not _TRAILING_COMMA.search(text):
+        return []
+    code, found = mask(text, strict=False), []
+    brackets: list[list[int]] = [[0]]  # For each open one its offset, and those of its commas.
+    for token in re.finditer(r"[][(){},]", code):
+        if token[0] in "([{":
+            brackets.append([token.start()])
+        elif token[0] == ",":
+            brackets[-1].append(token.start())
+        elif len(brackets) > 1:
+            opening, *commas = brackets.pop()
+            needs_it = len(commas) == 1 and code[opening] == ("[" if follows_value(code, opening) else "(")
+            if commas and not code[commas[-1] + 1 : token.start()].strip() and not needs_it:
+                found.append(commas[-1])
+    return found
+
+
+def with_string_breaks(text: str) -> str:
+    """The text with STRING_BREAK for each line break inside a string."""
+    for start, end in hidden_spans(text) if "\n" in text else ():
+        if text[start] in "\"'":
+            text = text[:start] + text[start:end].replace("\n", STRING_BREAK) + text[end:]
+    return text
 
 
 def flattened(text: str) -> str:

@@ -1,0 +1,90 @@
+"""How a project's black or ruff settings want code written."""
+
+import os
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from macromigrate.config.schema import parse_toml
+from macromigrate.model import UsageError
+from macromigrate.text.reading import read_or_nothing
+
+_USUAL_WIDTH = 88
+_WIDTHS = range(20, 1001)
+_MOST_EXTENDS = 8
+
+Table = dict[str, Any]
+
+
+class Style(NamedTuple):
+    """`quote` is empty where the formatter keeps whatever a file uses."""
+
+    formatter: Literal["black", "ruff"] = "ruff"
+    width: int = _USUAL_WIDTH
+    quote: str = '"'
+    keeps_trailing_commas: bool = True
+
+
+def _flattened(table: Table, prefix: str = "") -> Table:
+    """`{"format": {"quote_style": ...}}` as `{"format.quote-style": ...}`."""
+    flat = {}
+    for key, value in table.items():
+        name = prefix + key.replace("_", "-")
+        flat[name] = value
+        if isinstance(value, dict):
+            flat |= _flattened(value, f"{name}.")
+    return flat
+
+
+def _table(path: str, tool: str) -> Table | None:
+    """A tool's settings in one file. A broken file is for that tool to report."""
+    data = read_or_nothing(path, follow_symlink=True)
+    is_shared = os.path.basename(path) == "pyproject.toml"
+    if not (tool.encode() in data if is_shared else os.path.isfile(path)):
+        return None
+    try:
+        table: Any = parse_toml(data, path)
+    except UsageError:
+        return None
+    for key in ("tool", tool) if is_shared else ():
+        table = table.get(key) if isinstance(table, dict) else None
+    return _flattened(table) if isinstance(table, dict) else None
+
+
+def _ruff_table(path: str, steps: int = _MOST_EXTENDS) -> Table | None:
+    table = _table(path, "ruff")
+    if table and steps and isinstance(base := table.get("extend"), str) and "\0" not in base:
+        return (_ruff_table(os.path.join(os.path.dirname(path), base), steps - 1) or {}) | table
+    return table
+
+
+def _width(table: Table) -> int:
+    written = str(table.get("line-length"))
+    return int(written) if written.isdecimal() and int(written) in _WIDTHS else _USUAL_WIDTH
+
+
+def _own_style(folder: str) -> Style | None:
+    tables = (_ruff_table(f"{folder}/{name}") for name in (".ruff.toml", "ruff.toml", "pyproject.toml"))
+    ruff = next((table for table in tables if table is not None), None)
+    black = _table(f"{folder}/pyproject.toml", "black")
+    # Beside black, ruff is only the linter unless it has settings for formatting.
+    if black is not None and "format" not in (ruff or {}):
+        quote = "" if black.get("skip-string-normalization") else '"'
+        return Style("black", _width(black), quote, not black.get("skip-magic-trailing-comma"))
+    if ruff is None:
+        return None
+    quotes = ruff.get("format.quote-style") or ruff.get("lint.flake8-quotes.inline-quotes")
+    quote = "'" if quotes == "single" else "" if quotes == "preserve" else '"'
+    return Style("ruff", _width(ruff), quote, not ruff.get("format.skip-magic-trailing-comma"))
+
+
+class StyleFinder:
+    """Gives each folder the nearest settings at or above it, within its repository."""
+
+    def __init__(self) -> None:
+        self.at = cache(self._find)
+
+    def _find(self, folder: str) -> Style:
+        if style := _own_style(folder):
+            return style
+        above = os.path.dirname(folder)
+        return Style() if above == folder or os.path.lexists(f"{folder}/.git") else self.at(above)

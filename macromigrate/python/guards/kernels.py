@@ -1,0 +1,60 @@
+"""The functions that a JIT compiles, whose language only looks like Python."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import translate
+
+from macromigrate.python.semantic.project import Project, applied_name
+from macromigrate.python.semantic.scopes import Scope
+from macromigrate.ruleset.python import Framework
+from macromigrate.ruleset.tables import Dialect
+from macromigrate.text.search import holds, offsets
+
+_COMMON_DECORATORS = ("", "property", "staticmethod", "classmethod")
+_CALLEE = re.compile(
+    r"""(?<![\w.]) (?P<name>[\w.]+)
+        (?: \( [^()]* \) )?         # njit(cache=True)(f)
+        \( \s* (?:\w+=)? \Z         # Kernel(func=f)
+    """,
+    re.X,
+)
+_ENDS_ARGUMENT = re.compile(r"\s*[,)]")
+_LONGEST_CALLEE = 200
+
+
+def _any_ending(patterns: Sequence[str]) -> re.Pattern[str]:
+    return re.compile("|".join(translate(f"*.{pattern}") for pattern in patterns) or "(?!)")
+
+
+class Kernels:
+    def __init__(self, dialect: Dialect, frameworks: Sequence[Framework], project: Project) -> None:
+        self._project = project
+        self._jit = _any_ending(dialect.jit_decorators)
+        self._not_jit = _any_ending(dialect.not_jit_decorators)
+        self._tracers = tuple(f"{framework.module}." for framework in frameworks)
+        self._words = {
+            word for pattern in dialect.jit_decorators for word in re.findall(r"\w{3,}", pattern)[:1]
+        }
+
+    def may_be_named_in(self, code: str) -> bool:
+        return any(holds(code, word) for word in self._words)
+
+    def includes(self, scope: Scope, may_be_handed: bool) -> bool:
+        """Whether a function or class is decorated by a JIT, or handed to one as in `fast = njit(f)`."""
+        file = scope.file
+        if any(self._jit_names(scope.parent or scope, applied_name(each)) for each in scope.decorators):
+            return True
+        for at in offsets(file.code, scope.name, 0, len(file.code)) if may_be_handed and scope.name else ():
+            is_argument = _ENDS_ARGUMENT.match(file.code, at + len(scope.name))
+            if is_argument and (callee := _CALLEE.search(file.code, max(at - _LONGEST_CALLEE, 0), at)):
+                names = self._jit_names(file.scope_at(at), callee["name"])
+                # What a framework traces is ordinary Python too, and is judged by its conditions.
+                if names and not any(name.startswith(self._tracers) for name in names):
+                    return True
+        return False
+
+    def _jit_names(self, scope: Scope, dotted: str) -> list[str]:
+        """All the names of a JIT, or none if it is not one."""
+        names = [] if dotted in _COMMON_DECORATORS else list(self._project.full_names(scope, dotted))
+        is_jit = any(self._jit.match(f".{name}") for name in names)
+        return names if is_jit and not any(self._not_jit.match(f".{name}") for name in names) else []

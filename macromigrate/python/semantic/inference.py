@@ -1,0 +1,316 @@
+"""The type of an expression at one place, from literals, annotations and assignments."""
+
+import ast
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from types import MappingProxyType
+
+from macromigrate.python.semantic.bindings import Binding, items_of
+from macromigrate.python.semantic.calls import BUILT_IN_RESULTS, Vocabulary, library_result, size_of
+from macromigrate.python.semantic.declared import Declarations, is_property, last_name, literal_type
+from macromigrate.python.semantic.project import Project
+from macromigrate.python.semantic.scopes import Scope
+from macromigrate.python.semantic.types import (
+    BOOL,
+    CONTAINERS,
+    FLOAT,
+    INT,
+    INTEGERS,
+    NONE,
+    NOTHING,
+    NUMBERS,
+    STR,
+    TEXTS,
+    UNKNOWN,
+    Tracing,
+    Type,
+    either,
+    of_kind,
+)
+from macromigrate.python.syntax.trees import dotted_name
+
+_ATTRIBUTES = {"ndim": INT, "dtype": of_kind("dtype"), "__name__": STR}
+_DISPLAYS: dict[type[ast.expr], str] = {
+    ast.List: "list", ast.ListComp: "list", ast.Tuple: "tuple", ast.Set: "set", ast.SetComp: "set",
+    ast.Dict: "dict", ast.DictComp: "dict", ast.JoinedStr: "str",
+}  # fmt: skip
+# A tensor that is compared with one of these gives a plain bool, or an error.
+_NOT_NUMERIC = TEXTS | {"None", "enum", "dtype", "type", "set", "frozenset", "dict"}
+_MOST_STEPS = 12  # From a name to its value's names, and so on.
+
+Assumed = Mapping[str, Type]  # The names that a comprehension or an isinstance has just given a type.
+
+
+class Inference:
+    """Only a `thorough` one follows imported functions and variables, and arguments, as tracing needs.
+
+    Otherwise just classes are followed into other files, which takes half the time.
+    """
+
+    def __init__(self, project: Project, vocabulary: Vocabulary, thorough: bool) -> None:
+        self._thorough = thorough
+        self.declarations = Declarations(project, vocabulary.tensor_types)
+        self._project = project
+        self.vocabulary = vocabulary
+        self._variables: dict[tuple[Scope, str], Type] = {}
+        self._open: list[tuple[Scope, str]] = []
+
+    def type_of(self, node: ast.expr, scope: Scope, assumed: Assumed = MappingProxyType({})) -> Type:
+        match node:
+            case ast.Name(name):
+                return assumed.get(name) or self._name(name, scope)
+            case ast.Constant():
+                return literal_type(node)
+            case ast.Attribute():
+                return assumed.get(dotted_name(node)) or self._attribute(node, scope, assumed)
+            case ast.Call():
+                return self._call(node, scope, assumed)
+            case ast.Compare(left, operators, others):
+                links = zip(operators, pairwise([left, *others]), strict=True)
+                return either(self._compared(operator, sides, scope, assumed) for operator, sides in links)
+            case ast.Subscript(whole, index):
+                return self._subscript(whole, index, scope, assumed)
+            case ast.BoolOp(operator, terms):
+                return self._logic(operator, terms, scope, assumed)
+            case ast.UnaryOp(ast.Not(), operand):
+                return BOOL.traced_as(self.type_of(operand, scope, assumed).tracing)
+            case ast.UnaryOp(_, operand) | ast.NamedExpr(_, operand):
+                return self.type_of(operand, scope, assumed)
+            case ast.BinOp(left, operator, right):
+                return _arithmetic(operator, *(self.type_of(side, scope, assumed) for side in (left, right)))
+            case ast.IfExp(test, first, second):
+                chosen = either(self.type_of(branch, scope, assumed) for branch in (first, second))
+                return chosen.traced_as(self.type_of(test, scope, assumed).tracing)
+        return of_kind(_DISPLAYS[type(node)]) if type(node) in _DISPLAYS else UNKNOWN
+
+    def is_surely(self, kinds: frozenset[str], node: ast.expr, scope: Scope) -> bool:
+        """A parameter without an annotation is the usual case, and needs no look at the function's body."""
+        root = node
+        while isinstance(root, (ast.Attribute, ast.Subscript)) and last_name(root) not in ("shape", "ndim"):
+            root = root.value
+        parameter = (
+            scope.parameters.get(root.id) if isinstance(root, ast.Name) and root.id != "self" else None
+        )
+        return not (parameter and parameter.annotation is None) and self.type_of(node, scope).is_only(kinds)
+
+    def is_declared_member(self, node: ast.expr, scope: Scope) -> bool:
+        """Whether `a.b` is seen in the class of `a`."""
+        if not isinstance(node, ast.Attribute):
+            return False
+        classes = self.type_of(node.value, scope).classes
+        return bool(classes) and all(self.declarations.members(each, node.attr) for each in classes)
+
+    def _follows(self, dotted: str, scope: Scope) -> bool:
+        name = dotted.rpartition(".")[2]
+        is_class = name[:1].isupper() and not name.isupper()
+        return self._thorough or is_class or not scope.file.imports.binding(dotted.partition(".")[0])
+
+    def _name(self, name: str, scope: Scope) -> Type:
+        found = self._project.definition(scope, name) if self._follows(name, scope) else None
+        known = self._variable(*found) if found and "." not in found[1] else UNKNOWN
+        is_constant = name.isupper() and len(name) > 1 and not (found and found[0].kind == "def")
+        return of_kind("constant") if is_constant and known.tracing == Tracing.UNKNOWN else known
+
+    def _variable(self, scope: Scope, name: str) -> Type:
+        key = (scope, name)
+        if key in self._open:
+            # Through another variable the circle could hide what that one adds.
+            return NOTHING if key == self._open[-1] else UNKNOWN
+        if key not in self._variables:
+            if len(self._open) > _MOST_STEPS:
+                return UNKNOWN
+            self._open.append(key)
+            try:
+                self._variables[key] = either(self._bound(each, scope) for each in scope.bindings(name))
+            finally:
+                self._open.pop()
+        return self._variables[key] if self._variables[key].kinds else UNKNOWN
+
+    def _bound(self, binding: Binding, scope: Scope) -> Type:
+        scope = scope.file.scope_at(binding.at) if scope.kind == "class" else scope
+        if binding.annotation and not (binding.value and dotted_name(binding.annotation).endswith("Final")):
+            return self.declarations.annotated(binding.annotation, scope)
+        if binding.value:
+            value = self.type_of(binding.value, scope)
+            return _item_of(value) if binding.how == "item" else value
+        if binding.how == "definition":
+            return of_kind("type" if scope.file.scope_at(binding.at).kind == "class" else "instance")
+        owner = scope.parent
+        if (
+            binding.how == "parameter"
+            and owner
+            and owner.kind == "class"
+            and binding is scope.parameters.get("self")
+        ):
+            return self.declarations.instance_of(owner)
+        return UNKNOWN
+
+    def _attribute(self, node: ast.Attribute, scope: Scope, assumed: Assumed) -> Type:
+        name, owner_name = node.attr, last_name(node.value)
+        if name in _ATTRIBUTES:
+            return _ATTRIBUTES[name]
+        if f".{name}" in self.vocabulary.plain:
+            return of_kind("unknown")
+        owner = self.type_of(node.value, scope, assumed)
+        if name == "shape":
+            return of_kind("shape", size_of(owner))._replace(item=INT.traced_as(size_of(owner)))
+        members = [self._member(class_, name) for class_ in owner.classes]
+        if owner.kinds == {"type"}:
+            classes = self.declarations.defined(scope, dotted_name(node.value))
+            members = [self._class_member(class_, name) for class_ in classes]
+        known = either(members) if members else UNKNOWN
+        if known.tracing != Tracing.UNKNOWN:
+            return known
+        if len(name) > 1 and (name.isupper() or (name[0].isupper() and owner_name[:1].isupper())):
+            return of_kind("constant")
+        if f".{name}" in self.vocabulary.sizes:
+            return of_kind("unknown", size_of(owner))
+        return known.traced_as(owner.tracing)
+
+    def _class_member(self, class_: Scope, name: str) -> Type:
+        instance = self.declarations.instance_of(class_)
+        return instance if instance.kinds == {"enum"} else self._member(class_, name)
+
+    def _member(self, class_: Scope, name: str) -> Type:
+        if methods := list(self.declarations.methods(class_, name)):
+            return self._returned(methods[0]) if is_property(methods[0]) else UNKNOWN
+        places = self.declarations.members(class_, name)
+        for owner, spelled in places:
+            if declared := [binding for binding in owner.bindings(spelled) if binding.annotation]:
+                return self._bound(declared[0], owner)
+        assigned = either(self._variable(*place) for place in places)
+        if assigned.kinds <= NONE.kinds:
+            return UNKNOWN
+        # Any code may assign to it, and `self.best = 0` may well become NaN.
+        return either([assigned, FLOAT]) if "int" in assigned.kinds else assigned
+
+    def _returned(self, function: Scope) -> Type:
+        if function.kind == "class":
+            return self.declarations.instance_of(function)
+        if not isinstance(function.header, ast.FunctionDef):
+            return UNKNOWN
+        return self.declarations.annotated(function.header.returns, function)
+
+    def _call(self, node: ast.Call, scope: Scope, assumed: Assumed) -> Type:
+        dotted = dotted_name(node.func)
+        if dotted in BUILT_IN_RESULTS and scope.sees_built_in(dotted):
+            return self._built_in_call(dotted, node.args, scope, assumed)
+        name, receiver = dotted, UNKNOWN
+        functions = self.declarations.defined(scope, dotted) if self._follows(dotted, scope) else []
+        if isinstance(node.func, ast.Attribute):
+            name, receiver = node.func.attr, self.type_of(node.func.value, scope, assumed)
+            functions += (
+                each for owner in receiver.classes for each in self.declarations.methods(owner, name)
+            )
+        declared = either(map(self._returned, functions))
+        if declared.kinds and declared.tracing != Tracing.UNKNOWN:
+            # `-> bool` does not make `return bool(x.all())` safe to branch on.
+            reads_data = declared.is_only(NUMBERS) and any(map(self._reads_tensors, functions))
+            return declared.traced_as(Tracing.TENSOR) if reads_data else declared
+        full_name = scope.file.imports.full_name(dotted) if dotted else ""
+        known = library_result(name, full_name, receiver, self.vocabulary)
+        if self._thorough and known.tracing in (Tracing.UNKNOWN, Tracing.TENSOR):
+            return known.traced_as(*(self.type_of(each, scope, assumed).tracing for each in node.args))
+        return known
+
+    def _reads_tensors(self, function: Scope) -> bool:
+        return bool(self.vocabulary.data_reader.search(function.file.code, function.start, function.end))
+
+    def _built_in_call(
+        self, name: str, arguments: Sequence[ast.expr], scope: Scope, assumed: Assumed
+    ) -> Type:
+        result = BUILT_IN_RESULTS[name]
+        if result.tracing == Tracing.PLAIN or (result.is_only(NUMBERS) and not self._thorough):
+            return result
+        match arguments:
+            case [ast.GeneratorExp() | ast.ListComp() as each] if name in ("all", "any", "sum", "min", "max"):
+                given = [self._element(each, scope, assumed)]
+            case [each] if name in ("all", "any", "sum", "min", "max"):
+                given = [_item_of(self.type_of(each, scope, assumed))]
+            case _:
+                given = [self.type_of(each, scope, assumed) for each in arguments]
+        whole = either(given) if given else INT
+        if name == "len":
+            return _length_of(whole)
+        if result.kinds == UNKNOWN.kinds:
+            return whole if whole.is_only(NUMBERS) else UNKNOWN.traced_as(whole.tracing)
+        if result.is_only(CONTAINERS):  # Only a list of sizes is special.
+            return result._replace(tracing=min(whole.tracing, Tracing.SIZE), item=whole.item)
+        return result._replace(tracing=whole.tracing)
+
+    def _element(
+        self, comprehension: ast.GeneratorExp | ast.ListComp, scope: Scope, assumed: Assumed
+    ) -> Type:
+        assumed = dict(assumed)
+        for loop in comprehension.generators:
+            for name in filter(None, map(dotted_name, ast.walk(loop.target))):
+                values = [each.value for each in items_of(loop.target, loop.iter, name, 0) if each.value]
+                assumed[name] = _item_of(self.type_of(values[0], scope, assumed)) if values else UNKNOWN
+        return self.type_of(comprehension.elt, scope, assumed)
+
+    def _compared(
+        self, operator: ast.cmpop, sides: Sequence[ast.expr], scope: Scope, assumed: Assumed
+    ) -> Type:
+        if isinstance(operator, (ast.Is, ast.IsNot)):
+            return BOOL
+        types = [self.type_of(side, scope, assumed) for side in sides]
+        if any(each.is_only(_NOT_NUMERIC) for each in types) and not isinstance(
+            operator, (ast.In, ast.NotIn)
+        ):
+            return BOOL
+        tracing = max(each.tracing for each in types)
+        if isinstance(operator, (ast.In, ast.NotIn)):
+            return BOOL.traced_as(types[0].tracing) if types[0].tracing >= Tracing.TENSOR else BOOL
+        is_equality = isinstance(operator, (ast.Eq, ast.NotEq))
+        if tracing == Tracing.UNKNOWN and is_equality and any(map(_is_enum_like, sides, types)):
+            return BOOL
+        return of_kind("bool" if tracing <= Tracing.SIZE else "unknown", tracing)
+
+    def _subscript(self, whole: ast.expr, index: ast.expr, scope: Scope, assumed: Assumed) -> Type:
+        known = self.type_of(whole, scope, assumed)
+        if known.is_only(CONTAINERS | TEXTS | {"shape"}) or known.item:
+            return known if isinstance(index, ast.Slice) else _item_of(known)
+        is_mask = (
+            isinstance(index, ast.Compare) or self.type_of(index, scope, assumed).tracing >= Tracing.TENSOR
+        )
+        return UNKNOWN.traced_as(known.tracing, Tracing.SELECTION if is_mask else Tracing.PLAIN)
+
+    def _logic(self, operator: ast.boolop, terms: list[ast.expr], scope: Scope, assumed: Assumed) -> Type:
+        types = []
+        for term in terms:
+            types.append(self.type_of(term, scope, assumed))
+            match operator, term:
+                case (ast.And(), ast.Call(ast.Name("isinstance"), [value, classes])) | (
+                    ast.Or(),
+                    ast.UnaryOp(ast.Not(), ast.Call(ast.Name("isinstance"), [value, classes])),
+                ) if dotted_name(value):
+                    assumed = {**assumed, dotted_name(value): self.declarations.annotated(classes, scope)}
+        return either(types)
+
+
+def _is_enum_like(node: ast.expr, known: Type) -> bool:
+    """`Color.RED`, where another project defines `Color`."""
+    return (
+        known.kinds == {"constant"}
+        and isinstance(node, ast.Attribute)
+        and last_name(node.value)[:1].isupper()
+    )
+
+
+def _item_of(whole: Type) -> Type:
+    return STR if whole.kinds == STR.kinds else whole.item or UNKNOWN.traced_as(whole.tracing)
+
+
+def _length_of(whole: Type) -> Type:
+    is_tensor = whole.tracing >= Tracing.UNKNOWN and not whole.is_only(CONTAINERS | {"shape"})
+    return INT.traced_as(size_of(whole)) if is_tensor else INT
+
+
+def _arithmetic(operator: ast.operator, left: Type, right: Type) -> Type:
+    both = either([left, right])
+    if both.is_only(NUMBERS):
+        stays_whole = both.is_only(INTEGERS) and not isinstance(operator, (ast.Div, ast.Pow))
+        return (INT if stays_whole else FLOAT).traced_as(both.tracing)
+    if left.is_only(TEXTS) and isinstance(operator, (ast.Add, ast.Mod)):
+        return left
+    return both if len(both.kinds) == 1 and both.is_only(CONTAINERS) else of_kind("unknown", both.tracing)
