@@ -1,13 +1,14 @@
 """Downloads what some tests need into .cache/, which git ignores.
 
 python tests/fetch.py          the SARIF schema (needs npm)
-python tests/fetch.py slow     also the real headers for `pytest -m slow` (needs micromamba, for Abseil)
+python tests/fetch.py slow     also real headers and tools for `pytest -m slow` (needs micromamba)
 """
 
 import subprocess
 import sys
 import tarfile
 import tempfile
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -52,7 +53,18 @@ def fetch_headers():
     fetch("flashinfer")
     fetch("xgboost")
     conda_environment("abseil", "libabseil")
-    conda_environment("old-git", "git=2.27")
+
+
+def fetch_windows():
+    """CPython, g++ and our dependencies for Windows, to be run under Wine."""
+    conda_environment("windows", "--platform", "win-64", "python=3.11", "m2w64-gcc")
+    project = tomllib.loads((CACHE.parent / "pyproject.toml").read_text())["project"]
+    for_windows = ["--platform", "win_amd64", "--python-version", "3.11", "--only-binary", ":all:"]
+    target = ["--upgrade", "--target", CACHE / "windows/Lib/site-packages"]
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "-q", *for_windows, *target, *project["dependencies"]],
+        check=True,
+    )
 
 
 def conda_environment(name, *arguments):
@@ -67,3 +79,5 @@ if __name__ == "__main__":
     fetch_sarif_schema()
     if sys.argv[1:] == ["slow"]:
         fetch_headers()
+        conda_environment("old-git", "git=2.27")
+        fetch_windows()

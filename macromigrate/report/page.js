@@ -69,7 +69,8 @@ function drawControls() {
 
 function drawReasons(inFolder) {
   const groups = [...groupBy(inFolder.filter((check) => check.reason), (check) => check.reason)];
-  const rows = groups.sort((a, b) => b[1].length - a[1].length).map(([name, group]) => {
+  groups.sort((a, b) => reasons.get(a[0]).asked - reasons.get(b[0]).asked || b[1].length - a[1].length);
+  const rows = groups.map(([name, group]) => {
     const isChosen = view.status === name;
     const text = element("span", "", element("b", "", name), element("span", "soft", ...withCode(sentence(reasons.get(name).summary))));
     const amount = element("b", `amount ${group[0].state}`, number(group.length));
