@@ -56,15 +56,13 @@ def fetch_headers():
 
 
 def fetch_windows():
-    """CPython, g++ and our dependencies for Windows, to be run under Wine."""
-    conda_environment("windows", "--platform", "win-64", "python=3.11", "m2w64-gcc")
+    """CPython, g++, clang-format and our dependencies for Windows, to be run under Wine."""
+    conda_environment("windows", "--platform", "win-64", "python=3.13", "m2w64-gcc")
     project = tomllib.loads((CACHE.parent / "pyproject.toml").read_text())["project"]
-    for_windows = ["--platform", "win_amd64", "--python-version", "3.11", "--only-binary", ":all:"]
+    for_windows = ["--platform", "win_amd64", "--python-version", "3.13", "--only-binary", ":all:"]
     target = ["--upgrade", "--target", CACHE / "windows/Lib/site-packages"]
-    subprocess.run(
-        [sys.executable, "-m", "pip", "install", "-q", *for_windows, *target, *project["dependencies"]],
-        check=True,
-    )
+    wanted = [*project["dependencies"], "clang-format"]
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *for_windows, *target, *wanted], check=True)
 
 
 def conda_environment(name, *arguments):
