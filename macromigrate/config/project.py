@@ -8,19 +8,11 @@ from macromigrate.config import portable
 from macromigrate.model import UsageError
 from macromigrate.text.reading import read_or_nothing
 
-FRAGMENT_SUFFIXES = (
-    ".inl",
-    ".ipp",
-    ".tpp",
-    ".tcc",
-    ".txx",
-    ".inc",
-)  # Often included in the middle of a file.
+# These are often included in the middle of a file.
+FRAGMENT_SUFFIXES = (".inl", ".ipp", ".tpp", ".tcc", ".txx", ".inc")
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", *FRAGMENT_SUFFIXES)
-_MODULE_SUFFIXES = ".cppm .ccm .cxxm .ixx".split()
-CPP_SUFFIXES = frozenset(
-    (*".cc .cpp .cxx .c++ .cu .kps .xpu .hip .mm".split(), *HEADER_SUFFIXES, *_MODULE_SUFFIXES)
-)
+_UNIT_SUFFIXES = ".cc .cpp .cxx .c++ .cppm .ccm .cxxm .ixx .cu .kps .xpu .hip .mm".split()
+CPP_SUFFIXES = frozenset((*_UNIT_SUFFIXES, *HEADER_SUFFIXES))
 PYTHON_SUFFIXES = (".py", ".pyw")
 SUFFIXES = CPP_SUFFIXES.union(PYTHON_SUFFIXES)
 _MARKERS = (

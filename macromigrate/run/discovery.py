@@ -120,11 +120,9 @@ class Selection:
         listing = _repository(folder).listing(folder) if project.repository_of(folder) else None
         if listing:
             self._nested_repositories.update(filter(project.is_repository, listing.repositories))
-        files = (
-            listing.files
-            if listing
-            else (entry.path for entry in project.walk(folder, self._enters, self._fail))
-        )
+            files = listing.files
+        else:
+            files = [entry.path for entry in project.walk(folder, self._enters, self._fail)]
         return (path for path in files if project.suffix_of(path) in project.SUFFIXES)
 
     def _enters(self, folder: os.DirEntry[str]) -> bool:
