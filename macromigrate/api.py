@@ -3,15 +3,16 @@
 import os
 from collections.abc import Iterable
 
-from macromigrate.config import project
+from macromigrate.config import portable, project
 from macromigrate.config.schema import build, key_of
 from macromigrate.config.settings import Settings, SettingsFinder
 from macromigrate.engine import FileResult, Migrator
 from macromigrate.model import MAX_FILE_BYTES, FileError, Finding, UsageError
 from macromigrate.run.discovery import Selection
 from macromigrate.run.jobs import Runner
+from macromigrate.run.repairs import save_repairs_first, with_repairs
 from macromigrate.run.workers import run_each
-from macromigrate.run.writing import prepare, save
+from macromigrate.run.writing import encoded
 from macromigrate.text.reading import TOO_LARGE
 from macromigrate.text.source import Source, declared_encoding
 
@@ -37,7 +38,7 @@ def migrate_text(
 
     `filename` picks the language, and is where includes are followed from. It need not exist.
     """
-    path = os.path.realpath(filename)
+    path = portable.realpath(filename)
     folder, is_python = os.path.dirname(path), project.is_python(path)
     project.require_source_name(path)
     migrator, shown = Migrator(_finder(settings or Settings()).at(folder)), os.fspath(filename)
@@ -58,19 +59,20 @@ def migrate_paths(
 ) -> list[FileResult]:
     """Migrate files and folders as the command line does. Without `settings`, settings files are read.
 
-    Returns a result for each file that has a finding, a note or an error.
+    Returns a result for each file that has a finding, a note, a repair or an error.
     """
     runner = Runner()
     selection = Selection(_finder(settings), runner)
     named = [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
     jobs = selection.jobs(named) if named else []
+    runner.paths = frozenset(job.path for job in jobs)
+    pairs = with_repairs(runner, zip(jobs, run_each(Runner.preview, runner, jobs), strict=True))
     if write:
-        prepared = zip(jobs, run_each(prepare, runner, jobs), strict=True)
-        results = [save(job, unsaved) for job, unsaved in prepared]
+        results = save_repairs_first([(job, encoded(result)) for job, result in pairs])
     else:
-        results = list(run_each(Runner.preview, runner, jobs))
+        results = [result for _, result in pairs]
     return [
         result
         for result in (*results, *selection.failures)
-        if result.findings or result.notes or result.error
+        if result.findings or result.notes or result.repairs or result.error
     ]

@@ -7,7 +7,17 @@ from macromigrate.config.project import PYTHON_SUFFIXES, suffix_of
 from macromigrate.config.schema import unknown
 from macromigrate.config.settings import DEFAULT_DIALECTS, Settings
 from macromigrate.cpp.syntax.catalog import Catalog
-from macromigrate.model import NO_CHOICES, Choices, Edit, FileError, Finding, Note, Outcome, UsageError
+from macromigrate.model import (
+    NO_CHOICES,
+    Choices,
+    Edit,
+    FileError,
+    Finding,
+    Note,
+    Outcome,
+    Repair,
+    UsageError,
+)
 from macromigrate.ruleset.rulebook import Rulebook
 from macromigrate.text.search import bytes_hold
 from macromigrate.text.source import Source, outermost
@@ -30,14 +40,18 @@ class FileResult(NamedTuple):
     source: Source | None = None
     error: str | None = None
     skipped: str = ""
+    repairs: tuple[Edit, ...] = ()
+    needs: tuple[Repair, ...] = ()
+    build_needs: str = ""
 
     @property
     def changed(self) -> bool:
-        return self.error is None and any(finding.edit for finding in self.findings)
+        return self.error is None and (bool(self.repairs) or any(finding.edit for finding in self.findings))
 
     @property
     def edits(self) -> list[Edit]:
-        return outermost([*self.support, *(finding.edit for finding in self.findings if finding.edit)])
+        rewrites = (finding.edit for finding in self.findings if finding.edit)
+        return outermost([*self.support, *rewrites, *self.repairs])
 
     @property
     def edit_count(self) -> int:
@@ -90,7 +104,7 @@ class Migrator:
     def migrate(
         self, data: bytes, path: str, root: str, shown: str, choices: Choices = NO_CHOICES
     ) -> FileResult:
-        """`path` and `root` are absolute. The headers that the file includes are the only other input."""
+        """`path` and `root` are absolute. The project's other files are read, but never written."""
         suffix = suffix_of(path)
         is_python = suffix in PYTHON_SUFFIXES
         if not self.reads(suffix):
@@ -105,7 +119,7 @@ class Migrator:
                 if is_python
                 else self._cpp_file(data, path, root, choices)
             )
-            return FileResult(shown, outcome.findings, outcome.support, outcome.notes, source)
+            return FileResult(shown, source=source, **outcome._asdict())
         except FileError as error:
             return FileResult(shown, error=str(error))
 
@@ -121,10 +135,10 @@ class Migrator:
 
     def _cpp_file(self, data: bytes, path: str, root: str, choices: Choices) -> tuple[Source | None, Outcome]:
         source, outcome = None, Outcome()
-        is_marked = bytes_hold(data, _MARKER)
-        if is_marked or self.catalog.may_occur_in(data):
+        is_wanted = bool(choices.repairs) or bytes_hold(data, _MARKER)
+        if is_wanted or self.catalog.may_occur_in(data):
             source = Source(data)
-            if is_marked or self.catalog.occurs_in(source.text):
+            if is_wanted or self.catalog.occurs_in(source.text):
                 outcome = self._cpp.migrate(source, path, root, choices)
         if self.catalog.may_have_dependants_in(data):
             from macromigrate.cpp.guards.dependants import find_dependants

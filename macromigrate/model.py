@@ -101,6 +101,14 @@ class Edit(NamedTuple):
     text: str
 
 
+class Repair(NamedTuple):
+    """An edit that keeps a unit compiling once it has the target's header. It is right without that, too."""
+
+    path: str
+    line: int
+    edit: Edit
+
+
 class Decision(NamedTuple):
     """What a reviewer or the compiler has decided about one check."""
 
@@ -115,10 +123,15 @@ NO_DECISION = Decision()
 
 
 class Choices(NamedTuple):
-    """Narrows one file's migration: decisions by `Finding.start`, and the only lines to look at."""
+    """Narrows one file's migration: decisions by `Finding.start`, and the only lines to look at.
+
+    `repairs` are those that other files need in this one. `editable` are the run's other files.
+    """
 
     decisions: Mapping[int, Decision] = {}
     lines: frozenset[int] | None = None
+    repairs: tuple[Edit, ...] = ()
+    editable: frozenset[str] = frozenset()
 
     def covers(self, first_line: int, last_line: int) -> bool:
         return self.lines is None or not self.lines.isdisjoint(range(first_line, last_line + 1))
@@ -164,8 +177,15 @@ class Note(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What a language makes of one file. `support` holds the includes or imports that the edits need."""
+    """What a language makes of one file. `support` holds the includes or imports that the edits need.
+
+    `repairs` are made in this file. Its new include `needs` repairs in any file, and `build_needs` something
+    of the build.
+    """
 
     findings: tuple[Finding, ...] = ()
     support: tuple[Edit, ...] = ()
     notes: tuple[Note, ...] = ()
+    repairs: tuple[Edit, ...] = ()
+    needs: tuple[Repair, ...] = ()
+    build_needs: str = ""

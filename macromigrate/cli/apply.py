@@ -10,6 +10,7 @@ from macromigrate.model import UsageError
 from macromigrate.report.terminal import Painter, count, printable
 from macromigrate.report.text import REWRITE, entries, headline
 from macromigrate.run.jobs import Job, Runner
+from macromigrate.run.repairs import in_two_steps, save_repairs_first, with_repairs
 from macromigrate.run.writing import encoded, prepare_without_text, save
 
 Pairs = Iterable[tuple[Job, FileResult]]
@@ -45,9 +46,18 @@ def main(arguments: Namespace) -> int:
 
 def _written(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:
     if arguments.interactive or session.settings.verify or session.settings.clang_format:
-        return (save(job, encoded(result)) for job, result in _refined(session, arguments, extra))
-    prepared = zip(session.jobs, session.each(prepare_without_text), strict=True)
-    return (save(job, unsaved) for job, unsaved in prepared)
+        pairs = _refined(session, arguments, extra)
+        if not isinstance(pairs, list):  # A review is under way, and each file is written once it is decided.
+            return (save(job, encoded(result)) for job, result in pairs)
+        return save_repairs_first([(job, encoded(result)) for job, result in pairs])
+    prepared = list(zip(session.jobs, session.each(prepare_without_text), strict=True))
+    repaired = with_repairs(session.runner, ((job, unsaved.result) for job, unsaved in prepared))
+    return save_repairs_first(
+        [
+            (job, unsaved if result is unsaved.result else encoded(result))
+            for (job, unsaved), (_, result) in zip(prepared, repaired, strict=True)
+        ]
+    )
 
 
 def _shown(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:
@@ -70,16 +80,18 @@ def _refined(session: Session, arguments: Namespace, extra: list[str]) -> Pairs:
         from macromigrate.verify.verifier import Verifier
 
         verifier = Verifier(session.runner, settings)
-    streams_to_terminal = arguments.dry_run and sys.stdout.isatty()
-    results = session.results(Runner.preview, progress=not streams_to_terminal)
-    pairs: Pairs = zip(session.jobs, results, strict=True)
+    runner = session.runner
+    previews = with_repairs(runner, zip(session.jobs, session.results(Runner.preview), strict=True))
+    pairs: Pairs = previews
     if arguments.interactive:
         from macromigrate.cli.interactive import review
 
-        pairs = review(session.runner, list(pairs))
+        pairs = review(runner, previews)
     if verifier:
         pairs = verifier.verify(list(pairs))
         extra += verifier.report()
+    if any(result.needs for _, result in previews):
+        pairs = with_repairs(runner, pairs)  # The checks that needed one may have been left since.
     return formatter.format_all(list(pairs)) if formatter else pairs
 
 
@@ -107,13 +119,12 @@ def _as_patches(session: Session, pairs: Pairs, folder: str, extra: list[str]) -
     from macromigrate.report import diff
     from macromigrate.report.patches import FileDiff, write_series
 
-    files, paths = [], diff.PatchPaths(session.jobs)
+    repairs, files, paths = list[FileDiff](), list[FileDiff](), diff.PatchPaths(session.jobs)
     for job, result in pairs:
-        if result.source and result.changed:
-            changes = diff.file_changes(result)
-            added = sum(len(change.new) for change in changes)
-            files.append(
-                FileDiff(paths.of(job), paths.unified(job, result.source, changes), added, result.edit_count)
-            )
+        for series, step in zip((repairs, files), in_two_steps(result), strict=True):
+            if step.source and (changes := diff.file_changes(step)):
+                added = sum(len(change.new) for change in changes)
+                text = paths.unified(job, step.source, changes)
+                series.append(FileDiff(paths.of(job), text, added, result.edit_count))
         yield result
-    extra += write_series(folder, files, session.settings.max_files, session.settings.max_lines)
+    extra += write_series(folder, repairs, files, session.settings.max_files, session.settings.max_lines)

@@ -50,6 +50,9 @@ def _migration_options(parser: Parser) -> None:
         help="vouch that this header's macros act as the dialect's",
     )
     add("--unsafe-fixes", action=Switch, help="also rewrite where a throw behaves differently")
+    add(
+        "--assume-exceptions", action=Switch, help="rewrite even if a build file turns exceptions or RTTI off"
+    )
     add("--debug-checks", choices=("leave", "guard", "always"), help="debug-only checks (default: leave)")
     add("--error-kind", metavar="NAME", help="default: InvalidArgument; `auto` picks by the condition")
     add("--line-length", type=int, metavar="N", help="default: 80 for C++, 88 for Python")

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from macromigrate.config import project
+from macromigrate.config import portable, project
 from macromigrate.config.settings import Settings, SettingsFinder
 from macromigrate.engine import FileResult
 from macromigrate.model import MAX_FILE_BYTES, UsageError
@@ -37,13 +37,14 @@ class Session:
                 "standard input is read with `-` alone, and --stdin-filename to name the language"
             )
         # What concerns the run as a whole comes from the settings that all its paths are under.
-        top = os.path.commonpath([os.path.realpath(arguments.stdin_filename or path) for path in paths])
+        top = portable.commonpath([portable.realpath(arguments.stdin_filename or path) for path in paths])
         self.settings = finder.at(top if os.path.isdir(top) else os.path.dirname(top))
         self.runner.migrator(self.settings)
         self.jobs = self._stdin_jobs(arguments.stdin_filename) if "-" in paths else self.selection.jobs(paths)
+        self.runner.paths = frozenset(job.path for job in self.jobs)
 
     def _stdin_jobs(self, filename: str) -> list[Job]:
-        path = os.path.realpath(filename)
+        path = portable.realpath(filename)
         project.require_source_name(filename)
         with open(0, "rb", closefd=False) as stream:
             self.stdin = stream.read(MAX_FILE_BYTES + 1)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from keyword import iskeyword
 from typing import Any, Literal, NamedTuple
 
+from macromigrate.config import portable
 from macromigrate.config.globs import anchor
 from macromigrate.config.project import ancestors
 from macromigrate.config.schema import build, read_toml, unknown
@@ -25,6 +26,7 @@ class Settings(NamedTuple):
     rules: tuple[str, ...] = ()
     trust: tuple[str, ...] = ()
     unsafe_fixes: bool = False
+    assume_exceptions: bool = False
     debug_checks: DebugChecks = "leave"
     error_kind: str | None = None
     line_length: int | None = None
@@ -87,15 +89,15 @@ def _anchored(settings: Settings, folder: str) -> Settings:
 
     def header(path: str) -> str:
         # A trusted header may also be given by the end of its path.
-        whole = os.path.realpath(os.path.join(folder, path))
+        whole = portable.realpath(portable.join(folder, path))
         return whole if os.path.isfile(whole) else path
 
     return settings._replace(
-        rules=tuple(os.path.join(folder, path) for path in settings.rules),
+        rules=tuple(portable.join(folder, path) for path in settings.rules),
         trust=tuple(map(header, settings.trust)),
         include=tuple(anchor(pattern, folder) for pattern in settings.include),
         exclude=tuple(anchor(pattern, folder) for pattern in settings.exclude),
-        verify=settings.verify and os.path.join(folder, settings.verify),
+        verify=settings.verify and portable.join(folder, settings.verify),
     )
 
 
@@ -103,7 +105,7 @@ class SettingsFinder:
     """Gives each folder the nearest settings file at or above it."""
 
     def __init__(self, flags: Mapping[str, Any], config: str | None = None, isolated: bool = False) -> None:
-        self._default = _anchored(Settings(**flags).checked(), os.getcwd())
+        self._default = _anchored(Settings(**flags).checked(), portable.getcwd())
         self._flags = {name: getattr(self._default, name) for name in flags}
         self._by_folder: dict[str, Settings] = {}
         self._fixed = self._default if isolated else None
@@ -146,4 +148,4 @@ class SettingsFinder:
             settings = settings.checked()
         except UsageError as error:
             raise UsageError(f"{path}: {error}") from None
-        return _anchored(settings, os.path.dirname(os.path.realpath(path)))._replace(**self._flags)
+        return _anchored(settings, os.path.dirname(portable.realpath(path)))._replace(**self._flags)

@@ -4,7 +4,7 @@ import re
 from functools import cached_property, partial
 from os.path import commonprefix
 
-from macromigrate.config.project import suffix_of
+from macromigrate.config.project import FRAGMENT_SUFFIXES, suffix_of
 from macromigrate.config.settings import Settings
 from macromigrate.cpp.checks import read_check
 from macromigrate.cpp.emit.forms import Chooser
@@ -13,6 +13,7 @@ from macromigrate.cpp.emit.placement import Placement
 from macromigrate.cpp.emit.selfcheck import check_replacement
 from macromigrate.cpp.emit.style import Styles
 from macromigrate.cpp.emit.writer import Writer
+from macromigrate.cpp.guards.admission import Admission
 from macromigrate.cpp.guards.ownership import Ownership
 from macromigrate.cpp.guards.surroundings import Surroundings
 from macromigrate.cpp.guards.throwing import Places
@@ -35,7 +36,7 @@ from macromigrate.cpp.syntax.statements import (
 )
 from macromigrate.model import NO_DECISION, Choices, Decision, Edit, FileError, Finding, Leave, Outcome
 from macromigrate.ruleset.rulebook import Rulebook
-from macromigrate.text.source import Source
+from macromigrate.text.source import Source, outermost
 from macromigrate.text.suppressions import CheckFilter
 
 # What follows a statement: `else`, the `while` of a `do`, or the end of a #define.
@@ -55,6 +56,7 @@ class CppMigrator:
         self.writer = Writer(self.target, rulebook.wording, settings)
         self.reserved_prefix = commonprefix(self.target.reserved_names)
         self.styles = Styles(settings.line_length)
+        self.admission = Admission(self.target, settings)
         self._headers: dict[str, Headers] = {}
 
     def headers(self, root: str) -> Headers:
@@ -69,6 +71,12 @@ class CppMigrator:
         headers = self.headers(root)
         headers.in_progress[path] = own = Declarations(source.text)
         try:
+            outcome = _FileMigration(self, source, own, path, headers, choices).run()
+            repairs = {*choices.repairs, *(repair.edit for repair in outcome.needs if repair.path == path)}
+            if len(repairs) == len(choices.repairs):
+                return outcome
+            # Again, since a repair may lie inside a check.
+            choices = choices._replace(repairs=tuple(sorted(repairs)))
             return _FileMigration(self, source, own, path, headers, choices).run()
         finally:
             del headers.in_progress[path]
@@ -123,7 +131,7 @@ class _FileMigration:
         self.places = Places(self.around, shared.target, self.settings, self.macros, shared.catalog.entries)
         self.edits: list[Edit] = []  # Latest offset first, and none inside another.
         self.style = shared.styles.of(path)
-        self.is_inl = suffix_of(path) == ".inl"
+        self.may_be_fragment = suffix_of(path) in FRAGMENT_SUFFIXES
         self.includes: set[str] = set()
 
     @cached_property
@@ -146,7 +154,8 @@ class _FileMigration:
             check = found.pop()
             if wanted.includes(check.start, check.end):
                 findings.append(self._finding(check, wanted, found[-1].end if found else 0))
-        return Outcome(tuple(reversed(findings)), tuple(self._support()), tuple(wanted.unused_comments()))
+        notes = tuple(wanted.unused_comments())
+        return self._with_includes(Outcome(tuple(reversed(findings)), (), notes, self.choices.repairs))
 
     def _finding(self, found: _Found, wanted: CheckFilter, previous_end: int) -> Finding:
         if reason := wanted.reason_to_leave(found.start):
@@ -184,7 +193,7 @@ class _FileMigration:
         evidence = Evidence(self.known, self.known.own, site.scopes, found.start, parameters)
         operands = Operands(evidence, self.macros, parameters, shared.rulebook.wording["lookups"])
         nested = self._edits_before(statement.end)
-        check, arguments = read_check(self.source, statement, entry, operands, nested)
+        check, arguments = read_check(self.source, statement, entry, operands, self._and_repairs(nested))
         form = Chooser(shared.target, operands, decision.cautions, self.settings.unsafe_fixes).choose(check)
         call, includes, copied_values = shared.writer.write(check, form, arguments, entry, operands, decision)
         guard = self._guard(site, entry)
@@ -203,6 +212,9 @@ class _FileMigration:
             first -= 1
         return self.edits[first:][::-1]
 
+    def _and_repairs(self, nested: list[Edit]) -> list[Edit]:
+        return outermost([*nested, *self.choices.repairs]) if self.choices.repairs else nested
+
     def _meaning(self, site: Site) -> Entry:
         if site.define and site.define.name in self.shared.catalog.entries:
             raise Leave("macro-definition")
@@ -213,7 +225,7 @@ class _FileMigration:
 
     def _require_rewritable(self, site: Site, statement: Statement, entry: Entry, decision: Decision) -> None:
         self.places.require_throwable(site, entry)
-        if self.is_inl and not site.define and is_outside_functions(site):
+        if self.may_be_fragment and not site.define and is_outside_functions(site):
             raise Leave("fragment")
         if decision.leave:
             raise Leave(decision.leave, decision.detail)
@@ -247,13 +259,15 @@ class _FileMigration:
         ends_define = bool(site.define and following and following["end"] is not None)
         return ends_define or (statement.unbraced and bool(guard or (following and following["keyword"])))
 
-    def _support(self) -> list[Edit]:
+    def _with_includes(self, outcome: Outcome) -> Outcome:
+        """If the target's header would do harm here, all the checks are left after all."""
         if not self.edits:
-            return []
-        target = self.shared.target
-        wanted: dict[str, tuple[str, ...]] = dict.fromkeys(sorted(self.includes), ())
-        if target.include:
-            spelled = target.include if target.include.startswith("<") else f'"{target.include}"'
-            wanted[spelled] = target.provided_by
-        includes = Includes(self.source, self.file, self.path, self.edits[-1].start, self.edits[0].start)
-        return includes.edits(wanted.items())
+            return outcome
+        includes = Includes(self.source, self.file, self.path, [edit.start for edit in reversed(self.edits)])
+        wanted = [include for include in self.includes if not includes.has(include)]
+        if header := includes.missing_header(self.shared.target):
+            wanted.append(header)
+            at = includes.position(header).at
+            outcome = self.shared.admission.judge(outcome, self.around, at, self.choices.editable)
+        is_rewritten = any(finding.edit for finding in outcome.findings)
+        return outcome._replace(support=tuple(includes.edits(wanted))) if is_rewritten else outcome

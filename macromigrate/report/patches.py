@@ -1,4 +1,4 @@
-"""The migration as a series of patches, grouped by folder. No file is in two, so any order applies."""
+"""The migration as patches, grouped by folder. Repairs come first, and the rest apply in any order."""
 
 import os
 import posixpath
@@ -55,18 +55,28 @@ def require_free(folder: str) -> None:
         raise UsageError(f"{folder} is not a folder without patches; empty it or name another")
 
 
-def write_series(folder: str, files: list[FileDiff], max_files: int, max_lines: int) -> Iterator[str]:
+def write_series(
+    folder: str, repairs: list[FileDiff], files: list[FileDiff], max_files: int, max_lines: int
+) -> Iterator[str]:
     """Write the patches, and yield a line about each."""
     os.makedirs(folder, exist_ok=True)
-    for number, patch in enumerate(series(files, max_files, max_lines), 1):
-        where = posixpath.commonpath([_folder(file) for file in patch]) or "the top folder"
-        slug = re.sub(r"[^A-Za-z0-9_]+", "-", where).strip("-")[-60:]
-        path = os.path.join(folder, f"{number:04}-{slug}.patch")
-        subject = (
-            f"Subject: Migrate {count(sum(file.checks for file in patch), 'check')} in {printable(where)}\n\n"
+    named = [
+        (
+            repairs[first : first + max_files],
+            "avoid name clashes",
+            "Avoid name clashes with the checks' new header",
         )
+        for first in range(0, len(repairs), max_files)
+    ]
+    for patch in series(files, max_files, max_lines):
+        where = posixpath.commonpath([_folder(file) for file in patch]) or "the top folder"
+        checks = count(sum(file.checks for file in patch), "check")
+        named.append((patch, where, f"Migrate {checks} in {printable(where)}"))
+    for number, (patch, name, subject) in enumerate(named, 1):
+        slug = re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[-60:]
+        path = os.path.join(folder, f"{number:04}-{slug}.patch")
         with open(path, "xb") as out:
-            out.write(os.fsencode(subject) + b"".join(file.diff for file in patch))
+            out.write(os.fsencode(f"Subject: {subject}\n\n") + b"".join(file.diff for file in patch))
         added = sum(file.added_lines for file in patch)
         excess = " (one file alone passes --max-lines)" if added > max_lines else ""
         yield f"{printable(path)}: {count(len(patch), 'file')}, {count(added, 'added line')}{excess}"

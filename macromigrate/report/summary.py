@@ -2,8 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 
+from macromigrate.config import portable
 from macromigrate.engine import FileResult
+from macromigrate.model import Repair
 from macromigrate.report.terminal import Painter, count, printable
 from macromigrate.ruleset.rulebook import reasons
 from macromigrate.run.discovery import SKIP_CAUSES
@@ -27,6 +30,8 @@ class Summary:
         self.flags: dict[str, dict[str, None]] = {}
         self.errors: list[FileResult] = []
         self.unused_ignores = 0
+        self.repairs: set[Repair] = set()
+        self.build_needs: dict[str, None] = {}
         self.dependants: dict[str, dict[str, list[int]]] = {}
 
     def add(self, result: FileResult) -> None:
@@ -36,8 +41,11 @@ class Summary:
             self.files += 1
         if result.error:
             self.errors.append(result)
-        elif result.findings and result.changed:
+        elif result.findings and result.edit_count:
             self.changed.append((result.path, result.edit_count))
+            self.repairs.update(result.needs)
+            if result.build_needs:
+                self.build_needs[result.build_needs] = None
         for finding in result.findings:
             if finding.reason:
                 self.left[finding.reason] += 1
@@ -73,11 +81,21 @@ class Summary:
         for kind, places in self.dependants.items() if self.rewritten else ():
             yield paint("yellow", _DEPENDANTS[kind])
             yield from (f"  {printable(path)}:{','.join(map(str, lines))}" for path, lines in places.items())
+        yield from self._repairs(wrote)
+        yield from (paint("yellow", printable(needs)) for needs in self.build_needs)
         for cause, (noun, hint) in SKIP_CAUSES.items():
             if self.skipped[cause]:
                 yield f"Passed over {count(self.skipped[cause], noun)} ({hint})."
         yield from self.error_lines(paint)
         yield paint("bold", self._verdict(wrote))
+
+    def _repairs(self, wrote: bool) -> Iterator[str]:
+        if self.repairs:
+            verb = "Edited" if wrote else "Would edit"
+            yield f"{verb} these lines, whose names would clash with the new header's:"
+        for path, repairs in groupby(sorted(self.repairs), lambda repair: repair.path):
+            lines = dict.fromkeys(str(repair.line) for repair in repairs)
+            yield f"  {printable(portable.relpath(path))}:{','.join(lines)}"
 
     def _left(self, paint: Painter) -> Iterator[str]:
         for name, number in self.left.most_common():

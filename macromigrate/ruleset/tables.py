@@ -88,6 +88,19 @@ class MessageRules(NamedTuple):
     stream_includes: tuple[str, ...] = ("<sstream>",)
 
 
+class HeaderRules(NamedTuple):
+    """What the target's header brings into a unit, and what it needs of the build."""
+
+    namespaces: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    macros: tuple[str, ...] = ()
+    default_macros: tuple[str, ...] = ()
+    temporary_macros: tuple[str, ...] = ()
+    library_folders: tuple[str, ...] = ()
+    refused_flags: tuple[str, ...] = ()
+    needs: str = ""
+
+
 class Target(NamedTuple):
     name: str
     summary: str = ""
@@ -103,7 +116,18 @@ class Target(NamedTuple):
     kind_spellings: dict[str, str] = {}  # noqa: RUF012
     forms: dict[str, str] = {}  # noqa: RUF012
     message: MessageRules = MessageRules()
+    header: HeaderRules = HeaderRules()
     exceptions: dict[str, dict[str, str]] = {}  # noqa: RUF012
+
+    @property
+    def headers(self) -> tuple[str, ...]:
+        """Its own header, and those that provide it."""
+        return (self.include.strip("<>"), *self.provided_by)
+
+    @property
+    def macro_names(self) -> set[str]:
+        """Of its forms, without any `{kind}`."""
+        return {form.partition("(")[0].partition("{")[0] for form in self.forms.values()} - {""}
 
 
 class Example(NamedTuple):

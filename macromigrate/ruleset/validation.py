@@ -98,6 +98,13 @@ def _check_target(target: Target) -> None:
             raise UsageError("target: the key 'throws' is missing")
         return
     _check_names("target.include", filter(None, [target.include]), r'[^\s"<>]+|<[^\s"<>]+>')
+    header = target.header
+    _check_names("target.header.namespaces", header.namespaces)
+    _check_names("target.header.names", header.names, r"(\w+::)?\w+")
+    _check_names("target.header.macros", header.macros, r"\w+(\*|[ (].*)?")
+    _check_names("target.header.default-macros", header.default_macros, r"\w+([ (].*)?")
+    _check_names("target.header.temporary-macros", header.temporary_macros)
+    _check_names("target.header.refused-flags", header.refused_flags, r".+")
     for form, template in target.forms.items():
         key = f"target.forms.{form}"
         if form not in _FORM_FIELDS:

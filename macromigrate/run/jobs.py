@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from macromigrate.config.settings import Settings
 from macromigrate.engine import FileResult, Migrator
-from macromigrate.model import NO_CHOICES, Choices, FileError
+from macromigrate.model import NO_CHOICES, Choices, Edit, FileError
 from macromigrate.text import reading
 
 NOTHING = FileResult("")  # Most files give this, and one shared object costs nothing to send back.
@@ -18,16 +18,18 @@ class Job(NamedTuple):
     root: str
     settings: Settings
     choices: Choices = NO_CHOICES
+    repairs: tuple[Edit, ...] = ()  # Those that other files need in this one.
 
 
 class Runner:
     """Holds what one process learns during a run: rules, and the headers it has read."""
 
-    def __init__(self) -> None:
+    def __init__(self, paths: frozenset[str] = frozenset()) -> None:
+        self.paths = paths  # Of the run's files, which alone may be edited.
         self._migrators: dict[Settings, Migrator] = {}
 
-    def __reduce__(self) -> tuple[type["Runner"], tuple[()]]:
-        return Runner, ()  # A spawned worker starts afresh.
+    def __reduce__(self) -> tuple[type["Runner"], tuple[frozenset[str]]]:
+        return Runner, (self.paths,)  # A spawned worker starts afresh.
 
     def migrator(self, settings: Settings) -> Migrator:
         migrator = self._migrators.get(settings)
@@ -37,8 +39,9 @@ class Runner:
 
     def migrate(self, job: Job, data: bytes) -> FileResult:
         migrator = self.migrator(job.settings)
+        choices = Choices(job.choices.decisions, job.choices.lines, job.repairs, self.paths)
         try:
-            return migrator.migrate(data, job.path, job.root, job.shown, job.choices)
+            return migrator.migrate(data, job.path, job.root, job.shown, choices)
         except Exception as error:  # A fault of ours in one file must not cost the user the others.
             return FileResult(job.shown, error=f"left as it is, after a fault in macromigrate: {error!r}")
 
@@ -59,7 +62,7 @@ class Runner:
             return NOTHING  # Tracked, but deleted.
         except (OSError, FileError) as error:
             return FileResult(job.shown, error=describe(error, "read"))
-        if result.findings:
+        if result.findings or result.repairs:
             return result
         return result._replace(source=None) if result.notes or result.error else NOTHING
 

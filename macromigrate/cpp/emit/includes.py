@@ -2,119 +2,186 @@
 
 import re
 from collections.abc import Iterable
-from itertools import takewhile
+from functools import cached_property
+from itertools import islice, takewhile
+from typing import NamedTuple
 
+from macromigrate.cpp.guards.admission import uses_of_target
 from macromigrate.cpp.guards.surroundings import stem_of
 from macromigrate.cpp.semantic.headers import which_header
+from macromigrate.cpp.syntax.branches import Branch, Branches
 from macromigrate.cpp.syntax.file import CppFile, Directive
+from macromigrate.cpp.syntax.markers import unformatted
 from macromigrate.model import Edit
-from macromigrate.text.search import holds
+from macromigrate.ruleset.tables import Target
 from macromigrate.text.source import Source
 
 # These must stay first, whatever their names sort as.
 _PRECOMPILED = ("stdafx", "pch", "precompiled", "config")
-# `#ifdef __cplusplus` or `#if defined(__cplusplus)`
-_IF_CPLUSPLUS = r"(?x) \# \s* (?: ifdef \s+ | if \s+ defined [\s(]+ ) __cplusplus \W*"
+# `#ifdef __cplusplus` or `#if defined(__cplusplus)`, without spaces.
+_IF_CPLUSPLUS = r"(?x) \# (?: ifdef | ifdefined \(? ) __cplusplus \)?"
+# `module;`, which starts the part for includes, or `export module m;`
+_MODULE = r"(?x) (?P<fragment> module \s* ; \s* ) | (?: export \s+ )? module \s+ [\w.:]+ \s* ;"
 # The `//` lines that end a text, after a blank line.
 _CLOSING_COMMENTS = r"(?x) (?<= \n\n ) (?: // .* \n )+ \Z"
 # `///`, `/**` or `/*!` at the start of a line, and not a rule of slashes or stars.
 _DOCUMENTATION = r"(?x) (?<= \n ) (?: /// | /\*[*!] ) (?! [/*] )"
 
 
+class Position(NamedTuple):
+    """The offset of a line's start, and what to put before and after the new includes."""
+
+    at: int
+    before: str = ""
+    after: str = ""
+
+
 class Includes:
-    def __init__(self, source: Source, file: CppFile, path: str, first_use: int, last_use: int) -> None:
+    def __init__(self, source: Source, file: CppFile, path: str, uses: list[int]) -> None:
+        """`uses` are the offsets of the rewritten checks, in order."""
         self.source = source
         self.file = file
         self.path = path
-        self.uses = range(first_use, last_use + 1)
-        module = re.compile(r"module\s*;\s*").match(file.code, file.first_code)
-        self.first_code = module.end() if module else file.first_code
-        unconditional = self._unconditional(first_use)
-        starts = {directive.start for directive in unconditional}
-        self.present = [
-            (directive, header) for directive, header in file.includes if directive.start in starts
-        ]
-        self.preamble = [directive for directive in unconditional if directive.start < self.first_code]
+        self.uses = uses
+        self.branches = Branches(file)
+        self.module = re.compile(_MODULE).match(file.code, file.first_code)
+        self.first_code = self.module.end() if self.module and self.module["fragment"] else file.first_code
 
-    def _unconditional(self, first_use: int) -> list[Directive]:
-        """The directives before the first use that are inside the include guard and no other #if."""
-        found, depth, base = [], 0, int(self._has_guard())
-        for directive in self.file.directives:
-            if directive.end > first_use:
-                break
-            depth += directive.depth_change
-            if depth == base and (
-                directive.start < self.first_code or self.file.scopes.opening_at(directive.start) < 0
-            ):
-                found.append(directive)
-        return found
-
-    def _has_guard(self) -> bool:
-        file = self.file
-        directives = [directive for directive in file.directives if directive.keyword != "pragma"]
-        if (
-            len(directives) < 3
-            or not directives[0].keyword.startswith("if")
-            or directives[0].start > file.first_code
-        ):
-            return False
-        define = file.define_at(directives[1].start)
-        condition = file.masked[directives[0].start : directives[0].end]
-        if not define or define.name not in condition or not ("ifndef" in condition or "!" in condition):
-            return False
-        depth = 0
-        for directive in directives:
-            depth += directive.depth_change
-            if not depth:
-                return directive.start >= self.uses.stop
-        return False
-
-    def edits(self, wanted: Iterable[tuple[str, tuple[str, ...]]]) -> list[Edit]:
-        """`wanted` pairs each include, as it is to be written, with the headers that make it needless."""
-        added: dict[int, tuple[str, list[str], str]] = {}
-        for include, providers in wanted:
-            if not self._provides((include.strip('"<>'), *providers)):
-                at, before, after = self._position(include)
-                added.setdefault(at, (before, [], after))[1].append(include)
-        opening, closing = ("#ifdef __cplusplus\n", "#endif\n") if self._is_shared_with_c() else ("", "")
-        edits = []
-        for at, (before, names, after) in added.items():
-            lines = "".join(f"#include {name}\n" for name in sorted(names, key=_order))
-            edits.append(Edit(at, at, before + opening + lines + closing + after))
-        return edits
-
-    def _provides(self, names: tuple[str, ...]) -> bool:
+    def has(self, *headers: str) -> bool:
         """Whether the file is one of those headers, or includes one for all the rewritten checks."""
+        names = [header.strip('"<>') for header in headers]
         for directive, header in self.file.includes:
-            if which_header(header, names) and self._covers_uses(directive):
+            if which_header(header, names) and self._covers_uses(directive.start):
                 return True
         return bool(which_header(self.path, names))
 
-    def _is_shared_with_c(self) -> bool:
-        """Whether the checks are hidden from C, which could not compile the target's header."""
-        return holds(self.file.masked, "__cplusplus") and any(
-            re.fullmatch(_IF_CPLUSPLUS, self.file.masked[each.start : each.end]) and self._covers_uses(each)
-            for each in self.file.directives
-            if each.depth_change > 0
+    def missing_header(self, target: Target) -> str:
+        """The target's header as it is to be written, if the file needs it."""
+        if not target.include or self.has(*target.headers):
+            return ""
+        if any(map(self._proves_header, uses_of_target(self.file, target))):
+            return ""
+        return target.include if target.include.startswith("<") else f'"{target.include}"'
+
+    def _proves_header(self, use: int) -> bool:
+        """Whether a macro that compiles there must be defined at every rewritten check too."""
+        if use < self.uses[0]:
+            return self._covers_uses(use)
+        is_included_later = any(self.uses[0] < each.start < use for each, _ in self.file.includes)
+        return not is_included_later and self.branches.at(use).conditions <= self._conditions
+
+    def edits(self, wanted: Iterable[str]) -> list[Edit]:
+        added: dict[int, tuple[Position, list[str]]] = {}
+        for include in sorted(wanted, key=_order):
+            position = self.position(include)
+            added.setdefault(position.at, (position, []))[1].append(include)
+        edits = []
+        for (at, before, after), names in added.values():
+            lines = "".join(f"#include {name}\n" for name in names)
+            if self._is_shared_with_c(at):
+                lines = f"#ifdef __cplusplus\n{lines}#endif\n"
+            edits.append(Edit(at, at, before + lines + after))
+        return edits
+
+    @cached_property
+    def _conditions(self) -> frozenset[str]:
+        """Those of the `#if`s that hold all the rewritten checks."""
+        return frozenset.intersection(*(self.branches.at(use).conditions for use in self.uses))
+
+    @cached_property
+    def _preamble(self) -> list[Directive]:
+        """The directives among which the include goes.
+
+        They are those of the innermost #if that covers the checks and has includes of its own, or else those
+        that are in no #if but the include guard.
+        """
+        by_branch: dict[Branch, list[Directive]] = {}
+        for directive in takewhile(lambda each: each.end <= self.uses[0], self.file.directives):
+            # After `export module m;` an include would become part of the module.
+            if directive.start < self.first_code or not (
+                self.module or self.file.scopes.opening_at(directive.start) >= 0
+            ):
+                by_branch.setdefault(self.branches.at(directive.start), []).append(directive)
+        guard = self._include_guard()
+        covering = (each for each, _ in self.file.includes if self._covers_uses(each.start))
+        usable = [each for each in covering if each in by_branch.get(self.branches.at(each.start), ())]
+        first = max(usable, key=lambda each: len(self.branches.at(each.start).conditions), default=None)
+        if first and not guard.conditions <= self.branches.at(first.start).conditions:
+            first = None  # Above the guard.
+        code = re.compile(r"\S").search(self.file.code, first.end if first else self.first_code)
+        directives = by_branch.get(self.branches.at(first.start) if first else guard, [])
+        return [each for each in directives if not code or each.start < code.start()]
+
+    def _include_guard(self) -> Branch:
+        """Or the whole file, if it has none."""
+        file = self.file
+        first, second, *_ = [*(each for each in file.directives if each.keyword != "pragma"), None, None]
+        if first and second and first.start < file.first_code and self._covers_uses(first.start):
+            guard, define = self.branches.at(first.start), file.define_at(second.start)
+            if define and define.name in guard.own and ("ifndef" in guard.own or "!" in guard.own):
+                return guard
+        return self.branches.at(-1)
+
+    def _is_shared_with_c(self, at: int) -> bool:
+        """Whether only an #if further down hides the checks from C, which cannot compile the header."""
+        conditions = self._conditions - self.branches.at(at - 1).conditions
+        return any(re.fullmatch(_IF_CPLUSPLUS, condition) for condition in conditions)
+
+    def _covers_uses(self, at: int) -> bool:
+        """Whether every rewritten check comes later, and is compiled only if that place is."""
+        return at < self.uses[0] and self.branches.at(at).conditions <= self._conditions
+
+    def position(self, include: str) -> Position:
+        if self.module and not self.module["fragment"]:
+            at, before, after = self._set_apart(self._after_licence())
+            return Position(at, f"{before}module;\n\n", after)
+        position = self._sorted_position(include)
+        # The first include may configure the rest, as by defining _GLIBCXX_ASSERTIONS.
+        if self.file.includes and position.at <= (first := self.file.includes[0][0]).start:
+            position = self._after_first(first) or position
+        return self._outside_unformatted(position)
+
+    def _after_first(self, first: Directive) -> Position | None:
+        linkage = self.file.scopes.at(first.start)  # `extern "C" { #include "z.h" }`
+        if linkage.kind != "linkage" or not (linkage.parent and linkage.parent.kind == "file"):
+            return None
+        # Its brace may stand in an `#ifdef __cplusplus`.
+        closings = (each.end for each in self.file.directives if each.start > linkage.end)
+        for end in (linkage.end, *islice(closings, 1)):
+            at = self.source.line_end(end) + 1
+            if self._is_free(at):
+                return self._set_apart(at)
+        return None
+
+    def _is_free(self, at: int) -> bool:
+        """Whether an include can start that line and serve all the checks."""
+        masked = self.file.masked
+        is_between_declarations = self.file.code[:at].rstrip()[-1:] in ";}" and not self.module
+        return (
+            masked[at - 1 : at] == "\n"
+            and (
+                at <= self.first_code or (is_between_declarations and self.file.scopes.opening_at(at - 1) < 0)
+            )
+            and self._covers_uses(at - 1)
         )
 
-    def _covers_uses(self, include: Directive) -> bool:
-        """Whether every rewritten check is after the include, and within its branch of any #if."""
-        depth = 0
-        for directive in self.file.directives:
-            if include.start < directive.start < self.uses.stop:
-                if not depth and directive.keyword.startswith("e") and directive.keyword != "error":
-                    return False
-                depth += directive.depth_change
-        return include.start < self.uses.start
+    def _outside_unformatted(self, position: Position) -> Position:
+        """Below a `clang-format off` block, whose order is deliberate, or else above it."""
+        if position.at not in unformatted(self.source):
+            return position
+        text = self.source.text
+        below = self.source.line_end(text.find("clang-format on", position.at)) + 1
+        if below > position.at and below not in unformatted(self.source) and self._is_free(below):
+            return self._set_apart(below)
+        above = self.source.line_start(text.rfind("clang-format off", 0, position.at))
+        follows_first = not self.file.includes or self.file.includes[0][0].start < above
+        return Position(above) if above and follows_first and self._is_free(above) else position
 
-    def _position(self, include: str) -> tuple[int, str, str]:
-        """The offset of a line's start, and the blank lines to put before and after."""
-        includes = [
-            (directive, header) for directive, header in self.present if directive.start < self.first_code
-        ]
-        leads = bool(includes) and self._must_lead(includes[0][1])
-        alike = [(directive, header) for directive, header in includes[leads:] if header[0] == include[0]]
+    def _sorted_position(self, include: str) -> Position:
+        preamble = set(self._preamble)
+        includes = [(directive, header) for directive, header in self.file.includes if directive in preamble]
+        sortable = includes[1:] if includes and self._must_lead(includes[0][1]) else includes
+        alike = [(directive, header) for directive, header in sortable if header[0] == include[0]]
         if alike:
             blocks = self._blocks(alike)
             standard = (
@@ -125,14 +192,19 @@ class Includes:
             block = blocks[-1] if include[0] == '"' or "/" in include else next(standard, blocks[0])
             # Below the one before it, since a comment above the next belongs to that.
             earlier = [directive for directive, _ in takewhile(lambda found: found[1] < include, block)]
-            return (self._below(earlier[-1]) if earlier else self._above(block[0][0])), "", ""
-        if includes[leads:] and include[0] == "<":
-            return self._above(includes[leads][0]), "", "\n"
+            if earlier or block[0] == includes[0]:
+                return Position(self._below(earlier[-1] if earlier else block[0][0]))
+            return Position(self._above(block[0][0]))
+        if sortable and include[0] == "<" and sortable[0] != includes[0]:
+            return Position(self._above(sortable[0][0]), "", "\n")
         # With no include to go by: below any #if block of them, and below what configures them.
-        last = includes[-1][0] if includes else self.preamble[-1] if self.preamble else None
-        at = self._below(last) if last else self._after_licence()
+        last = includes[-1][0] if includes else self._preamble[-1] if self._preamble else None
+        return self._set_apart(self._below(last) if last else self._after_licence())
+
+    def _set_apart(self, at: int) -> Position:
+        """With a blank line on each side."""
         before = "" if at == 0 or self.source.text.endswith("\n\n", 0, at) else "\n"
-        return at, before, "" if self.source.text.startswith("\n", at) else "\n"
+        return Position(at, before, "" if self.source.text.startswith("\n", at) else "\n")
 
     def _must_lead(self, header: str) -> bool:
         if header[0] != '"':

@@ -1,8 +1,8 @@
 """Same name, other macro: decides whose macro each name is in one file."""
 
-import os
 from functools import lru_cache
 
+from macromigrate.config import portable, project
 from macromigrate.cpp.semantic.headers import Headers, which_header
 from macromigrate.cpp.syntax.catalog import Entry, Use
 from macromigrate.cpp.syntax.file import CppFile
@@ -22,6 +22,7 @@ class Ownership:
     ) -> None:
         self._file = file
         self._path = path
+        self._headers = headers
         self._trusted = trusted
         self._rulebook = rulebook
         landmarks = sorted(headers.landmarks(path, [include for _, include in file.includes]))
@@ -29,6 +30,7 @@ class Ownership:
         self._definers = [
             (header, macro) for header, macro in landmarks if macro and not _is_trusted(header, trusted)
         ]
+        self._reached_macros = {macro for _, macro in landmarks}
         self._own_name = headers.named(path)
         if self._own_name:
             self._named.append(self._own_name)
@@ -72,10 +74,23 @@ class Ownership:
         if definers:
             return Leave(
                 "project-macro",
-                f"it is defined in {os.path.relpath(definers[0])}",
+                f"it is defined in {portable.relpath(definers[0])}",
                 " ".join(_trust(definers)),
             )
+        if not (self._named or defines_it or use.name in self._reached_macros):
+            return self._by_neighbours(use.name) or entry
         return entry
+
+    def _by_neighbours(self, name: str) -> Leave | None:
+        """The file reaches no definition, perhaps because a generated header is absent."""
+        nearby = self._headers.landmarks_near(project.folder_of(self._path))
+        definers = sorted(
+            header for header, macro in nearby if macro == name and not _is_trusted(header, self._trusted)
+        )
+        if not definers:
+            return None
+        detail = f"the files near it take it from {portable.relpath(definers[0])}"
+        return Leave("project-macro", detail, " ".join(_trust(definers)))
 
     def _owner(self, header: str) -> Dialect | None:
         dialects = (self._rulebook.family(name)[0] for name in self._rulebook.dialect_names())
@@ -88,10 +103,10 @@ class Ownership:
 
 @lru_cache(maxsize=1024)
 def _is_trusted(path: str, trusted: tuple[str, ...]) -> bool:
-    return path in trusted or bool(which_header(path, map(os.path.normpath, trusted)))
+    return path in trusted or bool(which_header(path, map(portable.normpath, trusted)))
 
 
 def _trust(headers: list[str]) -> list[str]:
     from shlex import quote
 
-    return [f"--trust {quote(os.path.relpath(header))}" for header in dict.fromkeys(headers)]
+    return [f"--trust {quote(portable.relpath(header))}" for header in dict.fromkeys(headers)]

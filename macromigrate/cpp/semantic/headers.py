@@ -1,15 +1,14 @@
 """Follows includes through a project, to see who defines the macros that a file uses."""
 
 import os
-import re
-from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property, lru_cache, partial
+from collections.abc import Collection, Iterable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from macromigrate.config import project
 from macromigrate.cpp.semantic.declarations import Declarations
 from macromigrate.cpp.semantic.project_file import ProjectFile
+from macromigrate.cpp.semantic.project_tree import ProjectTree
 from macromigrate.cpp.syntax.file import CppFile, Define, read_define
 from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.text import reading
@@ -18,17 +17,6 @@ from macromigrate.text.source import Source
 
 # The rest of `void CHECK(`.
 _AFTER_VOID = r"(?x: [ ] (?P<name> [A-Z][A-Z_]*+ ) [ ]? \( )"
-# A project's `util/math.h` is not what `<math.h>` means.
-_SYSTEM_HEADERS = frozenset(
-    f"<{name}.h>"
-    for name in (
-        "assert ctype errno fcntl float inttypes io limits locale malloc math memory omp pthread "
-        "signal stdarg stddef stdint stdio stdlib string strings time unistd windows"
-    ).split()
-)
-_INCLUDE_FOLDERS = ("", "include/", "src/")
-# A folder that is likely on the include path: at most two deep, as `/lib/gpu`, or like `/a/b/c/include`.
-_ON_INCLUDE_PATH = r"(?x) (?: /[^/]* ){0,2} | .* / (?: include | inc | src )"
 _NEIGHBOURS_READ = 1500
 
 
@@ -71,6 +59,8 @@ class Headers:
 
     def __init__(self, root: str, macros: Collection[str], named_headers: Iterable[str]) -> None:
         self.root = root
+        self.tree = ProjectTree(root)
+        self.resolve = self.tree.resolve
         # The files being migrated. A header among them need not be scanned again for its source file.
         self.in_progress: dict[str, Declarations] = {}
         self._macros = macros
@@ -80,61 +70,8 @@ class Headers:
         self._leads: dict[str, dict[str, Step]] = {}  # By folder, then by include.
         self._reached: dict[str, frozenset[Landmark]] = {}
         self.named = lru_cache(maxsize=None)(partial(which_header, headers=tuple(named_headers)))
-        self._candidates = lru_cache(maxsize=None)(self._with_suffix)
-
-    @cached_property
-    def _files(self) -> list[str]:
-        entries = project.walk(self.root, lambda entry: not project.is_virtual_environment(entry.path))
-        return sorted(entry.path for entry in entries if entry.is_file())
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        by_name: dict[str, list[str]] = {}
-        for path in self._files:
-            by_name.setdefault(path[path.rfind(os.sep) + 1 :].lower(), []).append(path)
-        return by_name
-
-    def _with_suffix(self, name: str) -> list[str]:
-        """Letter case is ignored, as it is where a project that gets it wrong builds."""
-        suffix = os.sep + os.path.normpath(name).lstrip("./").lower()
-        return [
-            path
-            for path in self._by_name.get(suffix.rpartition(os.sep)[2], ())
-            if path.lower().endswith(suffix)
-        ]
-
-    def resolve(self, folder: str, include: str) -> list[str]:
-        """The project files that an include may mean. We have no include path, so the nearest win."""
-        name = include[1:-1].replace("\\", "/")
-        if "." not in name or "\0" in name or include in _SYSTEM_HEADERS:
-            return []
-        if include[0] == '"' and os.access(beside := f"{folder}/{name}", os.F_OK):
-            return [os.path.normpath(beside)]
-        candidates = self._candidates(name)
-        if len(candidates) > 1:
-            shared = {
-                path: len(os.path.commonprefix([folder + os.sep, path]).rpartition(os.sep)[0])
-                for path in candidates
-            }
-            nearest = max(shared.values())
-            candidates = [path for path in candidates if shared[path] == nearest]
-            if include[0] == "<" and "/" not in name:
-                # `<cuda.h>` is not every header of that name, deep inside some other library.
-                return [
-                    path
-                    for path in candidates
-                    if re.fullmatch(_ON_INCLUDE_PATH, os.path.dirname(path)[nearest:])
-                ]
-        return candidates or self._above_root(name)
-
-    def _above_root(self, name: str) -> list[str]:
-        """Without a repository or a build file, the root that we found may be too low."""
-        paths = (f"{folder}/{inner}{name}" for folder in self._folders_above for inner in _INCLUDE_FOLDERS)
-        return [os.path.normpath(path) for path in paths if os.path.isfile(path)][:1]
-
-    @cached_property
-    def _folders_above(self) -> list[str]:
-        return [] if project.is_marked_root(self.root) else list(project.ancestors(self.root))[1:-1][:3]
+        self._includers: dict[str, dict[str, int]] = {}
+        self._nearby: dict[str, set[Landmark]] = {}
 
     def read(self, path: str) -> ProjectFile:
         if path not in self._read:
@@ -190,7 +127,7 @@ class Headers:
         paths, named = self._follow(project.folder_of(path), includes)
         found = set(named).union(*map(self._reached_from, paths))
         if not found and path.lower().endswith(project.HEADER_SUFFIXES):
-            found.update(*map(self._reached_from, self._includers(path)))
+            found.update(*map(self._reached_from, self._nearest_includers(path)))
         return found
 
     def _reached_from(self, start: str) -> frozenset[Landmark]:
@@ -230,22 +167,40 @@ class Headers:
             pending += fresh
         return seen
 
-    def _includers(self, header: str) -> Iterator[str]:
-        """The files that include a header, from the nearest folder that has any."""
-        endings = tuple(os.path.basename(header) + quote for quote in '">')
-        for folder in project.ancestors(os.path.dirname(header)):
-            first = bisect_left(self._files, folder + os.sep)
-            last = bisect_left(self._files, folder + chr(ord(os.sep) + 1))
-            found = [
-                path
-                for path in self._files[first : min(last, first + _NEIGHBOURS_READ)]
-                if project.suffix_of(path) in project.CPP_SUFFIXES
-                for include in self.read(path).includes
-                if include.endswith(endings) and header in self.resolve(os.path.dirname(path), include)
-            ]
-            if found or folder == self.root or last - first > _NEIGHBOURS_READ:
-                yield from found
-                return
+    def includers(self, path: str) -> dict[str, int]:
+        """The files that include this one directly, each with the offset of its #include."""
+        if path not in self._includers:
+            name = os.path.basename(path).lower()
+            self._includers[path] = {
+                other: at
+                for other in self.tree.may_include(path)
+                for include, at in self.read(other).includes.items()
+                if name in include.lower() and other != path and path in self.leads_to(other, include)
+            }
+        return self._includers[path]
+
+    def leads_to(self, path: str, include: str) -> list[str]:
+        """The project's headers that one include of that file may mean."""
+        return self._follow(project.folder_of(path), (include,))[0]
+
+    def _nearest_includers(self, header: str) -> list[str]:
+        """Those in the nearest folder that has any."""
+        for folder in project.ancestors(project.folder_of(header)):
+            if found := [path for path in self.includers(header) if project.is_inside(path, folder)]:
+                return found
+        return []
+
+    def landmarks_near(self, folder: str) -> set[Landmark]:
+        """What the nearest files reach that reach anything: in the folder, below it, and so on upwards."""
+        if folder not in self._nearby:
+            found: set[Landmark] = set()
+            for listing in (self.tree.code_in, self.tree.code_below):
+                neighbours = [] if found else listing(folder)[:_NEIGHBOURS_READ]
+                found.update(*(self._reached_from(path) for path in neighbours if not self.named(path)))
+            if not found and folder != self.root and project.is_inside(folder, self.root):
+                found = self.landmarks_near(project.folder_of(folder))
+            self._nearby[folder] = found
+        return self._nearby[folder]
 
     def definitions(self, name: str) -> list[tuple[str, Define]]:
         """The macros of this name in the headers read so far."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, TypeVar
 
+from macromigrate.config import portable
 from macromigrate.cpp.syntax.file import CppFile, Define
 from macromigrate.text.search import find_pattern
 
@@ -27,7 +28,7 @@ class ProjectFile:
     def __init__(self, path: str, text: str, scanned: CppFile | None = None) -> None:
         self.path = path
         self.text = text
-        self.includes: list[str] = []
+        self.includes: dict[str, int] = {}  # As written, with the offset.
         self.definitions: list[tuple[str, str]] = []  # Each macro's name, and its whole #define.
         self._answers: dict[Hashable, Any] = {}
         if scanned:
@@ -36,7 +37,7 @@ class ProjectFile:
             at, (include, name) = directive.start(), directive.groups()
             if text[at - 1 : at] == "\n" or _starts_line(text, at):
                 if include:
-                    self.includes.append(include)
+                    self.includes[include] = at
                 else:
                     self.definitions.append((name, directive[0]))
 
@@ -50,6 +51,12 @@ class ProjectFile:
         file = self.scanned
         found = (file.define_at(each.start) for each in file.directives if each.keyword == "define")
         return [define for define in found if define]
+
+    def line(self, at: int) -> int:
+        return self.text.count("\n", 0, at) + 1
+
+    def place(self, at: int) -> str:
+        return f"{portable.relpath(self.path)}:{self.line(at)}"
 
     def ask(self, question: Callable[..., T], *arguments: Hashable) -> T:
         """`question(self, *arguments)`, worked out once a run."""

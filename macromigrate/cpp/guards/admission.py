@@ -1,0 +1,127 @@
+"""Decides whether a file may gain the target's header, by what that does to each unit that it reaches."""
+
+import os
+import re
+from collections.abc import Container, Iterator
+
+from macromigrate.config import portable, project
+from macromigrate.config.settings import Settings
+from macromigrate.cpp.guards.build_flags import BuildFlags
+from macromigrate.cpp.guards.macro_clashes import macro_clashes
+from macromigrate.cpp.guards.name_clashes import name_clashes
+from macromigrate.cpp.guards.surroundings import Surroundings
+from macromigrate.cpp.guards.units import Clash, Unit
+from macromigrate.cpp.semantic.headers import Headers, which_header
+from macromigrate.cpp.semantic.project_file import ProjectFile
+from macromigrate.cpp.semantic.project_tree import C_SUFFIX
+from macromigrate.cpp.syntax.file import CppFile
+from macromigrate.model import NO_CHOICES, Finding, Leave, Outcome, Repair
+from macromigrate.ruleset.tables import Target
+from macromigrate.text.search import find_pattern, holds
+from macromigrate.text.source import Source
+from macromigrate.text.suppressions import CheckFilter
+
+
+def uses_of_target(file: CppFile, target: Target) -> Iterator[int]:
+    """Where the file calls the target's macros already."""
+    for name in target.macro_names - file.defines.keys():
+        yield from (use.start() for use in find_pattern(file.code, name, rf"(?<!\w{name})\w*\s*\("))
+
+
+def _is_between_braces(file: ProjectFile, at: int) -> bool:
+    return file.text.find("{", 0, at) >= 0 and file.scanned.scopes.opening_at(at) >= 0
+
+
+def _is_off_limits(file: ProjectFile) -> bool:
+    """Whether the file is generated or asks to be ignored, or is a symlink, which a run never follows."""
+    source, scanned = Source(file.text.encode(errors="surrogateescape")), file.scanned
+    wanted = CheckFilter(
+        source, NO_CHOICES, [(0, 0)], scanned.first_code, lambda at: scanned.masked[at] == " "
+    )
+    return bool(wanted.reason_to_leave(-1)) or os.path.islink(file.path)
+
+
+class Admission:
+    def __init__(self, target: Target, settings: Settings) -> None:
+        self._target = target
+        refused = () if settings.assume_exceptions else target.header.refused_flags
+        self._flags = BuildFlags(refused, settings.verify)
+        self._clashes: dict[str, list[Clash]] = {}  # By the path of each unit.
+        self._homes: dict[str, str | None] = {}  # By the project's root.
+
+    def judge(self, outcome: Outcome, around: Surroundings, at: int, editable: Container[str]) -> Outcome:
+        """The outcome with what an include at `at` needs, or with all its checks left."""
+        try:
+            needs = sorted(set(self._repairs(around, at, editable)))
+        except Leave as left:
+            findings = (
+                Finding(*each[:5], None, left.reason, left.detail, left.flags) if each.edit else each
+                for each in outcome.findings
+            )
+            return outcome._replace(findings=tuple(findings))
+        build_needs = "" if self._home(around.headers) else self._target.header.needs
+        return outcome._replace(needs=tuple(needs), build_needs=build_needs)
+
+    def _home(self, headers: Headers) -> str | None:
+        """The folder of the library that the header belongs to, if the project holds it."""
+        if headers.root not in self._homes:
+            name = self._target.headers[0]
+            found = headers.resolve(headers.root, f'"{name}"')
+            self._homes[headers.root] = (
+                re.sub(r"/(?:include|src)\Z", "", found[0][: -len(name) - 1]) if found else None
+            )
+        return self._homes[headers.root]
+
+    def _repairs(self, around: Surroundings, at: int, editable: Container[str]) -> Iterator[Repair]:
+        home = self._home(around.headers)
+        for path in self._units(around):
+            if home and project.is_inside(path, home):
+                continue
+            for clash in self._clashes_in(around, path):
+                if not clash.ordered_in:
+                    yield self._repair(clash, around, editable)
+                elif clash.ordered_in.position(clash.file, clash.at) < clash.ordered_in.position(
+                    around.own, at
+                ):
+                    raise Leave("name-clash", clash.describe())
+
+    def _units(self, around: Surroundings) -> list[str]:
+        """The files that reach this one and that nothing includes, and the source files among the others."""
+        headers, units = around.headers, []
+        pending, seen = [around.path], {around.path}
+        while pending:
+            path = pending.pop()
+            includers = headers.includers(path)
+            for includer, at in includers.items():
+                if headers.read(includer).ask(_is_between_braces, at):
+                    raise Leave("fragment", f"see {headers.read(includer).place(at)}")
+            if project.suffix_of(path) == C_SUFFIX:
+                if not holds(around.file.masked, "__cplusplus"):
+                    raise Leave("no-exceptions", f"it is compiled as C in {portable.relpath(path)}")
+            elif not (includers and path.lower().endswith(project.HEADER_SUFFIXES)):
+                units.append(path)
+            pending += includers.keys() - seen
+            seen.update(includers)
+        return sorted(units) or [around.path]
+
+    def _clashes_in(self, around: Surroundings, path: str) -> list[Clash]:
+        """There are none in a unit that has the header already."""
+        if path not in self._clashes:
+            unit, rules = Unit(around, path), self._target.header
+            if any(unit.ask(self._brings_header)):
+                self._clashes[path] = []
+            else:
+                self._flags.require_none(path, around.headers.root)
+                self._clashes[path] = [*macro_clashes(unit, rules), *name_clashes(unit, rules)]
+        return self._clashes[path]
+
+    def _brings_header(self, file: ProjectFile) -> bool:
+        return any(which_header(include, self._target.headers) for include in file.includes)
+
+    def _repair(self, clash: Clash, around: Surroundings, editable: Container[str]) -> Repair:
+        path = clash.file.path
+        if not clash.repair:
+            raise Leave("name-clash", clash.describe())
+        if path != around.path and (path not in editable or clash.file.ask(_is_off_limits)):
+            raise Leave("name-clash", f"{clash.describe()}, which this run may not edit")
+        return Repair(path, clash.file.line(clash.at), clash.repair)

@@ -1,0 +1,112 @@
+"""The files of a project: which of them an include means, and which may include a file."""
+
+import os
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+
+from macromigrate.config import portable, project
+from macromigrate.text import reading
+
+# A project's `util/math.h` is not what `<math.h>` means.
+_SYSTEM_HEADERS = frozenset(
+    f"<{name}.h>"
+    for name in (
+        "assert ctype errno fcntl float inttypes io limits locale malloc math memory omp pthread "
+        "signal stdarg stddef stdint stdio stdlib string strings time unistd windows"
+    ).split()
+)
+_INCLUDE_FOLDERS = ("", "include/", "src/")
+# A folder that is likely on the include path: at most two deep, as `/lib/gpu`, or like `/a/b/c/include`.
+_ON_INCLUDE_PATH = r"(?x) (?: /[^/]* ){0,2} | .* / (?: include | inc | src )"
+# The `b.h` of `#include "a/b.h"`.
+_INCLUDED_NAME = rb"""(?x) include [ \t]*+ ["<] (?: [^">\n/\\]*+ [/\\] )*+ (?P<name> [^">\n]*+ )"""
+C_SUFFIX = ".c"
+
+
+def _by_included_name(paths: Iterable[str]) -> dict[bytes, list[str]]:
+    by_name: dict[bytes, list[str]] = {}
+    names_in = re.compile(_INCLUDED_NAME).findall
+    for path in paths:
+        for name in names_in(reading.read_or_nothing(path, follow_symlink=True)):
+            by_name.setdefault(name.lower(), []).append(path)
+    return by_name
+
+
+class ProjectTree:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._candidates = lru_cache(maxsize=None)(self._with_suffix)
+        self._mentions: dict[str | None, dict[bytes, list[str]]] = {}  # By folder, or None for all.
+
+    @cached_property
+    def files(self) -> list[str]:
+        entries = project.walk(self.root, lambda entry: not project.is_virtual_environment(entry.path))
+        return sorted(entry.path for entry in entries if entry.is_file())
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in self.files:
+            by_name.setdefault(path[path.rfind("/") + 1 :].lower(), []).append(path)
+        return by_name
+
+    def _with_suffix(self, name: str) -> list[str]:
+        """Letter case is ignored, as it is where a project that gets it wrong builds."""
+        suffix = "/" + portable.normpath(name).lstrip("./").lower()
+        return [
+            path for path in self._by_name.get(suffix.rpartition("/")[2], ()) if path.lower().endswith(suffix)
+        ]
+
+    def resolve(self, folder: str, include: str) -> list[str]:
+        """The project files that an include may mean. We have no include path, so the nearest win."""
+        name = include[1:-1].replace("\\", "/")
+        if "." not in name or "\0" in name or include in _SYSTEM_HEADERS:
+            return []
+        if include[0] == '"' and os.access(beside := f"{folder}/{name}", os.F_OK):
+            return [portable.normpath(beside)]
+        candidates = self._candidates(name)
+        if len(candidates) > 1:
+            shared = {
+                path: len(os.path.commonprefix([folder + "/", path]).rpartition("/")[0])
+                for path in candidates
+            }
+            nearest = max(shared.values())
+            candidates = [path for path in candidates if shared[path] == nearest]
+            if include[0] == "<" and "/" not in name:
+                # `<cuda.h>` is not every header of that name, deep inside some other library.
+                return [
+                    path
+                    for path in candidates
+                    if re.fullmatch(_ON_INCLUDE_PATH, os.path.dirname(path)[nearest:])
+                ]
+        return candidates or self._above_root(name)
+
+    def _above_root(self, name: str) -> list[str]:
+        """Without a repository or a build file, the root that we found may be too low."""
+        paths = (f"{folder}/{inner}{name}" for folder in self._folders_above for inner in _INCLUDE_FOLDERS)
+        return [portable.normpath(path) for path in paths if os.path.isfile(path)][:1]
+
+    @cached_property
+    def _folders_above(self) -> list[str]:
+        return [] if project.is_marked_root(self.root) else list(project.ancestors(self.root))[1:-1][:3]
+
+    def code_below(self, folder: str) -> list[str]:
+        """The C and C++ files in a folder and in those inside it."""
+        folder = folder.rstrip("/")
+        first, last = (bisect_left(self.files, folder + edge) for edge in "/0")  # `0` sorts right after `/`.
+        suffixes = project.CPP_SUFFIXES | {C_SUFFIX}
+        return [path for path in self.files[first:last] if project.suffix_of(path) in suffixes]
+
+    def code_in(self, folder: str) -> list[str]:
+        return [path for path in self.code_below(folder) if project.folder_of(path) == folder]
+
+    def may_include(self, path: str) -> list[str]:
+        """The files that include something of that name. For a source file, only those beside it count."""
+        folder = None if path.lower().endswith(project.HEADER_SUFFIXES) else project.folder_of(path)
+        if folder not in self._mentions:
+            self._mentions[folder] = _by_included_name(
+                self.code_in(folder) if folder else self.code_below(self.root)
+            )
+        return self._mentions[folder].get(os.fsencode(os.path.basename(path)).lower(), [])

@@ -1,0 +1,361 @@
+"""The target's header never breaks a unit that it reaches."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+import toolchain
+from support import commit_all, findings, git, migrate, reasons, run, tree, write
+
+from macromigrate import migrate_paths
+from macromigrate.ruleset.rulebook import Rulebook
+
+GLOG = "#include <glog/logging.h>\n"
+CHECKED = "inline void f(int n) { CHECK_GT(n, 0); }\n"
+GAME = "namespace game { namespace common { inline int Lives() { return 3; } } }\n"
+PROJECT = {
+    "CMakeLists.txt": "",
+    "lib/game.h": f"#pragma once\n{GLOG}{GAME}{CHECKED}",
+    "lib/all.h": '#include "game.h"\n',
+    "app/main.cc": """
+        #include "../lib/all.h"
+        #define DISABLE_COPY_AND_ASSIGN(T) T(const T&) = delete
+        using namespace game;
+        int main() { return common::Lives() - 3; }
+    """,
+}
+
+
+def compile_(*units):
+    flags = ["-Wall", "-Werror", "-fsyntax-only", toolchain.paddle().flags[0]]
+    toolchain.glog()
+    toolchain.build(units, os.devnull, flags)
+
+
+def details():
+    listed = json.loads(run("check", "--output-format", "json").stdout)["findings"]
+    return [(finding["reason"], finding["detail"]) for finding in listed]
+
+
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [
+        ("#define UNLIKELY(x) __builtin_expect(!!(x), 0)", "UNLIKELY"),
+        ("#define UNUSED(x) (void)(x)", "UNUSED"),
+        ("#define AUTO(v, e) auto v = e", "AUTO"),
+        ("#define TINYFORMAT_ERROR(why) throw why", "TINYFORMAT_ERROR"),
+        ("enum class Slot { UNUSED };", "UNUSED"),
+        ("#define KINDS X(TEST_API)", "TEST_API"),
+        ("bool LIKELY(bool);", "LIKELY"),
+        ("static bool is_error(long code);", "is_error"),
+        ("namespace { bool is_error(int code); }", "is_error"),
+        ("namespace a { bool is_error(int); } using a::is_error;", "is_error"),
+        ("namespace a { bool is_error(int); } using namespace a; bool b = is_error(1);", "is_error"),
+        ("const double pi = 3.14, phi = 1.618;", "phi"),
+        ("namespace m { double phi; } using namespace m; double g() { return phi; }", "phi"),
+        ("enum Angle { theta, phi };", "phi"),
+        ("struct paddle {};", "paddle"),
+        ("namespace common = game::shared;", "common"),
+        ("namespace { namespace common { int n; } }", "common"),
+        ("namespace common { enum ErrorCode { kOk }; }", "ErrorCode"),
+        ("using namespace outside; int n = common::Size();", "common"),
+        (
+            GAME.strip() + " struct A { struct common; }; int g() { using namespace game; common::Lives(); }",
+            "common",
+        ),
+    ],
+)
+@pytest.mark.parametrize("where", ["own", "header", "includer"])
+def test_a_clash_leaves_the_checks_and_names_the_line(line, word, where):
+    layouts = {
+        "own": {"a.cc": f"{GLOG}{line}\n{CHECKED}"},
+        "header": {"a.cc": f"// a\n{line}\n", "b.cc": f'{GLOG}#include "a.cc"\n{CHECKED}'},
+        "includer": {"a.cc": f'#include "c.h"\n{line}\n', "c.h": '#include "b.h"', "b.h": GLOG + CHECKED},
+    }
+    write(layouts[where])
+    before = tree()
+    assert details() == [("name-clash", f"`{word}` at a.cc:2")]
+    run("apply", "--unsafe-fixes")
+    assert tree() == before
+
+
+HARMLESS = [
+    "#define UNUSED __attribute__((unused))\nUNUSED static int n;",
+    "#define LIKELY( condition )  __builtin_expect(static_cast<bool>(condition), \\\n 1) // same",
+    "enum class Odds { LIKELY, UNLIKELY, AUTO };",
+    '// UNUSED phi\nconst char* text = "UNUSED is_error";',
+    "namespace a { inline bool is_error(long) { return true; } double phi; }",
+    "struct A { bool is_error(); A(double); double phi; };\nA::A(double phi) : phi(phi) {}\nbool A::is_error() { return phi; }",
+    "namespace common { int Size(); }\nint n = common::Size();",
+    GAME
+    + "namespace game { int n = common::Lives(); }\nusing namespace game;\nint m = game::common::Lives();",
+    "namespace a { " + GAME + "using namespace game;\nint n = common::Lives(); }",
+    GAME + "void g() { using namespace game; }\nint h(int common) { return common; }",
+    "#undef DISABLE_COPY_AND_ASSIGN\n#define DISABLE_COPY_AND_ASSIGN(T)",
+]
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_a_namesake_that_does_no_harm_is_not_touched(text):
+    result = migrate(f"{GLOG}{text}\n{CHECKED}")
+    assert [finding.reason for finding in result.findings] == [None]
+    assert text in result.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "using namespace game;\nint n = @common::Lives();",
+        "using namespace game;\nint n = ::@common::Lives();",
+        "int g() { using namespace game; return @common::Lives(); }",
+        "using namespace game;\nnamespace ui { int n = @common::Lives(); }",
+        "namespace ui { using namespace game; }\nnamespace ui::menu { int n = @common::Lives(); }",
+        "namespace all { using namespace game; }\nusing namespace all;\nint n = @common::Lives();",
+        "using namespace game;\nusing namespace @common;\nnamespace c = @common;",
+    ],
+)
+def test_an_ambiguous_namespace_is_qualified(text):
+    assert text.replace("@", "game::") in migrate(GLOG + GAME + text.replace("@", "") + f"\n{CHECKED}").text
+
+
+def test_a_name_inside_a_check_is_qualified_and_the_result_compiles():
+    text = f"{GLOG}{GAME}using namespace game;\nvoid f() {{\n  CHECK_GT(common::Lives(),\n 0) << common::Lives();\n}}"
+    Path("a.cc").write_text(migrate(text).text)
+    assert "CHECK" not in Path("a.cc").read_text()
+    compile_("a.cc")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#ifndef DISABLE_COPY_AND_ASSIGN\n#define DISABLE_COPY_AND_ASSIGN(T)\n#endif",
+        GAME + "#define LIVES common::Lives()\nusing namespace game;\nint n = LIVES;",
+        GAME + "namespace b::common {}\nusing namespace game;\nint b::g() { return common::Lives(); }",
+    ],
+)
+def test_where_no_edit_is_certainly_right_the_checks_are_left(text):
+    assert reasons(f"{GLOG}{text}\n{CHECKED}") == ["name-clash"]
+
+
+def test_a_directive_before_the_header_would_make_the_header_itself_ambiguous():
+    write({"open.h": GAME + "using namespace game;\n", "b.h": GLOG + CHECKED})
+    write({"a.cc": '#include "b.h"\n#include "open.h"\n'})
+    assert details() == [(None, None)]
+    write({"a.cc": '#include "open.h"\n#include "b.h"\n'})
+    assert details() == [("name-clash", "`using namespace game` at open.h:2")]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"b.h": "#include <paddle/phi/core/enforce.h>\n"},
+        {"b.h": "", "paddle/common/enforce.h": ""},
+        {"b.h": '#include "paddle/phi/api/all.h"\n', "a.cc": f'#include "b.h"\nUNUSED int n;\n{CHECKED}'},
+    ],
+)
+def test_there_is_no_clash_where_the_header_is_at_home(files):
+    write({"a.cc": f'#include "b.h"\n#define UNLIKELY(x) (x)\n{CHECKED}', **files})
+    assert findings() == [("a.cc", 3, None)]
+
+
+def test_a_clash_in_a_unit_that_the_header_does_not_reach_is_none():
+    write({"a.h": GLOG + CHECKED, "a.cc": '#include "a.h"', "b.cc": "#define UNUSED(x)\n"})
+    assert findings() == [("a.h", 2, None)]
+
+
+def migrated_project():
+    main = tree()["app/main.cc"].decode()
+    return (
+        "game::common::Lives()" in main
+        and "#undef DISABLE_COPY_AND_ASSIGN\n#define" in main
+        and b"PADDLE_ENFORCE" in tree()["lib/game.h"]
+    )
+
+
+def test_a_unit_without_checks_is_repaired_and_still_compiles():
+    write(PROJECT)
+    assert "clash with the new header's:\n  app/main.cc:2,4\n" in run("apply").stderr
+    assert migrated_project()
+    compile_("app/main.cc")
+    assert run("check").returncode == 0
+
+
+@pytest.mark.parametrize("way", ["dry-run", "interactive", "verify", "clang-format", "api"])
+def test_every_way_of_applying_makes_the_repairs(way):
+    write(PROJECT)
+    commit_all()
+    if way == "dry-run":
+        git("apply", stdin=run("apply", "--dry-run").stdout)
+    elif way == "api":
+        assert [result.path for result in migrate_paths(["."], write=True)] == ["app/main.cc", "lib/game.h"]
+    elif way == "verify":
+        command = ["g++", "-std=c++17", "-Werror", toolchain.paddle().flags[0], "-c", "app/main.cc"]
+        write(
+            {"db.json": json.dumps([{"directory": os.getcwd(), "file": "app/main.cc", "arguments": command}])}
+        )
+        assert "1 verified" in run("apply", "--verify", "db.json").stderr
+    else:
+        run("apply", f"--{way}", stdin=b"y\n")
+    assert migrated_project()
+
+
+def test_the_repairs_are_the_first_patch():
+    write(PROJECT)
+    with open("app/main.cc", "a", newline="\r\n") as file:
+        file.write("void g() {\n  CHECK(common::Lives());\n  common::Lives();\n}\n")
+    commit_all()
+    run("apply", "--patches", "../series")
+    first, *rest = sorted(Path("../series").iterdir())
+    run("apply")
+    applied = tree()
+    git("checkout", ".")
+    git("apply", first)
+    assert b"PADDLE" not in first.read_bytes() and b"CHECK(game::common::Lives())" in tree()["app/main.cc"]
+    git("apply", *reversed(rest))
+    assert tree() == applied
+
+
+def test_a_declined_check_needs_no_repair():
+    write(PROJECT)
+    before = tree()
+    run("apply", "--interactive", stdin=b"n\n")
+    assert tree() == before
+
+
+@pytest.mark.parametrize("words", [["lib"], ["--exclude", "app"], ["--stdin-filename", "lib/game.h"]])
+def test_a_unit_outside_the_run_is_not_edited(words):
+    write(PROJECT)
+    before = tree()
+    done = run("apply", *words, stdin=before["lib/game.h"])
+    assert "at app/main.cc:2, which this run may not edit" in done.stderr
+    assert tree() == before and "PADDLE" not in done.stdout
+
+
+@pytest.mark.parametrize("comment", ["Generated by a tool. DO NOT EDIT!", "macromigrate: ignore-file"])
+def test_a_unit_that_is_off_limits_is_not_edited(comment):
+    write(PROJECT)
+    Path("app/main.cc").write_text(f"// {comment}\n" + Path("app/main.cc").read_text())
+    assert findings() == [("lib/game.h", 4, "name-clash")]
+
+
+def test_standard_input_gets_its_own_repairs():
+    text = f"{GLOG}{GAME}using namespace game;\nint n = common::Lives();\n{CHECKED}"
+    assert "n = game::common::Lives()" in run("apply", "--stdin-filename", "a.cc", stdin=text.encode()).stdout
+
+
+def test_a_header_is_not_written_if_its_repair_fails(monkeypatch):
+    from macromigrate.run import writing
+
+    def refuse_main(path, old, new, replace=writing.replace_file):
+        if path.endswith("main.cc"):
+            raise PermissionError(13, "Permission denied")
+        replace(path, old, new)
+
+    monkeypatch.setattr(writing, "replace_file", refuse_main)
+    write(PROJECT)
+    before = tree()
+    assert "app/main.cc, which failed" in migrate_paths(["."], write=True)[1].error
+    assert tree() == before
+
+
+@pytest.mark.parametrize("opening", ["namespace a {", "struct A {", 'extern "C" {'])
+@pytest.mark.parametrize("included", ["part.h", "outer.h"])
+def test_a_header_that_is_included_between_braces_is_a_fragment(opening, included):
+    write({"part.h": CHECKED, "outer.h": '#include "part.h"\n'})
+    write({"a.cc": f'{GLOG}{opening}\n#include "{included}"\n}};\n'})
+    assert details() == [("fragment", "see a.cc:3")]
+
+
+def test_a_header_that_c_compiles_is_left():
+    write({"a.h": "#include <assert.h>\nvoid f(int n) { assert(n); }", "a.c": '#include "a.h"'})
+    assert findings("--from", "cassert", "--debug-checks", "always") == [("a.h", 2, "no-exceptions")]
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("CMakeLists.txt", 'set(CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS} -fno-exceptions")'),
+        ("src/CMakeLists.txt", "add_compile_options(-Wall -fno-rtti)"),
+        ("cmake/modules/Flags.cmake", "target_compile_options(a PRIVATE /GR-)"),
+        ("Makefile", "CXXFLAGS += -fno-rtti"),
+        (".bazelrc", "build --cxxopt=-fno-exceptions"),
+        ("meson.build", "default_options: ['cpp_eh=none']"),
+    ],
+)
+def test_a_build_without_exceptions_leaves_the_checks(name, line):
+    write({"CMakeLists.txt": "", "src/a.cc": GLOG + CHECKED, name: f"# Flags\n{line}\n"})
+    assert details() == [("no-exceptions", f"{name}:2 has `{line}`; pass --assume-exceptions")]
+    assert findings("--assume-exceptions") == [("src/a.cc", 2, None)]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"CMakeLists.txt": "# add_compile_options(-fno-exceptions)"},
+        {"CMakeLists.txt": 'string(REPLACE "-fno-rtti" "" FLAGS "${FLAGS}")'},
+        {"CMakeLists.txt": "add_compile_options(-fno-rtti-data)"},
+        {"CMakeLists.txt": "", "libs/eigen/CMakeLists.txt": "add_compile_options(-fno-exceptions)"},
+    ],
+)
+def test_a_flag_that_is_not_passed_to_the_unit_does_not_count(files):
+    write({"src/a.cc": GLOG + CHECKED, **files})
+    assert findings() == [("src/a.cc", 2, None)]
+
+
+def test_the_compilation_database_counts_for_each_unit_and_its_headers():
+    flags = {"a": "-fno-rtti", "b": "-O2", "c": "-fno-exceptions -fexceptions"}
+    database = [{"directory": "..", "file": f"{name}.cc", "command": f"g++ {flags[name]}"} for name in flags]
+    write({f"{name}.cc": f'#include "{name}.h"' for name in flags})
+    write({f"{name}.h": GLOG + CHECKED for name in flags})
+    write({"build/compile_commands.json": json.dumps(database)})
+    assert findings() == [("a.h", 2, "no-exceptions"), ("b.h", 2, None), ("c.h", 2, None)]
+
+
+def test_a_file_that_reaches_no_definition_is_judged_by_its_neighbours():
+    checked = "void f(int n) { CHECK(n); }\n"
+    write(
+        {
+            "CMakeLists.txt": "",
+            "own/base/check.h": "#define CHECK(c) if (!(c)) Print()\n",
+            "own/a.cc": '#include "base/check.h"\n',
+            "own/b.cc": f'#include "generated/all.h"\n{checked}',
+            "own/deep/bare.h": checked,
+            "own/c.cc": GLOG + checked,
+            "tool/a.cc": GLOG,
+            "tool/b.cc": checked,
+        }
+    )
+    assert [(path, reason) for path, _, reason in findings()] == [
+        ("own/b.cc", "project-macro"),
+        ("own/c.cc", None),
+        ("own/deep/bare.h", "project-macro"),
+        ("tool/b.cc", None),
+    ]
+    assert not any(reason for *_, reason in findings("--trust", "own/base/check.h"))
+
+
+def test_the_summary_says_once_what_the_build_now_needs():
+    write({"a.cc": CHECKED, "b.cc": CHECKED})
+    assert run("apply", "--dry-run").stderr.count("The build now needs Paddle") == 1
+    write({"third_party/paddle/common/enforce.h": ""})
+    assert "now needs" not in run("apply", "--dry-run").stderr
+
+
+def test_the_rule_file_lists_every_macro_of_paddle_s_header():
+    command = ["g++", "-std=c++17", "-E", "-dD", toolchain.paddle().flags[0], "-xc++", "-"]
+    listing = subprocess.run(
+        command, input='#include "paddle/common/enforce.h"', capture_output=True, text=True
+    )
+    pieces = re.split(r'(?m)^# \d+ "(.*?)".*', listing.stdout)
+    own = "".join(text for path, text in zip(pieces[1::2], pieces[2::2], strict=True) if "/paddle/" in path)
+    rules = Rulebook().target("paddle").header
+    listed = (
+        re.split("[ (]", text)[0] for text in rules.macros + rules.default_macros + rules.temporary_macros
+    )
+    known = re.compile("|".join(name.replace("*", ".*") for name in listed))
+    names = set(re.findall(r"(?m)^#define ([A-Z]\w+)", own))
+    # These two stand in for the same definitions in <cfloat> and pybind11.
+    assert {name for name in names if not known.fullmatch(name)} == {"FLT_MAX", "PYBIND11_HIDDEN"}
