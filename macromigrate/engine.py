@@ -104,7 +104,7 @@ class Migrator:
     def migrate(
         self, data: bytes, path: str, root: str, shown: str, choices: Choices = NO_CHOICES
     ) -> FileResult:
-        """`path` and `root` are absolute. The project's other files are read, but never written."""
+        """`path` and `root` are absolute. The project's headers, build files and styles are read too."""
         suffix = suffix_of(path)
         is_python = suffix in PYTHON_SUFFIXES
         if not self.reads(suffix):

@@ -94,9 +94,23 @@ def test_fetched_dialects_into_paddle(dialect, debug):
         "absl": lambda: toolchain.abseil().flags,
         "dmlc": lambda: [f"-I{toolchain.fetched('xgboost')}/cpp_src/dmlc-core/include"],
     }
-    flags = libraries[dialect]() + ["-DNDEBUG"] * (not debug)
+    flags = libraries[dialect]() + ([] if debug else ["-DNDEBUG"])
     assert assert_same_behaviour(
         dialect_case(dialect), flags, paddle(), from_=(dialect,), debug_checks="guard"
+    )
+
+
+@pytest.mark.parametrize("case", ["glog-relatives", "lost"])
+def test_glog_s_relatives_and_the_places_that_lose_an_exception(case):
+    assert assert_same_behaviour(dialect_case(case), glog().flags, paddle())
+
+
+@pytest.mark.parametrize(("flags", "failures"), [([], 1), (["-DNDEBUG"], 0)])
+def test_tvm_s_handlers_still_catch_and_its_ffi_checks_follow_ndebug(flags, failures):
+    settings = {"from_": ("tvm",), "debug_checks": "guard"}
+    assert (
+        assert_same_behaviour(dialect_case("tvm-left"), [DEFINITIONS, *flags], paddle(), **settings)
+        == failures
     )
 
 
@@ -149,7 +163,7 @@ LOCALS = (
 
 
 def random_condition(choose, depth=0):
-    shape = choose(["compare", "compare", "atom", "truth"] + ["and", "or", "not"] * (depth < 2))
+    shape = choose(["compare", "compare", "atom", "truth"] + (["and", "or", "not"] if depth < 2 else []))
     if shape == "compare":
         return f"{choose(ATOMS)} {choose(['==', '!=', '<', '<=', '>', '>='])} {choose(ATOMS)}"
     if shape in ("atom", "truth"):

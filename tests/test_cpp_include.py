@@ -132,6 +132,7 @@ def test_a_name_inside_a_check_is_qualified_and_the_result_compiles():
     "text",
     [
         "#ifndef DISABLE_COPY_AND_ASSIGN\n#define DISABLE_COPY_AND_ASSIGN(T)\n#endif",
+        "#define BEGIN namespace game {\nBEGIN namespace common {} }\nusing namespace game;\nint n = common::n;",
         GAME + "#define LIVES common::Lives()\nusing namespace game;\nint n = LIVES;",
         GAME + "namespace b::common {}\nusing namespace game;\nint b::g() { return common::Lives(); }",
     ],

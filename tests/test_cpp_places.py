@@ -53,7 +53,7 @@ LEFT = [
     ("void f() { CHECK_EQ(k, __val1); }", "reserved-name"),
     ('void f() { CHECK("not handled"); }', "never-fails"),
     ('void f() { CHECK(a) << "bad count ", r[i]; }', "comma-in-message"),
-    ("void f() { PLOG(FATAL) << a; }", "no-exact-form"),
+    ("void f() { LOG(DFATAL) << a; }", "no-exact-form"),
     ('void f() { CHECK(a || "always"); }', "never-fails"),
     ("int Read(int& n) { return n = 5; }\nvoid f(int n) { CHECK_EQ(n, Read(n)); }", "evaluation-order"),
     ("int Bump() { return ++n; }\nvoid f() { CHECK_EQ(n, Bump()); }", "evaluation-order"),
@@ -262,6 +262,7 @@ def test_a_bare_system_include_is_not_taken_for_another_library_s_header():
         {
             "one/a/b/cuda.h": own,
             "two/a/b/cuda.h": own,
+            "app/main.cc": "#include <glog/logging.h>",
             "app/a.cc": "#include <cuda.h>\nvoid f() { CHECK(p); }",
         }
     )

@@ -13,6 +13,7 @@ from macromigrate.cpp.emit.placement import Placement
 from macromigrate.cpp.emit.selfcheck import check_replacement
 from macromigrate.cpp.emit.style import Styles
 from macromigrate.cpp.emit.writer import Writer
+from macromigrate.cpp.guards import variants
 from macromigrate.cpp.guards.admission import Admission
 from macromigrate.cpp.guards.ownership import Ownership
 from macromigrate.cpp.guards.surroundings import Surroundings
@@ -166,7 +167,8 @@ class _FileMigration:
                 raise Leave(*found.statement.args)
             decision = self.choices.decisions.get(found.start, NO_DECISION)
             self._require_rewritable(found.site, found.statement, entry, decision)
-            return self._rewrite(found, found.statement, entry, decision, previous_end)
+            entry, statement = variants.in_this_statement(entry, found.statement, self.source.text)
+            return self._rewrite(found, statement, entry, decision, previous_end)
         except Leave as left:
             return Finding(*found.where, None, left.reason, left.detail, left.flags)
 
@@ -221,7 +223,7 @@ class _FileMigration:
         entry = self.ownership.entry_for(site.use)
         if entry.debug_only and self.settings.debug_checks == "leave":
             raise Leave("debug-only")
-        return entry
+        return variants.in_this_project(entry, self.shared.target, self.headers)
 
     def _require_rewritable(self, site: Site, statement: Statement, entry: Entry, decision: Decision) -> None:
         self.places.require_throwable(site, entry)
@@ -246,7 +248,7 @@ class _FileMigration:
     def _guard(self, site: Site, entry: Entry) -> str:
         if not entry.debug_only or self.settings.debug_checks != "guard":
             return ""
-        guard = entry.dialect.debug_guard
+        guard = entry.macro.debug_guard or entry.dialect.debug_guard
         if not guard or (guard.startswith("#") and (site.define or self.places.in_macro_call(site))):
             raise Leave("cannot-guard")
         return guard

@@ -12,7 +12,7 @@ FORMAT_VERSION = 1
 FIELD = re.compile(r"\{(\w+)\}")
 
 Language = Literal["cpp", "python"]
-Style = Literal["stream", "printf", "tinyformat", "concat", "none"]
+Style = Literal["stream", "printf", "tinyformat", "format", "concat", "none"]
 Test = Literal["true", "false", "==", "!=", "<", "<=", ">", ">=", "not-null", "fail", "custom", "unsupported"]
 
 
@@ -37,7 +37,7 @@ class Macro(NamedTuple):
     name: tuple[str, ...] = ()
     debug_name: tuple[str, ...] = ()
     test: Test = "true"
-    first_argument: str = ""
+    first_argument: tuple[str, ...] = ()
     message: Style | None = None
     kind: str = ""
     arguments: int = 1
@@ -47,12 +47,30 @@ class Macro(NamedTuple):
     append: tuple[str, ...] = ()
     includes: tuple[str, ...] = ()
     throws: tuple[str, ...] = ()
+    debug_guard: str = ""
+    kind_argument: bool = False
+    converts_to: str = ""
 
     @property
     def operand_count(self) -> int:
         if self.test in ("custom", "unsupported"):
             return self.arguments
         return 0 if self.test == "fail" else 2 if self.test in COMPARISONS else 1
+
+
+class ErrorName(NamedTuple):
+    """What a macro's last argument may say, and the error kind that it means."""
+
+    name: str
+    kind: str = ""
+
+
+class Variant(NamedTuple):
+    """What differs in a project whose copy of the dialect's headers holds some text."""
+
+    header_holds: str
+    message: Style | None = None
+    debug_guard: str = ""
 
 
 class Dialect(NamedTuple):
@@ -68,6 +86,8 @@ class Dialect(NamedTuple):
     optional_semicolon: bool = False
     works_on_device: bool = False
     typed_message: tuple[str, ...] = ()
+    error: tuple[ErrorName, ...] = ()
+    variant: tuple[Variant, ...] = ()
     jit_decorators: tuple[str, ...] = ()
     not_jit_decorators: tuple[str, ...] = ()
     secret_modules: tuple[str, ...] = ()
@@ -99,6 +119,7 @@ class HeaderRules(NamedTuple):
     library_folders: tuple[str, ...] = ()
     refused_flags: tuple[str, ...] = ()
     needs: str = ""
+    other_version_holds: str = ""
 
 
 class Target(NamedTuple):

@@ -65,7 +65,7 @@ def _check_dialect(dialect: Dialect, macros: tuple[Macro, ...]) -> None:
         if not (macro.name or macro.debug_name):
             raise UsageError(f"{key}: the key 'name' is missing")
         _check_names(f"{key}.name", macro.name + macro.debug_name)
-        _check_names(f"{key}.first-argument", filter(None, [macro.first_argument]))
+        _check_names(f"{key}.first-argument", filter(None, macro.first_argument))
         if not 1 <= macro.arguments <= _MAX_ARGUMENTS:
             raise UsageError(f"{key}.arguments: expected 1 to {_MAX_ARGUMENTS}")
         if (macro.test == "custom") != bool(macro.case):

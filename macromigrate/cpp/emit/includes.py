@@ -22,6 +22,8 @@ _PRECOMPILED = ("stdafx", "pch", "precompiled", "config")
 _IF_CPLUSPLUS = r"(?x) \# (?: ifdef | ifdefined \(? ) __cplusplus \)?"
 # `module;`, which starts the part for includes, or `export module m;`
 _MODULE = r"(?x) (?P<fragment> module \s* ; \s* ) | (?: export \s+ )? module \s+ [\w.:]+ \s* ;"
+# Blank, once the directives are gone: `extern "C" { }`.
+_NO_CODE = r'(?x) (?: \s++ | extern \s* "_" \s* \{ \s* \} )*+'
 # The `//` lines that end a text, after a blank line.
 _CLOSING_COMMENTS = r"(?x) (?<= \n\n ) (?: // .* \n )+ \Z"
 # `///`, `/**` or `/*!` at the start of a line, and not a rule of slashes or stars.
@@ -108,9 +110,9 @@ class Includes:
         first = max(usable, key=lambda each: len(self.branches.at(each.start).conditions), default=None)
         if first and not guard.conditions <= self.branches.at(first.start).conditions:
             first = None  # Above the guard.
-        code = re.compile(r"\S").search(self.file.code, first.end if first else self.first_code)
+        code = re.compile(_NO_CODE).match(self.file.code, first.end if first else self.first_code)
         directives = by_branch.get(self.branches.at(first.start) if first else guard, [])
-        return [each for each in directives if not code or each.start < code.start()]
+        return [each for each in directives if not code or each.start < code.end()]
 
     def _include_guard(self) -> Branch:
         """Or the whole file, if it has none."""
@@ -204,7 +206,7 @@ class Includes:
     def _set_apart(self, at: int) -> Position:
         """With a blank line on each side."""
         before = "" if at == 0 or self.source.text.endswith("\n\n", 0, at) else "\n"
-        return Position(at, before, "" if self.source.text.startswith("\n", at) else "\n")
+        return Position(at, before, "" if self.source.text.startswith(("\n", "#endif", "#el"), at) else "\n")
 
     def _must_lead(self, header: str) -> bool:
         if header[0] != '"':

@@ -47,7 +47,6 @@ class Admission:
         refused = () if settings.assume_exceptions else target.header.refused_flags
         self._flags = BuildFlags(refused, settings.verify)
         self._clashes: dict[str, list[Clash]] = {}  # By the path of each unit.
-        self._homes: dict[str, str | None] = {}  # By the project's root.
 
     def judge(self, outcome: Outcome, around: Surroundings, at: int, editable: Container[str]) -> Outcome:
         """The outcome with what an include at `at` needs, or with all its checks left."""
@@ -64,13 +63,9 @@ class Admission:
 
     def _home(self, headers: Headers) -> str | None:
         """The folder of the library that the header belongs to, if the project holds it."""
-        if headers.root not in self._homes:
-            name = self._target.headers[0]
-            found = headers.resolve(headers.root, f'"{name}"')
-            self._homes[headers.root] = (
-                re.sub(r"/(?:include|src)\Z", "", found[0][: -len(name) - 1]) if found else None
-            )
-        return self._homes[headers.root]
+        name = self._target.headers[0]
+        copies = headers.copies_of(name)
+        return re.sub(r"/(?:include|src)\Z", "", copies[0][: -len(name) - 1]) if copies else None
 
     def _repairs(self, around: Surroundings, at: int, editable: Container[str]) -> Iterator[Repair]:
         home = self._home(around.headers)

@@ -4,6 +4,7 @@ With `using namespace game;` in effect, `common::Lives()` finds `game::common` o
 `common` appears.
 """
 
+import re
 from collections.abc import Iterator
 from os.path import commonprefix
 
@@ -44,6 +45,15 @@ def name_clashes(unit: Unit, rules: HeaderRules) -> Iterator[Clash]:
                 yield Clash(each.file, each.at, word)
         if directives and not at_top:
             yield from _Lookup(unit, word, found, directives).clashes(rules)
+        elif at_top:
+            # After `GAME_NAMESPACE_BEGIN`, a namespace only seems global.
+            opened = {name for names in unit.ask(_opened_by_macros) for name in names}
+            unseen = [each for each in directives if each.nominated[-1] in opened]
+            yield from _Lookup(unit, word, [], unseen).clashes(rules)
+
+
+def _opened_by_macros(file: ProjectFile) -> list[str]:
+    return [name for _, text in file.definitions for name in re.findall(r"\bnamespace\s+(\w+)", text)]
 
 
 def _member_clashes(file: ProjectFile, namespace: str, rules: HeaderRules) -> Iterator[Clash]:

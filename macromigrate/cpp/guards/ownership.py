@@ -35,11 +35,11 @@ class Ownership:
         if self._own_name:
             self._named.append(self._own_name)
         self.functions: set[str] = set()
-        self._verdicts: dict[str, Entry | Leave] = {}
+        self._verdicts: dict[tuple[Entry, str], Entry | Leave] = {}
 
     def entry_for(self, use: Use) -> Entry:
         """The meaning of a use, or Leave if it may have another."""
-        key = use.name + use.entries[0].macro.first_argument
+        key = use.entries[0], use.name
         if key not in self._verdicts:
             self._verdicts[key] = self._judge(use)
         verdict = self._verdicts[key]

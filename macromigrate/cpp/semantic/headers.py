@@ -71,6 +71,7 @@ class Headers:
         self._reached: dict[str, frozenset[Landmark]] = {}
         self.named = lru_cache(maxsize=None)(partial(which_header, headers=tuple(named_headers)))
         self._includers: dict[str, dict[str, int]] = {}
+        self._copies: dict[str, list[str]] = {}
         self._nearby: dict[str, set[Landmark]] = {}
 
     def read(self, path: str) -> ProjectFile:
@@ -178,6 +179,12 @@ class Headers:
                 if name in include.lower() and other != path and path in self.leads_to(other, include)
             }
         return self._includers[path]
+
+    def copies_of(self, header: str) -> list[str]:
+        """The project's files for a header that a rule file names."""
+        if header not in self._copies:
+            self._copies[header] = self.resolve(self.root, f'"{header}"')
+        return self._copies[header]
 
     def leads_to(self, path: str, include: str) -> list[str]:
         """The project's headers that one include of that file may mean."""

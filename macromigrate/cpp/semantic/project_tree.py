@@ -43,7 +43,10 @@ class ProjectTree:
     @cached_property
     def files(self) -> list[str]:
         entries = project.walk(self.root, lambda entry: not project.is_virtual_environment(entry.path))
-        return sorted(entry.path for entry in entries if entry.is_file())
+        # `is_file()` alone would raise on a loop of symlinks.
+        return sorted(
+            each.path for each in entries if each.is_file(follow_symlinks=False) or os.path.isfile(each)
+        )
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

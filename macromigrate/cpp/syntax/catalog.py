@@ -65,7 +65,10 @@ class Catalog:
                 for name in macro.name + macro.debug_name:
                     self.entries.setdefault(name, []).append(Entry(dialect, macro, name in macro.debug_name))
         needles = stems(
-            entry.macro.first_argument or name for name, all_ in self.entries.items() for entry in all_
+            word
+            for name, all_ in self.entries.items()
+            for entry in all_
+            for word in entry.macro.first_argument or (name,)
         )
         self._needles = [needle.encode() for needle in needles]
         # The longest stem is the likeliest to be a check, and one check settles `occurs_in`.
@@ -114,6 +117,6 @@ class Catalog:
                     entries, name = self._starting_with(name), name + PASTE
                 argument = match["first_argument"]
                 if entries and entries[0].macro.first_argument and (argument or not any_argument):
-                    entries = [entry for entry in entries if entry.macro.first_argument == argument]
+                    entries = [entry for entry in entries if argument in entry.macro.first_argument]
                 if entries:
                     yield Use(name, start, match.start("opening"), entries)

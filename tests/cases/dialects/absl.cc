@@ -1,5 +1,6 @@
 #include "absl/log/absl_check.h"
 #include "absl/log/check.h"
+#include "absl/log/die_if_null.h"
 #include "absl/log/log.h"
 
 const char* Word(int k) { return k ? "relu" : nullptr; }
@@ -12,3 +13,6 @@ void t_strings(int k) { const char* word = Word(k); ABSL_CHECK_STREQ(word, "relu
 // says: no kind
 void t_fatal(int k) { if (k == 3) LOG(FATAL) << "no kind " << k; }
 void t_debug(int k) { ABSL_DCHECK_GT(k, 0); }
+void t_die_if_null(int k) { int* p = k ? &k : nullptr; ABSL_DIE_IF_NULL(p); }
+// says: No such file or directory [2]
+void t_plog_quietly(int k) { errno = ENOENT; PLOG_IF(QFATAL, k == 1) << "cannot open it"; }

@@ -1,0 +1,49 @@
+"""Fits a macro's description to one use of it, and to the project's own version of its header."""
+
+from macromigrate.cpp.semantic.headers import Headers
+from macromigrate.cpp.syntax.catalog import Entry
+from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.cpp.syntax.statements import Statement
+from macromigrate.model import COMPARISONS, Leave
+from macromigrate.ruleset.tables import Case, Target
+
+
+def _header_holds(headers: Headers, names: tuple[str, ...], text: str) -> bool:
+    return any(text in headers.read(path).text for name in names for path in headers.copies_of(name))
+
+
+def in_this_project(entry: Entry, target: Target, headers: Headers) -> Entry:
+    other_version = target.header.other_version_holds
+    if other_version and _header_holds(headers, target.headers, other_version):
+        raise Leave("no-exact-form", f"the project's {target.include} is a version with {other_version}")
+    dialect = entry.dialect
+    for variant in dialect.variant:
+        if _header_holds(headers, dialect.headers, variant.header_holds):
+            dialect = dialect._replace(
+                message=variant.message or dialect.message,
+                debug_guard=variant.debug_guard or dialect.debug_guard,
+            )
+    return entry if dialect is entry.dialect else Entry(dialect, entry.macro, entry.debug_only)
+
+
+def in_this_statement(entry: Entry, statement: Statement, text: str) -> tuple[Entry, Statement]:
+    macro, arguments = entry.macro, statement.arguments
+    if not (arguments and (macro.kind_argument or macro.converts_to)):
+        return entry, statement
+    last = text[slice(*arguments[-1])]
+    if macro.kind_argument:  # `TVM_FFI_CHECK(n > 0, ValueError)`
+        kinds = dict(entry.dialect.error)
+        if last not in kinds:
+            raise Leave("no-exact-form", f"the target has no error like {last}")
+        macro = macro._replace(kind=kinds[last])
+        statement = Statement(arguments[:-1], statement.stream, statement.end, statement.unbraced)
+    elif not _is_truth_value(last):  # `int res = (x);` makes 0.5 false.
+        converted = Case(f"static_cast<{macro.converts_to}>({{1}}) != 0")
+        macro = macro._replace(test="custom", case=(converted,), says="{1} to be non-zero")
+    return Entry(entry.dialect, macro, entry.debug_only), statement
+
+
+def _is_truth_value(condition: str) -> bool:
+    parsed = parse(condition)
+    is_operation = parsed.kind in ("unary", "binary") and parsed.op in (*COMPARISONS, "and", "or", "not")
+    return is_operation or parsed.text in ("true", "false", "0", "1")
