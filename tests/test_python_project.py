@@ -118,6 +118,20 @@ def test_the_formatter_has_nothing_to_change(settings):
     assert tool("ruff", "format", "--diff", "a.py").stdout == ""
 
 
+def test_a_linter_that_wants_trailing_commas_gets_them():
+    write(
+        {
+            "ruff.toml": "lint.select = ['COM']",
+            "a.py": "assert isinstance(some_long_name, SomeLongClassName)\n",
+        }
+    )
+    run("apply")
+    assert ",\n    )" in Path("a.py").read_text()
+    assert (
+        tool("ruff", "check", "a.py").returncode == tool("ruff", "format", "--check", "a.py").returncode == 0
+    )
+
+
 def test_the_type_checker_finds_nothing_new():
     write(
         {

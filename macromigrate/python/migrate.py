@@ -85,6 +85,7 @@ class _FileMigration:
             context.class_name(context.run.exception).import_edits(self.raises[0]) if self.raises else []
         )
         notes = (*wanted.unused_comments(), *context.handlers.naming(reviewed))
+        context.file.close()
         return Outcome(tuple(findings), tuple(support), notes)
 
     def _preamble_end(self) -> int:

@@ -90,11 +90,17 @@ class PythonFacts:
         return "truthy" if expr.kind in ("name", "member", "index") else "true"
 
     def shown(self, expr: Expr, other: Expr | None) -> str | None:
-        if expr.text in ("self", "cls") or re.search(_SECRET, expr.text) or not self._may_read(expr):
+        is_measure = _is_length(expr) or (expr.kind == "member" and expr.op in _SHAPES)
+        if (
+            not self.shows_values
+            or expr.is_literal
+            or expr.text in ("self", "cls")
+            or re.search(_SECRET, expr.text)
+        ):
             return None
-        if _is_length(expr) or (expr.kind == "member" and expr.op in _SHAPES):
-            return expr.text
-        return expr.text if not self.shared.handles_secrets and self._is_small(expr, other) else None
+        if not is_measure and (self.shared.handles_secrets or not self._is_small(expr, other)):
+            return None
+        return expr.text if self._may_read(expr) else None
 
     def shown_type(self, expr: Expr) -> str | None:
         if self.shared.refuses_type or not self._may_read(expr):
@@ -107,13 +113,15 @@ class PythonFacts:
 
     def _is_small(self, expr: Expr, other: Expr | None) -> bool:
         is_compared_with_number = other is not None and (other.kind == "number" or _is_length(other))
+        if expr.kind not in ("name", "member", "index"):
+            return False
         known = self.type_of(expr)
         if known.kinds == {"enum"} and expr.kind == "member" and self.type_of(expr.args[0]).kinds == {"type"}:
             return False  # `Color.RED` says what it is.
         return known.is_only(_MAYBE_NUMBER if is_compared_with_number else _SMALL)
 
     def _may_read(self, expr: Expr) -> bool:
-        if not (self.shows_values and expr.text.isprintable()) or expr.is_literal:
+        if not (self.shows_values and expr.text.isprintable()):
             return False
         node = expression_in(expr.text)
         return node is not None and not runs_code(node, self.scope, self.shared.inference)

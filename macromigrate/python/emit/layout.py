@@ -65,7 +65,10 @@ class Layout:
         """`head` ends in an opening parenthesis, and `tail` starts with its match."""
         if self.fits(head + argument + tail, indent):
             return [indent + head + argument + tail]
-        return self.opened(head, argument, tail, indent)
+        lines = self.opened(head, argument, tail, indent)
+        if self.style.wants_trailing_commas and self.style.keeps_trailing_commas and "\n" not in argument:
+            lines[-2] += ","
+        return lines
 
     def opened(self, head: str, inside: str, tail: str, indent: str) -> list[str]:
         """The same, with what is inside on lines of its own."""

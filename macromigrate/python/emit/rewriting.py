@@ -22,6 +22,7 @@ from macromigrate.python.syntax.trees import expression_in
 from macromigrate.text.source import Span, trim
 
 KEYWORD = "assert"
+_FORMATTER_SKIP = re.compile(r"# *fmt: *skip")
 
 
 class Rewrite(NamedTuple):
@@ -41,9 +42,7 @@ class AssertRewriter:
         self.start, self.end = span
         self.comment_end = comment_end
         self.comment = self.text[self.end : comment_end].lstrip(" \t;").rstrip()
-        self.keeps_lines = context.is_unformatted(self.start) or bool(
-            re.search(r"# *fmt: *skip", self.comment)
-        )
+        self.keeps_lines = context.is_unformatted(self.start) or bool(_FORMATTER_SKIP.search(self.comment))
         self.condition_span = self._inner_span(self.start + len(KEYWORD), commas[0] if commas else self.end)
         self.message_span = self._inner_span(commas[0] + 1, self.end) if commas else None
 
@@ -53,6 +52,8 @@ class AssertRewriter:
         if start >= end:
             raise Leave("invalid-python")
         if self.keeps_lines and "\n" in code[start:end]:
+            return start, end
+        if code[start] != "(":
             return start, end
         inner = unparenthesized(self.text[start:end], code[start:end])
         while code[start] in "( \t\n\f" and not self.text.startswith(inner, start):

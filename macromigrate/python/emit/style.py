@@ -22,6 +22,7 @@ class Style(NamedTuple):
     width: int = _USUAL_WIDTH
     quote: str = '"'
     keeps_trailing_commas: bool = True
+    wants_trailing_commas: bool = False
 
 
 def _flattened(table: Table, prefix: str = "") -> Table:
@@ -62,19 +63,36 @@ def _width(table: Table) -> int:
     return int(written) if written.isdecimal() and int(written) in _WIDTHS else _USUAL_WIDTH
 
 
+def _enables(ruff: Table, rule: str) -> bool:
+    """Whether the linter has a rule on. The longest prefix decides."""
+
+    def longest_prefix(key: str) -> int:
+        lists = (ruff.get(f"{section}{more}{key}") for section in ("", "lint.") for more in ("", "extend-"))
+        prefixes = [
+            str(each).replace("ALL", "") for listed in lists if isinstance(listed, list) for each in listed
+        ]
+        # The C of flake8-comprehensions is no prefix of COM.
+        return max(
+            (len(each) for each in prefixes if rule.startswith(each) and len(each) not in (1, 2)), default=-1
+        )
+
+    return longest_prefix("select") > longest_prefix("ignore")
+
+
 def _own_style(folder: str) -> Style | None:
     tables = (_ruff_table(f"{folder}/{name}") for name in (".ruff.toml", "ruff.toml", "pyproject.toml"))
     ruff = next((table for table in tables if table is not None), None)
     black = _table(f"{folder}/pyproject.toml", "black")
+    wants_commas = _enables(ruff or {}, "COM812")
     # Beside black, ruff is only the linter unless it has settings for formatting.
     if black is not None and "format" not in (ruff or {}):
         quote = "" if black.get("skip-string-normalization") else '"'
-        return Style("black", _width(black), quote, not black.get("skip-magic-trailing-comma"))
+        return Style("black", _width(black), quote, not black.get("skip-magic-trailing-comma"), wants_commas)
     if ruff is None:
         return None
     quotes = ruff.get("format.quote-style") or ruff.get("lint.flake8-quotes.inline-quotes")
     quote = "'" if quotes == "single" else "" if quotes == "preserve" else '"'
-    return Style("ruff", _width(ruff), quote, not ruff.get("format.skip-magic-trailing-comma"))
+    return Style("ruff", _width(ruff), quote, not ruff.get("format.skip-magic-trailing-comma"), wants_commas)
 
 
 class StyleFinder:

@@ -55,6 +55,10 @@ class Kernels:
 
     def _jit_names(self, scope: Scope, dotted: str) -> list[str]:
         """All the names of a JIT, or none if it is not one."""
-        names = [] if dotted in _COMMON_DECORATORS else list(self._project.full_names(scope, dotted))
+        names = []
+        for name in self._project.full_names(scope, dotted) if dotted not in _COMMON_DECORATORS else ():
+            names.append(name)
+            if name.startswith(self._tracers):  # The rule file knows it by this name.
+                break
         is_jit = any(self._jit.match(f".{name}") for name in names)
         return names if is_jit and not any(self._not_jit.match(f".{name}") for name in names) else []

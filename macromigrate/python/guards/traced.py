@@ -24,6 +24,9 @@ class Tracers:
         self._project = project
         self._inference = Inference(project, vocabulary, thorough=True)
         package = os.path.basename(project.package_of(os.path.dirname(file.path)) or "")
+        self._is_in_untraced_framework = any(
+            each.module == package and not each.traces_itself for each in frameworks
+        )
         self._candidates = [each for each in frameworks if each.traces_itself or each.module != package]
 
     @cached_property
@@ -56,6 +59,8 @@ class Tracers:
 
     def _follows_reduction(self, start: int, end: int) -> bool:
         """Whether the function calls `.sum()` or the like by the end of this assert. It spares inference."""
+        if self._is_in_untraced_framework:
+            return False
         count = bisect_left(self._reductions, end)
         return count > 0 and self._reductions[count - 1] > self._file.scope_at(start).start
 

@@ -1,10 +1,18 @@
 """How one statement gives a name its value."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from macromigrate.python.syntax.trees import dotted_name
+from macromigrate.python.syntax.trees import dotted_name, statements_in
+from macromigrate.text.search import offsets
+from macromigrate.text.source import Span, trim
+
+_NAME_START = re.compile(r"(?<![\w.])")
+_AFTER_TARGET = " \t\n,;:=)]+-*/%@&|^<>"
+_ASSIGNS = re.compile(r"(?<![=!<>])=(?!=)|<<=|>>=")
+_BINDING_KEYWORD = re.compile(r"\b(?:for|with|case|del)\b")
 
 # An "item" is taken out of its value, by a `for` or by unpacking.
 How = Literal["parameter", "assignment", "update", "item", "definition", "import", "other"]
@@ -31,19 +39,46 @@ def parameters_of(function: ast.FunctionDef | ast.AsyncFunctionDef, at: int) -> 
     return found
 
 
-def bindings_in(statement: ast.stmt, name: str, at: int) -> list[Binding]:
-    """`name` may be dotted, as `self.size` is. Imports and definitions are not looked for."""
+def mentions(code: str, name: str, start: int, end: int) -> Iterator[int]:
+    """Where a name stands by itself: not the a of b.a, a.b, a() or a[0]."""
+    for at in offsets(code, name, start, min(end, len(code))):
+        if code[at + len(name) : at + len(name) + 1] in _AFTER_TARGET and _NAME_START.match(code, at):
+            yield at
+
+
+def bindings_on_line(text: str, code: str, line: Span, name: str, mention: int) -> list[Binding]:
+    """`mention` is the name's first on this logical line. Imports and definitions are not looked for."""
+    start, end = trim(code, *line)
+    header, colon, _ = code[start:end].partition(":")
+    if header.startswith(("except ", "except*", "except(")):
+        if header.split()[-2:] == ["as", name]:
+            return [Binding("other", line[0])]
+        start, end = trim(code, start + len(header + colon), end)
+    is_declared = code.startswith((f"{name}:", f"{name} :"), start)
+    if start == end or not (
+        is_declared or _BINDING_KEYWORD.search(code, start, mention) or _ASSIGNS.search(code, mention, end)
+    ):
+        return []
+    written = text[start + len("el") if code.startswith("elif ", start) else start : end]
+    statements = statements_in(f"{written} pass" if written.endswith(":") else written)
+    if not statements:  # Such as `case a:`, which is no statement by itself.
+        return [Binding("other", line[0])]
+    return [binding for statement in statements for binding in _bindings_in(statement, name, line[0])]
+
+
+def _bindings_in(statement: ast.stmt, name: str, at: int) -> list[Binding]:
     found = list(_understood(statement, name, at))
-    is_simple = isinstance(statement, (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.For))
-    if (found and is_simple) or not any(_binds(node, name) for node in ast.walk(statement)):
+    if found or not any(_binds(node, name) for node in ast.walk(statement)):
         return found
     return [Binding("other", at)]
 
 
 def _binds(node: ast.AST, name: str) -> bool:
-    if isinstance(node, (ast.Name, ast.Attribute)):
-        return not isinstance(node.ctx, ast.Load) and dotted_name(node) == name
-    return False
+    return (
+        isinstance(node, (ast.Name, ast.Attribute))
+        and not isinstance(node.ctx, ast.Load)
+        and dotted_name(node) == name
+    )
 
 
 def _understood(statement: ast.stmt, name: str, at: int) -> Iterator[Binding]:

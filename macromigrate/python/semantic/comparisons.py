@@ -51,7 +51,7 @@ class Comparisons:
 
     def _are_all(self, kinds: frozenset[str], sides: Sequence[ast.expr], at: int) -> bool:
         scope = self._file.scope_at(at)
-        return all(self._inference.is_surely(kinds, side, scope) for side in sides)
+        return all(self._inference.type_of(side, scope).is_only(kinds) for side in sides)
 
     def _may_be_uneven(self, value: ast.expr, compared_kind: str, at: int) -> bool:
         """Whether a class in sight may give this value a `!=` that is not the opposite of its `==`."""

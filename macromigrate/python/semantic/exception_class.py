@@ -1,18 +1,17 @@
 """The name of the class to raise: where a file gives it another meaning, and where to import it."""
 
-import ast
 import os
 import re
-from collections.abc import Iterator
 from functools import cached_property
 
 from macromigrate.model import Edit
+from macromigrate.python.semantic.bindings import Binding
+from macromigrate.python.semantic.imports import Import
 from macromigrate.python.semantic.scopes import SourceFile
 from macromigrate.python.syntax.lexing import logical_lines
-from macromigrate.python.syntax.trees import syntax_tree
-from macromigrate.text.source import Ranges, Source, Span
+from macromigrate.text.search import holds
+from macromigrate.text.source import Source
 
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 DOCSTRING = r'(?x) [(\s]* (?: [a-zA-Z]{0,2} "_*" \s* )+ [)\s;]*  # Masked, as in ("___" r"__");'
 _FUTURE = re.compile(r"\bfrom\s+__future__\b")
 
@@ -21,7 +20,7 @@ class ClassName:
     """`module` is empty for a built-in class."""
 
     def __init__(self, source: Source, file: SourceFile, module: str, name: str) -> None:
-        self.imports = file.imports
+        self.file = file
         self.source = source
         self.code = file.code
         self.module = module
@@ -38,48 +37,36 @@ class ClassName:
         return ".".join(filter(None, [*self._own_module[:-level], module])).endswith(f".{self.module}")
 
     def is_shadowed(self, at: int) -> bool:
-        return self.source.line(at) in self._shadowed_lines
+        if not self._is_mentioned:
+            return False
+        owner = self.file.scope_at(at).lookup(self.name)
+        if owner is None:
+            return False
+        bindings = owner.bindings(self.name)
+        if owner.kind == "module":
+            return not all(map(self._binds_the_class, bindings))
+        # The name is local, and unbound until its import has run.
+        return (
+            not all(each.how == "import" and self._binds_the_class(each) for each in bindings)
+            or bindings[0].at > at
+        )
 
     @cached_property
-    def _shadowed_lines(self) -> Ranges:
-        name = self.name
-        mentions = re.finditer(rf"{name}\b(?<![\w.]{name})", self.code)
-        lines = (self.code[self.source.line_start(found.start()) : found.start()] for found in mentions)
-        if all(
-            line.lstrip().startswith(("raise ", "except ")) and not line.endswith(" as ") for line in lines
-        ):
-            return Ranges(())
-        whole_file = (0, len(self.code) + 2)
-        if tree := syntax_tree(self.source.text):
-            return Ranges(self._bindings(tree, whole_file))
-        is_bound = re.search(rf"\b(?:as|def|class|for|import) +{name}\b|\b{name} *:?=(?!=)", self.code)
-        return Ranges([whole_file] if is_bound else [])
+    def _is_mentioned(self) -> bool:
+        return holds(self.code, self.name)
 
-    def _bindings(self, tree: ast.AST, whole_file: Span) -> Iterator[Span]:
-        pending = [(tree, whole_file)]
-        while pending:
-            node, scope = pending.pop()
-            match node:
-                case ast.Name(id=self.name, ctx=ast.Store() | ast.Del()) | ast.arg(arg=self.name):
-                    yield scope
-                case ast.Global() if self.name in node.names:
-                    yield whole_file
-                case ast.Import() | ast.ImportFrom():
-                    for alias in (alias for alias in node.names if (alias.asname or alias.name) == self.name):
-                        is_ours = isinstance(node, ast.ImportFrom) and self._is_home(
-                            node.level, node.module or ""
-                        )
-                        if not (is_ours and alias.name == self.name):
-                            yield scope
-                        elif scope != whole_file:  # The name is local, and unbound until here.
-                            yield scope[0], node.lineno + 1
-                    continue
-                case ast.ClassDef() if self._is_defined_here and scope == whole_file:
-                    pass
-                case _ if getattr(node, "name", None) == self.name:
-                    yield scope
-            inner = (node.lineno, (node.end_lineno or 0) + 1) if isinstance(node, _SCOPES) else scope
-            pending += ((child, inner) for child in ast.iter_child_nodes(node))
+    def _binds_the_class(self, binding: Binding) -> bool:
+        if binding.how != "import":
+            return binding.how == "definition" and self._is_defined_here
+        return all(
+            self._is_the_class(each)
+            for start, each in self.file.imports.binding(self.name)
+            if start == binding.at
+        )
+
+    def _is_the_class(self, imported: Import) -> bool:
+        module, _, name = imported.origin.rpartition(".")
+        return name == self.name and self._is_home(imported.level, module)
 
     def can_be_imported_before(self, at: int) -> bool:
         """Nothing may come before the docstring or a future import, which may share a line with an assert."""
@@ -115,9 +102,6 @@ class ClassName:
     def _is_imported(self, first_use: int) -> bool:
         """Whether the class is imported at module level, before its first use."""
         return any(
-            start < first_use
-            and start == self.source.line_start(start)
-            and imported.name == self.name == imported.origin.rpartition(".")[2]
-            and self._is_home(imported.level, imported.origin.rpartition(".")[0])
-            for start, imported in self.imports.mentioning(self.name)
+            start < first_use and start == self.source.line_start(start) and self._is_the_class(imported)
+            for start, imported in self.file.imports.binding(self.name)
         )

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from macromigrate.python.syntax.trees import syntax_tree
-from macromigrate.text.search import find_pattern
+from macromigrate.text.search import find_pattern, holds
 
 # Only the statement's extent is matched. Python's parser reads it.
 _AFTER_KEYWORD = r"""(?x: \b (?<!\wimport)
@@ -81,7 +81,7 @@ class Imports:
 
     def has(self, module: str) -> bool:
         """Whether the file imports a module, or anything from it."""
-        return module in self._code and any(
+        return holds(self._code, module) and any(
             not imported.level and f"{imported.origin}.".startswith(f"{module}.")
             for _, imported in self.mentioning(module.partition(".")[0])
         )
@@ -94,5 +94,7 @@ class Imports:
 
     def spellings(self, name: str) -> list[str]:
         """A name, and whatever it is imported as."""
+        if not any(find_pattern(self._code, name, r"\s+as\b")):
+            return [name]
         aliases = (each.name for _, each in self.mentioning(name) if each.origin.rpartition(".")[2] == name)
         return list(dict.fromkeys([name, *aliases]))

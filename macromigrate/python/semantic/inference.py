@@ -1,7 +1,7 @@
 """The type of an expression at one place, from literals, annotations and assignments."""
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from types import MappingProxyType
 
@@ -73,25 +73,15 @@ class Inference:
             case ast.BoolOp(operator, terms):
                 return self._logic(operator, terms, scope, assumed)
             case ast.UnaryOp(ast.Not(), operand):
-                return BOOL.traced_as(self.type_of(operand, scope, assumed).tracing)
+                return BOOL.traced_as(self._tracing_of(operand, scope, assumed).tracing)
             case ast.UnaryOp(_, operand) | ast.NamedExpr(_, operand):
                 return self.type_of(operand, scope, assumed)
             case ast.BinOp(left, operator, right):
                 return _arithmetic(operator, *(self.type_of(side, scope, assumed) for side in (left, right)))
             case ast.IfExp(test, first, second):
                 chosen = either(self.type_of(branch, scope, assumed) for branch in (first, second))
-                return chosen.traced_as(self.type_of(test, scope, assumed).tracing)
+                return chosen.traced_as(self._tracing_of(test, scope, assumed).tracing)
         return of_kind(_DISPLAYS[type(node)]) if type(node) in _DISPLAYS else UNKNOWN
-
-    def is_surely(self, kinds: frozenset[str], node: ast.expr, scope: Scope) -> bool:
-        """A parameter without an annotation is the usual case, and needs no look at the function's body."""
-        root = node
-        while isinstance(root, (ast.Attribute, ast.Subscript)) and last_name(root) not in ("shape", "ndim"):
-            root = root.value
-        parameter = (
-            scope.parameters.get(root.id) if isinstance(root, ast.Name) and root.id != "self" else None
-        )
-        return not (parameter and parameter.annotation is None) and self.type_of(node, scope).is_only(kinds)
 
     def is_declared_member(self, node: ast.expr, scope: Scope) -> bool:
         """Whether `a.b` is seen in the class of `a`."""
@@ -106,6 +96,9 @@ class Inference:
         return self._thorough or is_class or not scope.file.imports.binding(dotted.partition(".")[0])
 
     def _name(self, name: str, scope: Scope) -> Type:
+        parameter = scope.parameters.get(name)
+        if parameter and not parameter.annotation and name != "self" and not self._thorough:
+            return UNKNOWN  # The usual case, which needs no look at the function's body.
         found = self._project.definition(scope, name) if self._follows(name, scope) else None
         known = self._variable(*found) if found and "." not in found[1] else UNKNOWN
         is_constant = name.isupper() and len(name) > 1 and not (found and found[0].kind == "def")
@@ -121,10 +114,20 @@ class Inference:
                 return UNKNOWN
             self._open.append(key)
             try:
-                self._variables[key] = either(self._bound(each, scope) for each in scope.bindings(name))
+                self._variables[key] = either(self._values(scope, name))
             finally:
                 self._open.pop()
         return self._variables[key] if self._variables[key].kinds else UNKNOWN
+
+    def _values(self, scope: Scope, name: str) -> Iterator[Type]:
+        for binding in scope.bindings(name):
+            yield (known := self._bound(binding, scope))
+            if "unknown" in known.kinds and not self._thorough:
+                return
+
+    def _tracing_of(self, node: ast.expr, scope: Scope, assumed: Assumed) -> Type:
+        """For a part that bears on nothing but the tracing of the whole."""
+        return self.type_of(node, scope, assumed) if self._thorough else UNKNOWN
 
     def _bound(self, binding: Binding, scope: Scope) -> Type:
         scope = scope.file.scope_at(binding.at) if scope.kind == "class" else scope
@@ -151,9 +154,10 @@ class Inference:
             return _ATTRIBUTES[name]
         if f".{name}" in self.vocabulary.plain:
             return of_kind("unknown")
-        owner = self.type_of(node.value, scope, assumed)
         if name == "shape":
-            return of_kind("shape", size_of(owner))._replace(item=INT.traced_as(size_of(owner)))
+            size = size_of(self._tracing_of(node.value, scope, assumed))
+            return of_kind("shape", size)._replace(item=INT.traced_as(size))
+        owner = self.type_of(node.value, scope, assumed)
         members = [self._member(class_, name) for class_ in owner.classes]
         if owner.kinds == {"type"}:
             classes = self.declarations.defined(scope, dotted_name(node.value))
@@ -198,7 +202,9 @@ class Inference:
         name, receiver = dotted, UNKNOWN
         functions = self.declarations.defined(scope, dotted) if self._follows(dotted, scope) else []
         if isinstance(node.func, ast.Attribute):
-            name, receiver = node.func.attr, self.type_of(node.func.value, scope, assumed)
+            name = node.func.attr
+            if self._thorough or scope.file.scopes_named(name):
+                receiver = self.type_of(node.func.value, scope, assumed)
             functions += (
                 each for owner in receiver.classes for each in self.declarations.methods(owner, name)
             )
@@ -271,7 +277,8 @@ class Inference:
         if known.is_only(CONTAINERS | TEXTS | {"shape"}) or known.item:
             return known if isinstance(index, ast.Slice) else _item_of(known)
         is_mask = (
-            isinstance(index, ast.Compare) or self.type_of(index, scope, assumed).tracing >= Tracing.TENSOR
+            isinstance(index, ast.Compare)
+            or self._tracing_of(index, scope, assumed).tracing >= Tracing.TENSOR
         )
         return UNKNOWN.traced_as(known.tracing, Tracing.SELECTION if is_mask else Tracing.PLAIN)
 

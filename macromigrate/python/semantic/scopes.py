@@ -6,27 +6,25 @@ statements that may bind it are parsed.
 
 import ast
 import re
-from bisect import bisect_right, insort
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
-from macromigrate.python.semantic.bindings import Binding, bindings_in, parameters_of
+from macromigrate.python.semantic.bindings import Binding, bindings_on_line, mentions, parameters_of
 from macromigrate.python.semantic.imports import Imports
 from macromigrate.python.syntax.lexing import block_end, indentation, logical_end, separators
 from macromigrate.python.syntax.trees import statements_in
 from macromigrate.text.brackets import balance
-from macromigrate.text.search import find_pattern, offsets
+from macromigrate.text.search import find_pattern
 from macromigrate.text.source import Span
 
+_WORD = re.compile(r"\w+")
 _AFTER_KEYWORD = r" *(?P<name>\w+)"
-_NAME_START = re.compile(r"(?<![\w.])")
-_AFTER_TARGET = " \t\n,;:=)]+-*/%@&|^<>"
 _NO_MERE_USE = r"""(?x: (?<![\w.]NAME) (?![\w.(\[\]])      # Not int(a) or list[int],
     (?<!:[ ]NAME) (?<!>[ ]NAME) (?<![|][ ]NAME)           # nor a: int, -> int or None | int.
 )"""
-_ASSIGNS = re.compile(r"(?<![=!<>])=(?!=)|<<=|>>=")
-_BINDING_KEYWORD = re.compile(r"\s*(?:for|async|with|except|case|del)\b")
+_COMPOUND = re.compile(r"\s*(?:if|elif|else|for|while|try|except|finally|with)\b")
 
 
 class Scope:
@@ -41,7 +39,6 @@ class Scope:
         self.start = start
         self.margin = -1 if kind == "module" else len(indentation(file.code, start))
         self.outdented: Scope | None = None  # The nearest one above that is indented less.
-        self.outdents: list[Scope] = []  # Those for which that is this one.
         self._bindings: dict[str, list[Binding]] = {}
 
     @cached_property
@@ -114,7 +111,7 @@ class Scope:
         code, last = self.file.code, earlier[-1]
         margin = len(indentation(code, last.at))
         is_open = not margin or block_end(code, last.at, margin - 1) > at
-        return last.value if is_open and not _is_compound(code, last.at) else None
+        return last.value if is_open and not _COMPOUND.match(code, last.at) else None
 
     def _find_bindings(self, name: str) -> Iterator[Binding]:
         file = self.file
@@ -129,61 +126,39 @@ class Scope:
         for at in file.shared_names.get(name, ()):
             if self.start <= at < self.end:
                 yield Binding("other", at)
+        if self.kind == "module" and name not in self._own_words:
+            return
         end = 0
         for span in [(self.start, self.end)] if "." in name else self._own_code:
-            for at in _mentions(file.code, name, *span):
+            for at in mentions(file.code, name, *span):
                 if at >= end:
                     start = file.statement_start(at)
                     end = logical_end(file.code, start)
-                    yield from _bindings_on_line(file, (start, end), name, at)
+                    yield from bindings_on_line(file.text, file.code, (start, end), name, at)
 
     @cached_property
     def _header_end(self) -> int:
         return next(at for token, at in separators(self.file.code, self.start) if token in ":\n")
 
     @cached_property
+    def _own_words(self) -> set[str]:
+        """A module is asked about many names, and its own code is in as many pieces as it has functions."""
+        return {word for span in self._own_code for word in _WORD.findall(self.file.code, *span)}
+
+    @cached_property
     def _own_code(self) -> list[Span]:
         """The body, less the functions and classes in it."""
         spans, at = [], 0 if self.kind == "module" else self._header_end
-        for inner in self.outdents if self.file.scopes else ():
-            if inner.start < self.end:
-                spans.append((at, inner.start))
-                at = inner.end
+        while (inner := self.file.next_scope(at)) and inner.start < self.end:
+            spans.append((at, inner.start))
+            at = inner.end
         return [span for span in (*spans, (at, self.end)) if span[0] < span[1]]
-
-
-def _mentions(code: str, name: str, start: int, end: int) -> Iterator[int]:
-    """Where a name stands by itself: not the a of b.a, a.b, a() or a[0]."""
-    for at in offsets(code, name, start, min(end, len(code))):
-        if code[at + len(name) : at + len(name) + 1] in _AFTER_TARGET and _NAME_START.match(code, at):
-            yield at
 
 
 def _last_code_before(code: str, at: int) -> int:
     while at and code[at - 1].isspace():
         at -= 1
     return at
-
-
-def _is_compound(code: str, start: int) -> bool:
-    return bool(
-        re.match(r"\s*(?:if|elif|else|for|while|try|except|finally|with)\b", code[start : start + 200])
-    )
-
-
-def _bindings_on_line(file: "SourceFile", line: Span, name: str, mention: int) -> list[Binding]:
-    start, end = line
-    code = file.code[start:end]
-    keyword = _BINDING_KEYWORD.match(code)
-    is_declared = code.lstrip().startswith((f"{name}:", f"{name} :"))
-    if not (keyword or is_declared or _ASSIGNS.search(file.code, mention, end)):
-        return []
-    written = file.text[start : start + len(code.rstrip())].lstrip()
-    written = written.removeprefix("el") if written.startswith("elif") else written
-    statements = statements_in(f"{written} pass" if written.endswith(":") else written)
-    if not statements:
-        return [Binding("other", start)]
-    return [binding for statement in statements for binding in bindings_in(statement, name, start)]
 
 
 class SourceFile:
@@ -211,7 +186,6 @@ class SourceFile:
         for scope in found:
             while above.outdented and above.margin >= scope.margin:
                 above = above.outdented
-            above.outdents.append(scope)
             scope.outdented, above = above, scope
         return [self.module, *found]
 
@@ -250,6 +224,15 @@ class SourceFile:
 
     def scopes_named(self, name: str) -> list[Scope]:
         return self._by_name.get(name, [])
+
+    def next_scope(self, at: int) -> Scope | None:
+        place = bisect_left(self._scope_starts, at, 1)
+        return self.scopes[place] if place < len(self.scopes) else None
+
+    def close(self) -> None:
+        """Scopes and their file refer to each other, which would keep its text alive until a collection."""
+        for scope in vars(self).get("scopes", [self.module]):
+            del scope.file
 
     def scope_at(self, at: int) -> Scope:
         return self.scopes[bisect_right(self._scope_starts, at) - 1].around(at)

@@ -44,6 +44,8 @@ class Condition:
         return start, self._offset(part.end_lineno or 1, part.end_col_offset or 0)
 
     def _offset(self, line: int, byte: int) -> int:
+        if line == 1 and self._source.isascii():
+            return byte - 1
         *earlier, own = f"({self._source}\n)".split("\n")[:line]
         return sum(len(each) + 1 for each in earlier) + len(own.encode()[:byte].decode()) - 1
 

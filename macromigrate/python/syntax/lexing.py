@@ -180,6 +180,8 @@ def block_end(code: str, header: int, margin: int | None = None) -> int:
     margin = len(indentation(code, header)) if margin is None else margin
     at, depth = header, 0
     for line in _outdented_line(margin).finditer(code, header):
+        if code.startswith(("def ", "class "), line.end() - 1):  # No bracket can be open here.
+            return line.start() + 1
         depth += balance(code, at, line.start())
         at = line.start()
         if depth <= 0:

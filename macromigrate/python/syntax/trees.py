@@ -15,7 +15,7 @@ def syntax_tree(text: str) -> ast.Module | None:
         return None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def statements_in(text: str) -> tuple[ast.stmt, ...]:
     """Empty if the text is invalid. F-strings that are too new for this interpreter read as `f"{___}"`."""
     tree = syntax_tree(text) or syntax_tree(_with_plain_fields(text))
