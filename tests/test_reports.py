@@ -4,7 +4,8 @@ import json
 import re
 
 import jsonschema
-from support import CACHE, ONE_CHECK, REPOSITORY, becomes, require, run, write
+import pytest
+from support import CACHE, ONE_CHECK, REPOSITORY, require, run, tree, write
 
 FILES = {"a.cc": ONE_CHECK + "A::~A() { CHECK(a); }\n", "bad.cc": ONE_CHECK.encode("utf-16")}
 
@@ -76,19 +77,40 @@ def test_sarif_is_valid():
     ]
 
 
-def test_a_sarif_fix_gives_what_apply_gives():
-    text = "// é\n" + ONE_CHECK
-    write({"a.cc": text})
-    [result] = json.loads(check("sarif"))["runs"][0]["results"]
+def replaced(text, replacements):
     starts = [0, *(match.end() for match in re.finditer("\n", text))]
-    fixed = text
-    for replacement in reversed(result["fixes"][0]["artifactChanges"][0]["replacements"]):
+    for replacement in reversed(replacements):
         region = replacement["deletedRegion"]
         start, end = (
             starts[region[f"{edge}Line"] - 1] + region[f"{edge}Column"] - 1 for edge in ("start", "end")
         )
-        fixed = fixed[:start] + replacement["insertedContent"]["text"] + fixed[end:]
-    assert fixed == becomes(text)
+        text = text[:start] + replacement["insertedContent"]["text"] + text[end:]
+    return text
+
+
+CLASHING = (
+    "namespace game { namespace common { int Lives(); } }\nusing namespace game;\nint n = common::Lives();\n"
+)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.cc": "// é\n" + ONE_CHECK},
+        {"a.cc": CLASHING + ONE_CHECK},
+        {"a.h": "inline " + ONE_CHECK, "b.cc": '#include "a.h"\n' + CLASHING},
+    ],
+    ids=["plain", "with a repair", "with a repair elsewhere"],
+)
+def test_a_sarif_fix_gives_what_apply_gives(files):
+    write(files)
+    [result] = json.loads(check("sarif"))["runs"][0]["results"]
+    fixed = {
+        (name := change["artifactLocation"]["uri"]): replaced(files[name], change["replacements"]).encode()
+        for change in result["fixes"][0]["artifactChanges"]
+    }
+    run("apply")
+    assert fixed == tree()
 
 
 OWN_MACROS = {

@@ -2,17 +2,19 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import quote
 
 from macromigrate import __version__
+from macromigrate.config import portable
 from macromigrate.config.project import path_in_repository
 from macromigrate.engine import FileResult
 from macromigrate.model import Edit
 from macromigrate.report.terminal import valid_unicode
 from macromigrate.report.text import REWRITE, UNUSED_IGNORE, Entry, entries
 from macromigrate.ruleset.rulebook import reasons
+from macromigrate.text.reading import read_or_nothing
 from macromigrate.text.source import Source, outermost
 
 Json = dict[str, object]
@@ -50,21 +52,40 @@ def _replacement(source: Source, edit: Edit) -> Json:
     return {"deletedRegion": _region(source, edit.start, edit.end), "insertedContent": {"text": text}}
 
 
-def _result(file: FileResult, path: str, entry: Entry) -> Json:
-    finding, source, artifact = entry.finding, file.source, _artifact(path)
+def _change(path: str, source: Source, edits: list[Edit]) -> Json:
+    replacements = [_replacement(source, edit) for edit in outermost(edits)]
+    return {"artifactLocation": _artifact(path), "replacements": replacements}
+
+
+def _result(entry: Entry, path: str, source: Source | None) -> Json:
+    finding, reason = entry.finding, reasons().get(entry.code)
     region = _region(source, finding.start, finding.end) if finding and source else {"startLine": entry.line}
-    reason = reasons().get(entry.code)
-    result: Json = {
+    return {
         "ruleId": entry.code,
         "level": "warning" if entry.code == REWRITE or (reason and reason.bug) else "note",
         "message": _message(f"{entry.message}. {entry.advice}".strip()),
-        "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
+        "locations": [{"physicalLocation": {"artifactLocation": _artifact(path), "region": region}}],
     }
-    if finding and finding.edit and source:
-        replacements = [_replacement(source, edit) for edit in outermost([*file.support, finding.edit])]
-        change = {"artifactLocation": artifact, "replacements": replacements}
-        result["fixes"] = [{"description": {"text": f"Rewrite {finding.macro}"}, "artifactChanges": [change]}]
-    return result
+
+
+def _results(file: FileResult, path: str) -> Iterator[Json]:
+    """Each fix stands alone, so it holds the new include, and the repairs that this needs in any file."""
+    repairs: dict[str, list[Edit]] = {}
+    for repair in file.needs:
+        repairs.setdefault(repair.path, []).append(repair.edit)
+    support = [*file.support, *repairs.pop(portable.abspath(file.path), ())]
+    elsewhere = [
+        _change(path_in_repository(portable.relpath(other)), Source(read_or_nothing(other)), edits)
+        for other, edits in repairs.items()
+    ]
+    for entry in entries(file):
+        result, finding = _result(entry, path, file.source), entry.finding
+        if finding and finding.edit and file.source:
+            changes = [_change(path, file.source, [*support, finding.edit]), *elsewhere]
+            result["fixes"] = [
+                {"description": {"text": f"Rewrite {finding.macro}"}, "artifactChanges": changes}
+            ]
+        yield result
 
 
 def _rule(code: str) -> Json:
@@ -82,10 +103,10 @@ def _rule(code: str) -> Json:
 
 
 def as_sarif(files: Iterable[FileResult]) -> str:
-    results, failures = [], []
+    results, failures = list[Json](), list[Json]()
     for file in files:
         path = path_in_repository(file.path)
-        results += [_result(file, path, entry) for entry in entries(file)]
+        results += _results(file, path)
         if file.error:
             location = {"physicalLocation": {"artifactLocation": _artifact(path)}}
             failures.append({"level": "error", "message": _message(file.error), "locations": [location]})
