@@ -19,8 +19,9 @@ _BACKSLASH = " \\"
 _BACKSLASH_AHEAD = re.compile(r"[ \t]*(?=\\\n)")
 _NEXT_ON_LINE = re.compile(
     r"""(?P<gap>[ \t]*)
-        (?: (?P<brace>\})                # f(x); }
-          | (?![A-Z0-9_]+[ ]?\() \w      # f(x); return y;   Another check makes its own line.
+        (?: (?P<brace>\})                 # f(x); }
+          | (?P<macro>[A-Z0-9_]+[ ]?\()   # f(x); MACRO(y);
+          | \w                            # f(x); return y;
         )""",
     re.X,
 )
@@ -102,12 +103,17 @@ class Placement:
     def _own_line_indent(self) -> int:
         before = self.site.code[max(self.line_start, self.start - LOOK_AROUND) : self.start]
         follows_statement = "{" not in before and before.rstrip().endswith(";")
+        if self.line_start < self.site.scopes.root.start:  # The line begins with `#define`.
+            follows_statement = False
         return self.indent if follows_statement else self.indent + self.style.block_indent
 
     def _with_rest_of_line_below(self, end: int, text: str, indent: int) -> tuple[int, str]:
         """A statement of several lines shares the last with no other code."""
         following = _NEXT_ON_LINE.match(self.source.text, end)
         if not following:
+            return end, text
+        # A macro is probably a check, which starts a line itself. But no backslash may be pushed out.
+        if following["macro"] and self.source.text[self.source.line_end(end) - 1] != "\\":
             return end, text
         if following["brace"]:
             outer = max(self.indent - self.style.block_indent, 0) if self.starts_line else self.indent
@@ -166,6 +172,8 @@ class Placement:
         if line_end > 0 and source.text[line_end - 1] == "\\":
             column = self._column(line_end - 1)
         widths = [self._column(start) + columns(lines[0]), *map(columns, lines[1:])]
+        if self.previous_end > self.line_start:  # Where an earlier check will end is not known.
+            widths[0] = self.style.width
         column = min(max(column, max(widths) + 1), limit)
         padded = [line + " " * max(column - width, 1) for line, width in zip(lines, widths, strict=True)]
         if gap := _BACKSLASH_AHEAD.match(source.text, end):

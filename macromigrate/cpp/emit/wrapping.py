@@ -33,6 +33,7 @@ _AFTER_COMMA, _BEFORE_ONLY_ITEM, _IN_SUBSCRIPT, _IN_LITERAL = 1, 19, 200, 1000
 _IN_WORD = 5000  # Ours: a name that is cut in two cannot be searched for.
 _PER_EXCESS_COLUMN = 1_000_000
 _COMPARISONS = (PRECEDENCE["=="], PRECEDENCE["<"])
+_DIRECTIVES = ("#if", "#endif")  # Those around a debug check that is nested in this one.
 _DEEPEST = 8  # The number of layouts grows with the depth.
 _NARROWEST = 24
 
@@ -54,6 +55,14 @@ def _ends_in_block(items: list[Piece]) -> bool:
     """`f(a, [&] {` may stay on one line, if the lambda is the last item."""
     *others, last = map(flat, items)
     return opens_block(last.partition("\n")[0]) and not any("\n" in other for other in others)
+
+
+def _with_body_indented(lines: list[str], step: int) -> list[str]:
+    """The lines after a block's `{`, where those before its `}` are indented by at least `step`."""
+    body = lines[:-1] if lines[-1].startswith("}") else lines
+    code = [line for line in body if line and not line.startswith(_DIRECTIVES)]
+    missing = " " * (step - min((len(line) - len(line.lstrip()) for line in code), default=step))
+    return [line if line.startswith(_DIRECTIVES) else missing + line for line in body] + lines[len(body) :]
 
 
 class Wrapper:
@@ -99,15 +108,14 @@ class Wrapper:
             return self._excess(first.partition(RAW_BREAK)[0], spot.column + spot.tail), first
         is_block = opens_block(first)
         margin = spot.margin if is_block else spot.column + open_bracket(first)
-        # A rule file's lambda may be indented less than the project's blocks are.
-        step = len(lines[0]) - len(lines[0].lstrip())
-        deeper = max(self.style.block_indent - step, 0) if is_block and step else 0
+        if is_block:
+            lines = _with_body_indented(lines, self.style.block_indent)
         cost, placed = self._excess(first, spot.column), [first]
         for number, line in enumerate(lines, 1):
             text = line.lstrip()
-            column = margin if text == line else margin + deeper + len(line) - len(text)
+            column = margin + len(line) - len(text)
             tail = spot.tail if number == len(lines) else 0
-            if not text or line.startswith(("#if", "#endif")):
+            if not text or line.startswith(_DIRECTIVES):
                 placed.append(text)
                 continue
             if is_block and text.endswith(";") and "//" not in text:
