@@ -46,16 +46,19 @@ class Expr:
     """An expression, without its outer parentheses.
 
     `op` is the operator (logic is spelled `and`, `or`, `not`), the member's or callee's name, or a cast's
-    type. The object of a member, method or index is `args[0]`.
+    type. The object of a member, method or index is `args[0]`, reached `by_arrow` in `p->size`.
     """
 
-    __slots__ = ("args", "is_literal", "kind", "op", "text")
+    __slots__ = ("args", "by_arrow", "is_literal", "kind", "op", "text")
 
-    def __init__(self, kind: Kind, text: str, op: str = "", args: tuple["Expr", ...] = ()) -> None:
+    def __init__(
+        self, kind: Kind, text: str, op: str = "", args: tuple["Expr", ...] = (), by_arrow: bool = False
+    ) -> None:
         self.kind = kind
         self.text = text
         self.op = op
         self.args = args
+        self.by_arrow = by_arrow
         self.is_literal = kind in _LITERALS
 
     def walk(self) -> list["Expr"]:
@@ -69,12 +72,15 @@ class Expr:
 class Part:
     """A piece of a message: text, or the source of a value with the printf conversion it was given."""
 
-    __slots__ = ("conversion", "is_value", "text")
+    __slots__ = ("conversion", "is_generated", "is_value", "text")
 
-    def __init__(self, text: str, is_value: bool = False, conversion: str = "") -> None:
+    def __init__(
+        self, text: str, is_value: bool = False, conversion: str = "", is_generated: bool = False
+    ) -> None:
         self.text = text
         self.is_value = is_value
         self.conversion = conversion
+        self.is_generated = is_generated
 
 
 class Check:
@@ -86,7 +92,7 @@ class Check:
         holds: bool,
         operands: list[str],
         message: list[Part],
-        written_as: Literal["condition", "comparison", "null-test"] = "condition",
+        written_as: Literal["condition", "comparison", "null-test", "custom"] = "condition",
     ) -> None:
         self.condition = condition
         self.holds = holds
@@ -116,6 +122,7 @@ class Decision(NamedTuple):
     detail: str = ""
     message: str | None = None
     cautions: frozenset[Caution] = frozenset()
+    types: Mapping[str, str] = {}  # What the compiler says that expressions are, both as source.
     around: tuple[str, str] = ("", "")  # Code to put before and after the new statement, in a trial.
 
 
@@ -132,12 +139,23 @@ class Choices(NamedTuple):
     lines: frozenset[int] | None = None
     repairs: tuple[Edit, ...] = ()
     editable: frozenset[str] = frozenset()
+    include_folders: tuple[str, ...] = ()  # From a compilation database.
+    wants_doubts: bool = False
 
     def covers(self, first_line: int, last_line: int) -> bool:
         return self.lines is None or not self.lines.isdisjoint(range(first_line, last_line + 1))
 
 
 NO_CHOICES = Choices()
+
+
+class Doubts(NamedTuple):
+    """What a compiler could tell about a rewrite. All are expressions of unknown type, as source."""
+
+    operands: tuple[str, ...] = ()
+    copied: tuple[str, ...] = ()  # The operands that the form copies all the same.
+    printed: tuple[str, ...] = ()  # The values that the message hands to a formatter.
+    is_generic: bool = False  # In a template or a #define, each use may have other types.
 
 
 class Finding(NamedTuple):
@@ -156,8 +174,7 @@ class Finding(NamedTuple):
     reason: str | None = None
     detail: str = ""
     flags: str = ""
-    copied_operands: tuple[str, ...] = ()
-    copied_values: tuple[str, ...] = ()
+    doubts: Doubts = Doubts()
 
     @property
     def explanation(self) -> str:

@@ -8,7 +8,7 @@ from support import ONE_CHECK, REPOSITORY, run, write
 from macromigrate.ruleset import rulebook
 
 BUILT_IN = sorted(
-    str(path.relative_to(REPOSITORY / "rules"))[:-5] for path in (REPOSITORY / "rules").glob("[dt]*/*.toml")
+    str(path.relative_to(REPOSITORY / "rules"))[:-5] for path in (REPOSITORY / "rules").glob("[dlt]*/*.toml")
 )
 DIALECT = 'format = 1\n[dialect]\nname = "acme"\n[[macro]]\nname = "ACME_REQUIRE"\n'
 TARGET = 'format = 1\n[target]\nname = "acme"\ninclude = "acme/need.h"\n[target.forms]\ntruth = "NEED({condition}, {message})"\n'

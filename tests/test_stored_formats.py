@@ -51,7 +51,7 @@ def test_the_rule_file_s_examples():
         ("ACME_LOG(DIE);", ['GIVE_UP(need::Broken("Everything has gone wrong!']),
         ("ACME(false);", ["Nobody should come here!"]),
         ("ACME_ERRNO(u);", ["#include <cerrno>", ", errno))"]),
-        ("ACME_NEAR(n, m);", ["NEED_LT(n - m, 1, ", "to be close to m"]),
+        ("ACME_NEAR(n, m);", ["n - m < 1", "to be close to m"]),
         ("ACME(ids.count(n));", ["need::Missing(", "would hold n"]),
         ("ACME(box.Sane() && box.Tally() > 0);", ["be of sound mind plus ", "never be bare"]),
         ("ACME(box.Width() >= 3);", ["the breadth of box", "reach 3"]),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -35,9 +36,12 @@ inline std::ostream& operator<<(std::ostream& os, const std::vector<int>& v) { r
 inline std::vector<int> Shape() { return {1, 2}; }
 }
 """
+# Only a compiler follows an include that a macro computes.
+UNSEEN = '#define TYPES "types.h"\n#include TYPES\n'
 USES = """#include <glog/logging.h>
 
-#include "../include/types.h"
+#define TYPES "../include/types.h"
+#include TYPES
 
 using namespace app;
 #define NEED_ONE(k)            \\
@@ -86,18 +90,18 @@ def with_glog(text):
     return "#include <glog/logging.h>\n" + text
 
 
-def test_types_from_another_header_get_the_forms_that_are_right_for_them(compiler):
+def test_types_that_only_the_compiler_sees_get_the_forms_that_are_right_for_them(compiler):
     write({"include/types.h": HIDDEN_TYPES, "src/a.cc": USES})
     database("src/a.cc", compiler=compiler, flags=["-Wall", "-Werror"])
     flags = [*toolchain.glog().flags, "-Isrc"]
-    assert "2 verified, 8 fell back to a safer form, 0 left, 0 unverified" in verify().stderr
+    assert "7 verified, 3 fell back to a safer form, 0 left, 0 unverified" in verify().stderr
     migrated = Path("src/a.cc").read_text()
     assert "PADDLE_ENFORCE_EQ(k," in migrated and "macromigrate" not in migrated
     assert toolchain.assert_same_behaviour(USES, flags, toolchain.paddle(), migrated)
 
 
 def test_a_header_is_checked_through_the_units_that_include_it(compiler):
-    header = with_glog('#include "types.h"\ninline void f() { CHECK_EQ(Counter(1), 1); }\n')
+    header = with_glog(UNSEEN + "inline void f() { CHECK_EQ(Counter(1), 1); }\n")
     write(
         {
             "lib dir/types.h": HIDDEN_TYPES,
@@ -109,7 +113,7 @@ def test_a_header_is_checked_through_the_units_that_include_it(compiler):
     database("a.cc", "b.cc", compiler=compiler, flags=["-isystem", "/nowhere", "-Ilib dir"])
     before = tree()
     done = verify("--dry-run")
-    assert "Counter(1) == 1" in done.stdout
+    assert "}(Counter(1));" in done.stdout
     assert "1 fell back to a safer form, 0 left, 0 unverified (1 unit" in done.stderr
     assert tree() == before
 
@@ -147,7 +151,7 @@ def test_when_the_include_breaks_a_unit_the_files_that_bring_it_are_left(compile
     assert ["PADDLE" in Path(name).read_text() for name in ("f.h", "fine.cc")] == [False, True]
 
 
-def test_a_class_that_only_seems_copyable_falls_back_alone(compiler):
+def test_a_class_that_only_seems_copyable_is_not_copied(compiler):
     header = """
         #include <memory>
         #include <ostream>
@@ -159,12 +163,47 @@ def test_a_class_that_only_seems_copyable_falls_back_alone(compiler):
         """
     write(
         {
-            "deep.h": header,
-            "a.cc": with_glog('#include "deep.h"\nvoid g() { CHECK_EQ(Get(), Get()); }\n' + ONE_CHECK),
+            "types.h": header,
+            "a.cc": with_glog(UNSEEN + "void g() { CHECK_EQ(Get(), Get()); }\n" + ONE_CHECK),
         }
     )
     database("a.cc", compiler=compiler)
-    assert "1 verified, 1 fell back to a safer form, 0 left" in verify().stderr
+    assert "2 verified, 0 fell back to a safer form, 0 left" in verify().stderr
+
+
+def test_the_compiler_drops_the_casts_that_it_shows_to_be_needless(compiler):
+    header = (
+        "#include <cstddef>\nbool Ready(); int* Find(); size_t Count(); unsigned char Byte(); int Other();\n"
+    )
+    checks = "CHECK(Ready()); CHECK(Find()); CHECK(Count()); CHECK_EQ(Byte(), 7); CHECK(Count() > 2);"
+    generic = "template <class T> void g(T t) { CHECK(t); }\nvoid h() { g(true); }\n"
+    write({"types.h": header, "a.cc": with_glog(f"{UNSEEN}void f() {{ {checks} }}\n{generic}")})
+    database("a.cc", compiler=compiler, flags=["-Werror"])
+    assert "6 verified, 0 fell back" in verify("--line-length", "1000").stderr
+    assert re.findall(r"PADDLE_ENFORCE_(.*?), ::common", Path("a.cc").read_text()) == [
+        "EQ(Ready(), true",
+        "NOT_NULL(Find()",
+        "GT(Count(), 0U",
+        "EQ(static_cast<int>(Byte()), 7",
+        "GT(Count(), 2",
+        "EQ(static_cast<bool>(t), true",
+    ]
+
+
+def test_a_view_or_a_proxy_that_compares_with_a_number_is_not_copied():
+    header = "#include <vector>\nstd::vector<bool>::reference Flag(std::vector<bool> mask);\n"
+    write({"types.h": header, "a.cc": with_glog(UNSEEN + "void f() { CHECK_EQ(Flag({true}), 1); }\n")})
+    database("a.cc")
+    assert "0 verified, 1 fell back" in verify().stderr
+    assert "const auto& value" in Path("a.cc").read_text()
+
+
+def test_the_database_s_include_paths_count():
+    template = '#include "flags.h"\ntemplate <class T> void f(T) { CHECK(Ready()); }\n'
+    write({"../outside/flags.h": "bool Ready();\n", "a.cc": with_glog(template)})
+    database("a.cc", flags=["-I../outside"])
+    verify()
+    assert "PADDLE_ENFORCE_EQ" in (text := Path("a.cc").read_text()) and "static_cast" not in text
 
 
 def test_many_failures_in_one_file_cost_few_compiles():
@@ -172,7 +211,7 @@ def test_many_failures_in_one_file_cost_few_compiles():
     write(
         {
             "types.h": HIDDEN_TYPES,
-            "a.cc": with_glog(f'#include "types.h"\nusing namespace app;\nvoid f() {{\n{checks}}}\n'),
+            "a.cc": with_glog(f"{UNSEEN}using namespace app;\nvoid f() {{\n{checks}}}\n"),
         }
     )
     database("a.cc")
@@ -180,7 +219,7 @@ def test_many_failures_in_one_file_cost_few_compiles():
 
 
 def test_a_unity_build_is_followed_through_its_absolute_includes():
-    source = with_glog('#include "types.h"\nvoid f() { CHECK_EQ(Counter(1), 1); }\n')
+    source = with_glog(UNSEEN + "void f() { CHECK_EQ(Counter(1), 1); }\n")
     write({"types.h": HIDDEN_TYPES, "a.cc": source, "../build/unity.cxx": f'#include "{os.getcwd()}/a.cc"\n'})
     database("../build/unity.cxx")
     assert "1 fell back to a safer form, 0 left, 0 unverified" in verify().stderr

@@ -22,7 +22,7 @@ def main(arguments: Namespace) -> int:
         raise UsageError("expected `rules`, `rules show NAME` or `rules test FILE`")
     files = {
         f"{folder}/{name}": rulebook.built_in(f"{folder}/{name}")
-        for folder in ("dialects", "targets")
+        for folder in ("dialects", "targets", "libraries")
         for name in rulebook.built_in_names(folder)
     }
     files |= {"wording": rulebook.built_in("wording"), **rulebook.Rulebook(paths).user_files}
@@ -38,7 +38,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _names(file: RuleFile) -> list[str]:
-    return [table.name for table in (file.dialect, file.target) if table] or ["wording"]
+    return [table.name for table in (file.dialect, file.target, file.library) if table] or ["wording"]
 
 
 def _named(name: str, files: dict[str, RuleFile]) -> list[str]:
@@ -51,6 +51,7 @@ def _list(files: dict[str, RuleFile], user_paths: tuple[str, ...]) -> None:
     for heading, role in (
         ("Dialects (--from)", "dialect"),
         ("Targets (--to)", "target"),
+        ("Libraries whose types are known", "library"),
         ("Wording", "wording"),
     ):
         print(heading)

@@ -75,7 +75,10 @@ def _convert(kind: Any, value: Any, key: str) -> Any:
         return tuple([_convert(arguments[0], item, f"{key}[{at}]") for at, item in enumerate(items, 1)])
     if origin is dict:
         table = _convert(dict, value, key)
-        return {name: _convert(arguments[1], item, f"{key}.{name}") for name, item in table.items()}
+        return {
+            _convert(arguments[0], name, key): _convert(arguments[1], item, f"{key}.{name}")
+            for name, item in table.items()
+        }
     if origin is Literal:
         if value not in arguments:
             raise UsageError(f"{key}: {unknown('value', str(value), arguments)}")

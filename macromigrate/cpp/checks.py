@@ -1,19 +1,25 @@
 """Reads a statement into a Check, as its dialect describes it."""
 
+import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from macromigrate.cpp.semantic.inference import Evidence
 from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.semantic.types import integer_value
 from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.catalog import Entry
-from macromigrate.cpp.syntax.expressions import mutates, parse
+from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.cpp.syntax.literals import literal_text
 from macromigrate.cpp.syntax.statements import Statement
 from macromigrate.model import COMPARISONS, Check, Edit, Expr, Leave, Part
 from macromigrate.ruleset.tables import Macro, fill
 from macromigrate.text.source import Source
+
+_COMPARE: dict[str, Callable[[int, int], bool]] = {
+    "==": operator.eq, "!=": operator.ne, "<": operator.lt,
+    "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+}  # fmt: skip
 
 
 def _item(text: str) -> Part:
@@ -40,22 +46,22 @@ def read_check(
         raise Leave("used-as-expression")
     message = [_item(argument_text(source, span, nested)) for span in statement.stream]
     if rest:
-        message = _message_from_arguments(rest, entry, operands.evidence)
+        message = _message_from_arguments(rest, entry, operands)
     if macro.append:
-        if any(part.is_value and not operands.evidence.is_pure(parse(part.text)) for part in message):
+        if any(part.is_value and not operands.is_harmless(parse(part.text)) for part in message):
             raise Leave("no-exact-form", "a call in the message may change what is appended to it")
         message += [Part(text, index % 2 == 1) for index, text in enumerate(macro.append)]
-    return _check(macro, tested, message, operands), tested
+    return _check(macro, tested, message), tested
 
 
-def _message_from_arguments(arguments: list[str], entry: Entry, evidence: Evidence) -> list[Part]:
+def _message_from_arguments(arguments: list[str], entry: Entry, operands: Operands) -> list[Part]:
     from macromigrate.cpp.printf import read_format, require_no_format
 
     arguments = _joined_at_template_commas(arguments)
     if any(mark in mask(arguments[0]).partition("(")[0] for mark in entry.dialect.typed_message):
         raise Leave("already-typed")
     if entry.style != "concat":
-        return read_format(arguments, evidence, type_safe=entry.style == "tinyformat")
+        return read_format(arguments, operands, type_safe=entry.style == "tinyformat")
     if any("__VA_" in argument or argument.endswith("...") for argument in arguments):
         raise Leave("unreadable-format")
     parts = [_item(argument) for argument in arguments]
@@ -83,7 +89,7 @@ def _joined_at_template_commas(arguments: list[str]) -> list[str]:
     return joined
 
 
-def _check(macro: Macro, tested: list[str], message: list[Part], operands: Operands) -> Check:
+def _check(macro: Macro, tested: list[str], message: list[Part]) -> Check:
     if macro.test == "fail":
         return Check(None, True, [], message)
     if macro.test in COMPARISONS:
@@ -92,7 +98,10 @@ def _check(macro: Macro, tested: list[str], message: list[Part], operands: Opera
     if macro.test == "not-null":
         condition = Expr("binary", "", "!=", (parse(tested[0]), parse("nullptr")))
         return Check(condition, True, tested, message, "null-test")
-    text = _custom_condition(macro, tested, operands) if macro.test == "custom" else tested[0]
+    if macro.test == "custom":
+        fields = {str(number): f"({text})" for number, text in enumerate(tested, 1)}
+        return Check(parse(fill(macro.case[0].condition, fields)), True, tested, message, "custom")
+    text = tested[0]
     condition, holds = parse(text), macro.test != "false"
     if holds and (explained := _split_explanation(condition)):
         condition, explanation = explained
@@ -102,7 +111,7 @@ def _check(macro: Macro, tested: list[str], message: list[Part], operands: Opera
         condition.kind == "string" or (condition.op == "or" and condition.args[1].kind == "string")
     ):
         raise Leave("never-fails")
-    always_fails = condition.text in (("false", "0") if holds else ("true", "1"))
+    always_fails = _constant_truth(condition) is (not holds)
     return Check(None if always_fails else condition, holds, [text], message)
 
 
@@ -120,18 +129,23 @@ def _split_explanation(condition: Expr) -> tuple[Expr, Expr] | None:
     return None
 
 
-def _custom_condition(macro: Macro, arguments: list[str], operands: Operands) -> str:
-    expressions = [parse(argument) for argument in arguments]
-    not_null = {number for number, expr in enumerate(expressions, 1) if operands.is_never_null(expr)}
-    case = next((case for case in macro.case if not_null.issuperset(case.not_null)), None)
-    if case is None:
-        raise Leave("no-exact-form")
-    fields = {}
-    for number, (argument, expr) in enumerate(zip(arguments, expressions, strict=True), 1):
-        repeated = case.condition.count(f"{{{number}}}") > 1
-        if repeated and (
-            mutates(argument) if macro.repeats_arguments else not operands.evidence.is_pure(expr)
-        ):
-            raise Leave("no-exact-form", f"{argument} would be evaluated more than once")
-        fields[str(number)] = operands.tight(argument)
-    return fill(case.condition, fields)
+def _constant_truth(condition: Expr) -> bool | None:
+    """Of a condition such as `1 == 0`. The compiler knows that nothing runs after a check of it."""
+    if condition.is_literal:
+        value = _integer(condition)
+        return None if value is None else bool(value)
+    if condition.op == "not" and condition.kind == "unary":
+        inner = _constant_truth(condition.args[0])
+        return None if inner is None else not inner
+    if condition.kind != "binary":
+        return None
+    left, right = map(_integer, condition.args)
+    if condition.op in _COMPARE and left is not None and right is not None and min(left, right) >= 0:
+        return _COMPARE[condition.op](left, right)
+    return False if condition.op == "and" and left == 0 and right is not None else None
+
+
+def _integer(literal: Expr) -> int | None:
+    if literal.kind == "number":
+        return integer_value(literal.text)
+    return int(literal.text == "true") if literal.kind in ("bool", "null") else None

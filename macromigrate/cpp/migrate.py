@@ -1,12 +1,13 @@
 """One C++ file, from its text to its findings."""
 
 import re
-from functools import cached_property, partial
+from functools import cached_property
 from os.path import commonprefix
 
 from macromigrate.config.project import FRAGMENT_SUFFIXES, suffix_of
 from macromigrate.config.settings import Settings
 from macromigrate.cpp.checks import read_check
+from macromigrate.cpp.emit.doubts import doubts_about
 from macromigrate.cpp.emit.forms import Chooser
 from macromigrate.cpp.emit.includes import Includes
 from macromigrate.cpp.emit.placement import Placement
@@ -18,13 +19,16 @@ from macromigrate.cpp.guards.admission import Admission
 from macromigrate.cpp.guards.ownership import Ownership
 from macromigrate.cpp.guards.surroundings import Surroundings
 from macromigrate.cpp.guards.throwing import Places
-from macromigrate.cpp.semantic.classes import Definitions
-from macromigrate.cpp.semantic.declarations import Declarations
 from macromigrate.cpp.semantic.headers import Headers
-from macromigrate.cpp.semantic.inference import Evidence
+from macromigrate.cpp.semantic.index import Project, View
 from macromigrate.cpp.semantic.macros import Macros
 from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.semantic.place import Place
+from macromigrate.cpp.semantic.resolution import resolve
+from macromigrate.cpp.semantic.symbols import SymbolTable
 from macromigrate.cpp.syntax.catalog import Catalog, Entry
+from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.cpp.syntax.file import CppFile
 from macromigrate.cpp.syntax.lexing import WORD, tokens_hiding_code
 from macromigrate.cpp.syntax.statements import (
     RunsInto,
@@ -35,6 +39,7 @@ from macromigrate.cpp.syntax.statements import (
     locate,
     read_statement,
 )
+from macromigrate.cpp.syntax.type_names import read_type_name
 from macromigrate.model import NO_DECISION, Choices, Decision, Edit, FileError, Finding, Leave, Outcome
 from macromigrate.ruleset.rulebook import Rulebook
 from macromigrate.text.source import Source, outermost
@@ -58,29 +63,27 @@ class CppMigrator:
         self.reserved_prefix = commonprefix(self.target.reserved_names)
         self.styles = Styles(settings.line_length)
         self.admission = Admission(self.target, settings)
-        self._headers: dict[str, Headers] = {}
+        self._projects: dict[tuple[str, tuple[str, ...]], Project] = {}
 
-    def headers(self, root: str) -> Headers:
-        if root not in self._headers:
+    def project(self, root: str, include_folders: tuple[str, ...] = ()) -> Project:
+        if (root, include_folders) not in self._projects:
             named = [
                 name for dialect in self.catalog.dialects for name in dialect.headers + dialect.lookalikes
             ]
-            self._headers[root] = Headers(root, self.catalog.entries, named)
-        return self._headers[root]
+            headers = Headers(root, self.catalog.entries, named, include_folders)
+            self._projects[root, include_folders] = Project(
+                headers, self.rulebook.libraries, self.catalog.entries
+            )
+        return self._projects[root, include_folders]
 
     def migrate(self, source: Source, path: str, root: str, choices: Choices) -> Outcome:
-        headers = self.headers(root)
-        headers.in_progress[path] = own = Declarations(source.text)
-        try:
-            outcome = _FileMigration(self, source, own, path, headers, choices).run()
-            repairs = {*choices.repairs, *(repair.edit for repair in outcome.needs if repair.path == path)}
-            if len(repairs) == len(choices.repairs):
-                return outcome
-            # Again, since a repair may lie inside a check.
-            choices = choices._replace(repairs=tuple(sorted(repairs)))
-            return _FileMigration(self, source, own, path, headers, choices).run()
-        finally:
-            del headers.in_progress[path]
+        view = View(self.project(root, choices.include_folders), SymbolTable(CppFile(source.text), path))
+        outcome = _FileMigration(self, source, view, choices).run()
+        repairs = {*choices.repairs, *(repair.edit for repair in outcome.needs if repair.path == path)}
+        if len(repairs) == len(choices.repairs):
+            return outcome
+        # Again, since a repair may lie inside a check.
+        return _FileMigration(self, source, view, choices._replace(repairs=tuple(sorted(repairs)))).run()
 
 
 class _Found:
@@ -110,24 +113,16 @@ def _refuse_ambiguous_backslashes(source: Source) -> None:
 
 
 class _FileMigration:
-    def __init__(
-        self,
-        shared: CppMigrator,
-        source: Source,
-        own: Declarations,
-        path: str,
-        headers: Headers,
-        choices: Choices,
-    ) -> None:
+    def __init__(self, shared: CppMigrator, source: Source, view: View, choices: Choices) -> None:
         self.shared = shared
         self.settings = shared.settings
         self.source = source
-        self.path = path
-        self.headers = headers
+        self.view = view
+        self.path = path = view.table.path
+        self.headers = headers = view.project.headers
         self.choices = choices
-        self.file = own.file
+        self.file = view.table.file
         self.macros = Macros(self.file, path, headers)
-        self.known = Definitions(own, partial(headers.paired, path, self.file))
         self.around = Surroundings(self.file, path, headers)
         self.places = Places(self.around, shared.target, self.settings, self.macros, shared.catalog.entries)
         self.edits: list[Edit] = []  # Latest offset first, and none inside another.
@@ -191,13 +186,11 @@ class _FileMigration:
         self, found: _Found, statement: Statement, entry: Entry, decision: Decision, previous_end: int
     ) -> Finding:
         shared, site = self.shared, found.site
-        parameters = (site.define.parameters or ()) if site.define else ()
-        evidence = Evidence(self.known, self.known.own, site.scopes, found.start, parameters)
-        operands = Operands(evidence, self.macros, parameters, shared.rulebook.wording["lookups"])
+        operands = Operands(self._place(site, decision), self.macros)
         nested = self._edits_before(statement.end)
         check, arguments = read_check(self.source, statement, entry, operands, self._and_repairs(nested))
-        form = Chooser(shared.target, operands, decision.cautions, self.settings.unsafe_fixes).choose(check)
-        call, includes, copied_values = shared.writer.write(check, form, arguments, entry, operands, decision)
+        form = Chooser(shared.target, entry, operands, decision.cautions).choose(check)
+        call, includes, printed = shared.writer.write(check, form, arguments, entry, operands, decision)
         guard = self._guard(site, entry)
         braces = self._needs_braces(site, statement, guard)
         placement = Placement(self.source, site, statement, self.style, previous_end)
@@ -205,7 +198,21 @@ class _FileMigration:
         check_replacement(laid_out, call, shared.target.message.style != "concat")
         self.edits[len(self.edits) - len(nested) :] = [edit]  # It holds the nested edits now.
         self.includes.update(includes)
-        return Finding(*found.where, edit, copied_operands=form.copied, copied_values=copied_values)
+        if not self.choices.wants_doubts:
+            return Finding(*found.where, edit)
+        return Finding(*found.where, edit, doubts=doubts_about(check, form, printed, operands))
+
+    def _place(self, site: Site, decision: Decision) -> Place:
+        parameters = (site.define.parameters or ()) if site.define else ()
+        place = Place(
+            self.view, self.view.table.body(site.scopes, site.scope), site.use.start, (), parameters
+        )
+        for expression, type_name in decision.types.items():
+            told = resolve(read_type_name(type_name), place)
+            # The compiler was asked through a reference, which hides whether it is a bit-field.
+            is_field = told.is_integral and parse(expression).kind in ("name", "member")
+            place.types[expression] = told._replace(is_bit_field=is_field)
+        return place
 
     def _edits_before(self, end: int) -> list[Edit]:
         """Those of the checks nested in the statement that ends there, in order."""

@@ -2,7 +2,7 @@
 
 import re
 
-from macromigrate.cpp.semantic.inference import Evidence
+from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.cpp.syntax.literals import literal_text
@@ -23,13 +23,13 @@ _UNSUPPORTED = r"(?x) % [-+ #0\d.]* (?: [*$] | [hlL]* [aAmn'] )"
 # A percent sign written as `\045` or `\x25`.
 _ESCAPED_PERCENT = r"(?x) \\ (?: 0?45 | x0*25 )"
 _NOT_FOR = {
-    "s": ("integer", "real", "char", "bool", "enum", "string", "view"),
+    "s": ("integer", "real", "char", "byte", "bool", "enum", "string", "view"),
     **dict.fromkeys(INTEGER_LETTERS + "c", ("real", "string", "view", "array")),
-    **dict.fromkeys("eEfFgG", ("integer", "char", "bool", "string", "view", "array", "pointer")),
+    **dict.fromkeys("eEfFgG", ("integer", "char", "byte", "bool", "string", "view", "array", "pointer")),
 }
 
 
-def read_format(arguments: list[str], evidence: Evidence, type_safe: bool) -> list[Part]:
+def read_format(arguments: list[str], operands: Operands, type_safe: bool) -> list[Part]:
     """`type_safe` is tinyformat, which prints any type under any conversion."""
     source, *values = arguments
     if "PRI" in source:  # Spelled with the length `q`, which stands for whatever that macro would give.
@@ -62,7 +62,7 @@ def read_format(arguments: list[str], evidence: Evidence, type_safe: bool) -> li
             parts.append(Part(quoted[1:-1]) if literal_text(quoted) is not None else Part(quoted, True))
             continue
         value = next(remaining)
-        if not type_safe and evidence.type_of(parse(value)).kind in _NOT_FOR.get(piece[-1], ()):
+        if not type_safe and operands.type_of(parse(value)).kind in _NOT_FOR.get(piece[-1], ()):
             raise Leave("format-mismatch", f"{piece} is given {value}")
         parts.append(Part(value, True, piece))
     return parts

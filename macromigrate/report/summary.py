@@ -14,7 +14,7 @@ from macromigrate.run.discovery import SKIP_CAUSES
 _MOST_PLACES = 10
 _DEPENDANTS = {
     "death-test": "Rewritten checks throw and no longer abort. Review these death tests:",
-    "handler": "Rewritten checks throw another type. Review these handlers of the old one:",
+    "handler": "Rewritten checks throw another type. Review these handlers of the old or the new one:",
     "swallowing-handler": "Rewritten checks throw and no longer abort. These handlers would swallow that:",
 }
 

@@ -6,6 +6,7 @@ from importlib import import_module
 
 from macromigrate.config.schema import build, parse_toml, read_toml, unknown
 from macromigrate.model import UsageError
+from macromigrate.ruleset.library import Library
 from macromigrate.ruleset.tables import FORMAT_VERSION, Dialect, Macro, Reason, RuleFile, Target, Wording
 
 # Not importlib.resources, whose imports would be a fifth of a short run.
@@ -86,6 +87,14 @@ class Rulebook:
         if file.target is None:
             raise UsageError(f"{name} has no [target] table")
         return file.target
+
+    @cached_property
+    def libraries(self) -> list[Library]:
+        files = [
+            *(built_in(f"libraries/{name}") for name in built_in_names("libraries")),
+            *self.user_files.values(),
+        ]
+        return list({file.library.name: file.library for file in files if file.library}.values())
 
     @cached_property
     def wording(self) -> Wording:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from macromigrate.model import COMPARISONS, DebugChecks
+from macromigrate.ruleset.library import Library
 from macromigrate.ruleset.python import Framework
 
 FORMAT_VERSION = 1
@@ -83,6 +84,7 @@ class Dialect(NamedTuple):
     throws: tuple[str, ...] = ()
     death_tests: tuple[str, ...] = ()
     debug_guard: str = ""
+    prints_operands: bool = False
     optional_semicolon: bool = False
     works_on_device: bool = False
     typed_message: tuple[str, ...] = ()
@@ -103,6 +105,7 @@ class MessageRules(NamedTuple):
     prefix: str = ""
     minimum_length: int = 0
     copies_values: bool = False
+    by_reference: str = ""
     stream: str = "[&] {\n  std::ostringstream {name};\n  {name} << {items};\n  return {name}.str();\n}()"
     stream_inline: str = "static_cast<std::ostringstream&>(std::ostringstream().flush() << {items}).str()"
     stream_includes: tuple[str, ...] = ("<sstream>",)
@@ -169,6 +172,7 @@ class RuleFile(NamedTuple):
     dialect: Dialect | None = None
     macro: tuple[Macro, ...] = ()
     target: Target | None = None
+    library: Library | None = None
     wording: Wording = {}  # noqa: RUF012
     example: tuple[Example, ...] = ()
 

@@ -23,8 +23,8 @@ _MAX_ARGUMENTS = 16
 
 def check_rule_file(rules: RuleFile, path: str, known_wording: Wording) -> None:
     try:
-        if not (rules.dialect or rules.target or rules.wording):
-            raise UsageError("a rule file needs a [dialect], a [target] or a [wording] table")
+        if not (rules.dialect or rules.target or rules.wording or rules.library):
+            raise UsageError("a rule file needs a [dialect], a [target] or a [wording] table, or a [library]")
         if rules.macro and not rules.dialect:
             raise UsageError("macro: [[macro]] needs a [dialect] table in the same file")
         if rules.dialect:
@@ -116,6 +116,8 @@ def _check_target(target: Target) -> None:
             raise UsageError(f"{key}: a field that is used twice would be evaluated twice")
     if "truth" not in target.forms:
         raise UsageError("target.forms: the key 'truth' is missing")
+    if by_reference := target.message.by_reference:
+        _check_fields("target.message.by-reference", by_reference, ["value"], ["value"])
     _check_fields("target.message.call", target.message.call, ["kind"])
     _check_fields("target.message.stream", target.message.stream, ["name", "items"], ["items"])
     _check_fields("target.message.stream-inline", target.message.stream_inline, ["name", "items"], ["items"])

@@ -2,10 +2,12 @@
 
 import re
 import tempfile
+from functools import partial
 
 from macromigrate.config import portable
 from macromigrate.config.settings import Settings
 from macromigrate.engine import FileResult, Migrator
+from macromigrate.model import COMPARISONS, Choices, Decision, Finding
 from macromigrate.ruleset.tables import Example, RuleFile
 
 _LAYOUT = re.compile(
@@ -32,7 +34,19 @@ def migrate_example(file: RuleFile, example: Example, rule_paths: tuple[str, ...
         root = portable.realpath(folder)
         name = "example.py" if is_python or source == "python" else "example.cc"
         data = (example.before.strip("\n") + "\n").encode()
-        return Migrator(settings.checked()).migrate(data, f"{root}/{name}", root, name)
+        migrator = Migrator(settings.checked())
+        migrate = partial(migrator.migrate, data, f"{root}/{name}", root, name)
+        findings = migrate(Choices(wants_doubts=True)).findings
+        return migrate(Choices({each.start: _as_numbers(each, migrator) for each in findings}))
+
+
+def _as_numbers(finding: Finding, migrator: Migrator) -> Decision:
+    """An example need not declare the operands of a comparison macro, or the values of a message."""
+    entries = migrator.catalog.entries.get(finding.macro, ())
+    compares = any(entry.macro.test in COMPARISONS for entry in entries)
+    return Decision(
+        types=dict.fromkeys(finding.doubts.operands if compares else finding.doubts.printed, "int")
+    )
 
 
 def _comparable(text: str) -> str:

@@ -39,7 +39,7 @@ class Runner:
 
     def migrate(self, job: Job, data: bytes) -> FileResult:
         migrator = self.migrator(job.settings)
-        choices = Choices(job.choices.decisions, job.choices.lines, job.repairs, self.paths)
+        choices = job.choices._replace(repairs=job.repairs, editable=self.paths)
         try:
             return migrator.migrate(data, job.path, job.root, job.shown, choices)
         except Exception as error:  # A fault of ours in one file must not cost the user the others.

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from macromigrate.config import portable
@@ -34,7 +35,8 @@ _DROPPED = re.compile(
     """,
     re.X,
 )
-_PATH_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros")
+_FOLDER_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter")
+_PATH_OPTIONS = (*_FOLDER_OPTIONS, "-include", "-imacros")
 _DEEPEST_RESPONSE_FILE = 8
 
 
@@ -45,6 +47,13 @@ class Unit(NamedTuple):
     directory: str
     compiler: str
     flags: tuple[tuple[str, bool], ...]
+
+    @property
+    def include_folders(self) -> tuple[str, ...]:
+        pairs = pairwise(self.flags)
+        return tuple(
+            value for (option, _), (value, is_path) in pairs if is_path and option in _FOLDER_OPTIONS
+        )
 
     @property
     def is_supported(self) -> bool:

@@ -4,47 +4,10 @@ import re
 from bisect import bisect_right
 
 from macromigrate.engine import FileResult
-from macromigrate.model import NO_DECISION, Caution, Choices, Decision, Finding
+from macromigrate.model import NO_DECISION, Caution, Decision, Finding
 from macromigrate.run.jobs import Job, Runner
+from macromigrate.verify import probes
 
-# The number makes each use an instantiation of its own, since a compiler reports each only once.
-PROBES = """\
-#pragma GCC system_header
-#ifdef __cplusplus
-#include <iomanip>
-#include <ostream>
-#include <string>
-#include <type_traits>
-namespace macromigrate_probe {
-struct Hider {};
-void operator<<(Hider, Hider);
-template <class T> auto prints(int)
-    -> decltype(std::declval<std::ostream&>() << std::declval<const T&>(), std::true_type());
-template <class T> std::false_type prints(...);
-template <class T, bool Wary, class Copy = typename std::decay<const T>::type> struct Traits {
-  static const bool plain = std::is_scalar<Copy>::value || std::is_same<Copy, std::string>::value;
-  static const bool copies =
-      plain || (!Wary && !std::is_polymorphic<Copy>::value && std::is_copy_constructible<Copy>::value);
-  static const bool manipulates = std::is_function<typename std::remove_pointer<Copy>::type>::value ||
-      std::is_same<Copy, decltype(std::setw(0))>::value ||
-      std::is_same<Copy, decltype(std::setprecision(0))>::value;
-};
-template <long Site, bool Wary, class T> void operand(const T&) {
-  static_assert(Traits<T, Wary>::copies, "macromigrate needs in-place");
-}
-template <long Site, bool Wary, class T> void value(const T&) {
-  static_assert(Traits<T, Wary>::copies && !Traits<T, Wary>::manipulates && decltype(prints<T>(0))::value,
-                "macromigrate needs stream");
-}
-}
-#endif
-"""
-COMPILED = re.compile(r"macromigrate compiled (\d+) (\d+)")
-PROBED = re.compile(r"macromigrate_probe::(?:operand|value)(?:<|.*Site = )(\d+)")
-_NEEDS: dict[str, Caution] = {
-    "macromigrate needs in-place": "in-place",
-    "macromigrate needs stream": "stream",
-}
 _LADDER: tuple[frozenset[Caution], ...] = (
     frozenset({"in-place"}),
     frozenset({"in-place", "double-not"}),
@@ -56,15 +19,18 @@ _MARK = re.compile(r"/\*macromigrate (\d+|end)\*/")
 
 
 class Trial:
-    def __init__(self, number: int, runner: Runner, job: Job, result: FileResult) -> None:
+    def __init__(
+        self, number: int, runner: Runner, job: Job, result: FileResult, include_folders: tuple[str, ...]
+    ) -> None:
         self.number = number
         self.runner = runner
         self.job = job
         self.result = result
         self.decisions = dict(job.choices.decisions)
+        self._choices = job.choices._replace(include_folders=include_folders, wants_doubts=True)
+        self.result = self._under(self.decisions)
         self.fallen_back: set[int] = set()
         self.refused: set[int] = set()
-        self._is_wary = False
         self._rungs: dict[int, int] = {}
         self._needs: dict[int, frozenset[Caution]] = {}
         self._tried: dict[int, set[str]] = {}
@@ -77,21 +43,14 @@ class Trial:
         return {finding.start: finding for finding in self.result.findings if finding.edit}
 
     def _under(self, decisions: dict[int, Decision]) -> FileResult:
-        return self.runner.again(self.job, self.result, Choices(decisions, self.job.choices.lines))
+        return self.runner.again(self.job, self.result, self._choices._replace(decisions=decisions))
 
     def text(self) -> bytes:
         """The file as it is to be compiled. Also learns which lines belong to which check."""
-        marked, wary = dict(self.decisions), str(self._is_wary).lower()
+        marked = dict(self.decisions)
         for start, finding in self.rewrites.items():
-            site = self.number << 32 | start
-            probes = [("operand", text) for text in finding.copied_operands] + [
-                ("value", text) for text in finding.copied_values
-            ]
-            calls = "".join(
-                f"(::macromigrate_probe::{probe}<{site}, {wary}>(({text}))); " for probe, text in probes
-            )
-            seen = f'_Pragma("message \\"macromigrate compiled {self.number} {start}\\"")'
-            around = (f"\n/*macromigrate {start}*/ {{ {seen} {calls}", " } /*macromigrate end*/\n")
+            asked = probes.questions((self.number, start), finding.doubts)
+            around = (f"\n/*macromigrate {start}*/ {{ {asked} ", " } /*macromigrate end*/\n")
             marked[start] = marked.get(start, NO_DECISION)._replace(around=around)
         result = self._under(marked)
         text, open_sites = result.text or "", list[int]()
@@ -103,6 +62,17 @@ class Trial:
                 self._owners.append(open_sites[-1] if open_sites else None)
         return result.source.encode(text) if result.source else b""
 
+    def learn(self, told: dict[tuple[int, int], set[str]]) -> bool:
+        """Take the types that all units agree on, by check and operand. Returns whether a rewrite changed."""
+        rewrites = self.rewrites
+        for (start, index), types in told.items():
+            if len(types) == 1 and (type_ := min(types)) and start in rewrites:
+                decision = self.decisions.get(start, NO_DECISION)
+                learned = {**decision.types, rewrites[start].doubts.operands[index]: type_}
+                self.decisions[start] = decision._replace(types=learned)
+        before, self.result = self.result, self._under(self.decisions)
+        return self.result.edits != before.edits
+
     def check_at(self, line: int) -> int | None:
         index = bisect_right(self._lines, line)
         return self._owners[index - 1] if index else None
@@ -113,17 +83,10 @@ class Trial:
         self.result = self._under(self.decisions)
 
     def retreat(self, detail: str) -> None:
-        """Answer an error that names no check, a step at a time."""
+        """Answer an error that names no check: first the guarded checks go, and then all."""
         rewrites = self.rewrites
         guarded = [start for start, found in rewrites.items() if found.edit and "#endif" in found.edit.text]
-        if not self._is_wary and any(
-            found.copied_operands or found.copied_values for found in rewrites.values()
-        ):
-            self._is_wary = True  # A class can seem copyable, and then fail deep inside its members.
-        elif guarded:
-            self.leave(guarded, "does-not-compile", detail)  # They leave variables unused.
-        else:
-            self.leave(list(rewrites), "does-not-compile", detail)
+        self.leave(guarded or list(rewrites), "does-not-compile", detail)  # Guards leave variables unused.
 
     def fall_back(self, failures: dict[int, list[str]]) -> None:
         """Move each failing check to the next form that differs from all that it has tried."""
@@ -158,7 +121,7 @@ class Trial:
     def _next_decision(self, start: int, messages: list[str]) -> Decision:
         known = self._needs.get(start, frozenset())
         needs = self._needs[start] = known | {
-            need for text, need in _NEEDS.items() if text in "".join(messages)
+            need for text, need in probes.NEEDS.items() if text in "".join(messages)
         }
         if needs == known:
             self._rungs[start] = self._rungs.get(start, -1) + 1

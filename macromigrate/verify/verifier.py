@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from macromigrate.config import project
@@ -13,12 +13,12 @@ from macromigrate.model import UsageError
 from macromigrate.report.terminal import count, printable
 from macromigrate.run.jobs import Job, Runner
 from macromigrate.text import reading
-from macromigrate.verify import database
+from macromigrate.verify import database, probes
 from macromigrate.verify.compiler import Compilation, Error, compile_unit
 from macromigrate.verify.database import Unit
 from macromigrate.verify.mirror import Mirror
 from macromigrate.verify.threads import in_threads
-from macromigrate.verify.trial import COMPILED, PROBED, PROBES, Trial
+from macromigrate.verify.trial import Trial
 
 # Some errors show for one check at a time. After this many rounds, a file's checks fall back together.
 _PATIENT_ROUNDS = 7
@@ -52,7 +52,9 @@ class Verifier:
     def verify(self, pairs: list[tuple[Job, FileResult]]) -> list[tuple[Job, FileResult]]:
         for job, result in pairs:
             if result.changed and not project.is_python(job.path):
-                self.trials[job.path] = Trial(len(self.trials), self.runner, job, result)
+                self.trials[job.path] = Trial(
+                    len(self.trials), self.runner, job, result, self._include_folders(job.path)
+                )
         if self.trials:
             with tempfile.TemporaryDirectory(prefix="macromigrate-") as scratch:
                 self.scratch = os.path.realpath(scratch)
@@ -60,12 +62,27 @@ class Verifier:
                     f"{self.scratch}/tree", {trial.job.root for trial in self.trials.values()}
                 )
                 with open(f"{self.scratch}/probes.h", "w") as file:
-                    file.write(PROBES)
+                    file.write(probes.HEADER)
                 self._run_rounds()
         return [
             (job, self.trials[job.path].result if job.path in self.trials else result)
             for job, result in pairs
         ]
+
+    def _include_folders(self, path: str) -> tuple[str, ...]:
+        """Those of the file's own unit. For a header, those of the unit that is nearest to it."""
+        shared = {unit: len(os.path.commonprefix([unit.file, path])) for unit in self.units}
+        nearest = max(shared, key=shared.__getitem__, default=None)
+        return nearest.include_folders if nearest else ()
+
+    def _learn(self, compilations: Iterable[Compilation]) -> set[str]:
+        """Pass on the types that the compiler told. Returns the files whose rewrites got a better form."""
+        told: dict[int, dict[tuple[int, int], set[str]]] = {}
+        for compilation in compilations:
+            for (number, start), index, type_ in probes.told_types(compilation.output):
+                told.setdefault(number, {}).setdefault((start, index), set()).add(type_)
+        trials = self.trials.items()
+        return {path for path, trial in trials if trial.number in told and trial.learn(told[trial.number])}
 
     def original(self, path: str) -> str:
         """The project's own path for one that a compiler printed."""
@@ -95,16 +112,16 @@ class Verifier:
         while pending:
             for path in stale:
                 self.mirror.put(path, self.trials[path].text())
-            probes = ("-include", f"{self.scratch}/probes.h")
-            results = self._compile(pending, self.mirror.redirect, probes, "Compiling")
+            asking = ("-include", f"{self.scratch}/probes.h", *probes.FLAGS)
+            results = self._compile(pending, self.mirror.redirect, asking, "Compiling")
             failing = {unit: result.errors for unit, result in results.items() if result.errors}
             for unit, result in results.items():
                 self.reads[unit] |= self._changed_among(result)
                 self.bypassed |= self.trials.keys() & set(map(self.resolved, result.files))
-                seen = () if result.errors else COMPILED.findall(result.output)
-                self.compiled[unit] = {(int(number), int(start)) for number, start in seen}
+                self.compiled[unit] = set() if result.errors else probes.compiled_sites(result.output)
             rounds += 1
-            stale = self._respond(self._newly_failing(failing), together=rounds > _PATIENT_ROUNDS)
+            stale = self._learn(results.values()) if rounds == 1 else set()
+            stale |= self._respond(self._newly_failing(failing), together=rounds > _PATIENT_ROUNDS)
             # A file that went back to what it was cannot break a unit that passed.
             altered = {path for path in stale if self.trials[path].rewrites}
             pending = [
@@ -138,9 +155,8 @@ class Verifier:
         return failing
 
     def _check_of(self, error: Error) -> tuple[str, int] | None:
-        if probed := PROBED.search("\n".join(error.context)):
-            number, offset = divmod(int(probed[1]), 1 << 32)
-            return list(self.trials)[number], offset
+        if site := probes.refusing_site("\n".join(error.context)):
+            return list(self.trials)[site[0]], site[1]
         for file, line in error.places:
             trial = self.trials.get(self.original(file)) if file.startswith(self.mirror.base) else None
             if trial and (start := trial.check_at(line)) is not None:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from macromigrate.cpp.emit.facts import PARAMETER_MARK
 from macromigrate.cpp.emit.values import Values
-from macromigrate.cpp.semantic.operands import PARAMETER_MARK
 from macromigrate.cpp.syntax.expressions import has_bare_comma
 from macromigrate.cpp.syntax.literals import escape, without_trailing_newline
 from macromigrate.model import Part
@@ -35,7 +35,7 @@ def generated(sentence: Iterable[Part]) -> list[Part]:
     parts = []
     for part in sentence:
         if part.is_value or not _NEEDS_SPELLING.search(part.text):
-            parts.append(part)
+            parts.append(Part(part.text, part.is_value, is_generated=True))
             continue
         for index, piece in enumerate(part.text.split(PARAMETER_MARK)):
             parts.append(Part("#" + piece, True) if index % 2 else Part(escape(piece)))
@@ -55,15 +55,20 @@ def leading_length(parts: Iterable[Part], values_count: bool = True) -> int:
     return length
 
 
-def compose(lead: list[Part], author: list[Part], values: Values, streams: bool) -> list[Part]:
-    """The literals and values of the call. `lead` is generated, and so never needs the stream."""
-    plain = next(index for index, part in enumerate(author) if part.is_value) if streams else len(author)
-    parts = [
-        _as_argument(values.spelled(part)) if part.is_value else part
-        for part in joined(lead + author[:plain])
-    ]
+def compose(
+    lead: list[Part], author: list[Part], tail: list[Part], values: Values, streams: bool
+) -> list[Part]:
+    """The literals and values of the call. Only the author's ever go through the stream."""
     if streams:
-        parts.append(_as_argument(values.streamed(author[plain:])))
+        plain = next(index for index, part in enumerate(author) if part.is_value)
+        parts = [
+            *values.spelled(lead + author[:plain]),
+            values.streamed(author[plain:]),
+            *values.spelled(tail),
+        ]
+    else:
+        parts = values.spelled(lead + author + tail)
+    parts = [_as_argument(part) if part.is_value else part for part in joined(parts)]
     return parts if values.rules.style == "concat" else _as_format(parts)
 
 

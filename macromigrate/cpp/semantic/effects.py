@@ -1,65 +1,259 @@
-"""Evidence that the order of evaluation matters, since a rewrite does not keep it."""
+"""What evaluating an expression may read and change. It decides what can be reordered, or evaluated again."""
 
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from macromigrate.cpp.semantic.inference import Evidence
-from macromigrate.cpp.syntax.expressions import calls, mutates
+from macromigrate.cpp.semantic.calls import arguments_of, callees
+from macromigrate.cpp.semantic.index import TooDeep
+from macromigrate.cpp.semantic.inference import declarations_of, infer, returned_expression
+from macromigrate.cpp.semantic.place import Found, Place
+from macromigrate.cpp.semantic.symbols import Symbol
+from macromigrate.cpp.syntax.expressions import calls, mutates, parse
 from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.model import Expr
 
-_WRITE = r"[;{)>.]\s*NAME\s*(?:[-+*|]?=(?!=)|\+\+|--)|(?:\+\+|--)NAME\b"
-_MOST_VALUES_COMPARED = 64
+# Storage goes by the name of a local, or is one of these.
+_GLOBALS, _ANYTHING = frozenset({"::"}), frozenset({"*"})
+# A member is read as its name and `_IN_THIS`. So two members are apart, but each is part of `*this`.
+_IN_THIS, _SOME_MEMBER = frozenset({"->"}), frozenset({"."})
+_THIS = frozenset({"this"}) | _SOME_MEMBER
+_NOTHING: frozenset[str] = frozenset()
+_CHANGE = re.compile(
+    r"""  (?:\+\+|--)[\s*(]*(?P<prefixed>\w+)                                     # ++calls
+        | (?<![\w.])(?<!->)(?P<assigned>\w+)(?:(?:\.|->)\w+|\[[^\[\]]*\])*\s*     # stats.hits[i] += 1
+          (?: [-+*/|&^]?=(?!=) | \+\+ | --
+            | (?:\.|->)(?:push|pop|emplace|insert|erase|clear|fetch|reset|resize)\w*\( )
+        | \b(?:f?printf|f?puts|putchar|cout|cerr|static|thread_local)\b
+    """,
+    re.X,
+)
+_LOCAL = re.compile(r"\b(?!return\b|else\b)\w+(?:<[^;]*?>)?[\s*]+(?P<name>\w+)\s*[=;{(:]")  # `int total = 0;`
+_MOST_COMPARED = 64
 
 
-def _share_a_name(first: str, second: str) -> bool:
-    return not set(WORD.findall(mask(first))).isdisjoint(WORD.findall(mask(second)))
+class Effects(NamedTuple):
+    """`writes` is what it may change. `acts` says that a change is in plain view, and not just possible."""
+
+    reads: frozenset[str] = _NOTHING
+    writes: frozenset[str] = _NOTHING
+    is_repeatable: bool = True
+    acts: bool = False
 
 
-def _arguments(call: Expr) -> tuple[Expr, ...]:
-    return call.args[1:] if call.kind == "method" else call.args
+_NONE = Effects()
+_ANY = Effects(_ANYTHING, _ANYTHING, False)
 
 
-def operands_interfere(left: Expr, right: Expr, evidence: Evidence) -> bool:
-    for changing, other in ((left.text, right.text), (right.text, left.text)):
-        if mutates(changing) and (calls(other) or _share_a_name(changing, other)):
-            return True
-    if left.kind not in ("name", "member", "index") or "(" not in right.text:
+def effects_of(expr: Expr, place: Place) -> Effects:
+    try:
+        return _effects(expr, place)
+    except TooDeep:
+        return _ANY
+
+
+def is_harmless(expr: Expr, place: Place) -> bool:
+    """Whether evaluating it once more changes nothing, and gives the same value."""
+    return effects_of(expr, place).is_repeatable
+
+
+def order_matters(expressions: list[Expr], place: Place) -> bool:
+    """Whether two of them have side effects, or one changes what another reads."""
+    if not any(
+        calls(expr.text) or mutates(expr.text) or "[" in expr.text or place.parameters for expr in expressions
+    ):
         return False
-    # A reference to the left operand sees what a call on the right writes to it, and a copy does not.
-    return any(_may_write(call, left, evidence) for call in right.walk() if call.kind in ("call", "method"))
+    varying = [expr for expr in expressions if not expr.is_literal]
+    if not 2 <= len(varying) <= _MOST_COMPARED:
+        return len(varying) > _MOST_COMPARED
+    effects = [effects_of(expr, place) for expr in varying]
+    writers = [each for each in effects if each.writes]
+    if len(writers) != 1:
+        return bool(writers)
+    written = writers[0].writes
+    read = _NOTHING.union(*(each.reads for each in effects if each is not writers[0]))
+    return bool(read) and not (written.isdisjoint(read) and _ANYTHING.isdisjoint(written | read))
 
 
-def _may_write(call: Expr, variable: Expr, evidence: Evidence) -> bool:
-    if any(argument.op == "&" and argument.args[-1].text == variable.text for argument in call.args):
-        return True
-    name = variable.op or variable.text
-    is_passed = any(argument.text == variable.text for argument in _arguments(call))
-    for parameters, body in evidence.definitions_of(call):
-        if is_passed and any("&" in each and "const" not in each for each in parameters.split(",")):
-            return True
-        is_outer_name = name in body and name not in WORD.findall(parameters)
-        if is_outer_name and re.search(_WRITE.replace("NAME", re.escape(name)), ";" + body):
-            return True
-    return False
+def _together(parts: Iterable[Effects]) -> Effects:
+    total = _NONE
+    for part in parts:
+        if total is _NONE:
+            total = part
+        elif part is not _NONE:
+            repeatable = total.is_repeatable and part.is_repeatable
+            total = Effects(
+                total.reads | part.reads, total.writes | part.writes, repeatable, total.acts or part.acts
+            )
+    return total
 
 
-def values_interfere(values: list[Expr], evidence: Evidence) -> bool:
-    """Whether one streamed value changes something that another may read. With very many, assume so."""
-    if not 2 <= len(values) <= _MOST_VALUES_COMPARED:
-        return len(values) > _MOST_VALUES_COMPARED
-    calling = [_calls_unknown_code(value, evidence) for value in values]
-    for index, value in enumerate(values):
-        effect = value.text if mutates(value.text) else ""
-        if calling[index]:
-            if sum(other.text == value.text for other in values) > 1 and not _arguments(value):
-                return True  # `Next() << Next()`
-            effect += evidence.effect_of(value)
-        others = (other for other in range(len(values)) if other != index)
-        if effect and any(calling[other] or _share_a_name(effect, values[other].text) for other in others):
-            return True
-    return False
+def _changing(effects: Effects, storage: frozenset[str], acts: bool = False) -> Effects:
+    """`storage` is what it may change, named as that is read."""
+    if "this" in storage:
+        storage |= _IN_THIS
+    elif storage >= _IN_THIS:
+        storage = storage - _IN_THIS | _SOME_MEMBER
+    return Effects(effects.reads, effects.writes | storage, False, effects.acts or acts)
 
 
-def _calls_unknown_code(value: Expr, evidence: Evidence) -> bool:
-    parts = value.walk() if "(" in value.text else ()
-    return any(part.kind in ("call", "method") and not evidence.is_pure(part) for part in parts)
+def _effects(expr: Expr, place: Place) -> Effects:
+    if expr.is_literal or expr.op == "sizeof_expression":
+        return _NONE
+    if expr.kind == "name":
+        return _name(expr, place)
+    if expr.kind == "other" and not expr.args:
+        storage = frozenset(WORD.findall(mask(expr.text))) | _THIS | _GLOBALS
+        is_active = mutates(expr.text) or calls(expr.text) or expr.op == "co_await_expression"
+        return Effects(storage, storage if is_active else _NOTHING, False, mutates(expr.text))
+    parts = _together([_effects(part, place) for part in expr.args])
+    if expr.kind in ("call", "method") or (expr.kind == "index" and infer(expr.args[0], place).is_class):
+        return _call(expr, parts, place)
+    if expr.op == "update_expression":
+        return _changing(parts, parts.reads, acts=True)
+    if expr.op in ("<<", ">>") and not infer(expr.args[0], place).is_scalar:  # `in >> count`
+        return _changing(parts, parts.reads)
+    return parts._replace(is_repeatable=False) if infer(expr, place).is_volatile else parts
+
+
+def _name(expr: Expr, place: Place) -> Effects:
+    own = frozenset({expr.text})
+    if expr.text == "this":
+        return Effects(_THIS)
+    if expr.text in place.parameters:
+        return Effects(own, own, False)
+    if defines := place.view.defines(expr.text):
+        is_active = any(
+            calls(define.body) or mutates(define.body) for define in defines if define.parameters is None
+        )
+        return _ANY if is_active else _NONE if infer(expr, place).is_known else Effects(_ANYTHING)
+    type_, reads = infer(expr, place), _NOTHING
+    for found in declarations_of(expr, place) or [Found(None)]:
+        reads |= (
+            _storage(found.symbol, type_.is_reference or type_.kind == "pointer")
+            if found.symbol
+            else own | _IN_THIS
+        )
+    return Effects(reads, is_repeatable=not type_.is_volatile)
+
+
+def _storage(symbol: Symbol, is_indirect: bool) -> frozenset[str]:
+    declaration = symbol.declaration
+    if declaration.kind != "variable" or (declaration.type.is_const and not declaration.type.layers):
+        return _NOTHING
+    own = frozenset({declaration.name})
+    if symbol.home.context != "block":
+        return (
+            own | _IN_THIS
+            if symbol.home.context == "class" and "static" not in declaration.traits
+            else _GLOBALS
+        )
+    # `auto& queue = queues_[i];` is another name for something of those.
+    return (
+        own | frozenset(WORD.findall(declaration.value)) | _IN_THIS
+        if is_indirect and declaration.value
+        else own
+    )
+
+
+def _call(call: Expr, parts: Effects, place: Place) -> Effects:
+    if call.kind == "call" and not call.op.endswith(">") and not place.is_macro(call.op):
+        named = declarations_of(call, place)
+        if not named or named[0].kind == "variable" or call.op.endswith((")", "]")):
+            parts = _together([parts, _effects(parse(call.op), place)] if named else [parts])
+        if named and (variable := named[0].symbol) and named[0].kind == "variable":
+            called = infer(parse(call.op), place)
+            if called.kind in ("callable", "pointer") or variable.declaration.value.startswith("["):
+                return _changing(parts, _ANYTHING)  # A lambda may have captured anything.
+    found = callees(call, place)
+    functions = [each for each in found if each.symbol and each.kind == "function"]
+    if not functions or len(functions) < len(found):
+        made = infer(call, place)
+        if made.is_scalar or made.kind in ("string", "view"):  # `int(x)`, `std::string(text)`
+            return parts
+        beyond = _NOTHING if call.kind != "call" else _GLOBALS | _THIS
+        return _changing(parts._replace(reads=parts.reads | beyond), parts.reads | beyond)
+    # Of a pair of overloads, the const one shows that neither changes anything.
+    functions = [each for each in functions if "const-method" in _traits(each)] or functions
+    return _together([parts, *(_function(call, each, parts, place) for each in functions)])
+
+
+def _traits(found: Found) -> frozenset[str]:
+    return found.symbol.declaration.traits if found.symbol else _NOTHING
+
+
+def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects:
+    """What the function itself does, beyond its arguments."""
+    symbol = found.symbol
+    assert symbol  # The caller kept only functions.
+    function, traits = symbol.declaration, symbol.declaration.traits
+    is_method = symbol.home.context == "class" and "static" not in traits
+    if not is_method:
+        receiver = _NOTHING if "constexpr" in traits else _GLOBALS
+    elif call.kind != "call":
+        receiver = _effects(call.args[0], place).reads
+    else:
+        receiver = parts.reads if function.name == "operator()" else _THIS
+    outputs = _NOTHING.union(*(
+        _effects(argument, place).reads
+        for parameter, argument in zip(function.parameters, arguments_of(call), strict=False)
+        if parameter.type.layers and not parameter.type.is_const
+    ))  # fmt: skip
+    own, body = Effects(receiver), _what_the_body_does(found, place)
+    if body == "changes":
+        return _changing(own, receiver | outputs | _GLOBALS, acts=True)
+    if body == "nothing":
+        return own
+    if outputs:
+        return _changing(own, outputs)
+    if "const-method" in traits or "constexpr" in traits:
+        return own
+    if function.name == "operator[]":  # A map's adds the key, but only the first time.
+        return _changing(own, receiver)._replace(is_repeatable=True)
+    # A function of its arguments alone has no order to keep, but nothing proves that it can run again.
+    return _changing(own, receiver if is_method or not function.parameters else _NOTHING)
+
+
+def _what_the_body_does(found: Found, place: Place) -> str:
+    """`changes` or `nothing`, where the function's definition is in view and shows which."""
+    symbol = found.symbol and _definition(found.symbol, place)
+    if not (symbol and symbol.braces):
+        return "unknown"
+    key = ("body", symbol)
+    if key not in place.view.answers:
+        place.view.answers[key] = "unknown"  # It may call itself.
+        place.view.answers[key] = _judge_body(symbol, place.of(symbol))
+    verdict: str = place.view.answers[key]
+    return verdict
+
+
+def _judge_body(symbol: Symbol, place: Place) -> str:
+    code = symbol.home.code[symbol.braces.opening + 1 : symbol.braces.end] if symbol.braces else ""
+    if changed := {change["prefixed"] or change["assigned"] for change in _CHANGE.finditer(code)}:
+        by_value = (each.name for each in symbol.declaration.parameters if not each.type.layers)
+        if changed - {*_LOCAL.findall(code), *by_value}:
+            return "changes"
+    returned = returned_expression(symbol, place) if code.count(";") == 1 else None
+    if returned is None:
+        return "unknown"
+    with place.view.project.depth:
+        effects = _effects(*returned)
+    return (
+        "changes"
+        if effects.acts
+        else "nothing"
+        if effects.is_repeatable and not effects.writes
+        else "unknown"
+    )
+
+
+def _definition(symbol: Symbol, place: Place) -> Symbol | None:
+    """The symbol itself, or a definition such as `int Reader::Next() {` outside its class."""
+    if symbol.braces or not symbol.home.table.path or symbol.home.context != "class":
+        return symbol
+    name, count = symbol.qualified_name, len(symbol.declaration.parameters)
+    for other in place.view.symbols(symbol.declaration.name):
+        is_outside = other.braces and other.declaration.qualifier and name.endswith(other.qualified_name)
+        if is_outside and len(other.declaration.parameters) == count:
+            return other
+    return None

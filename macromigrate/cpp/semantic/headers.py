@@ -6,10 +6,9 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from macromigrate.config import project
-from macromigrate.cpp.semantic.declarations import Declarations
 from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.semantic.project_tree import ProjectTree
-from macromigrate.cpp.syntax.file import CppFile, Define, read_define
+from macromigrate.cpp.syntax.file import Define, read_define
 from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.text import reading
 from macromigrate.text.search import find_pattern
@@ -57,12 +56,16 @@ def _read(path: str) -> str:
 class Headers:
     """Each header is read once a run, and only when some check depends on it."""
 
-    def __init__(self, root: str, macros: Collection[str], named_headers: Iterable[str]) -> None:
+    def __init__(
+        self,
+        root: str,
+        macros: Collection[str],
+        named_headers: Iterable[str],
+        include_folders: tuple[str, ...] = (),
+    ) -> None:
         self.root = root
-        self.tree = ProjectTree(root)
+        self.tree = ProjectTree(root, include_folders)
         self.resolve = self.tree.resolve
-        # The files being migrated. A header among them need not be scanned again for its source file.
-        self.in_progress: dict[str, Declarations] = {}
         self._macros = macros
         self._defines: dict[str, list[tuple[str, str]]] = {}  # By name: the path, and the whole #define.
         self._read: dict[str, ProjectFile] = {}
@@ -217,14 +220,3 @@ class Headers:
             if define := read_define(code, 0, len(code)):
                 found.append((path, define))
         return found
-
-    def paired(self, path: str, file: CppFile) -> Declarations | None:
-        """The header of the same name as a source file."""
-        folder, name = os.path.split(path)
-        stem = os.path.splitext(name)[0]
-        for _, include in file.includes:
-            if stem in include and os.path.splitext(os.path.basename(include[1:-1]))[0] == stem:
-                for header in self.resolve(folder, include):
-                    if header != path:
-                        return self.in_progress.get(header) or Declarations(_read(header))
-        return None

@@ -1,305 +1,285 @@
-"""What can be told about an expression from its syntax and from declarations. Never from a name alone."""
+"""The type of an expression, by proof: `type_of` gives what the declarations say, or UNKNOWN."""
 
 import re
 
-from macromigrate.cpp.semantic.classes import Definitions
-from macromigrate.cpp.semantic.declarations import Declarations, Function
-from macromigrate.cpp.semantic.lookup import Found, in_class, visible
-from macromigrate.cpp.semantic.types import BOOL, CHAR, INTEGER, PLAIN_KINDS, REAL, UNKNOWN, Type, read_type
-from macromigrate.cpp.syntax.expressions import parse
-from macromigrate.cpp.syntax.scopes import Scopes
+from macromigrate.cpp.semantic import calls, lookup, resolution
+from macromigrate.cpp.semantic.index import TooDeep
+from macromigrate.cpp.semantic.place import Found, Place
+from macromigrate.cpp.semantic.symbols import Body, Symbol
+from macromigrate.cpp.semantic.types import (
+    BOOL,
+    CHAR,
+    DIFFERENCE,
+    INT,
+    NULL,
+    SIZE,
+    UNKNOWN,
+    Type,
+    agreed,
+    arithmetic_result,
+    compound,
+    pointer_to,
+    promoted,
+    type_of_number,
+)
+from macromigrate.cpp.syntax.expressions import is_parenthesized, parse
+from macromigrate.cpp.syntax.type_names import read_type_name
 from macromigrate.model import COMPARISONS, Expr
-from macromigrate.text.brackets import closing_parenthesis
 
-SIZES = ("size", "length")
-_ELEMENT_ACCESS = ("at", "front", "back")
-_SEARCHES = ("find", "begin")
-_INITIALIZER = re.compile(r"\s*=\s*([^;{}\n]{1,200});")
-_SMART_FACTORY = r"std::(make_unique|make_shared)\s*(<.*>)"
-_EFFECT = r"\+\+|--|[-+*|]=|\b(?:f?printf|puts|cout|cerr|static|push_back|pop\w*)\b"
-_DEEPEST_INFERENCE = 6
-# Something inside an object that cannot be copied, which may be the very part that cannot.
-_MAYBE_FIXED = Type("unknown", copyable=False)
+_NEW = re.compile(r"new\s+(?P<type>[^(){}\[\]]+)")
+_AFTER_CAST = re.compile(r"\([^()]*\)[\s*&!~-]*(?P<name>\w+)")
+_RETURN = re.compile(r"\breturn\b(?P<value>[^;{}]+);")
+_ONE_CHARACTER = re.compile(r"'(?:[ -\[\]-~]|\\.|\\[0-7x][\da-fA-F]{1,2})'")
+_WITH_PLAIN_OPERATORS = ("array", "string", "iterator", "smart", "owner", "container", "optional", "atomic")
+_MOST_ARROWS = 4
 
 
-class Evidence:
-    """Types as seen from one offset."""
+def type_of(expr: Expr, place: Place) -> Type:
+    """The one question that forms, messages, guards and lints ask."""
+    try:
+        return infer(expr, place)
+    except TooDeep:
+        place.types[expr.text] = UNKNOWN
+        return UNKNOWN
 
-    def __init__(
-        self,
-        known: Definitions,
-        file: Declarations,
-        scopes: Scopes,
-        at: int,
-        opaque: tuple[str, ...] = (),
-        depth: int = 0,
-    ) -> None:
-        self.known = known
-        self._file = file
-        self._scopes = scopes
-        self._at = at
-        self._opaque = opaque
-        self._depth = depth
-        self._types: dict[str, Type] = {}
 
-    def is_macro(self, name: str) -> bool:
-        """A #define or one of its parameters, which may expand to anything."""
-        return name in self._opaque or name in self._file.file.defines
+def infer(expr: Expr, place: Place) -> Type:
+    type_ = place.types.get(expr.text)
+    if type_ is None:
+        type_ = _infer(expr, place)
+        if expr.text:
+            place.types[expr.text] = type_
+    return type_
 
-    def is_pure(self, expr: Expr) -> bool:
-        """Whether evaluating it once more changes nothing and gives the same value."""
-        kind = expr.kind
-        if kind == "name":
-            return not (self.is_macro(expr.text) or (self.known.has_volatile and self.type_of(expr).volatile))
-        if kind == "method":
-            if expr.op not in (*SIZES, "c_str") or len(expr.args) > 1:
-                return False
-            if self.effect_of(expr):
-                return False
-        elif kind in ("index", "unary"):
-            if self._is_visible_class(expr.args[0]):
-                return False
-        elif kind == "binary":
-            if expr.op in ("<<", ">>") and not self.type_of(expr).is_number:
-                return False
-        elif kind not in ("member", "cast"):
-            return expr.is_literal or expr.op == "sizeof_expression"
-        return all(map(self.is_pure, expr.args))
 
-    def definitions_of(self, call: Expr) -> list[Function]:
-        """The bodies that a call may run, where we can see them."""
-        if call.kind == "method":
-            if not self.known.may_declare_method(call.op):
-                return []
-            holder = self.type_of(call.args[0])
-            holder = holder.element or holder if holder.kind in ("pointer", "smart") else holder
-            if holder.kind != "class" or (holder.name and not self.known.classes(holder.name)):
-                return []
-        return self.known.functions(call.op)
-
-    def effect_of(self, call: Expr) -> str:
-        """The body of the function called, if we can see it and it changes something."""
-        for _, body in self.definitions_of(call):
-            if re.search(_EFFECT, body):
-                return body
-        return ""
-
-    def _is_visible_class(self, expr: Expr) -> bool:
-        type_ = self.type_of(expr)
-        return type_.kind == "class" and bool(self.known.classes(type_.name))
-
-    def type_of(self, expr: Expr) -> Type:
-        type_ = self._types.get(expr.text)
-        if type_ is None:
-            type_ = self._types[expr.text] = self._infer(expr)
-        return type_
-
-    def _infer(self, expr: Expr) -> Type:
-        match expr.kind:
-            case "name":
-                return self._named(expr.text)
-            case "number":
-                return REAL if re.search(r"\.|^[-\d]+e", expr.text, re.I) else INTEGER
-            case "member":
-                return self._member(expr.args[0], expr.op)
-            case "method":
-                return self._method(expr)
-            case "call":
-                return self._call(expr)
-            case "index":
-                return self._element(self.type_of(expr.args[0]))
-            case "cast":
-                return self._resolved(read_type(expr.op))
-            case "unary":
-                return self._unary(expr)
-            case "binary":
-                return self._binary(expr)
-            case "string":
-                return Type("array", element=CHAR)
-            case "char":
-                return CHAR
-            case "bool":
-                return BOOL
-        if expr.op == "?":
-            branches = [self.type_of(branch) for branch in expr.args[1:]]
-            if not all(branch.copyable for branch in branches):
-                return _MAYBE_FIXED
-            if all(branch.kind == branches[0].kind for branch in branches):
-                return (
-                    branches[0]
-                    if branches[0].kind != "array"
-                    else Type("pointer", element=branches[0].element)
-                )
-        if expr.op == "new_expression":
-            return Type("pointer", element=read_type(re.split(r"[({\[]", expr.text.removeprefix("new"))[0]))
-        return INTEGER if expr.op == "sizeof_expression" else UNKNOWN
-
-    def _unary(self, expr: Expr) -> Type:
-        if expr.op == "not":
+def _infer(expr: Expr, place: Place) -> Type:
+    match expr.kind:
+        case "name":
+            return _name(expr, place)
+        case "number":
+            return type_of_number(expr.text)
+        case "member":
+            return _variable(declarations_of(expr, place), place)
+        case "method" | "call":
+            return calls.result_of(expr, place)
+        case "index":
+            return _index(expr, place)
+        case "cast":
+            # In `(int)SUM`, the cast may hold for only the start of what the macro expands to.
+            if (start := _AFTER_CAST.match(expr.text)) and place.is_macro(start["name"]):
+                return UNKNOWN
+            return resolution.resolve(read_type_name(expr.op), place)
+        case "unary":
+            return _unary(expr, place)
+        case "binary":
+            return _binary(expr, place)
+        case "string":
+            return compound("array", CHAR) if expr.text.startswith(('"', 'R"')) else UNKNOWN
+        case "char":
+            return CHAR if _ONE_CHARACTER.fullmatch(expr.text) else UNKNOWN
+        case "bool":
             return BOOL
-        operand = self.type_of(expr.args[0])
-        if expr.op == "*":
-            return self._element(operand) if operand.kind != "container" else UNKNOWN
-        if expr.op == "&":
-            return Type("pointer", element=operand)
-        return Type(operand.kind) if operand.is_number else UNKNOWN
-
-    def _binary(self, expr: Expr) -> Type:
-        if expr.op in COMPARISONS or expr.op in ("and", "or"):
-            return BOOL
-        kinds = {self.type_of(operand).kind for operand in expr.args}
-        if kinds <= {"integer", "real", "char"}:
-            return REAL if "real" in kinds else INTEGER
-        return Type("string") if "string" in kinds and expr.op == "+" else UNKNOWN
-
-    def _element(self, holder: Type) -> Type:
-        if holder.kind in ("string", "view"):
-            return CHAR
-        if holder.element is None or holder.element.kind == "auto":
-            return UNKNOWN.but(reference=holder.kind == "pointer", copyable=holder.copyable)
-        # What a pointer points to may be of a derived class. What a container holds may not.
-        return self._resolved(holder.element.but(reference=holder.kind in ("pointer", "smart")))
-
-    def _method(self, expr: Expr) -> Type:
-        name = expr.op
-        is_size = name in SIZES and len(expr.args) == 1
-        if name == "c_str":
-            return Type("pointer", element=CHAR)
-        if name not in (*_ELEMENT_ACCESS, *_SEARCHES) and not self.known.may_declare_method(name):
-            return INTEGER if is_size else UNKNOWN
-        receiver = self.type_of(expr.args[0])
-        if receiver.kind in ("class", "pointer", "smart"):
-            declared = self._member(expr.args[0], name)
-            if not is_size:
-                return _warning_only(declared)
-            if declared.kind != "unknown" and (declared.kind != "class" or self.known.classes(declared.name)):
-                return declared
-        if is_size:
-            return INTEGER
-        if name in _ELEMENT_ACCESS and receiver.kind in ("container", "string", "view"):
-            return self._element(receiver)
-        return _MAYBE_FIXED if not receiver.copyable and name in _SEARCHES else UNKNOWN
-
-    def _call(self, expr: Expr) -> Type:
-        if factory := expr.op.startswith("std::make_") and re.fullmatch(_SMART_FACTORY, expr.op):
-            return read_type(factory[1].removeprefix("make_") + "_ptr" + factory[2])
-        if expr.op == "std::to_string":
-            return Type("string")
-        constructed = read_type(expr.op)
-        if constructed.kind not in ("class", "unknown") and (
-            expr.op.startswith("std::") or not self._lookup(expr.op)
-        ):
-            return constructed
-        return _warning_only(self._named(expr.op))
-
-    def _member(self, holder: Expr, name: str) -> Type:
-        if holder.text == "this":
-            return self._lookup(name, members_only=True) or UNKNOWN
-        type_ = self.type_of(holder)
-        if type_.element and type_.kind in ("pointer", "smart", "optional"):
-            type_ = self._resolved(type_.element)
-        if type_.kind == "class" and (found := in_class(self.known, type_.name, name)):
-            return self._agreed(found)
-        return _MAYBE_FIXED if name == "second" and not type_.copyable else self._unplaced(name)
-
-    def _unplaced(self, name: str) -> Type:
-        """A member of an unknown class. If any member of that name is atomic, it may be that one."""
-        return _MAYBE_FIXED if name in self.known.fixed_members else UNKNOWN
-
-    def _named(self, name: str) -> Type:
-        if name == "this":
-            return Type("pointer", element=Type("class"))
-        if self.is_macro(name):
-            return UNKNOWN
-        if "::" in name:
-            *_, owner, member = name.split("::")
-            return UNKNOWN if name.startswith("std::") else self._agreed(in_class(self.known, owner, member))
-        return self._lookup(name) or self._unplaced(name)
-
-    def _lookup(self, name: str, members_only: bool = False) -> Type | None:
-        found, may_be_hidden = visible(self.known, self._file, self._scopes, self._at, name, members_only)
-        if not found:
-            return None
-        type_ = self._agreed(found)
-        if not may_be_hidden:
-            return type_
-        # It is no longer evidence for a form, but whatever called for care still does.
-        return Type("unknown", copyable=type_.kind in PLAIN_KINDS, bit_field=type_.bit_field)
-
-    def _agreed(self, declarations: list[Found]) -> Type:
-        """What all the declarations of one name have in common."""
-        if len(declarations) < 2:
-            return self._declared(declarations[0]) if declarations else UNKNOWN
-        types = [self._declared(found) for found in declarations]
-        first = types[0]
-        if all(
-            type_.kind == first.kind and (type_.name == first.name or type_.kind == "integer")
-            for type_ in types
-        ):
-            return first
-        copyable = all(type_.copyable for type_ in types)
-        return Type("unknown", reference=any(type_.reference for type_ in types), copyable=copyable)
-
-    def _declared(self, found: Found) -> Type:
-        file, scopes, (written, after, follower) = found
-        code = scopes.code
-        if follower == "=" and written.rstrip().endswith("using"):
-            written = code[after + 1 : code.find(";", after)]
-        type_ = read_type(written)
-        if follower == "[":
-            return Type("array", element=type_)
-        if follower == ":" and re.compile(r":\s*\w+\s*[;,={]").match(code, after):
-            return type_.but(bit_field=True)
-        if type_.kind != "class" and "auto" not in written:
-            return type_
-        if self._depth >= _DEEPEST_INFERENCE:
-            return UNKNOWN.but(reference=type_.reference)
-        if (file, after) not in self.known.inferred:
-            there = Evidence(self.known, file, scopes, after, self._opaque, self._depth + 1)
-            self.known.inferred[file, after] = (
-                there._resolved(type_) if type_.kind == "class" else there._deduced(type_, follower)
-            )
-        return self.known.inferred[file, after]
-
-    def _deduced(self, type_: Type, follower: str) -> Type:
-        """The type of an `auto` variable, from what it is given."""
-        given = self._initializer()
-        if follower == "]":
-            return Type("unknown", "binding", reference=type_.reference, copyable=given.copyable)
-        if type_.kind != "auto":
-            return given if given.kind == type_.kind == "pointer" else type_
-        if type_.reference:
-            return given if given.kind != "unknown" else given.but(reference=True)
-        if given.kind == "array":
-            return Type("pointer", element=given.element)
-        return given.but(reference=False, bit_field=False) if given.reference or given.bit_field else given
-
-    def _initializer(self) -> Type:
-        code, text = self._scopes.code, self._file.file.text
-        if initializer := _INITIALIZER.match(code, self._at):
-            return self.type_of(parse(text[initializer.start(1) : initializer.end(1)]))
-        ahead = code[self._at : self._at + 200]
-        if not ahead.lstrip().startswith(":"):
-            return UNKNOWN
-        start, end = self._at + ahead.index(":") + 1, self._at + closing_parenthesis("(" + ahead, 0) - 1
-        ranged = self.type_of(parse(text[start:end].strip()))
-        return Type("unknown", copyable=ranged.copyable) if "map" in ranged.name else self._element(ranged)
-
-    def _resolved(self, type_: Type) -> Type:
-        """Look through an alias, and tell an enum from a class."""
-        if type_.kind != "class" or not type_.name or self._depth >= _DEEPEST_INFERENCE:
-            return type_
-        if bodies := self.known.classes(type_.name):
-            outline = bodies[0][1].outline.split()
-            if "enum" not in outline:
-                return type_
-            return Type("enum", type_.name, INTEGER if "class" in outline or "struct" in outline else None)
-        if type_.name in self._file.aliases and (aliased := self._lookup(type_.name)):
-            return aliased.but(reference=aliased.reference or type_.reference)
-        return type_
+        case "null":
+            return NULL if expr.text == "nullptr" else UNKNOWN
+    return _other(expr, place)
 
 
-def _warning_only(returned: Type) -> Type:
-    """Overloads may differ, so a declared return type is trusted only when it calls for care."""
-    is_risky = returned.reference and (returned.kind == "class" or not returned.copyable)
-    return returned if is_risky or returned.kind == "enum" else UNKNOWN
+def declarations_of(expr: Expr, place: Place) -> list[Found]:
+    """What a name or a member may be, or the function that a call or a method names."""
+    if expr.kind in ("member", "method") and expr.op.startswith("operator"):
+        return lookup.members(holder_of(expr, place), expr.op.replace(" ", ""), place)
+    written = read_type_name(expr.text if expr.kind == "name" else expr.op)
+    if expr.kind in ("name", "call"):
+        return [] if written.layers else lookup.find(written.path, place)
+    if len(written.path) != 1 or _is_replaced(written.path[0].name, expr.kind == "method", place):
+        return []
+    return lookup.members(holder_of(expr, place), written.path[0].name, place)
+
+
+def _is_replaced(name: str, is_called: bool, place: Place) -> bool:
+    defines = place.view.defines(name)
+    return name in place.parameters or any(is_called or define.parameters is None for define in defines)
+
+
+def holder_of(member: Expr, place: Place) -> Type:
+    """The class in which `a.b` or `a->b` looks for `b`."""
+    holder = infer(member.args[0], place)
+    if not member.by_arrow:
+        return holder
+    for _ in range(_MOST_ARROWS):
+        if not holder.is_class:
+            break
+        holder = calls.result_of_method(holder, "operator->", (), place)
+    return holder.element if holder.kind in ("pointer", "array") else UNKNOWN
+
+
+def _name(expr: Expr, place: Place) -> Type:
+    if expr.text == "this":
+        return pointer_to(enclosing_class(place))
+    if expr.text == "__LINE__":
+        return INT
+    if _is_replaced(expr.text.rpartition(":")[2], False, place):
+        return _constant_macro(expr.text, place)
+    return _variable(declarations_of(expr, place), place)
+
+
+def _constant_macro(name: str, place: Place) -> Type:
+    """`#define MAX_RANK 8`. Anything but a literal depends on where it is expanded."""
+    bodies = [define.body.strip() for define in place.view.defines(name) if name not in place.parameters]
+    types = []
+    for body in bodies:
+        value = parse(body)
+        is_constant = value.is_literal or (is_parenthesized(body) and all(
+            part.is_literal or part.kind in ("unary", "binary") for part in value.walk()
+        ))  # fmt: skip
+        types.append(infer(value, place) if is_constant and value.kind != "char" else UNKNOWN)
+    return agreed(types)
+
+
+def _variable(found: list[Found], place: Place) -> Type:
+    types = []
+    for each in found:
+        if each.symbol and each.kind == "variable":
+            types.append(resolution.declared_type(each.symbol, each.bindings, place))
+        elif each.symbol and each.kind == "enumerator":
+            types.append(_enumerator(each.symbol, place))
+        else:
+            types.append(UNKNOWN)
+    return agreed(types)
+
+
+def _enumerator(symbol: Symbol, place: Place) -> Type:
+    owner = symbol.home.owner
+    return resolution.class_type(owner, (), None, place) if owner.declaration.kind == "enum" else UNKNOWN
+
+
+def enclosing_function(place: Place) -> Body | None:
+    """For a lambda, the function that it is written in."""
+    body: Body | None = place.body
+    while body and body.scope.kind != "function":
+        body = body.parent if body.context == "block" else None
+    return body
+
+
+def enclosing_class(place: Place) -> Type:
+    function = enclosing_function(place)
+    if function is None or function.parent is None:
+        return UNKNOWN
+    if function.owner.declaration.qualifier:
+        owner = lookup.owner_of(function, place)
+        return owner if owner.is_class else UNKNOWN
+    if function.parent.context != "class" or function.parent.owner.declaration.kind != "class":
+        return UNKNOWN
+    return resolution.class_type(function.parent.owner, (), None, place)
+
+
+def deduce(symbol: Symbol, place: Place) -> Type:
+    """The type that `auto` stands for, with the declaration's own `*` or `&`."""
+    declaration = symbol.declaration
+    if declaration.kind == "function":
+        returned = returned_expression(symbol, place)
+        given = infer(*returned) if returned else UNKNOWN
+    else:
+        given = infer(parse(declaration.value), place) if declaration.value else UNKNOWN
+    if "in-range" in declaration.traits:
+        is_array = given.kind == "array"
+        given = (
+            given.element
+            if is_array
+            else dereferenced(calls.result_of_method(given, "begin", (), place), place)
+        )
+    if (index := declaration.binding_index) is not None:
+        is_tuple = given.name in ("std::pair", "std::tuple") and index < len(given.arguments)
+        return given.arguments[index] if is_tuple else Type("unknown", may_not_copy=given.is_known)
+    layers = declaration.type.layers
+    if layers == "&":
+        return given._replace(is_reference=True, is_bit_field=False)
+    given = given.as_value()
+    if layers:
+        return given if given.kind == "pointer" else resolution.with_layers(UNKNOWN, declaration.type)
+    return given._replace(is_volatile=True) if declaration.type.is_volatile else given
+
+
+def returned_expression(function: Symbol, place: Place) -> tuple[Expr, Place] | None:
+    """What a function returns outside any inner block, with the place to read that from."""
+    body = function.body
+    if body is None or "constexpr" in body.code[body.scope.opening : body.scope.end]:
+        return None
+    if body.table.file.has_directive(body.scope.opening, body.scope.end):
+        return None
+    for start, end in body.stretches:
+        if statement := _RETURN.search(body.code, start, end):
+            return parse(statement["value"].strip()), place.inside(body, statement.start())
+    return None
+
+
+def dereferenced(holder: Type, place: Place) -> Type:
+    if holder.kind in ("pointer", "array"):
+        return holder.element._replace(is_reference=True)
+    return calls.result_of_method(holder, "operator*", (), place)
+
+
+def _index(expr: Expr, place: Place) -> Type:
+    holder = infer(expr.args[0], place)
+    if holder.is_class:
+        return calls.result_of_method(holder, "operator[]", expr.args[1:], place)
+    return dereferenced(holder, place)
+
+
+def _unary(expr: Expr, place: Place) -> Type:
+    operand = infer(expr.args[0], place)
+    if expr.op == "*":
+        return dereferenced(operand, place)
+    if expr.op == "not":
+        return BOOL if _has_plain_operators(operand) else UNKNOWN
+    if expr.op == "&":
+        is_plain = operand.is_known and "::" not in expr.args[0].text  # `&Pool::size` points to a member.
+        overloaded = operand.is_class and any(
+            each.symbol for each in lookup.members(operand, "operator&", place)
+        )
+        return pointer_to(operand._replace(is_reference=False)) if is_plain and not overloaded else UNKNOWN
+    return promoted(operand) if operand.is_number else UNKNOWN
+
+
+def _has_plain_operators(type_: Type) -> bool:
+    """Whether its comparisons and logic give `bool`, and not some class of the project's."""
+    return type_.is_scalar or type_.kind in _WITH_PLAIN_OPERATORS
+
+
+def _binary(expr: Expr, place: Place) -> Type:
+    left, right = (infer(operand, place) for operand in expr.args)
+    operator = expr.op
+    if operator in COMPARISONS or operator in ("and", "or"):
+        return BOOL if _has_plain_operators(left) and _has_plain_operators(right) else UNKNOWN
+    if operator == "<=>":
+        return UNKNOWN
+    if left.is_number and right.is_number:
+        return promoted(left) if operator in ("<<", ">>") else arithmetic_result(left, right)
+    if operator in ("+", "-") and left.kind in ("pointer", "array", "iterator"):
+        if right.is_integral:
+            return left.as_value()
+        if operator == "-" and right.kind == left.kind:
+            return DIFFERENCE
+    if operator == "+" and all(side.kind in ("string", "char") or side.is_c_string for side in (left, right)):
+        return next((side.as_value() for side in (left, right) if side.kind == "string"), UNKNOWN)
+    return UNKNOWN
+
+
+def _other(expr: Expr, place: Place) -> Type:
+    if expr.op == "sizeof_expression":
+        return SIZE
+    if expr.op == "update_expression":
+        operand = infer(expr.args[0], place)
+        return operand if operand.is_scalar or operand.kind == "iterator" else UNKNOWN
+    if expr.op == "new_expression" and (made := _NEW.match(expr.text)) and "[" not in expr.text:
+        return pointer_to(resolution.resolve(read_type_name(made["type"].strip()), place))
+    if expr.op == "compound_literal_expression":  # `Size{2, 3}`
+        return resolution.resolve(read_type_name(expr.text.partition("{")[0].strip()), place)
+    if expr.op == "?" and len(expr.args) == 3:
+        first, second = (infer(branch, place) for branch in expr.args[1:])
+        if first.is_number and second.is_number and first.name != second.name:
+            return arithmetic_result(first, second)
+        return agreed(
+            [first.as_value(), second.as_value()] if "array" in (first.kind, second.kind) else [first, second]
+        )
+    return UNKNOWN

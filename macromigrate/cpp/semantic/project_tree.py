@@ -35,7 +35,8 @@ def _by_included_name(paths: Iterable[str]) -> dict[bytes, list[str]]:
 
 
 class ProjectTree:
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, include_folders: tuple[str, ...] = ()) -> None:
+        self._include_folders = include_folders
         self.root = root
         self._candidates = lru_cache(maxsize=None)(self._with_suffix)
         self._mentions: dict[str | None, dict[bytes, list[str]]] = {}  # By folder, or None for all.
@@ -63,12 +64,15 @@ class ProjectTree:
         ]
 
     def resolve(self, folder: str, include: str) -> list[str]:
-        """The project files that an include may mean. We have no include path, so the nearest win."""
+        """The project files that an include may mean. Without an include path, the nearest win."""
         name = include[1:-1].replace("\\", "/")
         if "." not in name or "\0" in name or include in _SYSTEM_HEADERS:
             return []
         if include[0] == '"' and os.access(beside := f"{folder}/{name}", os.F_OK):
             return [portable.normpath(beside)]
+        for listed in self._include_folders:
+            if os.path.isfile(path := f"{listed}/{name}"):
+                return [portable.normpath(path)]
         candidates = self._candidates(name)
         if len(candidates) > 1:
             shared = {

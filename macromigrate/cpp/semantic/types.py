@@ -1,124 +1,199 @@
-"""What a written type tells us, as far as copying, comparing and printing go."""
+"""A resolved type, and the arithmetic of built-in ones. `const` is not kept: no form depends on it."""
 
 import re
-from functools import lru_cache
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-TypeKind = Literal[
-    "unknown", "auto", "integer", "real", "char", "bool", "enum", "string", "view", "pointer", "smart",
-    "array", "container", "optional", "value", "fixed", "class",
+from macromigrate.ruleset.library import LibraryKind
+
+if TYPE_CHECKING:
+    from macromigrate.cpp.semantic.symbols import Symbol
+
+BuiltInKind = Literal[
+    "unknown", "void", "bool", "char", "byte", "integer", "real", "null", "enum", "pointer", "array",
+    "function", "class", "namespace", "constant",
 ]  # fmt: skip
+TypeKind = BuiltInKind | LibraryKind
+Bindings = tuple[tuple[str, "Type"], ...]  # Templates' parameters, with the types that they stand for.
+
+_LONGEST_SPELLING = 1000
 
 
-class Type:
-    """`fixed` cannot be copied, `value` is any other standard type, and `class` any other name."""
+class Type(NamedTuple):
+    """Types are the same if their `spelling` is. A library's class has the kind that its rule file gives it.
 
-    def __init__(
-        self,
-        kind: TypeKind,
-        name: str = "",
-        element: "Type | None" = None,
-        reference: bool = False,
-        copyable: bool = True,
-        bit_field: bool = False,
-        volatile: bool = False,
-        static: bool = False,
-    ) -> None:
-        self.kind = kind
-        self.name = name
-        self.element = element
-        self.reference = reference
-        self.copyable = copyable
-        self.bit_field = bit_field
-        self.volatile = volatile
-        self.static = static
+    An unknown type has no spelling, unless it is a template's parameter. `arguments` are a template's, or
+    hold what a pointer points to, an array's element, or a function's result.
+    """
 
-    def but(self, **qualities: bool) -> "Type":
-        fields: dict[str, Any] = {**vars(self), **qualities}
-        return Type(**fields)
+    kind: TypeKind
+    name: str = ""  # Qualified, as in `std::vector`.
+    spelling: str = ""
+    arguments: tuple["Type", ...] = ()
+    symbols: tuple["Symbol", ...] = ()  # The declarations of a class or enum.
+    outer: Bindings = ()  # Those of the templates that a class is nested in.
+    is_reference: bool = False
+    is_bit_field: bool = False
+    is_volatile: bool = False
+    may_not_copy: bool = False  # It is unknown, but one of the things that it may be is no plain number.
+
+    @property
+    def is_known(self) -> bool:
+        return self.kind != "unknown"
+
+    @property
+    def is_integral(self) -> bool:
+        return self.kind in ("integer", "char", "byte", "bool")
 
     @property
     def is_number(self) -> bool:
-        return self.kind in ("integer", "real")
+        return self.kind in ("integer", "real", "char", "byte", "bool")
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.is_number or self.kind in ("enum", "pointer", "null")
+
+    @property
+    def may_be_null(self) -> bool:
+        return self.kind in ("pointer", "smart", "owner")
+
+    @property
+    def is_unsigned(self) -> bool:
+        return self.name.startswith("unsigned")
+
+    @property
+    def is_class(self) -> bool:
+        return bool(self.symbols) and self.kind != "enum"
 
     @property
     def is_c_string(self) -> bool:
-        return self.kind == "pointer" and self.element is not None and self.element.kind == "char"
+        """A stream prints a pointer to any kind of `char` as text."""
+        return self.kind in ("pointer", "array") and self.element.kind in ("char", "byte")
+
+    @property
+    def element(self) -> "Type":
+        return self.arguments[0] if self.arguments else UNKNOWN
+
+    @property
+    def is_fully_known(self) -> bool:
+        return self.is_known and all(argument.is_fully_known for argument in self.arguments)
+
+    def as_value(self) -> "Type":
+        """The type of a copy, as `auto` makes one."""
+        if self.kind in ("array", "function"):
+            return pointer_to(self.element if self.kind == "array" else self)
+        if self.is_reference or self.is_bit_field or self.is_volatile:
+            return self._replace(is_reference=False, is_bit_field=False, is_volatile=False)
+        return self
 
 
-PLAIN_KINDS = ("integer", "real", "char", "bool", "string", "view", "array")
 UNKNOWN = Type("unknown")
-INTEGER = Type("integer")
-REAL = Type("real")
-BOOL = Type("bool")
-CHAR = Type("char")
 
-_KINDS: dict[TypeKind, str] = {
-    "integer": "int long short unsigned signed size_t ssize_t ptrdiff_t intptr_t uintptr_t "
-    "intmax_t uintmax_t int16_t int32_t int64_t uint16_t uint32_t uint64_t off_t streamsize",
-    "real": "float double",
-    "char": "char int8_t uint8_t wchar_t char8_t char16_t char32_t",
-    "bool": "bool",
-    "auto": "auto",
-    "string": "string",
-    "view": "string_view",
-    "smart": "shared_ptr unique_ptr",
-    "container": "vector array deque list set multiset unordered_set map multimap unordered_map "
-    "span initializer_list",
-    "optional": "optional function",
-    "value": "pair tuple complex bitset wstring",
-    "fixed": "mutex thread future promise istream ostream fstream ifstream ofstream stringstream "
-    "istringstream ostringstream type_info error_category",
+_BUILT_IN_NAMES: dict[BuiltInKind, tuple[str, ...]] = {
+    "void": ("void",),
+    "bool": ("bool",),
+    "char": ("char",),
+    "byte": ("signed char", "unsigned char"),
+    "integer": ("short", "unsigned short"),
+    "real": ("float", "double", "long double"),
 }
-_KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
-_SPECIFIERS = re.compile(
-    r"\b(?:const|constexpr|constinit|static|inline|extern|mutable|volatile|thread_local|register|virtual|friend"
-    r"|explicit|typename|struct|class|enum|typedef|__restrict(?:__)?|(?:public|protected|private)\s*:)(?!\w)"
+# The types that arithmetic gives, by rank.
+_INTEGER_RANKS = ("int", "unsigned int", "long", "unsigned long", "long long", "unsigned long long")
+_RANKS = (*_INTEGER_RANKS, *_BUILT_IN_NAMES["real"])
+BUILT_IN = {name: Type(kind, name, name) for kind, names in _BUILT_IN_NAMES.items() for name in names} | {
+    name: Type("integer", name, name) for name in _INTEGER_RANKS
+}
+BOOL, CHAR, INT, SIZE, DIFFERENCE = (
+    BUILT_IN[name] for name in ("bool", "char", "int", "unsigned long", "long")
 )
-_NOT_COPYABLE = re.compile(r"\b(?:atomic\w*|unique_ptr|mutex|thread)\b")
-_LONGEST = 1000
+NULL = Type("null", "nullptr_t", "nullptr_t")
+
+_NUMBER = re.compile(
+    r"""[-+]?\s*(?:
+          (?P<whole>0x[\da-f]+ | 0b[01]+ | \d+)(?P<suffix>u?l{0,2} | l{1,2}u)    # 0xffUL
+        | (?:\d+\.\d*|\.\d+|\d+(?=e))(?:e[-+]?\d+)?(?P<real_suffix>[fl]?)         # 1.5e-3f
+    )""",
+    re.X,
+)
+_REAL_BY_SUFFIX = {"": "double", "f": "float", "l": "long double"}
 
 
-@lru_cache(maxsize=4096)
-def read_type(written: str) -> Type:
-    """Read what stands before a declared name."""
-    if len(written) > _LONGEST:
+def spelled(name: str, arguments: tuple[Type, ...]) -> tuple[str, tuple[Type, ...]]:
+    """A template's spelling and arguments. Each alias can double a type's size, so a huge one loses them."""
+    if not arguments:
+        return name, arguments
+    spelling = f"{name}<{', '.join(argument.spelling or '?' for argument in arguments)}>"
+    return (spelling, arguments) if len(spelling) < _LONGEST_SPELLING else spelled(name, (UNKNOWN,))
+
+
+def compound(kind: Literal["pointer", "array", "function"], element: Type) -> Type:
+    return Type(kind, "", *spelled(kind, (element,)))
+
+
+def pointer_to(element: Type) -> Type:
+    return compound("pointer", element)
+
+
+def template_parameter(name: str) -> Type:
+    return Type("unknown", name, name)
+
+
+def agreed(types: list[Type]) -> Type:
+    """What overloads, or the branches of an #if, have in common."""
+    first = types[0] if types else UNKNOWN
+    if len(types) < 2:
+        return first
+    if all(type_.spelling == first.spelling and type_.kind == first.kind for type_ in types):
+        return first._replace(
+            symbols=tuple(dict.fromkeys(symbol for type_ in types for symbol in type_.symbols)),
+            is_reference=all(type_.is_reference for type_ in types),
+            is_bit_field=any(type_.is_bit_field for type_ in types),
+            is_volatile=any(type_.is_volatile for type_ in types),
+            may_not_copy=any(type_.may_not_copy for type_ in types),
+        )
+    if all(type_.kind == "pointer" and not type_.is_c_string and type_.element.is_known for type_ in types):
+        return pointer_to(UNKNOWN)
+    return Type("unknown", may_not_copy=any(type_.is_class or type_.may_not_copy for type_ in types))
+
+
+def promoted(number: Type) -> Type:
+    """The type of `+number`."""
+    if number.is_bit_field:  # It depends on the width.
         return UNKNOWN
-    text = _SPECIFIERS.sub("", written).strip()
-    if text.endswith("&"):
-        type_ = read_type(text.rstrip("& ")).but(reference=True)
-    elif text.endswith("*"):
-        element = read_type(text[:-1]) if text.count("*") < 8 else UNKNOWN
-        type_ = Type("pointer", element=element)
-    else:
-        type_ = _named(text)
-    return type_.but(volatile="volatile" in written, static="static const " in written)
+    return BUILT_IN[number.name] if number.name in _RANKS else INT
 
 
-def _named(text: str) -> Type:
-    before, angle, arguments = text.partition("<")
-    words = before.split()
-    if not words or (angle and not arguments.endswith(">")) or "(" in before:
+def arithmetic_result(left: Type, right: Type) -> Type:
+    """The type of `left + right`."""
+    names = {promoted(left).name, promoted(right).name}
+    if "" in names:
         return UNKNOWN
-    namespace, _, name = words[-1].lstrip(":").rpartition("::")
-    if name.startswith("atomic") and (angle or namespace):
-        return Type("fixed", name, copyable=False)
-    kind = _KIND_OF.get(name, "class")
-    if namespace not in ("", "std") and kind != "smart":
-        kind = "class"
-    element = None
-    if angle and kind in ("smart", "container", "optional") and arguments.count("<") < 8:
-        listed = _split(arguments[:-1])
-        element = read_type(listed[1] if "map" in name and len(listed) > 1 else listed[0].removesuffix("[]"))
-    holds_fixed = kind != "class" and name != "shared_ptr" and bool(_NOT_COPYABLE.search(text))
-    return Type(kind, name, element, copyable=kind != "fixed" and not holds_fixed)
+    if names == {"unsigned long", "long long"}:
+        return BUILT_IN["unsigned long long"]
+    return BUILT_IN[max(names, key=_RANKS.index)]
 
 
-def _split(arguments: str) -> list[str]:
-    pieces = [""]
-    for piece in arguments.split(","):
-        if pieces[-1].count("<") > pieces[-1].count(">"):
-            pieces[-1] += "," + piece
-        else:
-            pieces.append(piece)
-    return pieces[1:]
+def integer_value(literal: str) -> int | None:
+    number = _NUMBER.fullmatch(literal.lower().replace("'", ""))
+    if not (number and (digits := number["whole"])) or len(digits) > 66:
+        return None
+    is_octal = digits.startswith("0") and digits.isdigit()
+    if is_octal and max(digits) > "7":
+        return None
+    value = int(digits, 8 if is_octal else 0)
+    return -value if literal.startswith("-") else value
+
+
+def type_of_number(literal: str) -> Type:
+    number = _NUMBER.fullmatch(literal.lower().replace("'", ""))
+    if number and not number["whole"]:
+        return BUILT_IN[_REAL_BY_SUFFIX[number["real_suffix"]]]
+    if not number or (value := integer_value(literal)) is None:
+        return UNKNOWN
+    # The first type that holds it. Without a suffix, only a hexadecimal or octal number may be unsigned.
+    suffix, may_be_unsigned = number["suffix"], number["whole"].startswith("0")
+    for name in _INTEGER_RANKS[2 * suffix.count("l") :]:
+        is_unsigned = name.startswith("unsigned")
+        allowed = is_unsigned if "u" in suffix else may_be_unsigned or not is_unsigned
+        if allowed and abs(value) < 2 ** ((64 if "long" in name else 32) - (not is_unsigned)):
+            return BUILT_IN[name]
+    return UNKNOWN

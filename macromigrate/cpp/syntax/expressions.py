@@ -1,15 +1,16 @@
 """Reads one expression with tree-sitter. What it cannot read for sure is opaque, of kind `other`."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from macromigrate.cpp.syntax.lexing import mask
+from macromigrate.cpp.syntax.parser import syntax_tree
 from macromigrate.model import Expr, Kind
 from macromigrate.text.brackets import without_parentheses
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node
 
 _NAME_OR_INTEGER = re.compile(r"\w+", re.ASCII)
 _NON_ASCII = re.compile(r"[^\0-\x7f]")
@@ -43,7 +44,7 @@ _LEAVES: dict[str, Kind] = {
 }
 _OPERATORS = {"&&": "and", "||": "or", "!": "not", "not_eq": "!=", "bitand": "&", "bitor": "|", "xor": "^"}
 _WORD_OPERATORS = frozenset("and or not xor bitand bitor not_eq and_eq or_eq xor_eq".split())
-_CASTS = ("static_cast", "reinterpret_cast", "const_cast")
+_CASTS = ("static_cast<", "reinterpret_cast<", "const_cast<")
 _SURELY_A_TYPE = re.compile(
     r"""  \*[\s\w]*$                                                     # Node* const
         | \b(?:int|long|short|unsigned|signed|float|double|char|bool)\b
@@ -63,14 +64,6 @@ class _Ambiguous(Exception):
     """The parse has no error, but C++ may read it otherwise, as it does a template's arguments."""
 
 
-@cache
-def _parser() -> "Parser":
-    import tree_sitter_cpp
-    from tree_sitter import Language, Parser
-
-    return Parser(Language(tree_sitter_cpp.language()))
-
-
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Expr:
     """The expression that `text` is."""
@@ -86,9 +79,9 @@ def parse(text: str) -> Expr:
     if not plain.isascii():
         plain = _NON_ASCII.sub("_", plain)
     # Only in parentheses does the grammar read `*p = q` as an assignment.
-    root = _parser().parse(f"{_PREFIX}{plain});".encode()).root_node
-    node = root.named_descendant_for_byte_range(len(_PREFIX) - 1, len(_PREFIX) + len(plain) + 1)
-    if root.has_error or node is None or node.type != "parenthesized_expression":
+    root = syntax_tree(f"{_PREFIX}{plain});")
+    node = root and root.named_descendant_for_byte_range(len(_PREFIX) - 1, len(_PREFIX) + len(plain) + 1)
+    if node is None or node.type != "parenthesized_expression":
         return Expr("other", text)
     try:
         expr = _convert(node, _PREFIX + text, _DEEPEST)
@@ -119,7 +112,7 @@ def _convert(node: "Node", source: str, depth: int) -> Expr:
         return Expr("other", text)
     if type_ == "field_expression":
         field = source[children[2].start_byte : node.end_byte].removeprefix("template ")
-        return Expr("member", text, field, (_convert(children[0], source, depth),))
+        return Expr("member", text, field, (_convert(children[0], source, depth),), children[1].type == "->")
     if type_ == "call_expression":
         return _call(children, text, source, depth)
     if type_ == "binary_expression":
@@ -144,6 +137,8 @@ def _convert(node: "Node", source: str, depth: int) -> Expr:
         return Expr("string", text)
     if type_ == "sizeof_expression" and children[1].type == "cast_expression":  # `sizeof(int) - 1`
         raise _Ambiguous
+    if type_ == "update_expression":
+        return Expr("other", text, type_, (_convert(node.named_children[0], source, depth),))
     if type_ == "conditional_expression":
         return Expr(
             "other", text, "?", tuple([_convert(part, source, depth) for part in node.named_children])
@@ -157,7 +152,9 @@ def _call(children: list["Node"], text: str, source: str, depth: int) -> Expr:
     if callee.type == "field_expression":
         member = _convert(callee, source, depth)
         return (
-            Expr("method", text, member.op, member.args + arguments) if member.args else Expr("other", text)
+            Expr("method", text, member.op, member.args + arguments, member.by_arrow)
+            if member.args
+            else Expr("other", text)
         )
     name = source[callee.start_byte : callee.end_byte]
     if name.startswith(_CASTS) and len(arguments) == 1:

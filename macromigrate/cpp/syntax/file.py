@@ -31,6 +31,15 @@ class Directive:
         self.depth_change = _DEPTH_CHANGES.get(keyword, 0)
 
 
+class Branch:
+    """One branch of an #if. It has an alternative if the #if has an #else or an #elif."""
+
+    def __init__(self, start: int, end: int, has_alternative: bool) -> None:
+        self.start = start
+        self.end = end
+        self.has_alternative = has_alternative
+
+
 class Define(NamedTuple):
     """A #define. `parameters` is None for one that takes no arguments, and `body` is masked."""
 
@@ -90,6 +99,35 @@ class CppFile:
     @cached_property
     def defines(self) -> dict[str, Define]:
         return {define.name: define for define in self._defines_by_start.values()}
+
+    @cached_property
+    def all_defines(self) -> dict[str, list[Define]]:
+        """Each name's definitions, in every branch."""
+        found: dict[str, list[Define]] = {}
+        for define in self._defines_by_start.values():
+            found.setdefault(define.name, []).append(define)
+        return found
+
+    @cached_property
+    def _branches(self) -> list[Branch | None]:
+        """The innermost branch that is open after each directive."""
+        open_branches: list[Branch] = []
+        after: list[Branch | None] = []
+        for directive in self.directives:
+            if directive.keyword in _CONDITIONALS:
+                is_alternative = directive.depth_change == 0
+                if directive.depth_change <= 0 and open_branches:
+                    ended = open_branches.pop()
+                    ended.end = directive.start
+                    ended.has_alternative |= is_alternative
+                if directive.depth_change >= 0:
+                    open_branches.append(Branch(directive.start, len(self.text), is_alternative))
+            after.append(open_branches[-1] if open_branches else None)
+        return after
+
+    def branch_at(self, at: int) -> Branch | None:
+        index = bisect_right(self._directive_starts, at)
+        return self._branches[index - 1] if index else None
 
     @cached_property
     def includes(self) -> list[tuple[Directive, str]]:

@@ -9,6 +9,7 @@ from typing import Literal
 from macromigrate.cpp.syntax.lexing import code_before, without_templates, word_before
 from macromigrate.text.brackets import opening_parenthesis, without_parentheses
 from macromigrate.text.search import as_ascii, find_any, rfind_any
+from macromigrate.text.source import Span
 
 ScopeKind = Literal["file", "namespace", "linkage", "class", "function", "lambda", "block", "argument"]
 
@@ -125,6 +126,7 @@ class Scopes:
         self._changes = [-1]
         self._open_after = [-1]
         self._built = {-1: self.root}
+        self.contested: set[int] = set()  # Braces that each branch of an #if opens in its own way.
         branches: list[list[int]] = []  # For each open #if: the scope at its start, then after each branch.
         for at, keyword in conditionals:
             current = self._follow_braces(start, at)
@@ -133,6 +135,8 @@ class Scopes:
                 branches.append([current])
             elif branches:
                 branches[-1].append(current)
+                if keyword == "endif" and len(set(branches[-1][1:])) > 1:
+                    self.contested.update(set(branches[-1][1:]) - {branches[-1][0]})
                 self._changes.append(at)
                 self._open_after.append(branches.pop()[1] if keyword == "endif" else branches[-1][0])
         self._follow_braces(start, end)
@@ -151,6 +155,18 @@ class Scopes:
             open_after.append(current)
             changes.append(at)
         return current
+
+    @cached_property
+    def _stretches(self) -> dict[int, list[Span]]:
+        stretches: dict[int, list[Span]] = {}
+        ends = [*self._changes[1:], self.root.end]
+        for change, end, opening in zip(self._changes, ends, self._open_after, strict=True):
+            stretches.setdefault(opening, []).append((max(change + 1, self.root.start), end))
+        return stretches
+
+    def stretches(self, scope: Scope) -> list[Span]:
+        """The code of a scope that is in no inner braces."""
+        return self._stretches.get(scope.opening if scope.parent else -1, [])
 
     def opening_at(self, at: int) -> int:
         """The offset of the innermost brace that is open at `at`, or -1."""

@@ -1,0 +1,32 @@
+"""What only a compiler could still tell about a rewrite, for `--verify` to ask."""
+
+from macromigrate.cpp.emit.forms import Form
+from macromigrate.cpp.semantic.calls import is_in_template
+from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.model import COMPARISONS, Check, Doubts, Expr, Part
+
+
+def doubts_about(check: Check, form: Form, printed: list[Part], operands: Operands) -> Doubts:
+    def unknown(expressions: list[Expr]) -> tuple[str, ...]:
+        # One that holds statements may hold checks, which must not be written twice.
+        askable = (each for each in expressions if not each.is_literal and ";" not in each.text)
+        return tuple(each.text for each in askable if not operands.type_of(each).is_known)
+
+    values = [parse(part.text) for part in printed]
+    return Doubts(
+        unknown(_deciding(check) + values),
+        unknown(list(form.copied)),
+        unknown(values),
+        is_in_template(operands.place),
+    )
+
+
+def _deciding(check: Check) -> list[Expr]:
+    """The expressions whose types decide the form."""
+    condition = check.condition
+    if condition is None or check.written_as == "custom":
+        return []
+    if condition.kind in ("unary", "binary") and (condition.op in COMPARISONS or condition.op == "not"):
+        return [each for each in condition.args if each.op not in ("and", "or", "not", *COMPARISONS)]
+    return [] if condition.op in ("and", "or") else [condition]

@@ -1,0 +1,107 @@
+"""Whether a macro may declare a name, and so hide the declaration that a lookup would find further out."""
+
+import re
+
+from macromigrate.cpp.semantic.index import View
+from macromigrate.cpp.semantic.symbols import Body
+from macromigrate.cpp.semantic.types import BUILT_IN
+from macromigrate.cpp.syntax.decorations import MACRO_NAME
+from macromigrate.cpp.syntax.file import Define
+from macromigrate.cpp.syntax.lexing import WORD, split_arguments
+from macromigrate.model import Leave
+
+_TYPE_AT_END = re.compile(
+    r"""(?: \b(?!(?:return|else|delete|throw|case|new|do|not|and|or)\b)[^\W\d]\w*+   # Item
+          | [^\s>-]>++ )                                                              # vector<Item>
+        (?: \s++[*&]*+ | [*&]++\s++ )\Z    # `T n`, `T *n` or `T* n`, which is not how a product is spaced
+    """,
+    re.X,
+)
+_AFTER_DECLARED = re.compile(r"\s*(?:[;,(){\[\]]|=(?!=)|:(?!:)|\Z)")
+_IN_HEAD = re.compile(
+    r"\s*(?:=(?!=)|:(?!:)|\{|\]|,[\w\s,]*\])"
+)  # What follows the name in `for (T n : all)`.
+_CALL = re.compile(rf"\b(?P<name>{MACRO_NAME})\s*(?P<opening>\()?")
+_PASTE = re.compile(r"\s*##\s*")
+_LOOK_BACK = 80
+_DEEPEST_EXPANSION = 4
+_MOST_EXPANDED = 50_000
+
+
+def stands_as_declared(code: str, at: int, name: str, surely: bool = False) -> bool:
+    """Whether the name at an offset may be that of a declaration, by the tokens around it."""
+    after = at + len(name)
+    if not surely and _IN_HEAD.match(code, after):
+        return True
+    return bool(
+        _AFTER_DECLARED.match(code, after) and _TYPE_AT_END.search(code[max(at - _LOOK_BACK, 0) : at])
+    )
+
+
+def macro_may_declare(name: str, body: Body, before: int, view: View) -> bool:
+    key = ("declared by macros", body)
+    if key not in view.answers:
+        first: dict[str, int] = {}
+        for at in body.macro_calls:
+            for declared in _declared_by_call(body, at, view):
+                first.setdefault(declared, at)
+        view.answers[key] = first
+    return bool(view.answers[key].get(name, before) < before)
+
+
+def _declared_by_call(body: Body, at: int, view: View) -> set[str]:
+    code = body.code
+    call = _CALL.match(code, at)
+    if call is None or call["name"] in view.project.checks:
+        return set()
+    arguments, end = _arguments(code, call)
+    if not view.defines(call["name"]):
+        # We have only its arguments to go by: `DECLARE(int, n)`, `FOR_EACH(n, all) {`, `ASSIGN(auto n, f())`.
+        if body.context == "class" or (arguments and arguments[0] in BUILT_IN):
+            return set(arguments)
+        if code[end : end + _LOOK_BACK].lstrip().startswith("{"):
+            return set(arguments[:1]) | _declared_in(code[at:end])
+        return _declared_in(code[at:end])
+    key = ("declared by", code[at:end])
+    if key not in view.answers:
+        view.answers[key] = _declared_in(_expanded(code[at:end], view, 0))
+    declared: set[str] = view.answers[key]
+    return declared
+
+
+def _declared_in(code: str) -> set[str]:
+    return {
+        word[0]
+        for word in WORD.finditer(code)
+        if stands_as_declared(code, word.start(), word[0], surely=True)
+    }
+
+
+def _arguments(code: str, call: re.Match[str]) -> tuple[list[str], int]:
+    try:
+        spans, end = (
+            split_arguments(code, call.start("opening"), len(code)) if call["opening"] else ([], call.end())
+        )
+    except Leave:
+        return [], call.end()
+    return [code[start:end] for start, end in spans], end
+
+
+def _expanded(code: str, view: View, depth: int) -> str:
+    """The code with each macro replaced by all its definitions, one after another."""
+    pieces, copied = list[str](), 0
+    for call in _CALL.finditer(code) if depth < _DEEPEST_EXPANSION else ():
+        defines = view.defines(call["name"]) if call["name"] not in view.project.checks else []
+        if defines and call.start() >= copied and sum(map(len, pieces)) < _MOST_EXPANDED:
+            arguments, end = (
+                _arguments(code, call) if defines[0].parameters is not None else ([], call.end("name"))
+            )
+            bodies = (_expanded(_substituted(define, arguments), view, depth + 1) for define in defines)
+            pieces += (code[copied : call.start()], " ; ".join(bodies))
+            copied = end
+    return "".join([*pieces, code[copied:]])
+
+
+def _substituted(define: Define, arguments: list[str]) -> str:
+    given = dict(zip(define.parameters or (), arguments, strict=False))
+    return _PASTE.sub("", WORD.sub(lambda word: given.get(word[0], word[0]), define.body))

@@ -1,0 +1,148 @@
+"""What each file can see: the declarations and macros of the headers that it reaches, and of libraries."""
+
+from collections.abc import Collection, Hashable, Iterable
+from functools import cached_property
+from typing import Any
+
+from macromigrate.cpp.semantic.headers import Headers
+from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
+from macromigrate.cpp.syntax.file import CppFile, Define
+from macromigrate.ruleset.library import Library, LibraryKind
+
+_DEEPEST = 32
+
+
+class TooDeep(Exception):
+    """Aliases or bases go on for too long, or in a circle. The type in question is then unknown."""
+
+
+class Depth:
+    """Entered for each step from one declaration to another, so that a circle of them ends."""
+
+    def __init__(self) -> None:
+        self._steps = 0
+
+    def __enter__(self) -> None:
+        if self._steps >= _DEEPEST:
+            raise TooDeep
+        self._steps += 1
+
+    def __exit__(self, *exception: object) -> None:
+        self._steps -= 1
+
+
+class NameIndex:
+    """The namespaces of some files, by the names that they may declare."""
+
+    def __init__(self, tables: Iterable[SymbolTable] = ()) -> None:
+        self.bodies: dict[str, list[Body]] = {}
+        self.namespaces: dict[str, set[str]] = {}  # The paths of the files that open each.
+        for table in tables:
+            self.add(table)
+
+    def add(self, table: SymbolTable) -> None:
+        for body in table.namespaces:
+            for name in body.candidates:
+                self.bodies.setdefault(name, []).append(body)
+            namespace = body.qualified_name
+            while namespace:
+                self.namespaces.setdefault(namespace, set()).add(table.path)
+                namespace = namespace.rpartition("::")[0]
+
+
+class Project:
+    """Shared by all the files of one project in one process, so that each header is read once."""
+
+    def __init__(self, headers: Headers, libraries: Iterable[Library], checks: Collection[str]) -> None:
+        self.headers = headers
+        self.checks = checks  # The names of the check macros.
+        self.index = NameIndex()
+        self.depth = Depth()
+        self.tables: dict[str, SymbolTable] = {}
+        self._views: dict[str, View] = {}
+        self._libraries = list(libraries)
+        self.library_kinds: dict[str, LibraryKind] = {
+            name: kind
+            for library in self._libraries
+            for kind, names in library.kinds.items()
+            for name in names
+        }
+
+    @cached_property
+    def library_index(self) -> NameIndex:
+        return NameIndex(SymbolTable(CppFile(library.declarations), "") for library in self._libraries)
+
+    @cached_property
+    def fixed_names(self) -> set[str]:
+        """`size_t`, `int64_t` and the like, which mean the standard types wherever they stand."""
+        return {name for name in self.library_index.bodies if name.endswith("_t")}
+
+    def load(self, paths: set[str]) -> None:
+        for path in paths - self.tables.keys():
+            self.tables[path] = SymbolTable(self.headers.read(path).scanned, path)
+            self.index.add(self.tables[path])
+
+    def view_from(self, table: SymbolTable) -> "View":
+        """A header's own view. What is resolved in it is the same for every file that includes it."""
+        if table.path not in self._views:
+            self._views[table.path] = View(self, table if table.path else SymbolTable(CppFile(""), ""))
+        return self._views[table.path]
+
+
+class View:
+    """One file, with all that it reaches."""
+
+    def __init__(self, project: Project, table: SymbolTable) -> None:
+        self.project = project
+        self.table = table
+        self.answers: dict[Hashable, Any] = {}  # What has been looked up from here.
+        self._symbols: dict[str, list[Symbol]] = {}
+        self._defines: dict[str, list[Define]] = {}
+
+    @cached_property
+    def reached(self) -> set[str]:
+        path, includes = self.table.path, (include for _, include in self.table.file.includes)
+        return self.project.headers.closure(path, includes) - {path} if path else set()
+
+    @cached_property
+    def _own_index(self) -> NameIndex:
+        self.project.load(self.reached)
+        return NameIndex([self.table])
+
+    @property
+    def files(self) -> list[CppFile]:
+        self.project.load(self.reached)
+        return [self.table.file, *(self.project.tables[path].file for path in sorted(self.reached))]
+
+    def library_symbols(self, name: str) -> list[Symbol]:
+        return [
+            symbol
+            for body in self.project.library_index.bodies.get(name, ())
+            for symbol in body.symbols(name)
+        ]
+
+    def symbols(self, name: str) -> list[Symbol]:
+        """The declarations of a name in every namespace, in an order that does not depend on the run."""
+        found = self._symbols.get(name)
+        if found is None:
+            own, reached = self._own_index.bodies.get(name, []), self.reached
+            others = [body for body in self.project.index.bodies.get(name, ()) if body.table.path in reached]
+            others.sort(key=lambda body: body.table.path)
+            found = [symbol for body in own + others for symbol in body.symbols(name)]
+            found = self._symbols[name] = found + self.library_symbols(name)
+        return found
+
+    def has_namespace(self, name: str) -> bool:
+        if name in self.project.library_index.namespaces or name in self._own_index.namespaces:
+            return True
+        return not self.reached.isdisjoint(self.project.index.namespaces.get(name, ()))
+
+    def defines(self, name: str) -> list[Define]:
+        """Every definition of a macro that may be in force."""
+        found = self._defines.get(name)
+        if found is None:
+            reached = self.reached
+            in_headers = sorted(pair for pair in self.project.headers.definitions(name) if pair[0] in reached)
+            own = self.table.file.all_defines.get(name, [])
+            found = self._defines[name] = own + [define for _, define in in_headers]
+        return found

@@ -1,0 +1,66 @@
+"""A place to look names up from, and what a lookup finds."""
+
+from typing import NamedTuple
+
+from macromigrate.cpp.semantic.index import View
+from macromigrate.cpp.semantic.symbols import Body, Symbol
+from macromigrate.cpp.semantic.types import Bindings, Type, template_parameter
+
+
+class Found(NamedTuple):
+    """A symbol, with what its class's template parameters stand for. With no symbol, it is `type` itself.
+
+    One that is not `certain` may be compiled out or declared too late, so the lookup goes on past it.
+    """
+
+    symbol: Symbol | None
+    bindings: Bindings = ()
+    certain: bool = True
+    type: Type | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.symbol.declaration.kind if self.symbol else "alias" if self.type else "opaque"
+
+
+# Something that we cannot see, such as a base class in a system header, may declare the name.
+UNSEEN = Found(None)
+
+
+class Place:
+    """An offset in some file, as seen by `view`. `parameters` are those of the #define that it is in."""
+
+    __slots__ = ("at", "bindings", "body", "callees", "parameters", "types", "view")
+
+    def __init__(
+        self, view: View, body: Body, at: int, bindings: Bindings = (), parameters: tuple[str, ...] = ()
+    ) -> None:
+        self.view = view
+        self.body = body
+        self.at = at
+        self.bindings = bindings
+        self.parameters = parameters
+        # By an expression's text.
+        self.types: dict[str, Type] = {}
+        self.callees: dict[str, list[Found]] = {}
+
+    def is_macro(self, name: str) -> bool:
+        """A #define or one of its parameters, which may expand to anything."""
+        return name in self.parameters or bool(self.view.defines(name))
+
+    def of(self, symbol: Symbol, bindings: Bindings = ()) -> "Place":
+        """The place of a declaration that was found from here."""
+        table, view = symbol.home.table, self.view
+        # A template is read as its user sees it, who may have specialized what it names.
+        if table is not view.table and not (bindings and table.path):
+            view = view.project.view_from(table)
+        bound = dict(bindings)
+        for parameter in symbol.declaration.template:
+            if parameter.name not in bound:
+                bindings += ((parameter.name, template_parameter(parameter.name)),)
+        return Place(
+            view, symbol.home, symbol.at, bindings, self.parameters if table is self.body.table else ()
+        )
+
+    def inside(self, body: Body, at: int) -> "Place":
+        return Place(self.view, body, at, self.bindings, self.parameters)

@@ -1,0 +1,176 @@
+"""Turns a type as it is written into the type that it means, through aliases and templates."""
+
+from macromigrate.cpp.semantic import inference, lookup
+from macromigrate.cpp.semantic.place import Found, Place
+from macromigrate.cpp.semantic.symbols import Symbol
+from macromigrate.cpp.semantic.types import (
+    BUILT_IN,
+    UNKNOWN,
+    Bindings,
+    Type,
+    TypeKind,
+    agreed,
+    compound,
+    spelled,
+    template_parameter,
+)
+from macromigrate.cpp.syntax.declarations import Declaration
+from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.cpp.syntax.type_names import Path, Segment, TypeName
+
+_MOST_DEFINITIONS = 16
+Definition = tuple[Symbol, Bindings]
+
+
+def resolve(written: TypeName, place: Place) -> Type:
+    if written.expression:
+        type_ = inference.infer(parse(written.expression), place)._replace(is_bit_field=False)
+    else:
+        type_ = type_named(written.path, place)
+    return with_layers(type_, written)
+
+
+def with_layers(type_: Type, written: TypeName) -> Type:
+    if written.is_volatile:
+        type_ = type_._replace(is_volatile=True)
+    for layer in written.layers:
+        if layer == "&":
+            type_ = type_._replace(is_reference=True)
+        else:
+            type_ = compound("pointer" if layer == "*" else "array" if layer == "[" else "function", type_)
+    return type_._replace(is_volatile=True) if written.is_volatile else type_
+
+
+def type_named(path: Path, place: Place) -> Type:
+    if not path or (path[-1].name and place.is_macro(path[-1].name)):
+        return UNKNOWN
+    name, arguments = path[-1]
+    if len(path) == 1:
+        if name in BUILT_IN:
+            return BUILT_IN[name]
+        if name[:1].isdigit():
+            return Type("constant", name, name)
+        if name in place.view.project.fixed_names:
+            path = (Segment("std"), *path)
+    found = lookup.find(path, place, types_only=True)
+    given = None if arguments is None else tuple([resolve(argument, place) for argument in arguments])
+    return as_type(found, given, place)
+
+
+def as_type(found: list[Found], arguments: tuple[Type, ...] | None, place: Place) -> Type:
+    """The type that the declarations of a name stand for, given a template's arguments."""
+    if len(found) > 1 and all(each.kind == "class" for each in found):
+        found = sorted(found, key=lambda each: not _is_primary(each.symbol))
+        symbols = tuple(each.symbol for each in found if each.symbol)
+        if len({symbol.qualified_name for symbol in symbols}) == 1:
+            return _one_type(found[0], arguments, place)._replace(symbols=symbols)
+    return agreed([_one_type(each, arguments, place) for each in found])
+
+
+def _is_primary(symbol: Symbol | None) -> bool:
+    return symbol is not None and symbol.braces is not None and symbol.declaration.specialization is None
+
+
+def _one_type(found: Found, arguments: tuple[Type, ...] | None, place: Place) -> Type:
+    symbol = found.symbol
+    if symbol is None:
+        return found.type if found.type and arguments is None else UNKNOWN
+    declaration = symbol.declaration
+    if declaration.kind == "type-parameter":
+        return template_parameter(declaration.name) if arguments is None else UNKNOWN
+    if declaration.kind == "alias":
+        return declared_type(symbol, found.bindings + bind(declaration.template, arguments or ()), place)
+    return (
+        class_type(symbol, found.bindings, arguments, place)
+        if declaration.kind in ("class", "enum")
+        else UNKNOWN
+    )
+
+
+def class_type(symbol: Symbol, outer: Bindings, arguments: tuple[Type, ...] | None, place: Place) -> Type:
+    name, template = symbol.qualified_name, symbol.declaration.template
+    if symbol.declaration.kind == "enum":
+        return Type("enum", name, name, symbols=(symbol,))
+    if arguments is None:  # They are deduced, or those of the template that we are in.
+        arguments = (UNKNOWN,) * len(template)
+    if symbol.home.context == "namespace":
+        outer = ()
+    # The spelling of `Tree<int>::Node` must differ from that of `Tree<bool>::Node`.
+    enclosing = tuple([type_ for _, type_ in outer])
+    spelling = spelled(name, arguments + enclosing)
+    kind: TypeKind = place.view.project.library_kinds.get(name, "class")
+    if spelling[1] != arguments + enclosing:  # It was too long.
+        return Type(kind, name, spelling[0], (UNKNOWN,) * len(arguments), (symbol,))
+    return Type(kind, name, spelling[0], arguments, (symbol,), outer)
+
+
+def bind(template: tuple[Declaration, ...], arguments: tuple[Type, ...]) -> Bindings:
+    """A parameter with no argument is unknown, as is a pack."""
+    bindings = []
+    for index, parameter in enumerate(template):
+        is_given = index < len(arguments) and "pack" not in parameter.traits
+        bindings.append((parameter.name, arguments[index] if is_given else UNKNOWN))
+    return tuple(bindings)
+
+
+def declared_type(symbol: Symbol, bindings: Bindings, place: Place) -> Type:
+    """The type of a variable or an alias, or what a function returns."""
+    key = (symbol, *[type_.spelling for _, type_ in bindings])
+    type_: Type | None = place.view.answers.get(key) if bindings else symbol.resolved
+    if type_ is not None:
+        return type_
+    declaration, there = symbol.declaration, place.of(symbol, bindings)
+    with place.view.project.depth:
+        type_ = (
+            inference.deduce(symbol, there) if declaration.type.is_auto else resolve(declaration.type, there)
+        )
+    if "bit-field" in declaration.traits:
+        type_ = type_._replace(is_bit_field=True)
+    if bindings:
+        place.view.answers[key] = type_
+    else:
+        symbol.resolved = type_
+    return type_
+
+
+def definitions(type_: Type, place: Place) -> list[Definition]:
+    """The bodies that a class may have: one, unless there are specializations or #if branches."""
+    symbols = [symbol for symbol in type_.symbols if symbol.braces]
+    is_library = bool(symbols) and not symbols[0].home.table.path
+    if type_.symbols and not is_library and (type_.arguments or not symbols):
+        # Where the type was named, it may have been only declared, or not yet specialized.
+        symbols += (
+            symbol
+            for symbol in place.view.symbols(type_.symbols[0].declaration.name)
+            if symbol.braces and symbol.declaration.kind in ("class", "enum") and symbol not in symbols
+            if symbol.qualified_name == type_.name
+        )
+    found: list[Definition] = []
+    for symbol in symbols if len(symbols) <= _MOST_DEFINITIONS else ():
+        declaration = symbol.declaration
+        if declaration.specialization is None:
+            found.append((symbol, type_.outer + bind(declaration.template, type_.arguments)))
+            continue
+        matches = _matches(declaration.specialization, type_.arguments, place.of(symbol))
+        if matches is not False:
+            found.append((symbol, type_.outer + bind(declaration.template, ())))
+        if matches and is_library:
+            return found[-1:]
+    return found
+
+
+def _matches(pattern: tuple[TypeName, ...], arguments: tuple[Type, ...], place: Place) -> bool | None:
+    """Whether a specialization is for these arguments. None if it cannot be told."""
+    with place.view.project.depth:
+        wanted = [resolve(written, place) for written in pattern]
+    pairs = list(zip(wanted, arguments, strict=False))
+    if any(
+        one.is_known
+        and other.is_known
+        and (one.is_number != other.is_number or (one.kind == "bool") != (other.kind == "bool"))
+        for one, other in pairs
+    ):
+        return False
+    return (
+        True if all(one.is_fully_known and one.spelling == other.spelling for one, other in pairs) else None
+    )

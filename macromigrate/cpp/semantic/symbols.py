@@ -1,0 +1,317 @@
+"""Finds a name's declarations in one pair of braces. Only statements that may declare it are parsed."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from macromigrate.cpp.semantic.types import BUILT_IN, Type
+from macromigrate.cpp.syntax.declarations import Context, Declaration, Reading, read_declarations
+from macromigrate.cpp.syntax.decorations import MACRO_NAME, without_labels
+from macromigrate.cpp.syntax.file import CppFile
+from macromigrate.cpp.syntax.lexing import code_before, word_before
+from macromigrate.cpp.syntax.scopes import Scope, Scopes
+from macromigrate.text.brackets import without_parentheses
+
+USING_NAMESPACE = "namespace"  # The name under which a body lists its `using namespace` lines.
+
+# Every declared name matches. So do many uses, which `_may_declare` and then the parser rule out.
+_CANDIDATE = re.compile(
+    r"""(?<![\w.])(?:
+          operator\s*(?:\(\s*\)|[^\w\s(;]++|bool\b)                      # operator[]
+        | (?<=using\ )namespace
+        | \w++(?=\s*+(?:[;,(){\[\]<]|=(?!=)|:(?!:)|final\b|[A-Z_]{2}|\Z))  # size; Get( kMax = Pool :
+    )""",
+    re.X,
+)
+_MACRO_CALL = re.compile(rf"(?:\A|[;{{}}:)])\s*+(?P<name>{MACRO_NAME})")
+_NAMESPACE_HEAD = re.compile(
+    r"""(?P<inline>\binline\s+)?\bnamespace\b
+        (?:\s*\[\[[^\]]*\]\])?\s*(?P<name>[\w:]*)    # a::b
+        [^;]*\Z
+    """,
+    re.X,
+)
+_ANONYMOUS_HEAD = re.compile(r"\b(?:union|struct)\s*\Z")
+_ENUMERATOR = re.compile(r"(?:\A|,)\s*(?P<name>\w+)")
+_STATEMENT_MARK = re.compile(r"[;{}]")
+_DECLARATOR_IN_PARENTHESES = re.compile(r"\w+\s*\)\s*[\[(=]")  # `(&rows)[3]`, `(*hook)(int)`
+_NOT_A_TYPE = frozenset(
+    "return else do delete throw goto case new co_return co_yield co_await not and or "
+    "public protected private virtual".split()
+)
+_LONGEST_STATEMENT = 20_000
+
+
+class Symbol:
+    """A declaration in its place. `at` is where the names in it are looked up from."""
+
+    __slots__ = ("at", "braces", "declaration", "home", "resolved")
+
+    def __init__(self, declaration: Declaration, home: "Body", at: int, braces: Scope | None = None) -> None:
+        self.declaration = declaration
+        self.home = home
+        self.at = at
+        self.braces = braces  # Of a class, an enum or a function that is defined here.
+        self.resolved: Type | None = None
+
+    @property
+    def body(self) -> "Body | None":
+        return self.home.table.body(self.home.scopes, self.braces) if self.braces else None
+
+    @property
+    def qualified_name(self) -> str:
+        own = self.declaration.name or f"(unnamed at {self.at})"
+        steps = (self.home.qualified_name, *(step.name for step in self.declaration.qualifier), own)
+        return "::".join(filter(None, steps))
+
+
+class SymbolTable:
+    """One file's bodies. A library's declarations are a file with no path."""
+
+    def __init__(self, file: CppFile, path: str) -> None:
+        self.file = file
+        self.path = path
+        self._bodies: dict[Scope, Body] = {}
+
+    def body(self, scopes: Scopes, scope: Scope) -> "Body":
+        body = self._bodies.get(scope)
+        if body is None:
+            body = self._bodies[scope] = Body(self, scopes, scope)
+        return body
+
+    @cached_property
+    def namespaces(self) -> list["Body"]:
+        """The file's top level, and every namespace and `extern "C"` block in it."""
+        scopes = self.file.scopes
+        bodies = [self.body(scopes, scopes.root)]
+        for body in bodies:
+            inner = body.inner_scopes(("namespace", "extern"))
+            bodies += (self.body(scopes, scope) for scope in inner if scope.kind in ("namespace", "linkage"))
+        return bodies
+
+
+class Body:
+    """The statements that stand directly in one scope."""
+
+    def __init__(self, table: SymbolTable, scopes: Scopes, scope: Scope) -> None:
+        self.table = table
+        self.scopes = scopes
+        self.scope = scope
+        self.code = scopes.code
+        self.stretches = scopes.stretches(scope)
+        self.context: Context = (
+            "class" if scope.kind == "class" else "namespace" if scope.holds_functions else "block"
+        )
+        if scope.parent is None and scopes is not table.file.scopes:  # The body of a #define.
+            self.context = "block"
+        self._symbols: dict[str, list[Symbol]] = {}
+        self._name: str | None = None
+
+    @property
+    def parent(self) -> "Body | None":
+        return self.table.body(self.scopes, self.scope.parent) if self.scope.parent else None
+
+    @property
+    def qualified_name(self) -> str:
+        """Unnamed and inline namespaces count as part of the one around them."""
+        unnamed: list[Body] = []
+        body: Body | None = self
+        while body and body._name is None:
+            unnamed.append(body)
+            body = body.parent
+        for body in reversed(unnamed):
+            body._name = body._own_qualified_name()
+        return self._name or ""
+
+    def _own_qualified_name(self) -> str:
+        if self.context == "block":
+            return f"(block at {self.scope.opening})"
+        if self.context == "class":
+            return self.owner.qualified_name
+        outer = self.parent.qualified_name if self.parent else ""
+        head = _NAMESPACE_HEAD.search(self.scope.head)
+        return "::".join(filter(None, (outer, head["name"]))) if head and not head["inline"] else outer
+
+    @cached_property
+    def owner(self) -> Symbol:
+        """The class, enum or function whose body this is."""
+        home, scope = self.parent or self, self.scope
+        kinds = ("class", "enum") if self.context == "class" else ("function", "constructor")
+        reading = home.read(scope.start, scope.opening, "{};" if self.context == "class" else "{}")
+        if not reading.declarations and "typedef" in scope.head:
+            reading = home.read(scope.start, scope.opening, "{} _;")
+        found = next((each for each in reversed(reading.declarations) if each.kind in kinds), None)
+        return Symbol(found or Declaration("", "opaque"), home, scope.opening - 1, scope)
+
+    def inner_scopes(self, keywords: tuple[str, ...]) -> Iterator[Scope]:
+        """The scopes directly inside this one whose heads have one of the keywords."""
+        code = self.code
+        for start, end in self.stretches:
+            if code[end : end + 1] == "{":
+                head = code[max(code.rfind(";", start, end), start) : end]
+                for keyword in keywords:
+                    if keyword in head:
+                        yield self.scopes.at(end)
+                        break
+
+    @cached_property
+    def candidates(self) -> dict[str, list[int]]:
+        """Where each name that may be declared here stands."""
+        offsets: dict[str, list[int]] = {}
+        for start, end in self.stretches:
+            for match in _CANDIDATE.finditer(self.code, start, end):
+                offsets.setdefault(match[0].replace(" ", ""), []).append(match.start())
+        for name in self._lent:
+            offsets.setdefault(name, [])
+        return offsets
+
+    @cached_property
+    def enumerators(self) -> list[str]:
+        listed = without_parentheses(self.code[self.scope.opening + 1 : self.scope.end])
+        return _ENUMERATOR.findall(listed)
+
+    @cached_property
+    def _lent(self) -> dict[str, list["Body"]]:
+        """The plain enums and unnamed unions inside this scope, by the names that they declare in it."""
+        lent: dict[str, list[Body]] = {}
+        for scope in self.inner_scopes(("enum", "union", "struct")):
+            words, inner = scope.head.split(), self.table.body(self.scopes, scope)
+            if "enum" in words and scope.kind == "class":
+                names = [] if "class" in words or "struct" in words else inner.enumerators
+            elif (
+                _ANONYMOUS_HEAD.search(scope.head)
+                and self.code[scope.end + 1 : scope.end + 80].lstrip()[:1] == ";"
+            ):
+                names = list(inner.candidates)
+            else:
+                continue
+            for name in names:
+                lent.setdefault(name, []).append(inner)
+        return lent
+
+    @cached_property
+    def macro_calls(self) -> list[int]:
+        """Where a statement starts with what looks like a macro."""
+        pieces = ((start, self.code[start:end]) for start, end in self.stretches)
+        return [start + call.start("name") for start, piece in pieces for call in _MACRO_CALL.finditer(piece)]
+
+    def symbols(self, name: str) -> list[Symbol]:
+        """In the order in which they stand."""
+        found = self._symbols.get(name)
+        if found is None:
+            found = self._symbols[name] = self._find(name)
+        return found
+
+    def _find(self, name: str) -> list[Symbol]:
+        if self.context == "class" and self.owner.declaration.kind == "enum":
+            known = name in self.enumerators
+            return [Symbol(Declaration(name, "enumerator"), self, self.scope.opening)] if known else []
+        found: list[Symbol] = []
+        read_from = -1
+        for at in self.candidates.get(name, ()):
+            if not self._may_follow_a_type(at):
+                continue
+            start = self._statement_start(at)
+            if start != read_from and self._may_declare(start, at):
+                found += self._declared_at(start, at, name)
+                read_from = start
+        for inner in self._lent.get(name, ()):
+            found += inner.symbols(name)
+        return found
+
+    def _may_follow_a_type(self, at: int) -> bool:
+        before = code_before(self.code, at)
+        last = self.code[before - 1 : before]
+        if last.isalnum() or last == "_":
+            return word_before(self.code, before) not in _NOT_A_TYPE
+        if self.code.startswith("operator", at):
+            return True
+        return last in "*&>,}[]():." and not self.code.startswith("->", before - 2)
+
+    def _statement_start(self, at: int) -> int:
+        start = self.scopes.statement_start(at)
+        between = self.code[start:at].strip(" \n*&")
+        if self.code[start - 1 : start] == "}" and (not between or between.endswith(",")):
+            closed = self.scopes.at(start - 2)
+            return closed.start if closed.kind == "class" else start  # `struct { int x; } point;`
+        return start
+
+    def _may_declare(self, start: int, at: int) -> bool:
+        before = without_labels(self.code[start:at]).strip()
+        if before.count("(") > before.count(")"):
+            return self._is_declarator_in_parentheses(before, at)
+        if self.context == "block":
+            if not before or word_before(before + " ", len(before.split(None, 1)[0])) in _NOT_A_TYPE:
+                return False
+            if before.startswith(("if ", "if(", "for ", "for(", "while ", "while(")) or "<<" in before:
+                return False
+        if before.endswith("::") and self.context != "namespace" and "using" not in before:
+            return False
+        return before.endswith(",") or "=" not in before or "template" in before or "using" in before
+
+    def _is_declarator_in_parentheses(self, before: str, at: int) -> bool:
+        """`int (&rows)[3]`, `void (*hook)(int)` or `int (n)`."""
+        type_, _, inside = (piece.strip() for piece in before.rpartition("("))
+        if (
+            inside not in ("", "*", "&")
+            or "=" in type_
+            or "(" in type_
+            or type_ in ("", "if", "while", "return")
+        ):
+            return False
+        return type_ in BUILT_IN or bool(inside and _DECLARATOR_IN_PARENTHESES.match(self.code, at))
+
+    def _declared_at(self, start: int, at: int, name: str) -> list[Symbol]:
+        end, braces = self._statement_end(start, at)
+        reading = self.read(start, end)
+        if name == USING_NAMESPACE:
+            found = [each for each in reading.declarations if each.kind == "using-namespace"]
+        else:
+            found = [
+                each for each in reading.declarations if each.name == name and each.kind != "using-namespace"
+            ]
+        is_template = self.code[at + len(name) : at + len(name) + 1] == "<"
+        # The grammar takes `int (n) = 1;` for a call.
+        is_in_parentheses = self.code.count("(", start, at) > self.code.count(")", start, at)
+        if not found and (is_in_parentheses or not (reading.exact or is_template)):
+            found = [Declaration(name, "opaque")]
+        return [
+            Symbol(each, self, at, None if each.kind in ("variable", "alias") else braces) for each in found
+        ]
+
+    def _statement_end(self, start: int, at: int) -> tuple[int, Scope | None]:
+        """Also gives the statement's braces: a class's, or a function's."""
+        code, limit, braces = self.code, min(self.scope.end, len(self.code)), None
+        scope_of = self.scopes.at
+        if (
+            code.find("{", start, at) >= 0
+            and (earlier := scope_of(code.find("{", start, at))).kind == "class"
+        ):
+            braces = earlier
+        while mark := _STATEMENT_MARK.search(code, at, limit):
+            if mark[0] != "{":
+                return mark.start() + (mark[0] == ";"), braces
+            scope = scope_of(mark.start())
+            at = scope.end + 1
+            if scope.kind in ("class", "function"):
+                braces = scope
+            continues = code[at : at + 200].lstrip()[:1] in tuple(";,.(){")
+            if scope.kind != "class" and not continues:
+                break
+        return min(at, limit), braces
+
+    def read(self, start: int, end: int, ending: str = "") -> Reading:
+        """What `code[start:end]` declares, read with its braces emptied and with `ending` after it."""
+        code, pieces = self.code, list[str]()
+        while start < end and len(pieces) < _LONGEST_STATEMENT:
+            opening = code.find("{", start, end)
+            piece = code[start : opening if opening >= 0 else end]
+            first = start + len(piece) - len(without_labels(piece).lstrip())
+            # With both branches of an #if in it, `int` and `long` would read as one type.
+            if self.scopes is self.table.file.scopes and self.table.file.has_directive(
+                first, start + len(piece)
+            ):
+                return Reading()
+            pieces.append(piece if opening < 0 else piece + "{}")
+            start = end if opening < 0 else self.scopes.closing.get(opening, end) + 1
+        return read_declarations("".join(pieces).strip() + ending, self.context)
