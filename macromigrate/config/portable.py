@@ -41,6 +41,12 @@ def relpath(path: str, start: str = ".") -> str:
         return path
 
 
+def below(base: str, path: str) -> str:
+    """Where a copy of an absolute path goes: `/src` to `BASE/src`, and `C:/src` to `BASE/C/src`."""
+    drive, rest = os.path.splitdrive(path)
+    return f"{base}/{drive.strip('/:')}{rest}" if drive else base + path
+
+
 def commonpath(paths: Iterable[str]) -> str:
     """The deepest folder above all the absolute paths. On several drives, that is the working folder."""
     try:

@@ -43,9 +43,7 @@ class Mirror:
                     self._add_file(entry)
 
     def _inside(self, path: str) -> str:
-        """`C:/src` is `BASE/C/src`, since no folder's name may hold a colon there."""
-        drive, rest = os.path.splitdrive(path)
-        return f"{self.base}/{drive.strip('/:')}{rest}" if drive else self.base + path
+        return portable.below(self.base, path)
 
     def original(self, path: str) -> str:
         """The real path for one in the mirror. Any other is returned as it is."""
