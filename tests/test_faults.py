@@ -21,8 +21,16 @@ TEXT = ONE_CHECK * 30
 NAMES = [f"f{number:03}.cc" for number in range(500)]
 
 
-def start_big_run():
-    """Returns once the run is writing."""
+def workers_of(process):
+    return subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True).stdout.split()
+
+
+def is_writing(_):
+    return Path(NAMES[5]).read_text() != TEXT
+
+
+def start_big_run(until=is_writing):
+    """All files are read before any is written, so the workers are gone by then."""
     write(dict.fromkeys(NAMES, TEXT))
     process = subprocess.Popen(
         [*COMMAND, "apply"],
@@ -32,7 +40,7 @@ def start_big_run():
         # A shell starts a background job with SIGINT ignored, and children inherit that.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    while Path(NAMES[5]).read_text() == TEXT and process.poll() is None:
+    while not until(process) and process.poll() is None:
         time.sleep(0.002)
     return process
 
@@ -57,8 +65,9 @@ def test_ctrl_c_or_a_request_to_stop(kill, how):
 
 
 @pytest.mark.parametrize("kill", [os.kill, os.killpg], ids=["parent", "all"])
-def test_kill(kill):
-    process = start_big_run()
+@pytest.mark.parametrize("until", [workers_of, is_writing])
+def test_kill(kill, until):
+    process = start_big_run(until)
     kill(process.pid, signal.SIGKILL)
     process.communicate(timeout=60)  # Would hang if a worker outlived its parent.
     assert_whole_and_resumable()
@@ -66,9 +75,8 @@ def test_kill(kill):
 
 def test_a_worker_dies():
     require(processors() > 1, "two processors")
-    process = start_big_run()
-    workers = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True).stdout.split()
-    os.kill(int(workers[0]), signal.SIGKILL)
+    process = start_big_run(until=workers_of)
+    os.kill(int(workers_of(process)[0]), signal.SIGKILL)
     error = process.communicate(timeout=60)[1]
     assert (process.returncode, "a worker process died" in error, "Traceback" in error) == (2, True, False)
     assert_whole_and_resumable()

@@ -143,7 +143,8 @@ def test_what_was_not_compiled_is_never_called_verified():
 
 
 def test_when_the_include_breaks_a_unit_the_files_that_bring_it_are_left(compiler):
-    clash = '#include "f.h"\nnamespace app::common { int x; }\nusing namespace app;\nint y = common::x;\n'
+    # Only a compiler sees through the pasted name.
+    clash = '#include "f.h"\n#define NAME(a, b) a##b\nint NAME(com, mon);\n'
     write({"f.h": with_glog(ONE_CHECK), "clash.cc": clash, "fine.cc": with_glog(ONE_CHECK)})
     database("clash.cc", "fine.cc", compiler=compiler)
     error = verify().stderr
