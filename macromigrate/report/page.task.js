@@ -21,8 +21,8 @@ function taskText(view, matching) {
   const lines = [`## Migrate ${count(matching.length, "check")} in ${place}`, "", `<${location.href}>`];
   const byReason = groupBy(matching, (check) => check.reason);
   if (byReason.has(null)) {
-    const all = count(nodes.get(view.folder).all.rewritable, "check");
-    lines.push("", `- [ ] Run ${markdownCode(applyCommand(view.folder))}, which rewrites ${all}, and review the diff.`);
+    const all = count(nodes.get(view.folder).all.rewritable, "rewritable check");
+    lines.push("", `- [ ] Run ${markdownCode(applyCommand(view.folder))} for the ${all}, and review the diff.`);
     byReason.delete(null);
   }
   for (const [name, group] of byReason) {
