@@ -74,6 +74,8 @@ def py(text, **settings):
         ("assert x  # nosec B602, B101", "ignored"),
         ("assert x  # nosec: assert_used", "ignored"),
         ("assert x  # nosec since it is checked above", "ignored"),
+        ("print >>out, a\nassert x", "invalid-python"),
+        ("def f(a, (b, c)):\n    assert x", "invalid-python"),
         ('print "a"\nassert x', "invalid-python"),
         ("try:\n    assert x\nexcept KeyError, error:\n    pass", "invalid-python"),
         ("assert x\nchmod(path, 0755)", "invalid-python"),

@@ -71,7 +71,9 @@ class Suspects(NamedTuple):
     is_declared: Callable[[ast.expr], bool]
 
     def narrowed(self, comment: Comment) -> Comment:
-        if not is_pragma(comment.text) or self.message is None:
+        if not is_pragma(comment.text):
+            return comment
+        if self.message is None:
             return comment._replace(covers_condition=True, covers_message=False)
         if self.condition is None or not (comment.covers_condition and comment.covers_message):
             return comment
@@ -101,24 +103,21 @@ class Suspects(NamedTuple):
 
 def with_comments(test: list[str], raised: list[str], comments: list[Comment], layout: Layout) -> list[str]:
     """`test` holds the lines of the `if`, and `raised` those of the `raise`."""
-    lines, above = [*test, *raised], []
-    indent = indentation(lines[0], 0)
+    lines = [*test, *raised]
     pragmas = [each for each in comments if is_pragma(each.text) or _COVERAGE.search(each.text)]
     for comment in pragmas:
         places = _places_of(comment, test, raised, layout)
         for place in places:
             lines[place] += "  " + (repeatable(comment.text) if len(places) > 1 else comment.text)
-    remarks = [each.text for each in comments if each not in pragmas]
-    # Beside a line that it would make too long, a remark would have the formatter wrap the code.
-    if (
-        remarks
-        and len(test or raised) == 1
-        and not comments_in(lines[0])
-        and layout.fits(f"{lines[0]}  {remarks[-1]}")
-    ):
-        lines[0] += f"  {remarks.pop()}"
-    above = [indent + remark for remark in remarks]
-    return above + lines
+    remarks = [each for each in comments if each not in pragmas]
+    if remarks and remarks[-1].line.strip() and len(test or raised) == 1 and not comments_in(lines[0]):
+        beside = f"{lines[0]}  {remarks[-1].text}"
+        if layout.fits(beside):  # Or else the formatter would wrap the code to make room.
+            lines[0], remarks = beside, remarks[:-1]
+    on_message = [each for each in remarks if each.covers_message and not each.line.strip()]
+    above_test = [indentation(lines[0], 0) + each.text for each in remarks if each not in on_message]
+    above_raise = [indentation(raised[0], 0) + each.text for each in on_message]
+    return [*above_test, *lines[: len(test)], *above_raise, *lines[len(test) :]]
 
 
 def is_about_length(pragma: str) -> bool:

@@ -24,15 +24,15 @@ class Places:
     def __init__(self, file: SourceFile, kernels: Kernels) -> None:
         self._file = file
         self._kernels = kernels
-        self._names_jit = kernels.may_be_named_in(file.code)
+        self._calls = kernels.first_arguments(file.code)
         self._has_decorators = holds(file.code, "@")
         self._is_kernel: dict[Scope, bool] = {}
 
     def require_ordinary(self, at: int) -> None:
-        if self._names_jit or self._has_decorators:
+        if self._calls or self._has_decorators:
             for scope in self._file.scope_at(at).outward():
                 if scope not in self._is_kernel:
-                    self._is_kernel[scope] = self._kernels.includes(scope, may_be_handed=self._names_jit)
+                    self._is_kernel[scope] = self._kernels.includes(scope, self._calls.get(scope.name, ()))
                 if self._is_kernel[scope]:
                     raise Leave("jit-function")
         for reason, ranges in self._guarded_blocks:

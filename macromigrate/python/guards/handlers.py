@@ -2,6 +2,7 @@
 
 import builtins
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
@@ -48,12 +49,13 @@ class Handlers:
 
     def caught_name(self, at: int) -> str:
         """The `error` of the innermost `except ... as error` around `at`, while it still means that."""
-        around = [each for each in self._except_blocks if each[0] <= at < each[1]]
-        if not around:
+        blocks = self._except_blocks
+        if not blocks:
             return ""
-        start, end, name = around[-1]
         scope = self.file.scope_at(at)
-        if not name or scope is not self.file.scope_at(start):
+        own = blocks[bisect_left(blocks, (scope.start,)) : bisect_left(blocks, (at,))]
+        start, end, name = next((block for block in reversed(own) if at < block[1]), (0, 0, ""))
+        if not name:
             return ""
         return "" if any(start < binding.at < end for binding in scope.bindings(name)) else name
 

@@ -8,17 +8,11 @@ from macromigrate.python.semantic.project import Project, applied_name
 from macromigrate.python.semantic.scopes import Scope
 from macromigrate.ruleset.python import Framework
 from macromigrate.ruleset.tables import Dialect
-from macromigrate.text.search import holds, offsets
+from macromigrate.text.search import holds
 
 _COMMON_DECORATORS = ("", "property", "staticmethod", "classmethod")
-_CALLEE = re.compile(
-    r"""(?<![\w.]) (?P<name>[\w.]+)
-        (?: \( [^()]* \) )?         # njit(cache=True)(f)
-        \( \s* (?:\w+=)? \Z         # Kernel(func=f)
-    """,
-    re.X,
-)
-_ENDS_ARGUMENT = re.compile(r"\s*[,)]")
+_FIRST_ARGUMENT = re.compile(r"\( \s*+ (?:\w++=)? (?P<name>\w++) \s*+ [,)]  # (f) or (func=f,", re.X)
+_CALLEE = re.compile(r"(?<![\w.]) (?P<name>[\w.]+) (?: \([^()]*\) )? \Z  # njit or njit(cache=True)", re.X)
 _LONGEST_CALLEE = 200
 
 
@@ -36,18 +30,21 @@ class Kernels:
             word for pattern in dialect.jit_decorators for word in re.findall(r"\w{3,}", pattern)[:1]
         }
 
-    def may_be_named_in(self, code: str) -> bool:
-        return any(holds(code, word) for word in self._words)
+    def first_arguments(self, code: str) -> dict[str, list[int]]:
+        """Where each name is a call's first argument. Empty for a file that names no JIT."""
+        found: dict[str, list[int]] = {}
+        if any(holds(code, word) for word in self._words):
+            for call in _FIRST_ARGUMENT.finditer(code):
+                found.setdefault(call["name"], []).append(call.start())
+        return found
 
-    def includes(self, scope: Scope, may_be_handed: bool) -> bool:
-        """Whether a function or class is decorated by a JIT, or handed to one as in `fast = njit(f)`."""
-        file = scope.file
+    def includes(self, scope: Scope, calls: Sequence[int]) -> bool:
+        """Whether a function or class is decorated by a JIT, or given to one by a call such as `njit(f)`."""
         if any(self._jit_names(scope.parent or scope, applied_name(each)) for each in scope.decorators):
             return True
-        for at in offsets(file.code, scope.name, 0, len(file.code)) if may_be_handed and scope.name else ():
-            is_argument = _ENDS_ARGUMENT.match(file.code, at + len(scope.name))
-            if is_argument and (callee := _CALLEE.search(file.code, max(at - _LONGEST_CALLEE, 0), at)):
-                names = self._jit_names(file.scope_at(at), callee["name"])
+        for at in calls:
+            if callee := _CALLEE.search(scope.file.code, max(at - _LONGEST_CALLEE, 0), at):
+                names = self._jit_names(scope.file.scope_at(at), callee["name"])
                 # What a framework traces is ordinary Python too, and is judged by its conditions.
                 if names and not any(name.startswith(self._tracers) for name in names):
                     return True

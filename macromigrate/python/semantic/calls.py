@@ -4,7 +4,18 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from macromigrate.python.semantic.types import BOOL, INT, STR, TENSOR, UNKNOWN, Tracing, Type, of_kind
+from macromigrate.python.semantic.types import (
+    BOOL,
+    CONTAINERS,
+    INT,
+    NUMBERS,
+    STR,
+    TENSOR,
+    UNKNOWN,
+    Tracing,
+    Type,
+    of_kind,
+)
 from macromigrate.ruleset.python import Framework
 
 # Where the tracing is UNKNOWN, the arguments decide it. So they do the kind, where that is unknown.
@@ -57,6 +68,19 @@ def pooled(frameworks: Sequence[Framework]) -> Vocabulary:
 def size_of(value: Type) -> Tracing:
     """How a size of this value is traced."""
     return Tracing.SCALAR if value.tracing == Tracing.SELECTION else Tracing.SIZE
+
+
+def built_in_result(name: str, given: Type) -> Type:
+    """`given` is the type of the arguments or, for `all` and the like, that of their items."""
+    result = BUILT_IN_RESULTS[name]
+    if name == "len":
+        may_be_tensor = given.tracing >= Tracing.UNKNOWN and not given.is_only(CONTAINERS | {"shape"})
+        return INT.traced_as(size_of(given)) if may_be_tensor else INT
+    if result.kinds == UNKNOWN.kinds:
+        return given if given.is_only(NUMBERS) else UNKNOWN.traced_as(given.tracing)
+    if result.is_only(CONTAINERS):  # It is no tensor itself, but may hold sizes.
+        return result._replace(tracing=min(given.tracing, Tracing.SIZE), item=given.item)
+    return result._replace(tracing=given.tracing)
 
 
 def library_result(name: str, full_name: str, receiver: Type, vocabulary: Vocabulary) -> Type:

@@ -74,6 +74,16 @@ class Declarations:
         is_enum = any(name.endswith(_ENUM_ENDINGS) for name in names)
         return of_kind("enum" if is_enum else "instance")._replace(classes=(class_,))
 
+    def returned(self, callee: Scope) -> Type:
+        """What calling a class or a function gives."""
+        if callee.kind == "class":
+            return self.instance_of(callee)
+        return (
+            self.annotated(callee.header.returns, callee)
+            if isinstance(callee.header, ast.FunctionDef)
+            else UNKNOWN
+        )
+
     def _names_tensor(self, name: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in self._tensor_types)
 

@@ -6,8 +6,15 @@ from itertools import pairwise
 from types import MappingProxyType
 
 from macromigrate.python.semantic.bindings import Binding, items_of
-from macromigrate.python.semantic.calls import BUILT_IN_RESULTS, Vocabulary, library_result, size_of
+from macromigrate.python.semantic.calls import (
+    BUILT_IN_RESULTS,
+    Vocabulary,
+    built_in_result,
+    library_result,
+    size_of,
+)
 from macromigrate.python.semantic.declared import Declarations, is_property, last_name, literal_type
+from macromigrate.python.semantic.operators import arithmetic, compared, item_of, tested_class
 from macromigrate.python.semantic.project import Project
 from macromigrate.python.semantic.scopes import Scope
 from macromigrate.python.semantic.types import (
@@ -15,7 +22,6 @@ from macromigrate.python.semantic.types import (
     CONTAINERS,
     FLOAT,
     INT,
-    INTEGERS,
     NONE,
     NOTHING,
     NUMBERS,
@@ -34,8 +40,7 @@ _DISPLAYS: dict[type[ast.expr], str] = {
     ast.List: "list", ast.ListComp: "list", ast.Tuple: "tuple", ast.Set: "set", ast.SetComp: "set",
     ast.Dict: "dict", ast.DictComp: "dict", ast.JoinedStr: "str",
 }  # fmt: skip
-# A tensor that is compared with one of these gives a plain bool, or an error.
-_NOT_NUMERIC = TEXTS | {"None", "enum", "dtype", "type", "set", "frozenset", "dict"}
+_AGGREGATES = ("all", "any", "sum", "min", "max")
 _MOST_STEPS = 12  # From a name to its value's names, and so on.
 
 Assumed = Mapping[str, Type]  # The names that a comprehension or an isinstance has just given a type.
@@ -77,7 +82,7 @@ class Inference:
             case ast.UnaryOp(_, operand) | ast.NamedExpr(_, operand):
                 return self.type_of(operand, scope, assumed)
             case ast.BinOp(left, operator, right):
-                return _arithmetic(operator, *(self.type_of(side, scope, assumed) for side in (left, right)))
+                return arithmetic(operator, *(self.type_of(side, scope, assumed) for side in (left, right)))
             case ast.IfExp(test, first, second):
                 chosen = either(self.type_of(branch, scope, assumed) for branch in (first, second))
                 return chosen.traced_as(self._tracing_of(test, scope, assumed).tracing)
@@ -101,8 +106,14 @@ class Inference:
             return UNKNOWN  # The usual case, which needs no look at the function's body.
         found = self._project.definition(scope, name) if self._follows(name, scope) else None
         known = self._variable(*found) if found and "." not in found[1] else UNKNOWN
-        is_constant = name.isupper() and len(name) > 1 and not (found and found[0].kind == "def")
-        return of_kind("constant") if is_constant and known.tracing == Tracing.UNKNOWN else known
+        # `EPS = torch.tensor(1e-5)` is no constant, whatever its spelling.
+        if (
+            known.tracing == Tracing.UNKNOWN
+            and _is_spelled_as_constant(name)
+            and not (found and _is_computed(*found))
+        ):
+            return of_kind("constant")
+        return known
 
     def _variable(self, scope: Scope, name: str) -> Type:
         key = (scope, name)
@@ -135,21 +146,16 @@ class Inference:
             return self.declarations.annotated(binding.annotation, scope)
         if binding.value:
             value = self.type_of(binding.value, scope)
-            return _item_of(value) if binding.how == "item" else value
+            return item_of(value) if binding.how == "item" else value
         if binding.how == "definition":
             return of_kind("type" if scope.file.scope_at(binding.at).kind == "class" else "instance")
         owner = scope.parent
-        if (
-            binding.how == "parameter"
-            and owner
-            and owner.kind == "class"
-            and binding is scope.parameters.get("self")
-        ):
+        if owner and owner.kind == "class" and binding is scope.parameters.get("self"):
             return self.declarations.instance_of(owner)
         return UNKNOWN
 
     def _attribute(self, node: ast.Attribute, scope: Scope, assumed: Assumed) -> Type:
-        name, owner_name = node.attr, last_name(node.value)
+        name = node.attr
         if name in _ATTRIBUTES:
             return _ATTRIBUTES[name]
         if f".{name}" in self.vocabulary.plain:
@@ -165,7 +171,7 @@ class Inference:
         known = either(members) if members else UNKNOWN
         if known.tracing != Tracing.UNKNOWN:
             return known
-        if len(name) > 1 and (name.isupper() or (name[0].isupper() and owner_name[:1].isupper())):
+        if not members and _is_spelled_as_constant(name, last_name(node.value)):
             return of_kind("constant")
         if f".{name}" in self.vocabulary.sizes:
             return of_kind("unknown", size_of(owner))
@@ -177,7 +183,7 @@ class Inference:
 
     def _member(self, class_: Scope, name: str) -> Type:
         if methods := list(self.declarations.methods(class_, name)):
-            return self._returned(methods[0]) if is_property(methods[0]) else UNKNOWN
+            return self.declarations.returned(methods[0]) if is_property(methods[0]) else UNKNOWN
         places = self.declarations.members(class_, name)
         for owner, spelled in places:
             if declared := [binding for binding in owner.bindings(spelled) if binding.annotation]:
@@ -187,13 +193,6 @@ class Inference:
             return UNKNOWN
         # Any code may assign to it, and `self.best = 0` may well become NaN.
         return either([assigned, FLOAT]) if "int" in assigned.kinds else assigned
-
-    def _returned(self, function: Scope) -> Type:
-        if function.kind == "class":
-            return self.declarations.instance_of(function)
-        if not isinstance(function.header, ast.FunctionDef):
-            return UNKNOWN
-        return self.declarations.annotated(function.header.returns, function)
 
     def _call(self, node: ast.Call, scope: Scope, assumed: Assumed) -> Type:
         dotted = dotted_name(node.func)
@@ -208,7 +207,7 @@ class Inference:
             functions += (
                 each for owner in receiver.classes for each in self.declarations.methods(owner, name)
             )
-        declared = either(map(self._returned, functions))
+        declared = either(map(self.declarations.returned, functions))
         if declared.kinds and declared.tracing != Tracing.UNKNOWN:
             # `-> bool` does not make `return bool(x.all())` safe to branch on.
             reads_data = declared.is_only(NUMBERS) and any(map(self._reads_tensors, functions))
@@ -229,20 +228,13 @@ class Inference:
         if result.tracing == Tracing.PLAIN or (result.is_only(NUMBERS) and not self._thorough):
             return result
         match arguments:
-            case [ast.GeneratorExp() | ast.ListComp() as each] if name in ("all", "any", "sum", "min", "max"):
+            case [ast.GeneratorExp() | ast.ListComp() as each] if name in _AGGREGATES:
                 given = [self._element(each, scope, assumed)]
-            case [each] if name in ("all", "any", "sum", "min", "max"):
-                given = [_item_of(self.type_of(each, scope, assumed))]
+            case [each] if name in _AGGREGATES:
+                given = [item_of(self.type_of(each, scope, assumed))]
             case _:
                 given = [self.type_of(each, scope, assumed) for each in arguments]
-        whole = either(given) if given else INT
-        if name == "len":
-            return _length_of(whole)
-        if result.kinds == UNKNOWN.kinds:
-            return whole if whole.is_only(NUMBERS) else UNKNOWN.traced_as(whole.tracing)
-        if result.is_only(CONTAINERS):  # Only a list of sizes is special.
-            return result._replace(tracing=min(whole.tracing, Tracing.SIZE), item=whole.item)
-        return result._replace(tracing=whole.tracing)
+        return built_in_result(name, either(given) if given else INT)
 
     def _element(
         self, comprehension: ast.GeneratorExp | ast.ListComp, scope: Scope, assumed: Assumed
@@ -251,7 +243,7 @@ class Inference:
         for loop in comprehension.generators:
             for name in filter(None, map(dotted_name, ast.walk(loop.target))):
                 values = [each.value for each in items_of(loop.target, loop.iter, name, 0) if each.value]
-                assumed[name] = _item_of(self.type_of(values[0], scope, assumed)) if values else UNKNOWN
+                assumed[name] = item_of(self.type_of(values[0], scope, assumed)) if values else UNKNOWN
         return self.type_of(comprehension.elt, scope, assumed)
 
     def _compared(
@@ -259,23 +251,12 @@ class Inference:
     ) -> Type:
         if isinstance(operator, (ast.Is, ast.IsNot)):
             return BOOL
-        types = [self.type_of(side, scope, assumed) for side in sides]
-        if any(each.is_only(_NOT_NUMERIC) for each in types) and not isinstance(
-            operator, (ast.In, ast.NotIn)
-        ):
-            return BOOL
-        tracing = max(each.tracing for each in types)
-        if isinstance(operator, (ast.In, ast.NotIn)):
-            return BOOL.traced_as(types[0].tracing) if types[0].tracing >= Tracing.TENSOR else BOOL
-        is_equality = isinstance(operator, (ast.Eq, ast.NotEq))
-        if tracing == Tracing.UNKNOWN and is_equality and any(map(_is_enum_like, sides, types)):
-            return BOOL
-        return of_kind("bool" if tracing <= Tracing.SIZE else "unknown", tracing)
+        return compared(operator, sides, [self.type_of(side, scope, assumed) for side in sides])
 
     def _subscript(self, whole: ast.expr, index: ast.expr, scope: Scope, assumed: Assumed) -> Type:
         known = self.type_of(whole, scope, assumed)
         if known.is_only(CONTAINERS | TEXTS | {"shape"}) or known.item:
-            return known if isinstance(index, ast.Slice) else _item_of(known)
+            return known if isinstance(index, ast.Slice) else item_of(known)
         is_mask = (
             isinstance(index, ast.Compare)
             or self._tracing_of(index, scope, assumed).tracing >= Tracing.TENSOR
@@ -286,38 +267,19 @@ class Inference:
         types = []
         for term in terms:
             types.append(self.type_of(term, scope, assumed))
-            match operator, term:
-                case (ast.And(), ast.Call(ast.Name("isinstance"), [value, classes])) | (
-                    ast.Or(),
-                    ast.UnaryOp(ast.Not(), ast.Call(ast.Name("isinstance"), [value, classes])),
-                ) if dotted_name(value):
-                    assumed = {**assumed, dotted_name(value): self.declarations.annotated(classes, scope)}
+            if (tested := tested_class(operator, term)) and (name := dotted_name(tested[0])):
+                assumed = {**assumed, name: self.declarations.annotated(tested[1], scope)}
         return either(types)
 
 
-def _is_enum_like(node: ast.expr, known: Type) -> bool:
-    """`Color.RED`, where another project defines `Color`."""
-    return (
-        known.kinds == {"constant"}
-        and isinstance(node, ast.Attribute)
-        and last_name(node.value)[:1].isupper()
+def _is_spelled_as_constant(name: str, owner: str = "") -> bool:
+    """`LIMIT` or `Color.Red`, but not the matrix `A` or its transpose `A.T`."""
+    return (name.isupper() and len(name) > 1) or (owner[:1].isupper() and name[0].isupper() and name != "T")
+
+
+def _is_computed(scope: Scope, name: str) -> bool:
+    """Whether it is a function's variable, or is given the result of a call."""
+    callees = (
+        dotted_name(each.value.func) for each in scope.bindings(name) if isinstance(each.value, ast.Call)
     )
-
-
-def _item_of(whole: Type) -> Type:
-    return STR if whole.kinds == STR.kinds else whole.item or UNKNOWN.traced_as(whole.tracing)
-
-
-def _length_of(whole: Type) -> Type:
-    is_tensor = whole.tracing >= Tracing.UNKNOWN and not whole.is_only(CONTAINERS | {"shape"})
-    return INT.traced_as(size_of(whole)) if is_tensor else INT
-
-
-def _arithmetic(operator: ast.operator, left: Type, right: Type) -> Type:
-    both = either([left, right])
-    if both.is_only(NUMBERS):
-        stays_whole = both.is_only(INTEGERS) and not isinstance(operator, (ast.Div, ast.Pow))
-        return (INT if stays_whole else FLOAT).traced_as(both.tracing)
-    if left.is_only(TEXTS) and isinstance(operator, (ast.Add, ast.Mod)):
-        return left
-    return both if len(both.kinds) == 1 and both.is_only(CONTAINERS) else of_kind("unknown", both.tracing)
+    return scope.kind == "def" or any(callees)

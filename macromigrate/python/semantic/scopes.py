@@ -126,10 +126,8 @@ class Scope:
         for at in file.shared_names.get(name, ()):
             if self.start <= at < self.end:
                 yield Binding("other", at)
-        if self.kind == "module" and name not in self._own_words:
-            return
         end = 0
-        for span in [(self.start, self.end)] if "." in name else self._own_code:
+        for span in self._spans_with(name):
             for at in mentions(file.code, name, *span):
                 if at >= end:
                     start = file.statement_start(at)
@@ -140,10 +138,19 @@ class Scope:
     def _header_end(self) -> int:
         return next(at for token, at in separators(self.file.code, self.start) if token in ":\n")
 
+    def _spans_with(self, name: str) -> list[Span]:
+        if "." in name:
+            return [(self.start, self.end)]
+        return self._spans_by_word.get(name, []) if self.kind == "module" else self._own_code
+
     @cached_property
-    def _own_words(self) -> set[str]:
+    def _spans_by_word(self) -> dict[str, list[Span]]:
         """A module is asked about many names, and its own code is in as many pieces as it has functions."""
-        return {word for span in self._own_code for word in _WORD.findall(self.file.code, *span)}
+        found: dict[str, list[Span]] = {}
+        for span in self._own_code:
+            for word in set(_WORD.findall(self.file.code, *span)):
+                found.setdefault(word, []).append(span)
+        return found
 
     @cached_property
     def _own_code(self) -> list[Span]:

@@ -9,6 +9,7 @@ _SIGNS = (
     ("exec ", r'(?<![\w.]exec )["\w]'),  # exec code
     ("except ", r"(?:[\w.]+|\([\w., ]+\)) *, *[a-z_]+ *:"),  # except KeyError, error:
     ("raise ", r"[\w.]+ *,"),  # raise KeyError, "a"
+    ("def ", r"\w+\((?:[\w, ]*, *)?\("),  # def f(a, (b, c))
     ("`", ""),  # `a`
     ("<>", ""),  # a <> b
     ('ur"', ""),  # ur"a"
@@ -20,4 +21,6 @@ _SIGNS = (
 
 def is_python_2(text: str, code: str) -> bool:
     """`code` is the masked text. The whole file is parsed only after a sign, since that is slow."""
+    if any(find_pattern(code, "print >>", r"(?<![\w.]print >>)")):  # Python 3 parses that, and cannot run it.
+        return True
     return any(any(find_pattern(code, word, rest)) for word, rest in _SIGNS) and not syntax_tree(text)
