@@ -91,7 +91,7 @@ def test_guarded_checks_follow_their_own_switch(dialect, case, flags, is_on):
 def test_fetched_dialects_into_paddle(dialect, debug):
     libraries = {
         "tllm": lambda: [*toolchain.tllm().flags, f"-DDEBUG_CHECKS={debug}", "-Wno-error=format"],
-        "absl": lambda: toolchain.abseil().flags,
+        "absl": lambda: [*toolchain.abseil().flags, "-labsl_die_if_null"],
         "dmlc": lambda: [f"-I{toolchain.fetched('xgboost')}/cpp_src/dmlc-core/include"],
     }
     flags = libraries[dialect]() + ([] if debug else ["-DNDEBUG"])
