@@ -14,7 +14,7 @@ from macromigrate.cpp.syntax.extents import (
 from macromigrate.cpp.syntax.lexing import without_templates
 from macromigrate.cpp.syntax.scopes import Scope
 from macromigrate.text.brackets import without_parentheses
-from macromigrate.text.search import holds
+from macromigrate.text.search import find_pattern, holds
 from macromigrate.text.source import Span
 
 # What pools from outside the project call theirs. These count unless they are seen to return no future.
@@ -40,7 +40,7 @@ _LONGEST_CHAIN = 8
 
 
 def _functions_returning_futures(file: ProjectFile) -> set[str]:
-    if not (holds(file.text, "uture") or holds(file.text, _STANDARD_LAUNCHER)):
+    if not any(any(find_pattern(file.text, word, r"\s*[<(]")) for word in ("uture", _STANDARD_LAUNCHER)):
         return set()
     scopes, code, names = file.scanned.scopes, file.scanned.code, set()
     aliases = [alias["using"] or alias["typedef"] for alias in re.finditer(_ALIAS, code)]

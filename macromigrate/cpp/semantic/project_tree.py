@@ -3,8 +3,11 @@
 import os
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
+
+import stringzilla
 
 from macromigrate.config import portable, project
 from macromigrate.text import reading
@@ -20,17 +23,23 @@ _SYSTEM_HEADERS = frozenset(
 _INCLUDE_FOLDERS = ("", "include/", "src/")
 # A folder that is likely on the include path: at most two deep, as `/lib/gpu`, or like `/a/b/c/include`.
 _ON_INCLUDE_PATH = r"(?x) (?: /[^/]* ){0,2} | .* / (?: include | inc | src )"
-# The `b.h` of `#include "a/b.h"`.
-_INCLUDED_NAME = rb"""(?x) include [ \t]*+ ["<] (?: [^">\n/\\]*+ [/\\] )*+ (?P<name> [^">\n]*+ )"""
+# The `a/b.h` of `#include "a/b.h"`.
+_INCLUDED = rb"""(?x) include [ \t]*+ ["<] (?P<path> [^">\n]*+ )"""
+_LONGEST_INCLUDE = 500
 C_SUFFIX = ".c"
 
 
 def _by_included_name(paths: Iterable[str]) -> dict[bytes, list[str]]:
-    by_name: dict[bytes, list[str]] = {}
-    names_in = re.compile(_INCLUDED_NAME).findall
+    """It reads a whole project, so it searches each file only up to its last #include."""
+    by_include: defaultdict[bytes, list[str]] = defaultdict(list)
+    includes_in = re.compile(_INCLUDED).findall
     for path in paths:
-        for name in names_in(reading.read_or_nothing(path, follow_symlink=True)):
-            by_name.setdefault(name.lower(), []).append(path)
+        data = reading.read_or_nothing(path, follow_symlink=True)
+        for include in includes_in(data, 0, stringzilla.rfind(data, b"include") + _LONGEST_INCLUDE):
+            by_include[include].append(path)
+    by_name: dict[bytes, list[str]] = {}
+    for include, includers in by_include.items():
+        by_name.setdefault(include.replace(b"\\", b"/").rpartition(b"/")[2].lower(), []).extend(includers)
     return by_name
 
 
