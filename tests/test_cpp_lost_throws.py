@@ -138,6 +138,8 @@ LEFT = {
     ],
 }
 REWRITTEN = [
+    f"struct A : Base {{ A(); }};\nstruct B : Base {{ B() {{ {C} }} }};\nvoid f() {{ SAFELY(new A); }}",
+    f"void f() {{ auto begin = [&] {{ return pool.Add({TASK}); }}; begin().get(); }}",
     f"int f() {{ API_BEGIN(); API_END(); {C} }}",
     f"int f() {{ {C} API_BEGIN(); API_END(); }}",
     f"int f() {{ API_BEGIN(); API_END(); }}\nvoid g() {{ {C} }}",

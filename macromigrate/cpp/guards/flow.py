@@ -18,6 +18,7 @@ from macromigrate.cpp.syntax.extents import (
 )
 from macromigrate.cpp.syntax.lexing import WORD, code_before, word_before
 from macromigrate.cpp.syntax.scopes import Scope
+from macromigrate.text.brackets import opening_parenthesis
 from macromigrate.text.source import Span
 
 # A variable that is given a value, up to where the value starts.
@@ -36,6 +37,7 @@ _MAY_BE_CALLABLE = r"""(?x) \s*+ (?:
 _CALLED = r"\s*+\)?\s*+\("
 _NOT_TYPES = frozenset({"return", "co_return", "else", "do", "new", "throw", "case", "delete", "co_await"})
 _STORES_LOOKED_AT = 16
+_LONGEST_DECLARATION = 200
 
 
 class Piece(NamedTuple):
@@ -60,6 +62,7 @@ class Flow:
         self.code = file.scanned.code
         self._defines = file.defines
         self._locals: dict[tuple[str, int], bool] = {}
+        self._mentions: dict[tuple[str, Span], list[int]] = {}
         self._followed: set[tuple[str, Span]] = set()
 
     def callable_at(self, at: int) -> Scope | None:
@@ -86,8 +89,17 @@ class Flow:
         return [
             Store(found.end(), found["name"], found.start(), bool(found["assigned"]), found[0][-1] in "({")
             for found in re.finditer(_STORE, self.code)
-            if not found["constructed"] or self.type_before(found.start())
+            if self._is_store(found)
         ]
+
+    def _is_store(self, found: re.Match[str]) -> bool:
+        """And not a label, a call, or the head of a class."""
+        if found["range"]:
+            opening = opening_parenthesis(self.code, found.start(), found.start() - _LONGEST_DECLARATION)
+            return opening >= 0 and word_before(self.code, code_before(self.code, opening)) == "for"
+        if found["constructed"] == "{" and self.file.scopes.at(found.end()).kind != "block":
+            return False
+        return not found["constructed"] or bool(self.type_before(found.start()))
 
     @cached_property
     def _stores_by_name(self) -> dict[str, list[Store]]:
@@ -109,20 +121,22 @@ class Flow:
     def extent(self, name: str, at: int) -> Span:
         """Where the variable lives: in the function that declares it, or else in the whole file."""
         function = self.callable_at(at)
-        while function:
-            if (name, function.opening) not in self._locals:
-                mentions = find_word(self.code, name, function.start, function.end)
-                self._locals[name, function.opening] = any(map(self.type_before, mentions))
-            outer = callable_around(function.parent)
-            if self._locals[name, function.opening] and not outer:
-                return function.start, function.end
+        while function and (outer := callable_around(function.parent)):
             function = outer
+        if function and (name, function.opening) not in self._locals:
+            mentions = find_word(self.code, name, function.start, function.end)
+            self._locals[name, function.opening] = any(map(self.type_before, mentions))
+        if function and self._locals[name, function.opening]:
+            return function.start, function.end
         return 0, len(self.code)
 
     def mentions(self, name: str, at: int) -> list[int]:
         """Of the variable that the name means at `at`."""
         extent = self.extent(name, at)
-        return [each for each in find_word(self.code, name, *extent) if self.extent(name, each) == extent]
+        if (name, extent) not in self._mentions:
+            found = find_word(self.code, name, *extent)
+            self._mentions[name, extent] = [each for each in found if self.extent(name, each) == extent]
+        return self._mentions[name, extent]
 
     def stores_into(self, name: str, at: int) -> list[Store]:
         stores, extent = self._stores_by_name.get(name, []), self.extent(name, at)

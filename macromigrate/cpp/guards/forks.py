@@ -1,6 +1,7 @@
 """The child's side of a `fork`, where an exception would unwind into a copy of the parent's code."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from macromigrate.cpp.guards.flow import Flow
@@ -18,20 +19,26 @@ _IN_PARENT = r"(?x) @ | @!=0 | 0!=@ | @>0 | 0<@ | @<0 | 0>@ | @==-1 | -1==@"
 # A statement that the child does not get past: `_exit(1)` or `PCHECK(execl(...))`.
 _ENDS_CHILD = r"""(?xs) \s* (?: std )? (?: :: )? (?: _?exit | _Exit | quick_exit | abort | return ) \b
     | .* \b exec[lv]"""
+_MOST_FORKS = 16  # In one function. All that follows any more counts as a child's.
 _WAITS = r"\b(?:wait|waitpid|waitid|wait[34])\s*\("
 
 
 def children(flow: Flow) -> Iterator[Span]:
     """All of a function after its `fork()`, less what only the parent is seen to run."""
+    seen: Counter[int] = Counter()
     for name in _FORKS:
         for start, end in flow.calls(name):
             at = flow.code.rfind(name, 0, start)
             function = flow.callable_at(at)
-            if function and not flow.code[start:end].strip() and not flow.code.endswith((".", "->"), 0, at):
+            if not function or flow.code[start:end].strip() or flow.code.endswith((".", "->"), 0, at):
+                continue
+            seen[function.opening] += 1
+            if seen[function.opening] <= _MOST_FORKS:
                 for first, last in sorted(_parent_only(flow, at, name, function.end)):
                     if first > end:
                         yield end, first
                     end = max(end, last)
+            if seen[function.opening] <= _MOST_FORKS + 1:
                 yield end, function.end
 
 

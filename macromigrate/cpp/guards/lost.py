@@ -75,7 +75,7 @@ class Losses:
             for body, handlers in tries
             if (handler := changed_handler(handlers, old, new))
         )
-        self._spread(_from_callees(tries, old, new))
+        self._spread(self._outermost(_from_callees(tries, old, new)))
         self._spread(self._given_to_runners())
         if not old:  # A check that throws today is lost in these places already.
             self._spread(self._in_coroutines())
@@ -85,6 +85,15 @@ class Losses:
 
     def at(self, at: int) -> Leave | None:
         return self._enclosing.at(at) or self._elsewhere.at(at)
+
+    def _outermost(self, losses: Iterable[Loss]) -> Iterator[Loss]:
+        """Drops a piece that lies inside the one before, in the same function."""
+        outer = Piece(0, 0)
+        for piece, leave in losses:
+            is_inside = outer.start <= piece.start and piece.end <= outer.end
+            if not (is_inside and self._flow.callable_at(piece.start) is self._flow.callable_at(outer.start)):
+                outer = piece
+                yield piece, leave
 
     def _without_alias(self, handler: Handler) -> Handler:
         name = handler.caught.rpartition(":")[2]

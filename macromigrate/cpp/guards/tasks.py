@@ -1,9 +1,10 @@
 """Tasks, whose exception waits in a future and is lost unless someone calls `get()`."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
-from macromigrate.cpp.guards.flow import Flow, name_of
+from macromigrate.cpp.guards.flow import Flow, Store, name_of
 from macromigrate.cpp.guards.surroundings import Surroundings
 from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.syntax.extents import (
@@ -72,12 +73,12 @@ def launchers(around: Surroundings) -> set[str]:
     return unknown.union([_STANDARD_LAUNCHER], *around.ask(_functions_returning_futures))
 
 
-def tasks(flow: Flow, launcher_names: set[str]) -> Iterator[tuple[Span, list[int]]]:
+def tasks(flow: Flow, launcher_names: set[str]) -> Iterator[tuple[Span, set[int]]]:
     """The expression that gives each task, and the places where its future is read."""
-    code = flow.code
+    code, reads = flow.code, _Reads(flow)
     for name in sorted(launcher_names):
         for start, end in flow.calls(name):
-            yield (start, end), _reads(flow, start - 1, end + 1)
+            yield (start, end), reads.of(start - 1, end + 1)
     for found in re.finditer(_TASK_TYPE, code) if holds(code, "uture") or holds(code, "packaged_") else ():
         after = re.compile(_AFTER_TYPE).match(code, after_template_arguments(code, found.end()))
         if after and after["name"]:
@@ -85,43 +86,51 @@ def tasks(flow: Flow, launcher_names: set[str]) -> Iterator[tuple[Span, list[int
             for store in flow.stores_into(after["name"], after.start("name")):
                 if not flow.file.scopes.at(store.at).holds_functions or store.replaces:
                     start, end = flow.value_of(store)
-                    yield (start, end), _reads(flow, start, start)
+                    yield (start, end), reads.of(start, start)
         elif after:
             end = expression_end(flow.file.scopes, after.end(), is_list=True)
-            yield (after.end(), end), _reads(flow, found.start(), end + 1)
+            yield (after.end(), end), reads.of(found.start(), end + 1)
 
 
-def _reads(flow: Flow, start: int, end: int, depth: int = 0) -> list[int]:
-    """Where `get()` is called on the future that the expression gives, as it passes through variables."""
-    if re.compile(_TO_GET).match(flow.code, end):
-        return [end]
-    if depth > _LONGEST_CHAIN:
-        return []
-    if store := flow.store_of(start):
-        after = flow.value_of(store)[1]
-        # A later `future = ...` drops this one.
-        others = [
-            each.at for each in flow.stores_into(store.name, store.at) if each.replaces and each.at > after
-        ]
-        is_local = flow.extent(store.name, store.at)[0] > 0
-        return [
-            read
-            for at in flow.mentions(store.name, store.at)
-            if (at >= after or not is_local) and not (store.replaces and others and at >= others[0])
-            if not _is_part_of(flow, at, store.name)
-            for read in _reads(flow, at, at + len(store.name), depth + 1)
-        ]
-    function = flow.callable_at(start)
-    statement = flow.file.scopes.statement_start(start)
-    if function and function.kind == "function" and "return" in flow.code[statement:start].split():
-        each_call = [
-            _reads(flow, first - 1, last + 1, depth + 1) for first, last in flow.calls(name_of(function))
-        ]
-        return [read for reads in each_call for read in reads] if all(each_call) else []
-    return []
+class _Reads:
+    """Follows a future through variables and returns, to the places where `get()` is called on it."""
 
+    def __init__(self, flow: Flow) -> None:
+        self.flow = flow
+        self._known: dict[Span, set[int]] = {}
 
-def _is_part_of(flow: Flow, at: int, name: str) -> bool:
-    """Whether the variable is mentioned in its own new value, which leads nowhere."""
-    store = flow.store_of(at)
-    return store is not None and store.name == name
+    def of(self, start: int, end: int, depth: int = 0) -> set[int]:
+        if (start, end) not in self._known and depth < _LONGEST_CHAIN:
+            self._known[start, end] = set()  # For a variable that is given its own value.
+            self._known[start, end] = self._find(start, end, depth + 1)
+        return self._known.get((start, end), set())
+
+    def _find(self, start: int, end: int, depth: int) -> set[int]:
+        flow = self.flow
+        if re.compile(_TO_GET).match(flow.code, end):
+            return {end}
+        if store := flow.store_of(start):
+            return self._of_variable(store, depth)
+        function = flow.callable_at(start)
+        is_returned = "return" in flow.code[flow.file.scopes.statement_start(start) : start].split()
+        if not (is_returned and function and (name := flow.name_given_to(function))):
+            return set()
+        each_call = [self.of(first - 1, last + 1, depth) for first, last in flow.calls(name)]
+        return set().union(*each_call) if all(each_call) else set()
+
+    def _of_variable(self, store: Store, depth: int) -> set[int]:
+        flow, name = self.flow, store.name
+        mentions = flow.mentions(name, store.at)
+        extent, after = flow.extent(name, store.at), flow.value_of(store)[1]
+        # A member may be read in a function further up.
+        first, last = bisect_left(mentions, after) if extent[1] < len(flow.code) else 0, len(mentions)
+        for later in flow.stores_into(name, store.at) if store.replaces else ():
+            # `future = ...` drops the earlier one.
+            if (
+                later.replaces
+                and later.at > after
+                and flow.callable_at(later.at) is flow.callable_at(store.at)
+            ):
+                last = bisect_left(mentions, later.at)
+                break
+        return set().union(*(self.of(at, at + len(name), depth) for at in mentions[first:last]))

@@ -87,6 +87,7 @@ class _TryMacros:
     def __init__(self, around: Surroundings) -> None:
         self._around = around
         self._direct = {name for names in around.ask(_macros_with_keyword) for name in names}
+        self._expansions: dict[str, tuple[str, str]] = {}
         self._chosen: dict[str, Define | None] = {}
 
     def has_try(self, code: str, depth: int = 0) -> bool:
@@ -114,7 +115,10 @@ class _TryMacros:
             None, (self._named(name, 0) for name in sorted(names) if not depth or name in code)
         ):
             uses = list(find_word(code, define.name, start, end))
-            before, after = self._halves(define, depth) if uses else ("", "")
+            if uses and define.name not in self._expansions:
+                self._expansions[define.name] = ("", "")  # A macro does not expand inside itself.
+                self._expansions[define.name] = self._halves(define, depth)
+            before, after = self._expansions.get(define.name, ("", ""))
             for at in uses:
                 name_end = at + len(define.name)
                 if define.parameters is None:
@@ -129,7 +133,7 @@ class _TryMacros:
 
     def _halves(self, define: Define, depth: int) -> tuple[str, str]:
         """The expansion, cut at the first parameter that stands inside a `try`."""
-        body = define.body.replace(define.name, "_")
+        body = define.body
         body = splice(body, self.insertions(body, 0, len(body), depth + 1))[:_LONGEST_EXPANSION]
         for (start, end), _ in written_tries(Scopes(body, 0, len(body))):
             for word in WORD.finditer(body, start, end):
