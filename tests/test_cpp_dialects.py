@@ -32,7 +32,9 @@ def test_abseil_s_null_test_is_left_where_its_value_is_used():
 
 def test_mnn_converts_only_what_may_not_be_a_truth_value():
     text = flat(
-        "void f(float x) { MNN_ASSERT(x) MNN_ASSERT(x < 1 && g()) }", from_=("mnn",), debug_checks="always"
+        "void f(float x, int n) { MNN_ASSERT(x) MNN_ASSERT(x < 1 && g()) MNN_ASSERT(n) }",
+        from_=("mnn",),
+        debug_checks="always",
     )
     assert text.count("static_cast<int>") == 1 and "static_cast<int>(x)" in text
 
@@ -52,3 +54,9 @@ def test_the_newer_tensorrt_llm_has_its_switch_in_a_namespace():
 def test_no_printf_format_is_written_for_the_newer_tensorrt_llm():
     write(NEWER_TLLM)
     assert reasons("void f() { CHECK(a) << a; }", to="tllm") == ["no-exact-form"]
+
+
+def test_a_format_with_fields_is_no_bug_even_without_the_header():
+    assert reasons('void f() { TLLM_CHECK_WITH_INFO(a, "n is {}", n); }', from_=("tllm",)) == [
+        "unreadable-format"
+    ]

@@ -27,9 +27,15 @@ struct Pool {
   Done Start(std::function<void()> work);
   template <class F> void ForEach(F f) { std::async(std::launch::async, f).get(); }
   template <class F> void Forget(F f) { std::async(std::launch::async, f).wait(); }
+  template <class F> void Fire(F f) { Add(std::move(f)); }
+  template <class F> void Queue(F f) { std::packaged_task<void()> t(f); tasks_.push(std::move(t)); }
   void Wait(std::future<void> one, std::function<void()> then);
 };
 template <class F> bool Attempt(F&& step) { try { std::forward<F>(step)(); } catch (...) { return false; } }
+struct Workers {
+  void Give(std::function<void()> job) { jobs_.push(std::move(job)); }
+  void Loop() { for (;;) { auto job = std::move(jobs_.front()); try { job(); } catch (...) {} } }
+};
 struct Unmap { void operator()(Page* page) const; };
 using Pages = std::unique_ptr<Page, Unmap>;
 """
@@ -78,6 +84,7 @@ LEFT = {
         f"template <class F> void Try(F g) {{ try {{ g(); }} {SWALLOW} }}\nvoid f() {{ Try({TASK}); }}",
         f"void f() {{ auto run = [](auto g) {{ try {{ g(); }} {SWALLOW} }}; run({TASK}); }}",
         f"void f() {{ Attempt({TASK}); }}",
+        f"void f() {{ workers.Give({TASK}); }}",
         f"void f() {{ auto r = std::async({TASK}); try {{ r.get(); }} {SWALLOW} }}",
     ],
     "in-task": [
@@ -100,6 +107,9 @@ LEFT = {
         f"void f() {{ pool.Spawn({TASK}); }}",
         f"void f() {{ pool.Start({TASK}); }}",
         f"void f() {{ pool.Forget({TASK}); }}",
+        f"void f() {{ pool.Fire({TASK}); }}",
+        f"void f() {{ pool.Queue({TASK}); }}",
+        f"Done Later(Job job);\nvoid f() {{ Later({TASK}); }}",
         f"void f() {{ outside.enqueue({TASK}); }}",
         f"void f() {{ std::future<void> r = outside.Launch({TASK}); r.wait(); }}",
         f"std::future<void> Begin() {{ return std::async({TASK}); }}",

@@ -162,8 +162,7 @@ class _FileMigration:
                 raise Leave(*found.statement.args)
             decision = self.choices.decisions.get(found.start, NO_DECISION)
             self._require_rewritable(found.site, found.statement, entry, decision)
-            entry, statement = variants.in_this_statement(entry, found.statement, self.source.text)
-            return self._rewrite(found, statement, entry, decision, previous_end)
+            return self._rewrite(found, found.statement, entry, decision, previous_end)
         except Leave as left:
             return Finding(*found.where, None, left.reason, left.detail, left.flags)
 
@@ -187,6 +186,7 @@ class _FileMigration:
     ) -> Finding:
         shared, site = self.shared, found.site
         operands = Operands(self._place(site, decision), self.macros)
+        entry, statement = variants.in_this_statement(entry, statement, self.source.text, operands)
         nested = self._edits_before(statement.end)
         check, arguments = read_check(self.source, statement, entry, operands, self._and_repairs(nested))
         form = Chooser(shared.target, entry, operands, decision.cautions).choose(check)

@@ -1,4 +1,4 @@
-"""Reads a printf-like message into parts, and refuses one that disagrees with its arguments."""
+"""Reads a message for printf or std::format into parts, and refuses one that disagrees with its arguments."""
 
 import re
 
@@ -22,11 +22,46 @@ _WIDTH_MACRO = r"""(?x) " \s*
 _UNSUPPORTED = r"(?x) % [-+ #0\d.]* (?: [*$] | [hlL]* [aAmn'] )"
 # A percent sign written as `\045` or `\x25`.
 _ESCAPED_PERCENT = r"(?x) \\ (?: 0?45 | x0*25 )"
+# `{}`, `{:.2f}`, `{{` or `}}`
+_FIELD = r"(?x) ( \{\{ | \}\} | \{ (?: : [^{}]* )? \} )"
+# std::format prints these as a stream does. A `double` gets more digits, and an `int8_t` is a number.
+_FORMATTED_AS_STREAMED = ("integer", "char", "string", "view")
 _NOT_FOR = {
     "s": ("integer", "real", "char", "byte", "bool", "enum", "string", "view"),
     **dict.fromkeys(INTEGER_LETTERS + "c", ("real", "string", "view", "array")),
     **dict.fromkeys("eEfFgG", ("integer", "char", "byte", "bool", "string", "view", "array", "pointer")),
 }
+
+
+def _text(written: str) -> Part:
+    quoted = f'"{written}"'
+    return Part(written) if literal_text(quoted) is not None else Part(quoted, True)
+
+
+def read_fields(arguments: list[str], operands: Operands) -> list[Part]:
+    """A message for std::format."""
+    source, *values = arguments
+    text = literal_text(source, keep_numeric_escapes=True)
+    if text is None and not values:
+        return [Part(source, True)]
+    pieces = re.split(_FIELD, text or "")
+    is_variadic = any("__VA_" in value or value.endswith("...") for value in values)
+    # With no values, one overload prints braces as they are.
+    if text is None or is_variadic or re.search("[{}]", "".join(pieces[::2]) if values else text):
+        raise Leave("unreadable-format")
+    fields = [piece for piece in pieces[1::2] if piece not in ("{{", "}}")]
+    if len(fields) != len(values):
+        raise Leave("format-mismatch", f"{len(fields)} in the format, {len(values)} after it")
+    parts, remaining = [], iter(values)
+    for index, piece in enumerate(pieces):
+        if index % 2 == 0 or piece in ("{{", "}}"):
+            parts.append(_text(piece[0] if index % 2 else piece))
+            continue
+        value = next(remaining)
+        found = operands.type_of(parse(value))
+        is_plain = piece == "{}" and (found.kind in _FORMATTED_AS_STREAMED or found.is_c_string)
+        parts.append(Part(value if is_plain else f'std::format("{piece}", {value})', True))
+    return parts
 
 
 def read_format(arguments: list[str], operands: Operands, type_safe: bool) -> list[Part]:
@@ -53,13 +88,16 @@ def read_format(arguments: list[str], operands: Operands, type_safe: bool) -> li
             raise Leave(
                 "unreadable-format" if unsupported else "format-mismatch", "" if unsupported else "a stray %"
             )
+    if values and not conversions and re.search(_FIELD, text):
+        raise Leave(
+            "unreadable-format", "it is for std::format, which the project's header is not seen to use"
+        )
     if len(conversions) != len(values):
         raise Leave("format-mismatch", f"{len(conversions)} in the format, {len(values)} after it")
     parts, remaining = [], iter(values)
     for index, piece in enumerate(pieces):
         if index % 2 == 0 or piece == "%%":
-            quoted = f'"{piece.replace("%%", "%")}"'
-            parts.append(Part(quoted[1:-1]) if literal_text(quoted) is not None else Part(quoted, True))
+            parts.append(_text(piece.replace("%%", "%")))
             continue
         value = next(remaining)
         if not type_safe and operands.type_of(parse(value)).kind in _NOT_FOR.get(piece[-1], ()):

@@ -16,6 +16,8 @@ from macromigrate.text.search import find_pattern, holds
 
 Loss = tuple[Piece, Leave]
 Types = tuple[str, ...]  # An exception and its bases. There are none for a check that ends the process.
+# `task();`, `(*task)();` or `queue_.front()();`
+_RUNS_VARIABLE = r"(?x) (?: [;{] \s* [a-z]\w* | [)\]] ) \(\) \s* ;"
 
 
 class _Regions:
@@ -42,13 +44,23 @@ def _aliased(file: ProjectFile, name: str) -> str:
 
 def _runners(header: ProjectFile, old: Types, new: Types) -> dict[str, Leave]:
     """The functions that run a callable which they are given, and lose its exception."""
-    found: list[Loss] = []
-    if any(find_pattern(header.text, "catch", r"\s*\(")):
-        found += _from_callees(written_tries(header.scanned.scopes), old, new)
-    if not old and holds(header.text, "async"):
-        unread = (span for span, reads in tasks.tasks(Flow(header), {"async"}) if not reads)
-        found += [(Piece(*span, is_value=True), Leave("in-task")) for span in unread]
-    return {Flow(header).runner_of(piece): leave for piece, leave in found}
+    has_handlers = any(find_pattern(header.text, "catch", r"\s*\("))
+    has_tasks = not old and header.ask(tasks.mentions_futures)
+    if not (has_handlers or has_tasks):
+        return {}
+    flow = Flow(header)
+    found = list(_from_callees(written_tries(header.scanned.scopes), old, new))
+    # A pool's worker runs `task();`, which came through a queue from another function's parameter.
+    pending = [loss for loss in found if re.search(_RUNS_VARIABLE, flow.code[loss[0].start : loss[0].end])]
+    while pending:
+        piece, leave = pending.pop()
+        held = [(each, leave) for each in flow.following(piece) if each.is_value]
+        found += held
+        pending += held
+    for span, reads in tasks.tasks(flow, tasks.launchers_in(header)) if has_tasks else ():
+        if not reads:
+            found.append((Piece(*span, is_value=True), Leave("in-task")))
+    return {flow.runner_of(piece): leave for piece, leave in found}
 
 
 def _from_callees(tries: Iterable[Try], old: Types, new: Types) -> Iterator[Loss]:

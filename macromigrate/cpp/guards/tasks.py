@@ -40,11 +40,22 @@ _AFTER_TYPE = r"(?x) [\s>&*]*+ (?: , [^;(){}<>]* > [\s>&*]*+ )? (?: (?P<name> \w
 _LONGEST_CHAIN = 8
 
 
-def _functions_returning_futures(file: ProjectFile) -> set[str]:
-    if not any(any(find_pattern(file.text, word, r"\s*[<(]")) for word in ("uture", _STANDARD_LAUNCHER)):
+def mentions_futures(file: ProjectFile) -> bool:
+    return any(
+        any(find_pattern(file.text, word, r"\s*[<(]"))
+        for word in ("uture", "packaged_task", _STANDARD_LAUNCHER)
+    )
+
+
+def _aliases(file: ProjectFile) -> list[str]:
+    found = re.finditer(_ALIAS, file.scanned.code) if file.ask(mentions_futures) else ()
+    return [alias["using"] or alias["typedef"] for alias in found]
+
+
+def _functions_returning_futures(file: ProjectFile, aliases: tuple[str, ...]) -> set[str]:
+    if not (file.ask(mentions_futures) or any(holds(file.text, alias) for alias in aliases)):
         return set()
     scopes, code, names = file.scanned.scopes, file.scanned.code, set()
-    aliases = [alias["using"] or alias["typedef"] for alias in re.finditer(_ALIAS, code)]
     for found in re.finditer("|".join([_MAKES_FUTURE, *(rf"\b{alias}\b" for alias in aliases)]), code):
         scope = scopes.at(found.start())
         if scope.holds_functions:  # In a declaration, where it counts unless it is a parameter's type.
@@ -70,7 +81,13 @@ def launchers(around: Surroundings) -> set[str]:
     """The names of the functions that start a task and return its future."""
     usual = (name for name in _USUAL_LAUNCHERS if holds(around.file.code, name))
     unknown = {name for name in usual if not any(around.ask(_returns_plainly, name))}
-    return unknown.union([_STANDARD_LAUNCHER], *around.ask(_functions_returning_futures))
+    aliases = tuple(alias for found in around.ask(_aliases) for alias in found)
+    return unknown.union([_STANDARD_LAUNCHER], *around.ask(_functions_returning_futures, aliases))
+
+
+def launchers_in(header: ProjectFile) -> set[str]:
+    """Those that a header shows by itself."""
+    return {_STANDARD_LAUNCHER, *header.ask(_functions_returning_futures, tuple(header.ask(_aliases)))}
 
 
 def tasks(flow: Flow, launcher_names: set[str]) -> Iterator[tuple[Span, set[int]]]:

@@ -1,6 +1,7 @@
 """Fits a macro's description to one use of it, and to the project's own version of its header."""
 
 from macromigrate.cpp.semantic.headers import Headers
+from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.statements import Statement
@@ -26,7 +27,9 @@ def in_this_project(entry: Entry, target: Target, headers: Headers) -> Entry:
     return entry if dialect is entry.dialect else Entry(dialect, entry.macro, entry.debug_only)
 
 
-def in_this_statement(entry: Entry, statement: Statement, text: str) -> tuple[Entry, Statement]:
+def in_this_statement(
+    entry: Entry, statement: Statement, text: str, operands: Operands
+) -> tuple[Entry, Statement]:
     macro, arguments = entry.macro, statement.arguments
     if not (arguments and (macro.kind_argument or macro.converts_to)):
         return entry, statement
@@ -37,13 +40,16 @@ def in_this_statement(entry: Entry, statement: Statement, text: str) -> tuple[En
             raise Leave("no-exact-form", f"the target has no error like {last}")
         macro = macro._replace(kind=kinds[last])
         statement = Statement(arguments[:-1], statement.stream, statement.end, statement.unbraced)
-    elif not _is_truth_value(last):  # `int res = (x);` makes 0.5 false.
+    elif not _survives(last, macro.converts_to, operands):  # `int res = (x);` makes 0.5 false.
         converted = Case(f"static_cast<{macro.converts_to}>({{1}}) != 0")
         macro = macro._replace(test="custom", case=(converted,), says="{1} to be non-zero")
     return Entry(entry.dialect, macro, entry.debug_only), statement
 
 
-def _is_truth_value(condition: str) -> bool:
+def _survives(condition: str, converted_to: str, operands: Operands) -> bool:
+    """Whether it is as true after the conversion as before. A pointer would not have compiled."""
     parsed = parse(condition)
-    is_operation = parsed.kind in ("unary", "binary") and parsed.op in (*COMPARISONS, "and", "or", "not")
-    return is_operation or parsed.text in ("true", "false", "0", "1")
+    if parsed.kind in ("unary", "binary") and parsed.op in (*COMPARISONS, "and", "or", "not"):
+        return True
+    found = operands.type_of(parsed)
+    return found.kind in ("bool", "null") or found.may_be_null or found.name == converted_to
