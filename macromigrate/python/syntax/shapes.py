@@ -60,6 +60,7 @@ def shape_of(code: str) -> Shape:
     """`code` is masked, and on one line."""
     cuts: dict[int, list[int]] = {}
     brackets, depth, opening, in_lambda = [], 0, 0, False
+    in_target = code.startswith(("for ", "async for "))
     for match in _TOKEN.finditer(code):
         token, at = match[0], match.start()
         if token in "([{":
@@ -70,6 +71,8 @@ def shape_of(code: str) -> Shape:
             depth = max(depth - 1, 0)  # A line may start by closing an earlier one's bracket.
         elif depth or in_lambda:
             continue
+        elif in_target:  # Nothing is cut from a `for` up to and with its `in`.
+            in_target = not code.startswith(" in ", at)
         elif token == "lambda":
             in_lambda = True
         elif token == ",":
@@ -78,8 +81,7 @@ def shape_of(code: str) -> Shape:
             cuts.setdefault(DOT, []).append(at)
         else:
             word = code[at + 1 : code.find(" ", at + 1)]
-            if word == "in" and 0 in cuts:
-                continue
+            in_target = word in ("for", "async")
             in_comprehension = word == "if" and 0 in cuts
             cuts.setdefault(0 if in_comprehension else LEVEL_OF.get(word, LEVEL_OF['"']), []).append(at)
     level = min(cuts, default=-1)

@@ -13,6 +13,7 @@ def check(table, column_names, expected_row_count, options):
     assert table.rows, "the table %s has no rows, though %d were expected" % (table.name, expected_row_count)
     assert table.rows, (table.name_as_the_user_wrote_it, expected_row_count, options.output_format_for_the_summary)
     assert table.rows, f"no rows in {table.name}: " + ", ".join(sorted(column_names)) + describe(options.ordering)
+    assert all(len(name) < width for name, width, _ in zip(column_names, options.column_widths, table.rows))
     assert table.is_open  # A remark that is long enough to run past the end of any line that it is beside.
     try:
         table.load()
