@@ -122,6 +122,7 @@ class HeaderRules(NamedTuple):
     library_folders: tuple[str, ...] = ()
     refused_flags: tuple[str, ...] = ()
     needs: str = ""
+    proven_by: tuple[str, ...] = ()
     other_version_holds: str = ""
 
 
@@ -150,8 +151,10 @@ class Target(NamedTuple):
 
     @property
     def macro_names(self) -> set[str]:
-        """Of its forms, without any `{kind}`."""
-        return {form.partition("(")[0].partition("{")[0] for form in self.forms.values()} - {""}
+        """How the macros start whose use shows that a file has the header."""
+        return set(self.header.proven_by) or {
+            form.partition("(")[0].partition("{")[0] for form in self.forms.values()
+        } - {""}
 
 
 class Example(NamedTuple):

@@ -104,6 +104,7 @@ def _check_target(target: Target) -> None:
     _check_names("target.header.macros", header.macros, r"\w+(\*|[ (].*)?")
     _check_names("target.header.default-macros", header.default_macros, r"\w+([ (].*)?")
     _check_names("target.header.temporary-macros", header.temporary_macros)
+    _check_names("target.header.proven-by", header.proven_by)
     _check_names("target.header.refused-flags", header.refused_flags, r".+")
     for form, template in target.forms.items():
         key = f"target.forms.{form}"

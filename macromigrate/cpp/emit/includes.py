@@ -1,12 +1,11 @@
 """Adds the includes that the rewritten checks need."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from macromigrate.cpp.guards.admission import uses_of_target
 from macromigrate.cpp.guards.surroundings import stem_of
 from macromigrate.cpp.semantic.headers import which_header
 from macromigrate.cpp.syntax.branches import Branch, Branches
@@ -14,6 +13,7 @@ from macromigrate.cpp.syntax.file import CppFile, Directive
 from macromigrate.cpp.syntax.markers import unformatted
 from macromigrate.model import Edit
 from macromigrate.ruleset.tables import Target
+from macromigrate.text.search import find_pattern
 from macromigrate.text.source import Source
 
 # These must stay first, whatever their names sort as.
@@ -28,6 +28,12 @@ _NO_CODE = r'(?x) (?: \s++ | extern \s* "_" \s* \{ \s* \} )*+'
 _CLOSING_COMMENTS = r"(?x) (?<= \n\n ) (?: // .* \n )+ \Z"
 # `///`, `/**` or `/*!` at the start of a line, and not a rule of slashes or stars.
 _DOCUMENTATION = r"(?x) (?<= \n ) (?: /// | /\*[*!] ) (?! [/*] )"
+
+
+def _uses_of_target(file: CppFile, target: Target) -> Iterator[int]:
+    """Where the file calls the target's macros already."""
+    for name in target.macro_names - file.defines.keys():
+        yield from (use.start() for use in find_pattern(file.code, name, rf"(?<!\w{name})\w*\s*\("))
 
 
 class Position(NamedTuple):
@@ -61,7 +67,7 @@ class Includes:
         """The target's header as it is to be written, if the file needs it."""
         if not target.include or self.has(*target.headers):
             return ""
-        if any(map(self._proves_header, uses_of_target(self.file, target))):
+        if any(map(self._proves_header, _uses_of_target(self.file, target))):
             return ""
         return target.include if target.include.startswith("<") else f'"{target.include}"'
 

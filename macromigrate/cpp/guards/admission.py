@@ -14,18 +14,11 @@ from macromigrate.cpp.guards.units import Clash, Unit
 from macromigrate.cpp.semantic.headers import Headers, which_header
 from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.semantic.project_tree import C_SUFFIX
-from macromigrate.cpp.syntax.file import CppFile
 from macromigrate.model import NO_CHOICES, Finding, Leave, Outcome, Repair
 from macromigrate.ruleset.tables import Target
-from macromigrate.text.search import find_pattern, holds
+from macromigrate.text.search import holds
 from macromigrate.text.source import Source
 from macromigrate.text.suppressions import CheckFilter
-
-
-def uses_of_target(file: CppFile, target: Target) -> Iterator[int]:
-    """Where the file calls the target's macros already."""
-    for name in target.macro_names - file.defines.keys():
-        yield from (use.start() for use in find_pattern(file.code, name, rf"(?<!\w{name})\w*\s*\("))
 
 
 def _is_between_braces(file: ProjectFile, at: int) -> bool:

@@ -10,7 +10,7 @@ from macromigrate.cpp.syntax.extents import (
     expression_end,
     find_word,
 )
-from macromigrate.cpp.syntax.lexing import WORD, code_before
+from macromigrate.cpp.syntax.lexing import WORD, code_before, without_templates
 from macromigrate.cpp.syntax.scopes import Scope
 from macromigrate.text.search import holds
 from macromigrate.text.source import Span
@@ -79,7 +79,7 @@ def _deleter_words(file: ProjectFile) -> set[str]:
 
 
 def is_deleter(function: Scope, around: Surroundings, flow: Flow) -> bool:
-    if not re.search(_ONE_PARAMETER, function.head[-200:]):
+    if not re.search(_ONE_PARAMETER, without_templates(function.head[-200:])):
         return False
     if function.kind == "lambda":
         if not holds(flow.code, "_ptr") and not holds(flow.code, "new ") and not holds(flow.code, "reset("):

@@ -28,13 +28,15 @@ _MAKES_FUTURE = r"(?x) \b (?: async | get_future | getFuture ) \s* \( | [Ff]utur
 # `using Done = std::future<void>;` or `typedef std::future<void> Done;`
 _ALIAS = r"""(?x) \b using \s+ (?P<using> \w+ ) \s* = [^;]* [Ff]uture \s* <
     | \b typedef \b [^;]* [Ff]uture \s* < [^;]* \b (?P<typedef> \w+ ) \s* ;"""
-# From a future, or a container of them, to its `get(`. `tasks[0]` says nothing of the other tasks.
+# From a future, or a container of them, to its `get(`.
 _TO_GET = r"""(?x) (?: \s*+ (?:
-    \) | \[ (?! \s* \d+ \s* \] ) [^\[\]]* \]
+    \) | \[ [^\[\]]* \]
     | (?: \. | -> ) \s* (?:
-        (?: share | get_future | front | back | value ) \(\) | at \( (?! \d+ \) ) [^()]* \) | second | first
+        (?: share | get_future | front | back | value | at ) \( [^()]* \) | second | first
     )
 ))*+ \s*+ (?: \. | -> ) \s*+ get \s* \("""
+# `[0]`, `.at(1)` or `.back()`, which says nothing of a container's other futures.
+_ONE_ELEMENT = r"(?x) \[ \d+ \] | \. (?: at \( \d+ \) | front \( | back \( )"
 # After a type's own template arguments: `>> name`, or the `>(` of `make_shared<packaged_task<void()>>(`.
 _AFTER_TYPE = r"(?x) [\s>&*]*+ (?: , [^;(){}<>]* > [\s>&*]*+ )? (?: (?P<name> \w+ ) | [({] )"
 _LONGEST_CHAIN = 8
@@ -150,4 +152,21 @@ class _Reads:
             ):
                 last = bisect_left(mentions, later.at)
                 break
-        return set().union(*(self.of(at, at + len(name), depth) for at in mentions[first:last]))
+        mentions = mentions[first:last]
+        is_emptied = any(flow.code.startswith(".pop", at + len(name)) for at in mentions)
+        if not (is_emptied or self._is_only_element(store)):
+            mentions = [
+                at for at in mentions if not re.compile(_ONE_ELEMENT).match(flow.code, at + len(name))
+            ]
+        return set().union(*(self.of(at, at + len(name), depth) for at in mentions))
+
+    def _is_only_element(self, store: Store) -> bool:
+        """Whether nothing else is added to the container, and this is in no loop."""
+        flow, scopes = self.flow, self.flow.file.scopes
+        heads, scope = [flow.code[scopes.statement_start(store.at) : store.at]], scopes.at(store.at)
+        while scope.kind == "block" and scope.parent:
+            heads.append(scope.head)
+            scope = scope.parent
+        others = (each for each in flow.stores_into(store.name, store.at) if each != store)
+        is_alone = all(flow.type_before(each.at) for each in others)  # As its declaration may be.
+        return is_alone and not re.search(r"\b(?:for|while|do)\b", " ".join(heads))
