@@ -19,7 +19,7 @@ from macromigrate.text.source import outermost
 
 PADDLE = "BasedOnStyle: Google\nBinPackArguments: false\nBinPackParameters: false\n"
 FIRST_LITERAL = re.compile(rb'::errors::\w+\([\s\\]*"([^"]*)')
-INCLUDE = re.compile(rb"#include \S+.*\n+")
+INCLUDE = re.compile(rb"#include (?P<header>\S+).*(?P<blank_lines>\n+)")
 GLOG = Settings(from_=("glog",))
 DMLC = Settings(from_=("dmlc",), trust=("include/xgboost/logging.h",))
 # The project, its settings, and the style to put in place of its own.

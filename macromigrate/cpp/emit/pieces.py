@@ -55,6 +55,7 @@ _KEPT_WHOLE = re.compile(
     re.X,
 )
 _BRACKET = re.compile(r"[(\[{}\])]")
+DIRECTIVES = ("#if", "#endif")  # Those around a debug check that is nested in this one.
 _MOST_BRACKETS_TRIED = 3
 _DEEPEST_TEMPLATE = 6
 
@@ -110,6 +111,20 @@ def has_adjacent(code: str) -> bool:
 def opens_block(line: str) -> bool:
     """As the first line of a lambda does."""
     return "{" in line and mask(line).rstrip().endswith("{")
+
+
+def ends_in_block(items: list[Piece]) -> bool:
+    """`f(a, [&] {` may stay on one line, if the lambda is the last item."""
+    *others, last = map(flat, items)
+    return opens_block(last.partition("\n")[0]) and not any("\n" in other for other in others)
+
+
+def with_body_indented(lines: list[str], step: int) -> list[str]:
+    """The lines after a block's `{`, where those before its `}` are indented by at least `step`."""
+    body = lines[:-1] if lines[-1].startswith("}") else lines
+    code = [line for line in body if line and not line.startswith(DIRECTIVES)]
+    missing = " " * (step - min((len(line) - len(line.lstrip()) for line in code), default=step))
+    return [line if line.startswith(DIRECTIVES) else missing + line for line in body] + lines[len(body) :]
 
 
 def is_operation(code: str) -> bool:

@@ -11,18 +11,21 @@ from typing import NamedTuple
 
 from macromigrate.cpp.emit.pieces import (
     ADJACENT,
+    DIRECTIVES,
     MEMBER,
     PRECEDENCE,
     Bracketed,
     Chain,
     Piece,
     Text,
+    ends_in_block,
     flat,
     has_adjacent,
     is_operation,
     open_bracket,
     opens_block,
     ways_to_break,
+    with_body_indented,
 )
 from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.syntax.arguments import RAW_BREAK
@@ -35,7 +38,6 @@ _BEFORE_STREAM = 170
 _IN_WORD = 5000  # Ours: a name that is cut in two cannot be searched for.
 _PER_EXCESS_COLUMN = 1_000_000
 _COMPARISONS = (PRECEDENCE["=="], PRECEDENCE["<"])
-_DIRECTIVES = ("#if", "#endif")  # Those around a debug check that is nested in this one.
 _DEEPEST = 8  # The number of layouts grows with the depth.
 _NARROWEST = 24
 
@@ -51,20 +53,6 @@ class Spot(NamedTuple):
     tail: int = 0  # How many characters follow its last line.
     depth: int = 1
     is_alone: bool = False  # In its brackets, so its operands line up with no further indent.
-
-
-def _ends_in_block(items: list[Piece]) -> bool:
-    """`f(a, [&] {` may stay on one line, if the lambda is the last item."""
-    *others, last = map(flat, items)
-    return opens_block(last.partition("\n")[0]) and not any("\n" in other for other in others)
-
-
-def _with_body_indented(lines: list[str], step: int) -> list[str]:
-    """The lines after a block's `{`, where those before its `}` are indented by at least `step`."""
-    body = lines[:-1] if lines[-1].startswith("}") else lines
-    code = [line for line in body if line and not line.startswith(_DIRECTIVES)]
-    missing = " " * (step - min((len(line) - len(line.lstrip()) for line in code), default=step))
-    return [line if line.startswith(_DIRECTIVES) else missing + line for line in body] + lines[len(body) :]
 
 
 class Wrapper:
@@ -83,7 +71,7 @@ class Wrapper:
             if (piece, spot) not in self._known:
                 self._known[piece, spot] = self._code(piece, spot)
             return self._known[piece, spot]
-        if "\n" in text and _ends_in_block(piece.items):
+        if "\n" in text and ends_in_block(piece.items):
             return min(self._bracketed(piece, spot), self._as_written(text, spot))
         return self._bracketed(piece, spot)
 
@@ -112,13 +100,13 @@ class Wrapper:
         is_block = opens_block(first)
         margin = spot.margin if is_block else spot.column + open_bracket(first)
         if is_block:
-            lines = _with_body_indented(lines, self.style.block_indent)
+            lines = with_body_indented(lines, self.style.block_indent)
         cost, placed = self._excess(first, spot.column), [first]
         for number, line in enumerate(lines, 1):
             text = line.lstrip()
             column = margin + len(line) - len(text)
             tail = spot.tail if number == len(lines) else 0
-            if not text or line.startswith(_DIRECTIVES):
+            if not text or line.startswith(DIRECTIVES):
                 placed.append(text)
                 continue
             if is_block and text.endswith(";") and "//" not in text:
@@ -191,7 +179,7 @@ class Wrapper:
             self.style.packs_sentences and sum(isinstance(item, Text) for item in items) > 1
         )
         best = self._fill(items, [", "] * (len(items) - 1), spot, indent, _AFTER_COMMA, packs)
-        if "\n" in together and _ends_in_block(items):
+        if "\n" in together and ends_in_block(items):
             return min(best, self._as_written(together, spot))
         return best
 
