@@ -59,7 +59,8 @@ class Layout:
 
     def string(self, parts: list[Part], indent: str) -> str:
         """A message as adjacent literals, each of which fits on a line at `indent`."""
-        return adjacent_literals(parts, self.room(indent), self.style.quote)
+        room = self.room(indent) - len(",") if self.style.wants_trailing_commas else self.room(indent)
+        return adjacent_literals(parts, room, self.style.quote)
 
     def call(self, head: str, argument: str, tail: str, indent: str) -> list[str]:
         """`head` ends in an opening parenthesis, and `tail` starts with its match."""
