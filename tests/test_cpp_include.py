@@ -83,6 +83,7 @@ def test_a_clash_leaves_the_checks_and_names_the_line(line, word, where):
 
 
 HARMLESS = [
+    "using namespace outside;\nchar* name = abi::__cxa_demangle(mangled, 0, 0, 0);",
     "#define UNUSED __attribute__((unused))\nUNUSED static int n;",
     "#define LIKELY( condition )  __builtin_expect(static_cast<bool>(condition), \\\n 1) // same",
     "enum class Odds { LIKELY, UNLIKELY, AUTO };",

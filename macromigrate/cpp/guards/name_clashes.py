@@ -86,7 +86,8 @@ class _Lookup:
 
     def clashes(self, rules: HeaderRules) -> Iterator[Clash]:
         if not self.declared:
-            yield from self._from_unseen_namespaces(rules)
+            if self.word in rules.namespaces:
+                yield from self._from_unseen_namespaces(rules)
             return
         opening = [each for each in self.directives if self._opens(each)]
         has_members = any(each.has_members for each in self.declared if each.owner)

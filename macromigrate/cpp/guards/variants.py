@@ -37,7 +37,7 @@ def in_this_statement(
     if macro.kind_argument:  # `TVM_FFI_CHECK(n > 0, ValueError)`
         kinds = dict(entry.dialect.error)
         if last not in kinds:
-            raise Leave("no-exact-form", f"the target has no error like {last}")
+            raise Leave("no-exact-form", "its last argument names no error that the target has")
         macro = macro._replace(kind=kinds[last])
         statement = Statement(arguments[:-1], statement.stream, statement.end, statement.unbraced)
     elif not _survives(last, macro.converts_to, operands):  # `int res = (x);` makes 0.5 false.
