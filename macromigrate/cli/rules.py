@@ -6,6 +6,7 @@ import textwrap
 from argparse import Namespace
 from pathlib import Path
 
+from macromigrate.config import portable
 from macromigrate.config.schema import unknown
 from macromigrate.config.settings import SettingsFinder
 from macromigrate.model import UsageError
@@ -17,7 +18,7 @@ from macromigrate.run.examples import run_example
 
 def main(arguments: Namespace) -> int:
     flags = {"rules": tuple(arguments.rules)} if "rules" in arguments else {}
-    paths = SettingsFinder(flags, arguments.config, arguments.isolated).at(os.getcwd()).rules
+    paths = SettingsFinder(flags, arguments.config, arguments.isolated).at(portable.getcwd()).rules
     if (arguments.action == "list") == bool(arguments.names):
         raise UsageError("expected `rules`, `rules show NAME` or `rules test FILE`")
     files = {
@@ -56,7 +57,7 @@ def _list(files: dict[str, RuleFile], user_paths: tuple[str, ...]) -> None:
     ):
         print(heading)
         for key, file in files.items():
-            origin = f" ({os.path.relpath(key)})" if key in user_paths else ""
+            origin = f" ({portable.relpath(key)})" if key in user_paths else ""
             if role == "wording" and file.wording:
                 print(f"  {'wording':15}The generated sentences{origin}")
             elif table := getattr(file, role):

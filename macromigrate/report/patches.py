@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from macromigrate.config import portable
 from macromigrate.model import UsageError
 from macromigrate.report.terminal import count, printable
 
@@ -74,7 +75,7 @@ def write_series(
         named.append((patch, where, f"Migrate {checks} in {printable(where)}"))
     for number, (patch, name, subject) in enumerate(named, 1):
         slug = re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[-60:]
-        path = os.path.join(folder, f"{number:04}-{slug}.patch")
+        path = portable.join(folder, f"{number:04}-{slug}.patch")
         with open(path, "xb") as out:
             out.write(os.fsencode(f"Subject: {subject}\n\n") + b"".join(file.diff for file in patch))
         added = sum(file.added_lines for file in patch)

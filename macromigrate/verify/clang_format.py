@@ -14,6 +14,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from macromigrate.config import portable
 from macromigrate.config.project import ancestors, is_python
 from macromigrate.cpp.emit.style import STYLE_FILES
 from macromigrate.engine import FileResult
@@ -104,8 +105,7 @@ class ClangFormat:
 
 def _copy_of(scratch: str, path: str) -> Path:
     """The scratch folder repeats each absolute path, so a copy finds the style that its original would."""
-    drive, rest = os.path.splitdrive(path)
-    return Path(scratch, drive.strip("/:") + rest if drive else "root" + rest)
+    return Path(portable.below(f"{scratch}/root", path))
 
 
 def _copy_styles(scratch: str, paths: list[str]) -> None:
@@ -113,5 +113,5 @@ def _copy_styles(scratch: str, paths: list[str]) -> None:
     for folder in {folder for path in paths for folder in ancestors(os.path.dirname(path))}:
         _copy_of(scratch, folder).mkdir(parents=True, exist_ok=True)
         for name in (*STYLE_FILES, ".clang-format-ignore"):
-            if os.path.isfile(original := os.path.join(folder, name)):
+            if os.path.isfile(original := portable.join(folder, name)):
                 (_copy_of(scratch, folder) / name).write_bytes(read_or_nothing(original, follow_symlink=True))

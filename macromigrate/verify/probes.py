@@ -30,10 +30,10 @@ constexpr int number_of() {
       : std::is_same<T, std::string>::value ? 9 : 0;
 }
 template <class T> Kind<number_of<T>()> kind_of(const T&);
-template <long Site, int Index, int Number> __attribute__((deprecated)) void tell(Kind<Number>) {}
+template <long long Site, int Index, int Number> __attribute__((deprecated)) void tell(Kind<Number>) {}
 
 // Anything else that compares with a number may be a view, a proxy, or an object with an identity.
-template <long Site, class T> void operand(const T&) {
+template <long long Site, class T> void operand(const T&) {
   static_assert(std::is_arithmetic<T>::value || std::is_enum<T>::value, "macromigrate needs in-place");
 }
 
@@ -42,7 +42,7 @@ void operator<<(Hider, Hider);
 template <class T> auto prints(int)
     -> decltype(std::declval<std::ostream&>() << std::declval<const T&>(), std::true_type());
 template <class T> std::false_type prints(...);
-template <long Site, class T> void value(const T&) {
+template <long long Site, class T> void value(const T&) {
   static_assert(decltype(prints<T>(0))::value
                     && !std::is_function<typename std::remove_pointer<T>::type>::value
                     && !std::is_same<T, decltype(std::setw(0))>::value
@@ -58,9 +58,9 @@ NEEDS: dict[str, Caution] = {"macromigrate needs in-place": "in-place", "macromi
 _COMPILED = re.compile(r"macromigrate compiled (?P<site>\d+)")
 _REFUSED = re.compile(r"macromigrate_probe::(?:operand|value)(?:<|.*Site = )(?P<site>\d+)")
 _TOLD = re.compile(
-    r"""warning:.*?\btell(?:<|.*?Site\ =\ )(?P<site>\d+)L?    # clang: 'tell<12L, 0, 5>' is deprecated
-        [,;]\ (?:int\ Index\ =\ )?(?P<index>\d+)              # g++: [with long int Site = 12; int Index = 0;
-        [,;]\ (?:int\ Number\ =\ )?(?P<number>\d+)            #       int Number = 5]
+    r"""warning:.*?\btell(?:<|.*?Site\ =\ )(?P<site>\d+)[Ll]*  # clang: 'tell<12LL, 0, 5>' is deprecated
+        [,;]\ (?:int\ Index\ =\ )?(?P<index>\d+)               # g++: [with long long int Site = 12;
+        [,;]\ (?:int\ Number\ =\ )?(?P<number>\d+)             #       int Index = 0; int Number = 5]
     """,
     re.X,
 )

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
-from macromigrate.config import project
+from macromigrate.config import portable, project
 from macromigrate.config.settings import Settings
 from macromigrate.engine import FileResult
 from macromigrate.model import UsageError
@@ -47,7 +47,7 @@ class Verifier:
         self.failed_before: dict[Unit, str] = {}
         self.broken_by_include: dict[Unit, str] = {}
         self.compilations = 0
-        self.resolved: Callable[[str], str] = cache(os.path.realpath)
+        self.resolved: Callable[[str], str] = cache(portable.realpath)
 
     def verify(self, pairs: list[tuple[Job, FileResult]]) -> list[tuple[Job, FileResult]]:
         for job, result in pairs:
@@ -57,7 +57,7 @@ class Verifier:
                 )
         if self.trials:
             with tempfile.TemporaryDirectory(prefix="macromigrate-") as scratch:
-                self.scratch = os.path.realpath(scratch)
+                self.scratch = portable.realpath(scratch)
                 self.mirror = Mirror(
                     f"{self.scratch}/tree", {trial.job.root for trial in self.trials.values()}
                 )
@@ -86,7 +86,7 @@ class Verifier:
 
     def original(self, path: str) -> str:
         """The project's own path for one that a compiler printed."""
-        return self.resolved(path).removeprefix(self.mirror.base)
+        return self.mirror.original(self.resolved(path))
 
     def _affected_units(self) -> list[Unit]:
         usable = [unit for unit in self.units if unit.is_supported]
@@ -149,7 +149,7 @@ class Verifier:
         for unit, errors in failing.items():
             if self.header and any(self.header in error.message for error in errors):
                 raise UsageError(
-                    f"the flags of {os.path.relpath(unit.file)} do not find {self.header}; "
+                    f"the flags of {portable.relpath(unit.file)} do not find {self.header}; "
                     "add its folder with --verify-flag=-IFOLDER"
                 )
         return failing
@@ -175,7 +175,7 @@ class Verifier:
         failures: dict[str, dict[int, list[str]]] = {}
         stale: set[str] = set()
         for unit, pairs in blamed.items():
-            name = os.path.relpath(unit.file)
+            name = portable.relpath(unit.file)
             if unit in included and included[unit].errors:
                 self.broken_by_include[unit] = message = included[unit].errors[0].message
                 stale |= self._leave_files(self.reads[unit], "include-breaks-build", f"{name}: {message}")
@@ -205,7 +205,7 @@ class Verifier:
     def report(self) -> Iterator[str]:
         for unit, message in self.broken_by_include.items():
             yield printable(
-                f"Including {self.header} breaks {os.path.relpath(unit.file)} ({message}), "
+                f"Including {self.header} breaks {portable.relpath(unit.file)} ({message}), "
                 "so the files that would bring it in were left."
             )
         seen: set[tuple[int, int]] = set().union(*self.compiled.values())
@@ -233,7 +233,7 @@ class Verifier:
         if not units:
             return "no unit that g++ or clang builds covers this file"
         if all(unit in self.failed_before for unit in units):
-            name, message = os.path.relpath(units[0].file), self.failed_before[units[0]]
+            name, message = portable.relpath(units[0].file), self.failed_before[units[0]]
             return f"{name} did not compile before the migration ({message})"
         if path in self.bypassed:
             return "its units reach it by an absolute path or a symlink, which a trial cannot redirect"

@@ -2,13 +2,11 @@
 
 import os
 import re
-from functools import lru_cache
 from textwrap import dedent
 from typing import NamedTuple
 
-from macromigrate.cpp.syntax.lexing import mask
+from macromigrate.config import portable
 from macromigrate.text.reading import read_or_nothing
-from macromigrate.text.source import Source
 
 STYLE_FILES = (".clang-format", "_clang-format")
 
@@ -24,7 +22,7 @@ class Style(NamedTuple):
     bracket_alignment: str = "Align"  # Or DontAlign, or AlwaysBreak.
     hanging_penalty: int = 1
     operators_lead: bool = False
-    reference: str = ""  # "& " for `auto& x`. Empty to follow each file's habit.
+    reference: str = "& "  # As in `auto& x`.
     comment_gap: int = 2
     backslashes_at_limit: bool = False
 
@@ -38,7 +36,6 @@ _LLVM = {
     "PenaltyBreakBeforeFirstCallParameter": "19",
     "BreakBeforeBinaryOperators": "None",
     "PointerAlignment": "Right",
-    "DerivePointerAlignment": "false",
     "SpacesBeforeTrailingComments": "1",
     "AlignEscapedNewlines": "Right",
 }
@@ -50,7 +47,7 @@ _GOOGLE = {
 }
 # Where each of clang-format's base styles differs from LLVM's.
 _BASES = {
-    "google": _GOOGLE | {"DerivePointerAlignment": "true"},
+    "google": _GOOGLE,
     "chromium": _GOOGLE,
     "mozilla": {"ContinuationIndentWidth": "2", "BinPackArguments": "false", "PointerAlignment": "Left"},
     "microsoft": {"ColumnLimit": "120", "IndentWidth": "4"},
@@ -97,7 +94,6 @@ def _style_from(stated: dict[str, str]) -> Style:
     alignment = options["AlignAfterOpenBracket"]
     if alignment == "BlockIndent" or options.get("BreakAfterOpenBracketFunction", "false") not in _FALSE:
         alignment = "AlwaysBreak"
-    reference = {"Right": " &", "Middle": " & "}.get(options["PointerAlignment"], "& ")
     return Style(
         width=number("ColumnLimit") or Style().width,
         continuation=number("ContinuationIndentWidth", _LARGEST_INDENT),
@@ -107,19 +103,11 @@ def _style_from(stated: dict[str, str]) -> Style:
         bracket_alignment="DontAlign" if alignment in _FALSE else alignment,
         hanging_penalty=number("PenaltyBreakBeforeFirstCallParameter"),
         operators_lead=options["BreakBeforeBinaryOperators"] not in ("None", *_FALSE),
-        reference=reference if options["DerivePointerAlignment"] in _FALSE else "",
+        reference={"Right": " &", "Middle": " & "}.get(options["PointerAlignment"], "& "),
         comment_gap=number("SpacesBeforeTrailingComments", _LARGEST_INDENT),
         backslashes_at_limit=options["AlignEscapedNewlines"] == "Right"
         and options.get("AlignEscapedNewlinesLeft", "false") in _FALSE,
     )
-
-
-@lru_cache(maxsize=1)
-def habitual_reference(source: Source) -> str:
-    """Whether a file writes `T &x` or `T& x`, and so for pointers, more often."""
-    masked = mask(source.text)
-    right = len(re.findall(r"[\w>] [*&]+\w", masked))
-    return " &" if right > len(re.findall(r"[\w>][*&]+ \w", masked)) else "& "
 
 
 class Styles:
@@ -140,7 +128,7 @@ class Styles:
 
     def _options_at(self, folder: str) -> dict[str, str]:
         if folder not in self._options:
-            files = (os.path.join(folder, name) for name in STYLE_FILES)
+            files = (portable.join(folder, name) for name in STYLE_FILES)
             data = next(filter(None, (read_or_nothing(file, follow_symlink=True) for file in files)), b"")
             options = _options_in(data.decode("utf-8-sig", "replace"))
             inherits = options.get("BasedOnStyle", "").lower() == "inheritparentconfig"

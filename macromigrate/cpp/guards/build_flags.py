@@ -90,7 +90,7 @@ class BuildFlags:
                     for flag in re.finditer(self._pattern, command):
                         # A later `-fexceptions` undoes `-fno-exceptions`.
                         if "no-" not in flag[0] or flag[0].replace("no-", "") not in command[flag.end() :]:
-                            unit = portable.realpath(os.path.join(os.path.dirname(path), directory, file))
+                            unit = portable.realpath(portable.join(os.path.dirname(path), directory, file))
                             self._by_unit[unit] = (
                                 f"{portable.relpath(path)} passes {flag[0]} for {portable.relpath(unit)}"
                             )

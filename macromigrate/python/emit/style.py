@@ -4,6 +4,7 @@ import os
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
+from macromigrate.config import portable
 from macromigrate.config.schema import parse_toml
 from macromigrate.model import UsageError
 from macromigrate.text.reading import read_or_nothing
@@ -54,7 +55,7 @@ def _table(path: str, tool: str) -> Table | None:
 def _ruff_table(path: str, steps: int = _MOST_EXTENDS) -> Table | None:
     table = _table(path, "ruff")
     if table and steps and isinstance(base := table.get("extend"), str) and "\0" not in base:
-        return (_ruff_table(os.path.join(os.path.dirname(path), base), steps - 1) or {}) | table
+        return (_ruff_table(portable.join(os.path.dirname(path), base), steps - 1) or {}) | table
     return table
 
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from functools import lru_cache
 
+from macromigrate.config import portable
 from macromigrate.config.project import ancestors, is_python, walk
 from macromigrate.model import FileError
 from macromigrate.python.semantic.imports import Import, Imports
@@ -76,7 +77,7 @@ class Project:
         """The project's file that an import leads to, and the dotted name that is wanted of it."""
         folder = os.path.dirname(file.path)
         if imported.level:
-            root = os.path.normpath(folder + "/.." * (imported.level - 1))
+            root = portable.normpath(folder + "/.." * (imported.level - 1))
         else:
             package = self.package_of(folder)
             root = os.path.dirname(package) if package else folder
