@@ -150,9 +150,8 @@ def test_clang_format_moves_hardly_any_rewrite(style):
     clang_format("-i", "a.cc")
     assert "Rewrote 300 checks" in run("apply").stderr
     ours, theirs = Path("a.cc").read_text(), clang_format("a.cc").stdout.decode()
-    moved = [
-        pair for pair in zip(ours.split("\n\n"), theirs.split("\n\n"), strict=True) if pair[0] != pair[1]
-    ]
+    functions = zip(ours.split("void f")[1:], theirs.split("void f")[1:], strict=True)
+    moved = [pair for pair in functions if pair[0] != pair[1]]
     assert len(moved) <= 6, "\n".join(moved[0] + moved[1] + moved[2])
     for text in (ours, theirs):
         assert min(map(len, re.findall(r'errors::\w+\(\s*"([^"]*)', text))) >= 21

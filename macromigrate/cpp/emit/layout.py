@@ -33,7 +33,7 @@ def lay_out(call: Call, style: Style, indent: int, tail: int = 0) -> str:
     wrapper = Wrapper(style)
     if not call.bound:
         return wrapper.place(_as_piece(call), Spot(indent, indent, indent, tail))[1]
-    parameters = ", ".join(f"const auto{style.reference}{name}" for name, _ in call.bound)
+    parameters = ", ".join(f"const auto{style.reference or '& '}{name}" for name, _ in call.bound)
     inner = indent + style.block_indent
     _, body = wrapper.place(_as_piece(call), Spot(inner, inner, inner))
     operands = pieces.call("}(", [operand for _, operand in call.bound], ");")

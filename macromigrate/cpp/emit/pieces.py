@@ -83,7 +83,8 @@ def ways_to_break(code: str) -> list[Bracketed | Chain]:
         last_member = operators[-1][1].start() if operators else 0
         for start, end in brackets[-_MOST_BRACKETS_TRIED:]:
             inside = _outline(code[start:end])[0]
-            if start > last_member and inside.strip() and ";" not in inside:
+            in_template = code.startswith(")>", end)  # cast<decltype(x)>(y)
+            if start > last_member and not in_template and inside.strip() and ";" not in inside:
                 items = _between(code[start:end], list(re.finditer(",", inside)))
                 ways.append(Bracketed(code, code[:start], [*items], code[end:]))
     if joints := [found for level, found in operators if level == loosest]:
@@ -96,7 +97,15 @@ def _is_preferred(code: str, joint: re.Match[str]) -> bool:
     """`a.b()` is broken after its calls, and a stream's `"size: " << n` is kept together."""
     if joint[0] in (".", "->"):
         return code[joint.start() - 1] == ")"
-    return joint[0] != " << " or not code.endswith((':"', ': "', '="', '= "'), 0, joint.start())
+    if joint[0] != " << " or not code.endswith((':"', ': "', '="', '= "'), 0, joint.start()):
+        return True
+    outline = joint.string  # The last of several literals is no label.
+    return outline.endswith('" ', 0, outline.rfind('"', 0, joint.start() - 1))
+
+
+def has_adjacent(code: str) -> bool:
+    """Whether one literal follows another, which clang-format never leaves on one line."""
+    return '" "' in code and '" "' in mask(code)
 
 
 def opens_block(line: str) -> bool:

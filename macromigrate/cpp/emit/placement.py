@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from macromigrate.cpp.emit.comments import Comments
 from macromigrate.cpp.emit.layout import Call, lay_out
-from macromigrate.cpp.emit.style import Style
+from macromigrate.cpp.emit.style import Style, habitual_reference
 from macromigrate.cpp.syntax.arguments import RAW_BREAK
 from macromigrate.cpp.syntax.lexing import code_before
 from macromigrate.cpp.syntax.literals import columns
@@ -61,6 +61,8 @@ class Placement:
 
     def edit(self, call: Call, guard: str, braces: bool, around: tuple[str, str]) -> tuple[Edit, str]:
         """The edit, and the call alone as it was laid out. `guard` is an `#if` line, or an `if (...)`."""
+        if call.bound and not self.style.reference:
+            self.style = self.style._replace(reference=habitual_reference(self.source))
         comments = Comments(self.source, self.site, self.statement, call)
         frame = self._braces() if braces else _Frame(self.start, self.indent, [], [])
         if guard:

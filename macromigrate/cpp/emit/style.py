@@ -2,11 +2,14 @@
 
 import os
 import re
+from functools import lru_cache
 from textwrap import dedent
 from typing import NamedTuple
 
 from macromigrate.config import portable
+from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.text.reading import read_or_nothing
+from macromigrate.text.source import Source
 
 STYLE_FILES = (".clang-format", "_clang-format")
 
@@ -22,7 +25,7 @@ class Style(NamedTuple):
     bracket_alignment: str = "Align"  # Or DontAlign, or AlwaysBreak.
     hanging_penalty: int = 1
     operators_lead: bool = False
-    reference: str = "& "  # As in `auto& x`.
+    reference: str = ""  # "& " for `auto& x`. Empty to follow each file's habit.
     comment_gap: int = 2
     backslashes_at_limit: bool = False
 
@@ -36,6 +39,7 @@ _LLVM = {
     "PenaltyBreakBeforeFirstCallParameter": "19",
     "BreakBeforeBinaryOperators": "None",
     "PointerAlignment": "Right",
+    "DerivePointerAlignment": "false",
     "SpacesBeforeTrailingComments": "1",
     "AlignEscapedNewlines": "Right",
 }
@@ -47,7 +51,7 @@ _GOOGLE = {
 }
 # Where each of clang-format's base styles differs from LLVM's.
 _BASES = {
-    "google": _GOOGLE,
+    "google": _GOOGLE | {"DerivePointerAlignment": "true"},
     "chromium": _GOOGLE,
     "mozilla": {"ContinuationIndentWidth": "2", "BinPackArguments": "false", "PointerAlignment": "Left"},
     "microsoft": {"ColumnLimit": "120", "IndentWidth": "4"},
@@ -94,6 +98,7 @@ def _style_from(stated: dict[str, str]) -> Style:
     alignment = options["AlignAfterOpenBracket"]
     if alignment == "BlockIndent" or options.get("BreakAfterOpenBracketFunction", "false") not in _FALSE:
         alignment = "AlwaysBreak"
+    reference = {"Right": " &", "Middle": " & "}.get(options["PointerAlignment"], "& ")
     return Style(
         width=number("ColumnLimit") or Style().width,
         continuation=number("ContinuationIndentWidth", _LARGEST_INDENT),
@@ -103,11 +108,19 @@ def _style_from(stated: dict[str, str]) -> Style:
         bracket_alignment="DontAlign" if alignment in _FALSE else alignment,
         hanging_penalty=number("PenaltyBreakBeforeFirstCallParameter"),
         operators_lead=options["BreakBeforeBinaryOperators"] not in ("None", *_FALSE),
-        reference={"Right": " &", "Middle": " & "}.get(options["PointerAlignment"], "& "),
+        reference=reference if options["DerivePointerAlignment"] in _FALSE else "",
         comment_gap=number("SpacesBeforeTrailingComments", _LARGEST_INDENT),
         backslashes_at_limit=options["AlignEscapedNewlines"] == "Right"
         and options.get("AlignEscapedNewlinesLeft", "false") in _FALSE,
     )
+
+
+@lru_cache(maxsize=1)
+def habitual_reference(source: Source) -> str:
+    """Whether a file writes `T &x` or `T& x`, and so for pointers, more often."""
+    masked = mask(source.text)
+    right = len(re.findall(r"[\w>] [*&]+\w", masked))
+    return " &" if right > len(re.findall(r"[\w>][*&]+ \w", masked)) else "& "
 
 
 class Styles:

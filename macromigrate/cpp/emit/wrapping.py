@@ -20,6 +20,7 @@ from macromigrate.cpp.emit.pieces import (
     Text,
     ends_in_block,
     flat,
+    has_adjacent,
     is_operation,
     open_bracket,
     opens_block,
@@ -33,6 +34,7 @@ from macromigrate.cpp.syntax.literals import columns, split_at_spaces
 # A break costs more the deeper it is, and the first one in a list costs extra.
 _PER_LEVEL, _FIRST_BREAK = 20, 15
 _AFTER_COMMA, _BEFORE_ONLY_ITEM, _IN_SUBSCRIPT, _IN_LITERAL = 1, 19, 200, 1000
+_BEFORE_STREAM = 170
 _IN_WORD = 5000  # Ours: a name that is cut in two cannot be searched for.
 _PER_EXCESS_COLUMN = 1_000_000
 _COMPARISONS = (PRECEDENCE["=="], PRECEDENCE["<"])
@@ -75,7 +77,7 @@ class Wrapper:
 
     def _fits(self, text: str, taken: int) -> bool:
         room = self.width - taken
-        return len(text) <= room and "\n" not in text and columns(text) <= room
+        return len(text) <= room and "\n" not in text and columns(text) <= room and not has_adjacent(text)
 
     def _excess(self, text: str, taken: int) -> int:
         return max(taken + columns(text) - self.width, 0) * _PER_EXCESS_COLUMN
@@ -93,7 +95,8 @@ class Wrapper:
         """With the line breaks that it has. A block's lines go by the margin, and rows by their bracket."""
         first, *lines = code.split("\n")
         if not lines:
-            return self._excess(first.partition(RAW_BREAK)[0], spot.column + spot.tail), first
+            cost = self._excess(first.partition(RAW_BREAK)[0], spot.column + spot.tail)
+            return cost + _PER_EXCESS_COLUMN if has_adjacent(first) else cost, first
         is_block = opens_block(first)
         margin = spot.margin if is_block else spot.column + open_bracket(first)
         if is_block:
@@ -181,6 +184,8 @@ class Wrapper:
         return best
 
     def _chain(self, chain: Chain, spot: Spot) -> Priced:
+        if chain.operators[0] == " << " and not chain.flat.startswith('"'):
+            return self._stream(chain, spot)
         indent = self._indent_of(chain, spot)
         if chain.precedence in (ADJACENT, MEMBER):
             return self._fill(chain.operands, chain.operators, spot, indent, chain.precedence, packs=False)
@@ -195,13 +200,29 @@ class Wrapper:
                 return cost, text + rest
         return best
 
+    def _stream(self, chain: Chain, spot: Spot) -> Priced:
+        """Each `<<` stands under the first, which follows the stream's name or else hangs."""
+
+        def items_from(column: int) -> Priced:
+            start = column + len("<< ")
+            first = spot._replace(column=start, anchor=start)
+            return self._fill(chain.operands[1:], chain.operators[1:], first, column, chain.precedence, True)
+
+        head_cost, head = self.place(chain.operands[0], spot._replace(tail=0, is_alone=False))
+        hang = spot.column + self.style.continuation
+        cost, text = items_from(hang)
+        best = head_cost + cost + _BEFORE_STREAM, f"{head}\n{' ' * hang}<< {text}"
+        if "\n" not in head:
+            cost, text = items_from(spot.column + columns(head) + 1)
+            best = min(best, (head_cost + cost, f"{head} << {text}"))
+        return best
+
     def _indent_of(self, chain: Chain, spot: Spot) -> int:
         """The column of its lines after the first."""
         if chain.precedence == MEMBER:
             return spot.anchor + self.style.continuation
-        if chain.operators[0] == " << ":  # Under the stream's first `<<`.
-            is_label = chain.flat.startswith('"')
-            return spot.column + (-len("<< ") if is_label else min(len(chain.operands[0]) + 1, _NARROWEST))
+        if chain.operators[0] == " << ":  # A label and its value, in a longer stream.
+            return spot.column - len("<< ")
         if chain.precedence == ADJACENT or (spot.is_alone and chain.precedence != PRECEDENCE["?"]):
             return spot.column
         return spot.column + self.style.continuation

@@ -100,7 +100,8 @@ class Layout:
         if not shape.brackets or len(shape.cuts) > 1:
             return False
         if not shape.cuts or shape.level == DOT:
-            return not code.endswith("()") or self.style.formatter == "ruff"
+            is_black = self.style.formatter == "black"
+            return not (is_black and code.endswith("()") and self.fits(code, indent + self.step))
         (first, first_end), (last, last_end) = shape.brackets[0], shape.brackets[-1]
         if first == 0 and ("(" in code[first_end:] or self.is_short(code[first_end:], indent + self.step)):
             return True
