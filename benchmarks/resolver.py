@@ -79,7 +79,7 @@ def agrees(ours: Type, theirs: str) -> bool:
     if not ours.is_known or ours.kind == "constant":
         return True
     if ours.kind in ("pointer", "array"):
-        if wrapped := re.fullmatch(rf"oracle::{ours.kind.title()}<(.*)>", theirs):
+        if wrapped := re.fullmatch(rf"(?:oracle::)?{ours.kind.title()}<(.*)>", theirs):
             return agrees(ours.element, wrapped[1])
         return ours.kind == "array" or (theirs.endswith("*") and agrees(ours.element, theirs[:-1]))
     if ours.kind == "function":

@@ -94,7 +94,7 @@ def test_types_that_only_the_compiler_sees_get_the_forms_that_are_right_for_them
     write({"include/types.h": HIDDEN_TYPES, "src/a.cc": USES})
     database("src/a.cc", compiler=compiler, flags=["-Wall", "-Werror"])
     flags = [*toolchain.glog().flags, "-Isrc"]
-    assert "7 verified, 3 fell back to a safer form, 0 left, 0 unverified" in verify().stderr
+    assert "4 verified, 6 fell back to a safer form, 0 left, 0 unverified" in verify().stderr
     migrated = Path("src/a.cc").read_text()
     assert "PADDLE_ENFORCE_EQ(k," in migrated and "macromigrate" not in migrated
     assert toolchain.assert_same_behaviour(USES, flags, toolchain.paddle(), migrated)
@@ -173,9 +173,7 @@ def test_a_class_that_only_seems_copyable_is_not_copied(compiler):
 
 
 def test_the_compiler_drops_the_casts_that_it_shows_to_be_needless(compiler):
-    header = (
-        "#include <cstddef>\nbool Ready(); int* Find(); size_t Count(); unsigned char Byte(); int Other();\n"
-    )
+    header = "#include <cstddef>\nbool Ready(); double* Find(); size_t Count(); unsigned char Byte();\n"
     checks = "CHECK(Ready()); CHECK(Find()); CHECK(Count()); CHECK_EQ(Byte(), 7); CHECK(Count() > 2);"
     generic = "template <class T> void g(T t) { CHECK(t); }\nvoid h() { g(true); }\n"
     write({"types.h": header, "a.cc": with_glog(f"{UNSEEN}void f() {{ {checks} }}\n{generic}")})

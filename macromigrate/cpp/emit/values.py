@@ -129,6 +129,8 @@ class Values:
         """The formatter's copy lives as long as any temporary does, so it may point into one."""
         if type_.is_scalar or type_.kind == "array" or _is_plain_text(expr.text):
             return True
+        if type_.is_class and expr.kind in ("call", "method") and not type_.is_reference:
+            return True  # It is made in place.
         return not is_moved(expr) and copy_of(type_, self.operands.place) != "differs"
 
     def _as_c_string(self, value: Part) -> Part | None:

@@ -89,6 +89,8 @@ def _one_type(found: Found, arguments: tuple[Type, ...] | None, place: Place) ->
 
 def class_type(symbol: Symbol, outer: Bindings, arguments: tuple[Type, ...] | None, place: Place) -> Type:
     name, template = symbol.qualified_name, symbol.declaration.template
+    if symbol.declaration.kind == "opaque":
+        return UNKNOWN
     if symbol.declaration.kind == "enum":
         return Type("enum", name, name, symbols=(symbol,))
     if arguments is None:  # They are deduced, or those of the template that we are in.
@@ -121,9 +123,12 @@ def declared_type(symbol: Symbol, bindings: Bindings, place: Place) -> Type:
         return type_
     declaration, there = symbol.declaration, place.of(symbol, bindings)
     with place.view.project.depth:
-        type_ = (
-            inference.deduce(symbol, there) if declaration.type.is_auto else resolve(declaration.type, there)
-        )
+        if declaration.type.is_auto:
+            type_ = inference.deduce(symbol, there)
+        elif symbol.body and declaration.kind != "function":  # `typedef struct { ... } Cell;`
+            type_ = with_layers(class_type(symbol.body.owner, bindings, (), there), declaration.type)
+        else:
+            type_ = resolve(declaration.type, there)
     if "bit-field" in declaration.traits:
         type_ = type_._replace(is_bit_field=True)
     if bindings:
@@ -164,13 +169,17 @@ def _matches(pattern: tuple[TypeName, ...], arguments: tuple[Type, ...], place: 
     with place.view.project.depth:
         wanted = [resolve(written, place) for written in pattern]
     pairs = list(zip(wanted, arguments, strict=False))
-    if any(
-        one.is_known
-        and other.is_known
-        and (one.is_number != other.is_number or (one.kind == "bool") != (other.kind == "bool"))
-        for one, other in pairs
-    ):
+    if any(_surely_differ(*pair) for pair in pairs):
         return False
     return (
         True if all(one.is_fully_known and one.spelling == other.spelling for one, other in pairs) else None
     )
+
+
+def _surely_differ(one: Type, other: Type) -> bool:
+    """Whether `int64_t` is `long` depends on the platform, so integers differ only by their sign."""
+    if not (one.is_known and other.is_known):
+        return False
+    if one.kind == other.kind == "integer":
+        return one.is_unsigned != other.is_unsigned
+    return one.kind != other.kind or one.name != other.name

@@ -247,7 +247,7 @@ class Body:
                 return False
         if before.endswith("::") and self.context != "namespace" and "using" not in before:
             return False
-        return before.endswith(",") or "=" not in before or "template" in before or "using" in before
+        return before.rstrip("*& \n").endswith(",") or "=" not in before or "template" in before or "using" in before
 
     def _is_declarator_in_parentheses(self, before: str, at: int) -> bool:
         """`int (&rows)[3]`, `void (*hook)(int)` or `int (n)`."""
@@ -275,9 +275,12 @@ class Body:
         is_in_parentheses = self.code.count("(", start, at) > self.code.count(")", start, at)
         if not found and (is_in_parentheses or not (reading.exact or is_template)):
             found = [Declaration(name, "opaque")]
-        return [
-            Symbol(each, self, at, None if each.kind in ("variable", "alias") else braces) for each in found
-        ]
+        symbols = []
+        for each in found:
+            # A variable or an alias keeps the braces only of a class that has no name to be found by.
+            is_unnamed = braces and braces.kind == "class" and not (each.type.path or each.type.expression)
+            symbols.append(Symbol(each, self, at, braces if is_unnamed or each.kind not in ("variable", "alias") else None))
+        return symbols
 
     def _statement_end(self, start: int, at: int) -> tuple[int, Scope | None]:
         """Also gives the statement's braces: a class's, or a function's."""

@@ -1,0 +1,3 @@
+#pragma once
+#include "lib.h"
+inline float Ratio() { return 1; }

@@ -1,0 +1,48 @@
+// KNOWN lists expressions whose type must be found. Whatever is found, there or in ANY, must be what g++ says.
+#include "lib.h"
+
+namespace lib {
+struct Layer::Impl { short hidden; };
+Layer::Layer() : depth_{1} { KNOWN << depth_ << flags_ << spare_ << impl_->hidden << this->Limit() << Name().size() << *this; }
+}
+using namespace lib;
+namespace short_name = lib;
+int* shadowed;
+
+void Chains(Scene& scene, Box<Outline> box, CellPtr cell, int i) {
+  KNOWN << scene.layers[i]->outline()->closed() << scene.layers.at(0)->outline()->closed(1) << scene.grid[0][1].Depth()
+        << scene.layers.front()->As<Outline>()->area << scene.outlines["a"]->area << (*scene.outlines.begin()->second).closed()
+        << box.get().area << box->closed() << Handle<long>::Slot().held << cell->whole << cell->part << scene.hook(1)
+        << Layer::Limit() << short_name::kCols << Mode::kFast << Ratio() << Has(1) << Sized() << MAX_RANK << id_t2(1)
+        << Using().valid() << Using().valid(1) << Broken().before << Broken().after << Traits<double>::ok();
+  ANY << Generated().ready() << Traits<int>::ok() << Has(scene) << Has(other::Thing()) << Width(1);
+}
+
+void Locals(const Scene& scene, unsigned n, char row[3], short small) {
+  auto first = scene.layers[0], &again = first;
+  const auto* outline = first->outline();
+  auto size = scene.layers.size(), twice = size * 2;
+  decltype(n) same = n;
+  KNOWN << first << again << outline << size << twice << same << row << row[0] << -small << small + small << n - 1 << n * 1.0f
+        << (n ? size : 1) << (n < 2) << !outline << &n << sizeof(n) << 0x80000000 << 3000000000 << 1UL << 'a' << 1e3f << n++;
+  for (const auto& [name, handle] : scene.outlines) KNOWN << name << handle->area;
+  for (auto& entry : scene.outlines) { KNOWN << entry.first.empty() << entry.second->closed(); }
+  for (long i = 0, end = i; i < end; ++i) if (auto found = scene.outlines.find("a"); i) KNOWN << end << found->first;
+  [count = size, &scene](int n, Layer* layer) { KNOWN << count << n << layer->Name() << scene.layers; }(1, nullptr);
+  try {} catch (const std::exception& error) { KNOWN << error.what(); }
+  switch (n) { case 1: long inside = 0; KNOWN << inside; }
+  { DECLARE_COUNTER(shadowed); DECLARE_COUNTER(n); ANY << shadowed_count; }
+  if (long shadowed = n) {} else if (n) {} else { ANY << shadowed; }
+#ifdef WIDE
+  long shadowed = 0;
+#endif
+  ANY << shadowed;
+}
+
+struct Dependent { bool shadowed; };
+template <class T> struct Derived : T { void f() { ANY << shadowed << this->shadowed; } };
+template struct Derived<Dependent>;
+template <class T> void Generic(std::vector<T> all, T one) { KNOWN << all.size() << all.empty(); ANY << all[0] << one << Has(one); }
+template void Generic(std::vector<bool>, bool);
+template void Generic(std::vector<other::Thing>, other::Thing);
+namespace late { void f() { ANY << shadowed; } long shadowed; }
