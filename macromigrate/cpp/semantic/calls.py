@@ -26,7 +26,7 @@ def callees(call: Expr, place: Place) -> list[Found]:
 
 def _candidates(call: Expr, place: Place) -> list[Found]:
     if call.kind == "index":
-        return lookup.members(inference.infer(call.args[0], place), "operator[]", place)
+        return lookup.inside(inference.infer(call.args[0], place), "operator[]", place)
     if call.kind == "call" and place.is_macro(call.op.partition("<")[0].rpartition(":")[2]):
         return [UNSEEN]
     found = inference.declarations_of(call, place)
@@ -35,7 +35,7 @@ def _candidates(call: Expr, place: Place) -> list[Found]:
         and callable_.kind != "callable"
         and callable_.is_class
     ):
-        return lookup.members(callable_, "operator()", place)
+        return lookup.inside(callable_, "operator()", place)
     is_free = all(each.symbol and each.symbol.home.context == "namespace" for each in found)
     if (
         call.kind == "call"
@@ -167,7 +167,7 @@ def result_of_method(holder: Type, name: str, arguments: tuple[Expr, ...], place
     """For the methods that syntax calls, such as `operator*`, or `begin` in a `for`."""
     if not holder.is_class:
         return Type("unknown", may_not_copy=holder.may_not_copy)
-    found = _viable(lookup.members(holder, name, place), arguments, place)
+    found = _viable(lookup.inside(holder, name, place), arguments, place)
     return agreed([_returned(each, (), arguments, place) for each in found])
 
 

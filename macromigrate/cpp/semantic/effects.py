@@ -249,7 +249,7 @@ def _judge_body(symbol: Symbol, place: Place) -> str:
 
 def _definition(symbol: Symbol, place: Place) -> Symbol | None:
     """The symbol itself, or a definition such as `int Reader::Next() {` outside its class."""
-    if symbol.braces or not symbol.home.table.path or symbol.home.context != "class":
+    if symbol.braces or symbol.is_from_library or symbol.home.context != "class":
         return symbol
     name, count = symbol.qualified_name, len(symbol.declaration.parameters)
     for other in place.view.symbols(symbol.declaration.name):

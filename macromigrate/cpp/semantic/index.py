@@ -82,10 +82,16 @@ class Project:
             self.tables[path] = SymbolTable(self.headers.read(path).scanned, path)
             self.index.add(self.tables[path])
 
+    @cached_property
+    def library_view(self) -> "View":
+        return View(self, SymbolTable(CppFile(""), ""))
+
     def view_from(self, table: SymbolTable) -> "View":
         """A header's own view. What is resolved in it is the same for every file that includes it."""
+        if not table.path:
+            return self.library_view
         if table.path not in self._views:
-            self._views[table.path] = View(self, table if table.path else SymbolTable(CppFile(""), ""))
+            self._views[table.path] = View(self, table)
         return self._views[table.path]
 
 
@@ -97,6 +103,7 @@ class View:
         self.table = table
         self.answers: dict[Hashable, Any] = {}  # What has been looked up from here.
         self._symbols: dict[str, list[Symbol]] = {}
+        self._by_namespace: dict[str, dict[str, list[Symbol]]] = {}
         self._defines: dict[str, list[Define]] = {}
 
     @cached_property
@@ -114,13 +121,6 @@ class View:
         self.project.load(self.reached)
         return [self.table.file, *(self.project.tables[path].file for path in sorted(self.reached))]
 
-    def library_symbols(self, name: str) -> list[Symbol]:
-        return [
-            symbol
-            for body in self.project.library_index.bodies.get(name, ())
-            for symbol in body.symbols(name)
-        ]
-
     def symbols(self, name: str) -> list[Symbol]:
         """The declarations of a name in every namespace, in an order that does not depend on the run."""
         found = self._symbols.get(name)
@@ -128,14 +128,25 @@ class View:
             own, reached = self._own_index.bodies.get(name, []), self.reached
             others = [body for body in self.project.index.bodies.get(name, ()) if body.table.path in reached]
             others.sort(key=lambda body: body.table.path)
-            found = [symbol for body in own + others for symbol in body.symbols(name)]
-            found = self._symbols[name] = found + self.library_symbols(name)
+            bodies = own + others + self.project.library_index.bodies.get(name, [])
+            found = self._symbols[name] = [symbol for body in bodies for symbol in body.symbols(name)]
         return found
+
+    def by_namespace(self, name: str) -> dict[str, list[Symbol]]:
+        """Those of `symbols` that bring the name into a namespace, as `void Pool::Drain() {` does not."""
+        grouped = self._by_namespace.get(name)
+        if grouped is None:
+            grouped = self._by_namespace[name] = {}
+            for symbol in self.symbols(name):
+                if not symbol.declaration.qualifier and symbol.declaration.kind != "constructor":
+                    grouped.setdefault(symbol.home.namespace.qualified_name, []).append(symbol)
+        return grouped
 
     def has_namespace(self, name: str) -> bool:
         if name in self.project.library_index.namespaces or name in self._own_index.namespaces:
             return True
-        return not self.reached.isdisjoint(self.project.index.namespaces.get(name, ()))
+        openers = self.project.index.namespaces.get(name)
+        return openers is not None and not self.reached.isdisjoint(openers)
 
     def defines(self, name: str) -> list[Define]:
         """Every definition of a macro that may be in force."""

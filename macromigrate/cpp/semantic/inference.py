@@ -87,13 +87,13 @@ def _infer(expr: Expr, place: Place) -> Type:
 def declarations_of(expr: Expr, place: Place) -> list[Found]:
     """What a name or a member may be, or the function that a call or a method names."""
     if expr.kind in ("member", "method") and expr.op.startswith("operator"):
-        return lookup.members(holder_of(expr, place), expr.op.replace(" ", ""), place)
+        return lookup.inside(holder_of(expr, place), expr.op.replace(" ", ""), place)
     written = read_type_name(expr.text if expr.kind == "name" else expr.op)
     if expr.kind in ("name", "call"):
         return [] if written.layers else lookup.find(written.path, place)
     if len(written.path) != 1 or _is_replaced(written.path[0].name, expr.kind == "method", place):
         return []
-    return lookup.members(holder_of(expr, place), written.path[0].name, place)
+    return lookup.inside(holder_of(expr, place), written.path[0].name, place)
 
 
 def _is_replaced(name: str, is_called: bool, place: Place) -> bool:
@@ -235,7 +235,7 @@ def _unary(expr: Expr, place: Place) -> Type:
     if expr.op == "&":
         is_plain = operand.is_known and "::" not in expr.args[0].text  # `&Pool::size` points to a member.
         overloaded = operand.is_class and any(
-            each.symbol for each in lookup.members(operand, "operator&", place)
+            each.symbol for each in lookup.inside(operand, "operator&", place)
         )
         return pointer_to(operand._replace(is_reference=False)) if is_plain and not overloaded else UNKNOWN
     return promoted(operand) if operand.is_number else UNKNOWN

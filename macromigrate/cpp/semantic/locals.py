@@ -30,12 +30,13 @@ def found_in(body: Body, symbol: Symbol, place: Place) -> Found:
 
 def in_block(name: str, body: Body, at: int, place: Place) -> Iterator[list[Found]]:
     """What a block declares before `at`, nearest first."""
-    start = body.scopes.statement_start(at)
-    if body.code.find(name, start, at) >= 0:
+    start = body.statement_start(at)
+    if body.code.find(name, start, at) >= 0 and body.code.find("(", start, at) >= 0:
         yield [Found(symbol, place.bindings) for symbol in _in_heads(name, body, start, at)]
     if _ELSE.match(body.code, start) and _earlier_branch_declares(name, body, start):
         yield [UNSEEN]
-    yield [found_in(body, symbol, place) for symbol in body.symbols(name) if symbol.at < at]
+    if name in body.candidates:
+        yield [found_in(body, symbol, place) for symbol in body.symbols(name) if symbol.at < at]
     if macro_may_declare(name, body, at, place.view):
         yield [UNSEEN]
 

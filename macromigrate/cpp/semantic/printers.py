@@ -45,9 +45,8 @@ def _printer(operator: Symbol, place: Place) -> _Printer:
 
 def _namespace(body: Body) -> tuple[str, bool]:
     """Its name, and whether it is an unnamed one inside that."""
-    while body.context != "namespace" and body.parent:
-        body = body.parent
-    return body.qualified_name, body.scope.head.rstrip().endswith("namespace")
+    namespace = body.namespace
+    return namespace.qualified_name, namespace.scope.head.rstrip().endswith("namespace")
 
 
 def has_own_printer(type_: Type, place: Place) -> bool:

@@ -141,7 +141,7 @@ def declared_type(symbol: Symbol, bindings: Bindings, place: Place) -> Type:
 def definitions(type_: Type, place: Place) -> list[Definition]:
     """The bodies that a class may have: one, unless there are specializations or #if branches."""
     symbols = [symbol for symbol in type_.symbols if symbol.braces]
-    is_library = bool(symbols) and not symbols[0].home.table.path
+    is_library = bool(symbols) and symbols[0].is_from_library
     if type_.symbols and not is_library and (type_.arguments or not symbols):
         # Where the type was named, it may have been only declared, or not yet specialized.
         symbols += (

@@ -59,6 +59,10 @@ class Symbol:
         return self.home.table.body(self.home.scopes, self.braces) if self.braces else None
 
     @property
+    def is_from_library(self) -> bool:
+        return not self.home.table.path
+
+    @property
     def qualified_name(self) -> str:
         own = self.declaration.name or f"(unnamed at {self.at})"
         steps = (self.home.qualified_name, *(step.name for step in self.declaration.qualifier), own)
@@ -106,14 +110,42 @@ class Body:
             self.context = "block"
         self._symbols: dict[str, list[Symbol]] = {}
         self._name: str | None = None
+        self._starts: dict[int, int] = {}
 
     @property
+    def has_sure_head(self) -> bool:
+        """Not if each branch of an #if gives it another, nor for the handler of a function-try-block."""
+        scope = self.scope
+        is_handler = (
+            scope.parent is not None and scope.parent.holds_functions and scope.outline.startswith("catch")
+        )
+        return not is_handler and scope.opening not in self.scopes.contested
+
+    @property
+    def is_defined_outside(self) -> bool:
+        """Of its class or namespace, as `Pool::Drain` is. A head that cannot be read may be so."""
+        if "::" not in self.scope.outline:
+            return False
+        owner = self.owner.declaration
+        return bool(owner.qualifier) or (owner.kind == "opaque" and self.context == "block")
+
+    @cached_property
     def parent(self) -> "Body | None":
         return self.table.body(self.scopes, self.scope.parent) if self.scope.parent else None
 
     @property
+    def namespace(self) -> "Body":
+        """The innermost one that this is, or is in."""
+        body = self
+        while body.context != "namespace" and body.parent:
+            body = body.parent
+        return body
+
+    @property
     def qualified_name(self) -> str:
         """Unnamed and inline namespaces count as part of the one around them."""
+        if self._name is not None:
+            return self._name
         unnamed: list[Body] = []
         body: Body | None = self
         while body and body._name is None:
@@ -211,7 +243,7 @@ class Body:
         for at in self.candidates.get(name, ()):
             if not self._may_follow_a_type(at):
                 continue
-            start = self._statement_start(at)
+            start = self._declaration_start(at)
             if start != read_from and self._may_declare(start, at):
                 found += self._declared_at(start, at, name)
                 read_from = start
@@ -228,8 +260,13 @@ class Body:
             return True
         return last in "*&>,}[]():." and not self.code.startswith("->", before - 2)
 
-    def _statement_start(self, at: int) -> int:
-        start = self.scopes.statement_start(at)
+    def statement_start(self, at: int) -> int:
+        if at not in self._starts:
+            self._starts[at] = self.scopes.statement_start(at)
+        return self._starts[at]
+
+    def _declaration_start(self, at: int) -> int:
+        start = self.statement_start(at)
         between = self.code[start:at].strip(" \n*&")
         if self.code[start - 1 : start] == "}" and (not between or between.endswith(",")):
             closed = self.scopes.at(start - 2)
@@ -247,7 +284,12 @@ class Body:
                 return False
         if before.endswith("::") and self.context != "namespace" and "using" not in before:
             return False
-        return before.rstrip("*& \n").endswith(",") or "=" not in before or "template" in before or "using" in before
+        return (
+            before.rstrip("*& \n").endswith(",")
+            or "=" not in before
+            or "template" in before
+            or "using" in before
+        )
 
     def _is_declarator_in_parentheses(self, before: str, at: int) -> bool:
         """`int (&rows)[3]`, `void (*hook)(int)` or `int (n)`."""
@@ -279,7 +321,11 @@ class Body:
         for each in found:
             # A variable or an alias keeps the braces only of a class that has no name to be found by.
             is_unnamed = braces and braces.kind == "class" and not (each.type.path or each.type.expression)
-            symbols.append(Symbol(each, self, at, braces if is_unnamed or each.kind not in ("variable", "alias") else None))
+            symbols.append(
+                Symbol(
+                    each, self, at, braces if is_unnamed or each.kind not in ("variable", "alias") else None
+                )
+            )
         return symbols
 
     def _statement_end(self, start: int, at: int) -> tuple[int, Scope | None]:

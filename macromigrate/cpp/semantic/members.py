@@ -1,0 +1,85 @@
+"""What a name means in a class, or in its bases."""
+
+from collections.abc import Container
+
+from macromigrate.cpp.semantic import lookup, resolution
+from macromigrate.cpp.semantic.expansion import macro_may_declare
+from macromigrate.cpp.semantic.locals import found_in
+from macromigrate.cpp.semantic.place import UNSEEN, Found, Place
+from macromigrate.cpp.semantic.symbols import Symbol
+from macromigrate.cpp.semantic.types import Bindings, Type
+from macromigrate.cpp.syntax.type_names import TypeName
+
+
+def of_class(owner: Type, name: str, place: Place, is_unqualified: bool = False) -> list[Found]:
+    """Also of an enum. Nothing is found only if the class is known to have no such member."""
+    key = ("members", owner.spelling, name, is_unqualified)
+    found: list[Found] | None = place.view.answers.get(key)
+    if found is None:
+        definitions = resolution.definitions(owner, place)
+        found = [] if definitions else [UNSEEN]
+        for symbol, bindings in definitions:
+            found += _in_definition(symbol, bindings, name, place, is_unqualified)
+        place.view.answers[key] = found
+    return found
+
+
+def of_enclosing_class(symbol: Symbol, name: str, place: Place) -> list[Found]:
+    """For an unqualified name inside the class's own braces."""
+    key = (symbol, name, *[type_.spelling for _, type_ in place.bindings])
+    found: list[Found] | None = place.view.answers.get(key)
+    if found is None:
+        found = place.view.answers[key] = _in_definition(symbol, place.bindings, name, place, True)
+    return found
+
+
+def _in_definition(
+    symbol: Symbol, bindings: Bindings, name: str, place: Place, is_unqualified: bool
+) -> list[Found]:
+    body, declaration = symbol.body, symbol.declaration
+    if body is None or declaration.kind == "opaque":
+        return [UNSEEN]
+    if name == declaration.name and declaration.specialization is None:
+        return [
+            Found(
+                symbol,
+                bindings[: len(bindings) - len(declaration.template)] if declaration.template else bindings,
+            )
+        ]
+    declared = [each for each in body.symbols(name) if each.declaration.kind != "constructor"]
+    own = [
+        Found(each, bindings, found_in(body, each, place).certain)
+        for each in declared
+        if name != declaration.name
+    ]
+    if any(each.certain for each in own) or declaration.kind == "enum":
+        return lookup.followed(own, place)
+    there = place.of(symbol, bindings)
+    if name != declaration.name and macro_may_declare(name, body, body.scope.end, there.view):
+        return [UNSEEN]
+    inherited = [each for base in declaration.bases for each in _inherited(base, name, there, is_unqualified)]
+    # A rule file lists only the common members of a library's class.
+    is_partial = (
+        not body.table.path and place.view.project.library_kinds.get(symbol.qualified_name) != "mixin"
+    )
+    if is_partial and place.body.table.path:
+        inherited.append(UNSEEN)
+    # Were it in an unseen base as well, the name would be ambiguous.
+    seen = [each for each in inherited if each is not UNSEEN]
+    return lookup.followed(own, place) + (seen if any(each.certain for each in seen) else inherited)
+
+
+def _inherited(written: TypeName, name: str, place: Place, is_unqualified: bool) -> list[Found]:
+    with place.view.project.depth:
+        found = of_class(resolution.resolve(written, place), name, place)
+    # An unqualified name is not looked for in a base that depends on a template's parameter, except by MSVC.
+    if is_unqualified and _mentions_any(written, dict(place.bindings)):
+        return [each._replace(certain=False) for each in found if each is not UNSEEN]
+    return found
+
+
+def _mentions_any(written: TypeName, names: Container[str]) -> bool:
+    inner = (argument for step in written.path for argument in step.arguments or ())
+    return any(step.name in names for step in written.path[:1]) or any(
+        _mentions_any(each, names) for each in inner
+    )
