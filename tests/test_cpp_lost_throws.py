@@ -249,3 +249,8 @@ def test_the_summary_lists_the_handlers_that_would_swallow_the_exception():
     write({"a.cc": LOAD, "far.cc": far})
     assert "would swallow that:\n  far.cc:1,4\n" in run("apply", "--dry-run").stderr
     assert "would swallow" not in run("apply", "--dry-run", "--from", "dmlc").stderr
+
+
+def test_the_line_that_starts_a_lost_task_is_named():
+    write({"a.cc": LOAD + "void f() {\n  std::async(Load, 1).wait();\n}"})
+    assert "(it is started on line 3)" in run("check").stdout

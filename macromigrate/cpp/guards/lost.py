@@ -150,7 +150,10 @@ class Losses:
         while pending:
             regions, lost, safe = _Regions(self._found.items()), [], []
             for span, reads in pending:
-                if leave := next(filter(None, map(regions.at, reads)), None) if reads else Leave("in-task"):
+                leave = next(filter(None, map(regions.at, sorted(reads))), None)
+                if not reads:
+                    leave = Leave("in-task", f"it is started on line {self._around.own.line(span[0])}")
+                if leave:
                     lost.append((Piece(*span, is_value=True), leave))
                 else:
                     safe.append((span, reads))
