@@ -55,11 +55,13 @@ def read_check(
 
 
 def _message_from_arguments(arguments: list[str], entry: Entry, operands: Operands) -> list[Part]:
-    from macromigrate.cpp.printf import read_format, require_no_format
+    from macromigrate.cpp.printf import read_fields, read_format, require_no_format
 
     arguments = _joined_at_template_commas(arguments)
     if any(mark in mask(arguments[0]).partition("(")[0] for mark in entry.dialect.typed_message):
         raise Leave("already-typed")
+    if entry.style == "format":
+        return read_fields(arguments, operands)
     if entry.style != "concat":
         return read_format(arguments, operands, type_safe=entry.style == "tinyformat")
     if any("__VA_" in argument or argument.endswith("...") for argument in arguments):
