@@ -13,3 +13,10 @@
   language: python
   files: (?i)\.(cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|h\+\+|inl|ipp|tpp|tcc|txx|inc|cppm|ccm|cxxm|ixx|cu|cuh|kps|xpu|hip|mm|py|pyw)$
   require_serial: true
+- id: macromigrate-lint
+  name: macromigrate lint
+  description: Report the mistakes in the target's own checks, such as a format that lacks an argument.
+  entry: macromigrate lint
+  language: python
+  files: (?i)\.(cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|h\+\+|inl|ipp|tpp|tcc|txx|inc|cppm|ccm|cxxm|ixx|cu|cuh|kps|xpu|hip|mm)$
+  require_serial: true

@@ -123,8 +123,11 @@ class Migrator:
         except FileError as error:
             return FileResult(shown, error=str(error))
 
+    def _may_concern(self, cpp: bytes) -> bool:
+        return self.catalog.may_occur_in(cpp)
+
     def _refuse_wide_text(self, narrowed: bytes, is_python: bool) -> None:
-        if b"assert" in narrowed if is_python else self.catalog.may_occur_in(narrowed):
+        if b"assert" in narrowed if is_python else self._may_concern(narrowed):
             raise FileError("it is UTF-16, UTF-32 or binary; save it as UTF-8 and run again")
 
     def _python_file(self, data: bytes, path: str, choices: Choices) -> tuple[Source | None, Outcome]:
@@ -150,3 +153,19 @@ class Migrator:
                 notes=(*outcome.notes, *find_dependants(source, self.catalog, self.target))
             )
         return source, outcome
+
+
+class Linter(Migrator):
+    """Its findings are the mistakes in the target's own calls, and have no edits."""
+
+    def reads(self, suffix: str) -> bool:
+        return suffix not in PYTHON_SUFFIXES
+
+    def _may_concern(self, cpp: bytes) -> bool:
+        return any(bytes_hold(cpp, needle) for needle in self._cpp.vocabulary.needles)
+
+    def _cpp_file(self, data: bytes, path: str, root: str, choices: Choices) -> tuple[Source | None, Outcome]:
+        if not self._may_concern(data):
+            return None, Outcome()
+        source = Source(data)
+        return source, self._cpp.lint(source, path, root, choices)

@@ -1,6 +1,7 @@
 """The language-neutral types that readers, writers and reports share."""
 
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
@@ -107,6 +108,11 @@ class Edit(NamedTuple):
     text: str
 
 
+def starting_in(edits: Sequence[Edit], start: int, end: int) -> list[Edit]:
+    """Of sorted edits."""
+    return list(edits[bisect_left(edits, (start,)) : bisect_left(edits, (end,))])
+
+
 class Repair(NamedTuple):
     """An edit that keeps a unit compiling once it has the target's header. It is right without that, too."""
 
@@ -162,7 +168,7 @@ class Finding(NamedTuple):
     """One check, with either the edit that rewrites it or the reason that it is left.
 
     `start` and `end` are offsets into `Source.text`. A check that is left can still have an edit:
-    an assert in traced code gains a message.
+    an assert in traced code gains a message. From `lint`, the reason is a mistake in the target's own call.
     """
 
     macro: str
@@ -175,6 +181,7 @@ class Finding(NamedTuple):
     detail: str = ""
     flags: str = ""
     doubts: Doubts = Doubts()
+    is_lint: bool = False
 
     @property
     def explanation(self) -> str:

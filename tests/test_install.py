@@ -13,7 +13,7 @@ import yaml
 from recipes import recipe
 from support import ONE_CHECK, REPOSITORY, commit_all, git, write
 
-from macromigrate.config.project import SUFFIXES
+from macromigrate.config.project import PYTHON_SUFFIXES, SUFFIXES
 
 
 @pytest.fixture
@@ -114,6 +114,10 @@ def try_each_hook_alone(repo):
     assert commit("macromigrate-check").returncode == 0
     assert "raise AssertionError" in git("show", "HEAD:a.py")
     assert git("show", "HEAD:third_party/x.cc") == ONE_CHECK
+    write({"b.cc": 'void f() { PADDLE_THROW(phi::errors::Fatal("There is no tensor called %s.")); }\n'})
+    refused = commit("macromigrate-lint")
+    assert (refused.returncode, "b.cc:1:12: [format-mismatch]" in refused.stderr) == (1, True), refused.stderr
+    git("rm", "-qf", "b.cc")
 
 
 def test_the_hooks_cover_every_suffix():
@@ -125,4 +129,4 @@ def test_the_hooks_cover_every_suffix():
             .removesuffix(")$")
             .replace("\\", "")
             .split("|")
-        } == SUFFIXES
+        } == SUFFIXES - set(PYTHON_SUFFIXES if hook["id"] == "macromigrate-lint" else ())

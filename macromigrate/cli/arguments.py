@@ -31,9 +31,6 @@ def _settings_options(parser: Parser) -> None:
 
 
 def _migration_options(parser: Parser) -> None:
-    parser.add_argument(
-        "paths", nargs="*", default=[], metavar="PATH", help="files or folders (default: .), or -"
-    )
     add = parser.add_argument_group("what to write").add_argument
     add(
         "--from",
@@ -59,13 +56,20 @@ def _migration_options(parser: Parser) -> None:
     add("--exception", metavar="CLASS", help="Python: raise this built-in, or pkg.module:Class")
     add("--keep-assert", action=Switch, help="Python: only add the missing messages")
     add("--flip-comparisons", action=Switch, help="Python: negate every == as !=, and every != as ==")
+    add("--include-tests", action=Switch, help="Python: visit test files too")
+    _file_options(parser)
+
+
+def _file_options(parser: Parser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", default=[], metavar="PATH", help="files or folders (default: .), or -"
+    )
     add = parser.add_argument_group("which files").add_argument
     add("--include", action="extend", type=_patterns, metavar="PATTERN", help="visit only these")
     add("--exclude", action="extend", type=_patterns, metavar="PATTERN", help="pass over these")
     add(
         "--default-excludes", action=Switch, help="pass over vendored code and virtual environments (default)"
     )
-    add("--include-tests", action=Switch, help="Python: visit test files too")
     add("--since", metavar="REF", help="only checks on lines changed since this git ref")
     add("--staged", action="store_true", default=False, help="only checks on staged lines")
     add("--stdin-filename", default=None, metavar="PATH", help="the file that standard input stands for")
@@ -86,12 +90,24 @@ def _apply_options(parser: Parser) -> None:
     add("--clang-format", action=Switch, help="format the rewritten statements in the project's style")
 
 
-def _check_options(parser: Parser) -> None:
-    _migration_options(parser)
+def _output_options(parser: Parser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--output-format", choices=("text", "concise", "json", "sarif", "github"), help="default: text")
     add("--statistics", action=Switch, help="count by macro and by reason")
-    add("--strict", action=Switch, help="also fail on checks that are left, and on unused suppressions")
+
+
+def _check_options(parser: Parser) -> None:
+    parser.add_argument(
+        "--strict", action=Switch, help="also fail on checks that are left, and on unused suppressions"
+    )
+    _migration_options(parser)
+    _output_options(parser)
+
+
+def _lint_options(parser: Parser) -> None:
+    parser.add_argument("--to", metavar="NAME", help="the target whose calls to read (default: paddle)")
+    _file_options(parser)
+    _output_options(parser)
 
 
 def _report_options(parser: Parser) -> None:
@@ -116,9 +132,10 @@ def _explain_options(parser: Parser) -> None:
 COMMANDS = {
     "apply": (_apply_options, "rewrite checks in place, or show the diff"),
     "check": (_check_options, "list what would be rewritten and what is left"),
+    "lint": (_lint_options, "list the mistakes in the target's own checks"),
     "report": (_report_options, "write the state of the migration as one HTML page"),
     "rules": (_rules_options, "list, show and test rule files"),
-    "explain": (_explain_options, "say why such a check is left, and what to do"),
+    "explain": (_explain_options, "say why such a check is left or reported, and what to do"),
 }
 
 

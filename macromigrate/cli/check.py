@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from macromigrate.cli.session import Session
 from macromigrate.engine import FileResult
@@ -15,6 +15,13 @@ from macromigrate.run.jobs import Runner
 def main(arguments: Namespace) -> int:
     session = Session(arguments)
     settings, summary = session.settings, session.summary
+    status = print_findings(session, lambda: _statistics(session))
+    return status or int(bool(summary.changed) or (settings.strict and summary.fails_strict))
+
+
+def print_findings(session: Session, statistics: Callable[[], Iterable[str]]) -> int:
+    """In the chosen format, with the summary. Returns the exit status as far as errors decide it."""
+    settings = session.settings
     for_people = settings.output_format in ("text", "concise")
     only_counts = settings.statistics and for_people
     needs_text = settings.output_format in ("text", "sarif") and not only_counts
@@ -24,11 +31,10 @@ def main(arguments: Namespace) -> int:
     counted = session.counted(results)
     if only_counts:
         deque(counted, maxlen=0)  # Only the summary is wanted.
-        sys.stdout.writelines(f"{line}\n" for line in _statistics(session))
+        sys.stdout.writelines(f"{line}\n" for line in statistics())
     else:
         sys.stdout.writelines(_rendered(settings.output_format, counted))
-    status = session.finish(False, _statistics(session) if settings.statistics and not for_people else ())
-    return status or int(bool(summary.changed) or (settings.strict and summary.fails_strict))
+    return session.finish(False, statistics() if settings.statistics and not for_people else ())
 
 
 def _statistics(session: Session) -> Iterator[str]:

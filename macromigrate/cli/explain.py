@@ -1,4 +1,4 @@
-"""`macromigrate explain`: why a check is left, and how to migrate it by hand."""
+"""`macromigrate explain`: why a check is left or reported, and what to do about it."""
 
 import textwrap
 from argparse import Namespace
@@ -16,8 +16,9 @@ def main(arguments: Namespace) -> int:
     if name not in reasons():
         raise UsageError(unknown("reason", name, reasons()))
     reason = reasons()[name]
+    verdict = "`lint` reports the check" if reason.only_lint else "the check is left"
     paragraphs = [
-        f"{name}: the check is left because {reason.summary}.",
+        f"{name}: {verdict} because {reason.summary}.",
         f"Why: {reason.why}",
         f"What to do: {reason.advice}",
     ]

@@ -1,4 +1,4 @@
-"""What `apply`, `check` and `report` share: settings, the files to visit, and the closing summary."""
+"""What `apply`, `check`, `lint` and `report` share: settings, the files to visit, and the closing summary."""
 
 import os
 import sys
@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from macromigrate.config import portable, project
 from macromigrate.config.settings import Settings, SettingsFinder
-from macromigrate.engine import FileResult
+from macromigrate.engine import FileResult, Migrator
 from macromigrate.model import MAX_FILE_BYTES, UsageError
 from macromigrate.report.summary import Summary
 from macromigrate.report.terminal import Painter, count, with_progress
@@ -22,13 +22,15 @@ T = TypeVar("T")
 
 
 class Session:
-    def __init__(self, arguments: Namespace) -> None:
+    def __init__(
+        self, arguments: Namespace, engine: type[Migrator] = Migrator, summary: type[Summary] = Summary
+    ) -> None:
         given = {name: value for name, value in vars(arguments).items() if name in Settings._fields}
         flags = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
         finder = SettingsFinder(flags, arguments.config, arguments.isolated)
-        self.runner = Runner()
+        self.runner = Runner(engine=engine)
         self.selection = Selection(finder, self.runner, arguments.staged)
-        self.summary = Summary(self.selection.skipped)
+        self.summary = summary(self.selection.skipped)
         self.paint = Painter(sys.stderr)
         self.stdin: bytes | None = None
         paths = arguments.paths or ["-" if arguments.stdin_filename else "."]
@@ -79,6 +81,8 @@ class Session:
         return 2 if self.summary.errors else 0
 
     def _other_dialects(self) -> Iterator[str]:
+        if self.runner.engine is not Migrator:
+            return
         if self.summary.changed or self.stdin is not None or self.selection.staged or self.settings.since:
             return
         from macromigrate.run.other_dialects import count_other_dialects

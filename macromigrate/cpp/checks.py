@@ -4,14 +4,16 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 
+from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.types import integer_value
 from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.expressions import parse
-from macromigrate.cpp.syntax.lexing import mask
+from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.cpp.syntax.literals import literal_text
-from macromigrate.cpp.syntax.statements import Statement
+from macromigrate.cpp.syntax.statements import Site, Statement
 from macromigrate.model import COMPARISONS, Check, Edit, Expr, Leave, Part
 from macromigrate.ruleset.tables import Macro, fill
 from macromigrate.text.source import Source
@@ -30,6 +32,11 @@ def _item(text: str) -> Part:
     return Part("") if text == "std::flush" else Part(text, True)
 
 
+def place_of(site: Site, view: View) -> Place:
+    parameters = (site.define.parameters or ()) if site.define else ()
+    return Place(view, view.table.body(site.scopes, site.scope), site.use.start, (), parameters)
+
+
 def read_check(
     source: Source, statement: Statement, entry: Entry, operands: Operands, nested: Sequence[Edit]
 ) -> tuple[Check, list[str]]:
@@ -45,7 +52,9 @@ def read_check(
     if statement.stream and style != "stream":
         raise Leave("used-as-expression")
     message = [_item(argument_text(source, span, nested)) for span in statement.stream]
-    if rest:
+    if macro.status_prefixes:
+        _require_no_status(tested[0], macro, operands)
+    if rest and style != "error":  # An error is kept as it is written.
         message = _message_from_arguments(rest, entry, operands)
     if macro.append:
         if any(part.is_value and not operands.is_harmless(parse(part.text)) for part in message):
@@ -54,10 +63,22 @@ def read_check(
     return _check(macro, tested, message), tested
 
 
-def _message_from_arguments(arguments: list[str], entry: Entry, operands: Operands) -> list[Part]:
-    from macromigrate.cpp.printf import read_fields, read_format, require_no_format
+def _require_no_status(text: str, macro: Macro, operands: Operands) -> None:
+    """The macro may pass on a library's code for success, which is 0."""
+    condition = parse(text)
+    if condition.kind in ("unary", "binary") or operands.type_of(condition).kind not in ("unknown", "enum"):
+        return
+    names = [condition.op or text, operands.type_of(condition).name]
+    for declaration in (symbol.declaration for symbol in operands.symbols_of(condition)):
+        names += (declaration.value.partition("(")[0], *(step.name for step in declaration.type.path))
+    if any(word.startswith(macro.status_prefixes) for word in WORD.findall(" ".join(names))):
+        raise Leave("no-exact-form", f"{text} may be a status code, of which 0 passes")
 
-    arguments = _joined_at_template_commas(arguments)
+
+def _message_from_arguments(arguments: list[str], entry: Entry, operands: Operands) -> list[Part]:
+    from macromigrate.cpp.printf import as_meant, read_fields, read_format
+
+    arguments = joined_at_template_commas(arguments)
     if any(mark in mask(arguments[0]).partition("(")[0] for mark in entry.dialect.typed_message):
         raise Leave("already-typed")
     if entry.style == "format":
@@ -66,12 +87,12 @@ def _message_from_arguments(arguments: list[str], entry: Entry, operands: Operan
         return read_format(arguments, operands, type_safe=entry.style == "tinyformat")
     if any("__VA_" in argument or argument.endswith("...") for argument in arguments):
         raise Leave("unreadable-format")
-    parts = [_item(argument) for argument in arguments]
-    require_no_format(parts)
-    return parts
+    return as_meant(
+        [_item(argument) for argument in arguments], arguments, operands, entry.macro.repairs_format
+    )
 
 
-def _joined_at_template_commas(arguments: list[str]) -> list[str]:
+def joined_at_template_commas(arguments: list[str]) -> list[str]:
     """The preprocessor splits `max<int, 2>(x)` and `T{1, 2}`, but the call that gets the pieces does not."""
     joined: list[str] = []
     last_closing = max(

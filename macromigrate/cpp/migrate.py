@@ -3,10 +3,11 @@
 import re
 from functools import cached_property
 from os.path import commonprefix
+from typing import TYPE_CHECKING
 
 from macromigrate.config.project import FRAGMENT_SUFFIXES, suffix_of
 from macromigrate.config.settings import Settings
-from macromigrate.cpp.checks import read_check
+from macromigrate.cpp.checks import place_of, read_check
 from macromigrate.cpp.emit.doubts import doubts_about
 from macromigrate.cpp.emit.forms import Chooser
 from macromigrate.cpp.emit.includes import Includes
@@ -40,10 +41,26 @@ from macromigrate.cpp.syntax.statements import (
     read_statement,
 )
 from macromigrate.cpp.syntax.type_names import read_type_name
-from macromigrate.model import NO_DECISION, Choices, Decision, Edit, FileError, Finding, Leave, Outcome
+from macromigrate.model import (
+    NO_DECISION,
+    Choices,
+    Decision,
+    Edit,
+    FileError,
+    Finding,
+    Leave,
+    Note,
+    Outcome,
+    starting_in,
+)
 from macromigrate.ruleset.rulebook import Rulebook
 from macromigrate.text.source import Source, outermost
 from macromigrate.text.suppressions import CheckFilter
+
+if TYPE_CHECKING:
+    from macromigrate.cpp.emit.respelling import Respelling
+    from macromigrate.cpp.lints.calls import Vocabulary
+    from macromigrate.cpp.lints.linter import FileLinter
 
 # What follows a statement: `else`, the `while` of a `do`, or the end of a #define.
 _AFTER_STATEMENT = r"(?x) \s* (?: (?P<keyword> else | while ) \b | (?P<end> \Z ) )?"
@@ -76,8 +93,28 @@ class CppMigrator:
             )
         return self._projects[root, include_folders]
 
+    @cached_property
+    def vocabulary(self) -> "Vocabulary":
+        from macromigrate.cpp.lints.calls import Vocabulary
+
+        return Vocabulary(self.target)
+
+    def linter(self, source: Source, view: View, choices: Choices) -> "FileLinter":
+        from macromigrate.cpp.lints.linter import FileLinter
+
+        return FileLinter(self.vocabulary, source, view, choices)
+
+    def _view(self, source: Source, path: str, root: str, choices: Choices) -> View:
+        return View(self.project(root, choices.include_folders), SymbolTable(CppFile(source.text), path))
+
+    def lint(self, source: Source, path: str, root: str, choices: Choices) -> Outcome:
+        _refuse_ambiguous_backslashes(source)
+        return Outcome(
+            tuple(self.linter(source, self._view(source, path, root, choices), choices).findings())
+        )
+
     def migrate(self, source: Source, path: str, root: str, choices: Choices) -> Outcome:
-        view = View(self.project(root, choices.include_folders), SymbolTable(CppFile(source.text), path))
+        view = self._view(source, path, root, choices)
         outcome = _FileMigration(self, source, view, choices).run()
         repairs = {*choices.repairs, *(repair.edit for repair in outcome.needs if repair.path == path)}
         if len(repairs) == len(choices.repairs):
@@ -129,6 +166,16 @@ class _FileMigration:
         self.style = shared.styles.of(path)
         self.may_be_fragment = suffix_of(path) in FRAGMENT_SUFFIXES
         self.includes: set[str] = set()
+        self.needs_header = False
+        self.respelling: Respelling | None = None
+        if shared.catalog.old_namespaces:
+            from macromigrate.cpp.emit import respelling
+
+            self.respelling = respelling.Respelling(
+                source, self.file, shared.catalog, shared.target, self.style
+            )
+        # These go into any check that is rewritten around them.
+        self.small_edits = sorted([*choices.repairs, *(self.respelling.renamings if self.respelling else ())])
 
     @cached_property
     def ownership(self) -> Ownership:
@@ -138,11 +185,13 @@ class _FileMigration:
         file, source = self.file, self.source
         _refuse_ambiguous_backslashes(source)
         uses = self.shared.catalog.uses(file.masked)
+        uses = self.respelling.told_apart(uses) if self.respelling else uses
         sites = [site for use in uses if (site := locate(file, use))]
         if functions := {site.use.name for site in sites if declares_function(site)}:
             self.ownership.functions = functions
         found = self._read(sites)
         spans = [(check.start, check.end) for check in found]
+        spans += self.respelling.spans if self.respelling else ()
         wanted = CheckFilter(source, self.choices, spans, file.first_code, lambda at: file.masked[at] == " ")
         findings = []
         # Backwards, so that a nested check is rewritten before the one that holds it.
@@ -150,8 +199,15 @@ class _FileMigration:
             check = found.pop()
             if wanted.includes(check.start, check.end):
                 findings.append(self._finding(check, wanted, found[-1].end if found else 0))
-        notes = tuple(wanted.unused_comments())
-        return self._with_includes(Outcome(tuple(reversed(findings)), (), notes, self.choices.repairs))
+        notes = self._unused_comments(wanted)
+        outcome = self._with_includes(Outcome(tuple(reversed(findings)), (), notes, self.choices.repairs))
+        return self.respelling.added_to(outcome, wanted, self.choices) if self.respelling else outcome
+
+    def _unused_comments(self, wanted: CheckFilter) -> tuple[Note, ...]:
+        """One that hides a mistake from `lint` is in use."""
+        unused = wanted.unused_comments()
+        idle = self.shared.linter(self.source, self.view, self.choices).idle_comments() if unused else []
+        return tuple(note for note in unused if note in idle)
 
     def _finding(self, found: _Found, wanted: CheckFilter, previous_end: int) -> Finding:
         if reason := wanted.reason_to_leave(found.start):
@@ -188,25 +244,29 @@ class _FileMigration:
         operands = Operands(self._place(site, decision), self.macros)
         entry, statement = variants.in_this_statement(entry, statement, self.source.text, operands)
         nested = self._edits_before(statement.end)
-        check, arguments = read_check(self.source, statement, entry, operands, self._and_repairs(nested))
+        inner = outermost([*nested, *self._small_edits_in(site, statement)])
+        check, arguments = read_check(self.source, statement, entry, operands, inner)
         form = Chooser(shared.target, entry, operands, decision.cautions).choose(check)
+        keeps_error, kept = entry.style == "error", None
+        if self.respelling and keeps_error:
+            entry, kept = self.respelling.kept_error(site, statement, entry, check, inner)
         call, includes, printed = shared.writer.write(check, form, arguments, entry, operands, decision)
+        if kept and decision.message is None:
+            call, includes = call._replace(message=kept), form.includes
         guard = self._guard(site, entry)
         braces = self._needs_braces(site, statement, guard)
         placement = Placement(self.source, site, statement, self.style, previous_end)
         edit, laid_out = placement.edit(call, guard, braces, decision.around)
-        check_replacement(laid_out, call, shared.target.message.style != "concat")
+        check_replacement(laid_out, call, shared.target.message.style != "concat" and not keeps_error)
         self.edits[len(self.edits) - len(nested) :] = [edit]  # It holds the nested edits now.
         self.includes.update(includes)
+        self.needs_header |= not keeps_error  # An error is made by the header, which is there, then.
         if not self.choices.wants_doubts:
             return Finding(*found.where, edit)
         return Finding(*found.where, edit, doubts=doubts_about(check, form, printed, operands))
 
     def _place(self, site: Site, decision: Decision) -> Place:
-        parameters = (site.define.parameters or ()) if site.define else ()
-        place = Place(
-            self.view, self.view.table.body(site.scopes, site.scope), site.use.start, (), parameters
-        )
+        place = place_of(site, self.view)
         for expression, type_name in decision.types.items():
             told = resolve(read_type_name(type_name), place)
             # The compiler was asked through a reference, which hides whether it is a bit-field.
@@ -221,8 +281,8 @@ class _FileMigration:
             first -= 1
         return self.edits[first:][::-1]
 
-    def _and_repairs(self, nested: list[Edit]) -> list[Edit]:
-        return outermost([*nested, *self.choices.repairs]) if self.choices.repairs else nested
+    def _small_edits_in(self, site: Site, statement: Statement) -> list[Edit]:
+        return starting_in(self.small_edits, site.use.start, statement.end)
 
     def _meaning(self, site: Site) -> Entry:
         if site.define and site.define.name in self.shared.catalog.entries:
@@ -270,7 +330,7 @@ class _FileMigration:
 
     def _with_includes(self, outcome: Outcome) -> Outcome:
         """If the target's header would do harm here, all the checks are left after all."""
-        if not self.edits:
+        if not self.needs_header:
             return outcome
         includes = Includes(self.source, self.file, self.path, [edit.start for edit in reversed(self.edits)])
         wanted = [include for include in self.includes if not includes.has(include)]

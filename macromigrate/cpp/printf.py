@@ -1,12 +1,14 @@
 """Reads a message for printf or std::format into parts, and refuses one that disagrees with its arguments."""
 
 import re
+from contextlib import suppress
 
 from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.cpp.syntax.literals import literal_text
-from macromigrate.model import Leave, Part
+from macromigrate.model import Edit, Leave, Part
+from macromigrate.text.source import splice
 
 # `%%`, `%s` or `%-8.2lf`
 CONVERSION = r"""(?x: %% | %
@@ -20,8 +22,12 @@ _WIDTH_MACRO = r"""(?x) " \s*
     \s* (?P<goes_on> "? )"""
 # `%*d`, `%1$s`, `%a`, `%m`, `%n` and `%'d`
 _UNSUPPORTED = r"(?x) % [-+ #0\d.]* (?: [*$] | [hlL]* [aAmn'] )"
+_STRINGIZED = r"(?x) (?<!\#) \# \s* (?P<name> \w+ )"  # `#rank`, but not `a##b`
+# `"a %d is no number: "` goes on with a value, whatever it says before.
+_AWAITS_VALUE = r"(?x) (?: [:=(\['] [ ]* | \b (?<!%) [a-z]+ [ ] ) \Z"
 # A percent sign written as `\045` or `\x25`.
 _ESCAPED_PERCENT = r"(?x) \\ (?: 0?45 | x0*25 )"
+_ESCAPED_ZERO = r"\\ (?: 0{1,3} (?! [0-7] ) | x0+ (?! [\da-fA-F] ) )"  # It ends the format.
 # `{}`, `{:.2f}`, `{{` or `}}`
 _FIELD = r"(?x) ( \{\{ | \}\} | \{ (?: : [^{}]* )? \} )"
 # std::format prints these as a stream does. A `double` gets more digits, and an `int8_t` is a number.
@@ -64,13 +70,33 @@ def read_fields(arguments: list[str], operands: Operands) -> list[Part]:
     return parts
 
 
+def _without_width_macros(source: str) -> str:
+    """`PRId64` becomes `qd`, where the length `q` stands for whatever that macro would give."""
+    if "PRI" not in source:
+        return source
+    return re.sub(
+        _WIDTH_MACRO, lambda macro: "q" + macro["letter"] + ("" if macro["goes_on"] else '"'), source
+    )
+
+
+def format_text(source: str) -> str | None:
+    """The text of a format, if all of it can be seen. A #define's `#name` stands as a word."""
+    if "#" in source:
+        stringized = re.finditer(_STRINGIZED, mask(source))
+        source = splice(source, (Edit(*each.span(), f'"{each["name"]}"') for each in stringized))
+    text = literal_text(_without_width_macros(source), keep_numeric_escapes=True)
+    return None if text is None or re.search(rf"{_ESCAPED_PERCENT} | {_ESCAPED_ZERO}", text) else text
+
+
+def is_unfit(conversion: str, value: str, operands: Operands) -> bool:
+    """Whether C's printf is known to misread a value of this type."""
+    return operands.type_of(parse(value)).kind in _NOT_FOR.get(conversion[-1], ())
+
+
 def read_format(arguments: list[str], operands: Operands, type_safe: bool) -> list[Part]:
     """`type_safe` is tinyformat, which prints any type under any conversion."""
     source, *values = arguments
-    if "PRI" in source:  # Spelled with the length `q`, which stands for whatever that macro would give.
-        source = re.sub(
-            _WIDTH_MACRO, lambda macro: "q" + macro["letter"] + ("" if macro["goes_on"] else '"'), source
-        )
+    source = _without_width_macros(source)
     text = literal_text(source, keep_numeric_escapes=True)
     if text is None:
         if values or ("%" in source and "(" not in mask(source) and "+" not in mask(source)):
@@ -100,15 +126,21 @@ def read_format(arguments: list[str], operands: Operands, type_safe: bool) -> li
             parts.append(_text(piece.replace("%%", "%")))
             continue
         value = next(remaining)
-        if not type_safe and operands.type_of(parse(value)).kind in _NOT_FOR.get(piece[-1], ()):
+        if not type_safe and is_unfit(piece, value, operands):
             raise Leave("format-mismatch", f"{piece} is given {value}")
         parts.append(Part(value, True, piece))
     return parts
 
 
-def require_no_format(parts: list[Part]) -> None:
-    """For a macro that concatenates: `"n is %d", n` was meant as a format."""
-    first = parts[0]
+def as_meant(parts: list[Part], arguments: list[str], operands: Operands, repairs: bool) -> list[Part]:
+    """For a macro that concatenates: `"n is %d", n` was meant as a format, and `repairs` makes it one."""
+    first = Part(text) if (text := format_text(arguments[0])) and "PRI" in arguments[0] else parts[0]
     meant = [found for found in re.findall(CONVERSION, first.text) if found != "%%" and " " not in found]
-    if meant and not first.is_value and len(parts) > 1:
-        raise Leave("format-ignored", meant[0])
+    if not meant or first.is_value or len(parts) == 1:
+        return parts
+    if repairs and all(part.is_value for part in parts[1:]) and not re.search(_AWAITS_VALUE, first.text):
+        with suppress(Leave):
+            formatted = read_format(arguments, operands, type_safe=True)
+            # Without its `%s`, a value is spelled as any other, such as by reference if it cannot be copied.
+            return [Part(part.text, True) if part.conversion == "%s" else part for part in formatted]
+    raise Leave("format-ignored", meant[0])

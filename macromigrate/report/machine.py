@@ -50,7 +50,7 @@ def _property(text: str) -> str:
 
 
 def _level(entry: Entry) -> str:
-    if entry.finding and entry.finding.edit:
+    if entry.finding and (entry.finding.edit or entry.finding.is_lint):
         return "error"
     reason = reasons().get(entry.code)
     return "notice" if reason and reason.asked else "warning"

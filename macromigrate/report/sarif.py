@@ -88,10 +88,11 @@ def _results(file: FileResult, path: str) -> Iterator[Json]:
         yield result
 
 
-def _rule(code: str) -> Json:
+def _rule(code: str, is_lint: bool) -> Json:
     """GitHub requires all three texts."""
     if reason := reasons().get(code):
-        summary, why, advice = f"The check is left: {reason.summary}.", reason.why, reason.advice
+        verdict = "has a mistake" if is_lint else "is left"
+        summary, why, advice = f"The check {verdict}: {reason.summary}.", reason.why, reason.advice
     else:
         summary, why, advice = _OWN_RULES[code]
     return {
@@ -104,13 +105,15 @@ def _rule(code: str) -> Json:
 
 def as_sarif(files: Iterable[FileResult]) -> str:
     results, failures = list[Json](), list[Json]()
+    lints: set[str | None] = set()
     for file in files:
         path = path_in_repository(file.path)
         results += _results(file, path)
+        lints.update(finding.reason for finding in file.findings if finding.is_lint)
         if file.error:
             location = {"physicalLocation": {"artifactLocation": _artifact(path)}}
             failures.append({"level": "error", "message": _message(file.error), "locations": [location]})
-    rules = [_rule(code) for code in sorted({str(result["ruleId"]) for result in results})]
+    rules = [_rule(code, code in lints) for code in sorted({str(result["ruleId"]) for result in results})]
     run = {
         "tool": {"driver": {"name": "macromigrate", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": not failures, "toolExecutionNotifications": failures}],

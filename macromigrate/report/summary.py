@@ -111,9 +111,13 @@ class Summary:
         if self.left:
             yield "`macromigrate explain REASON` says more."
 
+    @property
+    def _failed(self) -> str:
+        return f"; {count(len(self.errors), 'file')} failed" if self.errors else ""
+
     def _verdict(self, wrote: bool) -> str:
         left = f"; {self.left.total():,} left" if self.left else ""
-        failed = f"; {count(len(self.errors), 'file')} failed" if self.errors else ""
+        failed = self._failed
         if not self.changed:
             return f"Nothing to rewrite in {count(self.files, 'file')}{left}{failed}."
         added = ""
@@ -122,3 +126,20 @@ class Summary:
         verb = "Rewrote" if wrote else "Would rewrite"
         checks, files = count(self.rewritten.total(), "check"), count(len(self.changed), "file")
         return f"{verb} {checks}{added} in {files}{left}{failed}."
+
+
+class LintSummary(Summary):
+    """For `lint`, whose findings are all counted in `left`."""
+
+    def statistics(self) -> Iterator[str]:
+        return (f"{number:7}  {name}" for name, number in self.left.most_common())
+
+    def _left(self, paint: Painter) -> Iterator[str]:
+        for name, number in self.left.most_common():
+            yield f"{number:,} {paint('yellow', name)}: {reasons()[name].summary}."
+        if self.left:
+            yield "`macromigrate explain NAME` says more."
+
+    def _verdict(self, wrote: bool) -> str:
+        found = count(self.left.total(), "mistake") if self.left else "no mistake"
+        return f"Found {found} in {count(self.files, 'file')}{self._failed}."

@@ -28,8 +28,8 @@ def entry_for(finding: Finding) -> Entry:
         return Entry(finding.line, finding.column, REWRITE, f"{finding.macro} can be rewritten", "", finding)
     reason = reasons()[finding.reason]
     detail = f" ({finding.explanation})" if finding.detail else ""
-    verb = "only gains a message" if finding.edit else "is left"
-    message = f"{finding.macro} {verb}: {reason.summary}{detail}"
+    verb = "" if finding.is_lint else " only gains a message" if finding.edit else " is left"
+    message = f"{finding.macro}{verb}: {reason.summary}{detail}"
     return Entry(finding.line, finding.column, finding.reason, message, reason.advice, finding)
 
 

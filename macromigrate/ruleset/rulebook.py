@@ -35,7 +35,7 @@ def built_in(name: str) -> RuleFile:
 @cache
 def reasons() -> dict[str, Reason]:
     found: dict[str, Reason] = {}
-    for name in ("reasons/checks", "reasons/asserts"):
+    for name in ("reasons/checks", "reasons/asserts", "reasons/lints"):
         found |= build(dict[str, Reason], parse_toml(built_in_text(name), name), name)
     return found
 

@@ -7,13 +7,14 @@ from typing import Literal, NamedTuple
 
 from macromigrate.model import COMPARISONS, DebugChecks
 from macromigrate.ruleset.library import Library
+from macromigrate.ruleset.lint import LintRules
 from macromigrate.ruleset.python import Framework
 
 FORMAT_VERSION = 1
 FIELD = re.compile(r"\{(\w+)\}")
 
 Language = Literal["cpp", "python"]
-Style = Literal["stream", "printf", "tinyformat", "format", "concat", "none"]
+Style = Literal["stream", "printf", "tinyformat", "format", "concat", "error", "none"]
 Test = Literal["true", "false", "==", "!=", "<", "<=", ">", ">=", "not-null", "fail", "custom", "unsupported"]
 
 
@@ -51,6 +52,8 @@ class Macro(NamedTuple):
     debug_guard: str = ""
     kind_argument: bool = False
     converts_to: str = ""
+    status_prefixes: tuple[str, ...] = ()
+    repairs_format: bool = False
 
     @property
     def operand_count(self) -> int:
@@ -88,6 +91,7 @@ class Dialect(NamedTuple):
     optional_semicolon: bool = False
     works_on_device: bool = False
     typed_message: tuple[str, ...] = ()
+    old_namespaces: tuple[str, ...] = ()
     error: tuple[ErrorName, ...] = ()
     variant: tuple[Variant, ...] = ()
     jit_decorators: tuple[str, ...] = ()
@@ -109,6 +113,11 @@ class MessageRules(NamedTuple):
     stream: str = "[&] {\n  std::ostringstream {name};\n  {name} << {items};\n  return {name}.str();\n}()"
     stream_inline: str = "static_cast<std::ostringstream&>(std::ostringstream().flush() << {items}).str()"
     stream_includes: tuple[str, ...] = ("<sstream>",)
+
+    @property
+    def namespace(self) -> str:
+        """That of the error constructors: `::common::errors` for `::common::errors::{kind}`."""
+        return self.call.rpartition("::")[0]
 
 
 class HeaderRules(NamedTuple):
@@ -142,12 +151,18 @@ class Target(NamedTuple):
     forms: dict[str, str] = {}  # noqa: RUF012
     message: MessageRules = MessageRules()
     header: HeaderRules = HeaderRules()
+    lint: LintRules = LintRules()
     exceptions: dict[str, dict[str, str]] = {}  # noqa: RUF012
 
     @property
     def headers(self) -> tuple[str, ...]:
         """Its own header, and those that provide it."""
         return (self.include.strip("<>"), *self.provided_by)
+
+    @property
+    def spelled_kinds(self) -> list[str]:
+        """All that `{kind}` can stand for."""
+        return [self.kind_spellings.get(kind, kind) for kind in self.kinds or (self.default_kind,)]
 
     @property
     def macro_names(self) -> set[str]:
@@ -190,3 +205,4 @@ class Reason(NamedTuple):
     bug: bool = False
     asked: bool = False
     unlisted: bool = False
+    only_lint: bool = False

@@ -56,6 +56,7 @@ def _check_dialect(dialect: Dialect, macros: tuple[Macro, ...]) -> None:
     _check_names("dialect.name", [dialect.name], r"[\w.+-]+")
     _check_names("dialect.death-tests", dialect.death_tests)
     _check_names("dialect.throws", dialect.throws, r"(\w+::)*\w+")
+    _check_names("dialect.old-namespaces", dialect.old_namespaces, r"(\w+::)+\w+")
     if dialect.language == "python" and not dialect.throws:
         raise UsageError("dialect: the key 'throws' is missing")
     if dialect.language == "cpp" and not macros:
@@ -66,6 +67,9 @@ def _check_dialect(dialect: Dialect, macros: tuple[Macro, ...]) -> None:
             raise UsageError(f"{key}: the key 'name' is missing")
         _check_names(f"{key}.name", macro.name + macro.debug_name)
         _check_names(f"{key}.first-argument", filter(None, macro.first_argument))
+        _check_names(f"{key}.status-prefixes", macro.status_prefixes)
+        if (macro.message or dialect.message) == "error" and not dialect.old_namespaces:
+            raise UsageError(f"{key}: message = \"error\" needs the dialect's 'old-namespaces'")
         if not 1 <= macro.arguments <= _MAX_ARGUMENTS:
             raise UsageError(f"{key}.arguments: expected 1 to {_MAX_ARGUMENTS}")
         if (macro.test == "custom") != bool(macro.case):
@@ -115,6 +119,12 @@ def _check_target(target: Target) -> None:
             raise UsageError(f"{key}: expected one call whose last argument is {{message}}")
         if any(template.count(f"{{{field}}}") > 1 for field in _FORM_FIELDS[form]):
             raise UsageError(f"{key}: a field that is used twice would be evaluated twice")
+    for template in target.lint.more_forms:
+        _check_fields("target.lint.more-forms", template, ["condition", "message"])
+        if not re.fullmatch(r"\w+\(.*\)", template) or not _is_one_call(template):
+            raise UsageError(f"target.lint.more-forms: expected one call, not {template!r}")
+    _check_names("target.lint.error-namespaces", target.lint.error_namespaces)
+    _check_names("target.lint.formatters", target.lint.formatters, r"(\w+::)*\w+")
     if "truth" not in target.forms:
         raise UsageError("target.forms: the key 'truth' is missing")
     if by_reference := target.message.by_reference:

@@ -24,17 +24,18 @@ class Job(NamedTuple):
 class Runner:
     """Holds what one process learns during a run: rules, and the headers it has read."""
 
-    def __init__(self, paths: frozenset[str] = frozenset()) -> None:
+    def __init__(self, paths: frozenset[str] = frozenset(), engine: type[Migrator] = Migrator) -> None:
+        self.engine = engine
         self.paths = paths  # Of the run's files, which alone may be edited.
         self._migrators: dict[Settings, Migrator] = {}
 
-    def __reduce__(self) -> tuple[type["Runner"], tuple[frozenset[str]]]:
-        return Runner, (self.paths,)  # A spawned worker starts afresh.
+    def __reduce__(self) -> tuple[type["Runner"], tuple[frozenset[str], type[Migrator]]]:
+        return Runner, (self.paths, self.engine)  # A spawned worker starts afresh.
 
     def migrator(self, settings: Settings) -> Migrator:
         migrator = self._migrators.get(settings)
         if migrator is None:
-            migrator = self._migrators[settings] = Migrator(settings)
+            migrator = self._migrators[settings] = self.engine(settings)
         return migrator
 
     def migrate(self, job: Job, data: bytes) -> FileResult:

@@ -6,6 +6,7 @@ from functools import cache
 from macromigrate.config.settings import DEFAULT_DIALECTS
 from macromigrate.cpp.syntax.catalog import Catalog
 from macromigrate.cpp.syntax.lexing import mask
+from macromigrate.cpp.syntax.typed_errors import meanings_by_message
 from macromigrate.engine import Migrator
 from macromigrate.run.jobs import Job, Runner
 from macromigrate.text import reading
@@ -24,9 +25,9 @@ def count_other_dialects(runner: Runner, job: Job) -> Counter[str]:
     migrator, found = runner.migrator(job.settings), Counter[str]()
     catalog, data = _unselected(migrator), reading.read_or_nothing(job.path)
     if catalog.may_occur_in(data) and catalog.occurs_in(text := Source(data).text):
-        for use in catalog.uses(mask(text)):
+        for use in catalog.uses(code := mask(text)):
             if use.opening >= 0 and use.name not in migrator.catalog.entries:
-                dialect = use.entries[0].dialect
+                dialect = (meanings_by_message(use, code) or use.entries)[0].dialect
                 flags = f"--from {dialect.name}"
                 if not any(macro.name for macro in migrator.rulebook.family(dialect.name)[1]):
                     flags += " --debug-checks guard"  # All its macros are debug-only.

@@ -14,7 +14,7 @@ from macromigrate.cpp.semantic.macros import Macros
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.extents import callable_around
 from macromigrate.cpp.syntax.lexing import WORD, code_before, without_templates, word_before
-from macromigrate.cpp.syntax.scopes import MAY_THROW, Scope, Scopes
+from macromigrate.cpp.syntax.scopes import MAY_THROW, Scope, ScopeKind, Scopes
 from macromigrate.cpp.syntax.statements import Site
 from macromigrate.model import Leave
 from macromigrate.ruleset.tables import Target
@@ -42,6 +42,17 @@ _DECLARED_FUNCTION = r"(?x) \w [\s*&]+ (?P<name> \w+ ) \s* \("
 _FORWARDING_PREFIXES = ("EXPECT_", "ASSERT_")  # Test frameworks pass their statement on.
 
 _UNSAFE_PLACES = frozenset({"in-destructor", "in-noexcept", "in-extern-c", "in-macro-argument"})
+_PLACES_FOR_NO_OTHER_MACRO = ("in-device-code", "in-macro-argument")
+
+
+def reasons_in_outline(outline: str, kind: ScopeKind) -> list[str]:
+    """Why a function's own keywords may forbid a throw."""
+    if not _ANY_KEYWORD.search(outline) or outline.endswith(":"):
+        return []
+    outline = without_templates(re.sub(r"operator ?<+=?|->", " ", outline))
+    on_device = re.search(_DEVICE + ("" if kind == "lambda" else "(?! ?@)"), outline)
+    reasons = [reason for reason, pattern in _KEYWORDS if re.search(pattern, outline)]
+    return ["in-device-code", *reasons] if on_device else reasons
 
 
 class Places:
@@ -70,12 +81,15 @@ class Places:
         reasons = self._context(site.scopes, site.scope)
         if self._in_parentheses(site):
             reasons = ("in-macro-argument", *reasons)
+        throws_already = entry.style == "error"  # And it throws just what its rewrite will.
         for reason in reasons:
+            if throws_already and reason not in _PLACES_FOR_NO_OTHER_MACRO:
+                continue
             if not (self.unsafe and reason in _UNSAFE_PLACES):
                 raise Leave(reason)
         if site.define and entry.dialect.works_on_device and re.search(_DEVICE, self.file.masked):
             raise Leave("in-device-code")
-        if self.unsafe:
+        if self.unsafe or throws_already:
             return
         if site.use.start in self._openmp:
             raise Leave("in-openmp")
@@ -132,11 +146,7 @@ class Places:
         if outline.startswith("catch") and scope.parent and scope.parent.holds_functions:
             # A function-try-block's handler is still inside the function.
             reasons += self._context(scopes, scopes.at(scope.start - 2)) if scope.start > 1 else ()
-        if _ANY_KEYWORD.search(outline) and not outline.endswith(":"):
-            outline = without_templates(re.sub(r"operator ?<+=?|->", " ", outline))
-            if re.search(_DEVICE + ("" if scope.kind == "lambda" else "(?! ?@)"), outline):
-                reasons.append("in-device-code")
-            reasons += [reason for reason, pattern in _KEYWORDS if re.search(pattern, outline)]
+        reasons += reasons_in_outline(outline, scope.kind)
         if scope.kind == "function" and self._has_c_linkage(scope):
             reasons.append("in-extern-c")
         return reasons

@@ -13,9 +13,15 @@ def _header_holds(headers: Headers, names: tuple[str, ...], text: str) -> bool:
     return any(text in headers.read(path).text for name in names for path in headers.copies_of(name))
 
 
-def in_this_project(entry: Entry, target: Target, headers: Headers) -> Entry:
+def has_other_version(target: Target, headers: Headers) -> bool:
+    """Whether the project's copy of the target's header is one that the rule file does not describe."""
     other_version = target.header.other_version_holds
-    if other_version and _header_holds(headers, target.headers, other_version):
+    return bool(other_version) and _header_holds(headers, target.headers, other_version)
+
+
+def in_this_project(entry: Entry, target: Target, headers: Headers) -> Entry:
+    if has_other_version(target, headers):
+        other_version = target.header.other_version_holds
         raise Leave("no-exact-form", f"the project's {target.include} is a version with {other_version}")
     dialect = entry.dialect
     for variant in dialect.variant:

@@ -70,6 +70,9 @@ class Catalog:
             for entry in all_
             for word in entry.macro.first_argument or (name,)
         )
+        self.old_namespaces = {name for dialect in self.dialects for name in dialect.old_namespaces}
+        self._namespace_words = {name.rpartition(":")[2] + "::" for name in self.old_namespaces}
+        needles += self._namespace_words
         self._needles = [needle.encode() for needle in needles]
         # The longest stem is the likeliest to be a check, and one check settles `occurs_in`.
         self._patterns = [(stem, _after_stem(stem, self.entries)) for stem in reversed(stems(self.entries))]
@@ -80,7 +83,8 @@ class Catalog:
         self.thrown = tuple(name for names in throws for name in names)
         shared_ending = commonprefix([name[::-1] for name in self.death_tests])[::-1].lstrip("_")
         needles = [shared_ending] if len(shared_ending) > _SHORTEST_NEEDLE else stems(self.death_tests)
-        if self.entries:
+        # A check that is given an error goes on throwing that.
+        if any(entry.style != "error" for entries in self.entries.values() for entry in entries):
             needles += ("catch(", "catch (")
         self._dependant_needles = [needle.encode() for needle in needles]
 
@@ -92,7 +96,9 @@ class Catalog:
 
     def occurs_in(self, text: str) -> bool:
         """A quick test of unmasked text, in which a comment may stand after the name."""
-        return any(self._matches(text, any_argument=True))
+        return any(self._matches(text, any_argument=True)) or any(
+            word in text for word in self._namespace_words
+        )
 
     def uses(self, masked: str) -> list[Use]:
         found = {use.start: use for use in self._matches(masked)}

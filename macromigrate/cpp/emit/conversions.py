@@ -1,0 +1,97 @@
+"""Conversions that make a comparison mean something else than it seems to.
+
+`lint` reports them. A rewrite must keep them, and so spells them out.
+"""
+
+from macromigrate.cpp.emit.comparisons import Comparisons, Operand
+from macromigrate.cpp.semantic.types import Type, arithmetic_result, integer_value
+from macromigrate.cpp.syntax.expressions import standard_name
+from macromigrate.model import Expr
+
+_SHORT_SPELLINGS = {"unsigned int": "unsigned", "unsigned long": "size_t", "unsigned long long": "uint64_t"}
+
+
+def integer_taken_for_bool(
+    operator: str, left: Operand, right: Operand, comparisons: Comparisons
+) -> Operand | None:
+    """`flags` in `flags == true`, which fails for 2."""
+    number, other = (right, left) if left.expr.text == "true" else (left, right)
+    if operator not in ("==", "!=") or other.expr.text != "true":
+        return None
+    is_integer = number.type.is_integral and number.type.kind != "bool" and not number.type.is_bit_field
+    return number if is_integer and not _is_zero_or_one(number.expr, comparisons) else None
+
+
+def negative_that_passes(
+    operator: str, left: Operand, right: Operand, comparisons: Comparisons
+) -> Operand | None:
+    """`count` in `count >= 1UL`, where -1 becomes a huge number. In `index < size` that rightly fails."""
+    greater, lesser = (left, right) if operator.startswith(">") else (right, left)
+    if operator in ("==", "!=") or not (_is_signed(greater.type) and lesser.type.is_unsigned):
+        return None
+    turns_unsigned = arithmetic_result(greater.type, lesser.type).is_unsigned
+    return greater if turns_unsigned and _may_be_negative(greater.expr, comparisons) else None
+
+
+def spelled_out(operator: str, left: Operand, right: Operand, comparisons: Comparisons) -> list[Operand]:
+    """The same comparison, with `1` for that `true`, or with that conversion as a cast."""
+    sides = [left, right]
+    if number := integer_taken_for_bool(operator, left, right, comparisons):
+        return [side if side is number else comparisons.operand("1") for side in sides]
+    if signed := negative_that_passes(operator, left, right, comparisons):
+        unsigned = _SHORT_SPELLINGS[arithmetic_result(left.type, right.type).name]
+        cast = comparisons.operand(f"static_cast<{unsigned}>({signed.text})")
+        return [cast if side is signed else side for side in sides]
+    return sides
+
+
+def _is_signed(type_: Type) -> bool:
+    return type_.kind in ("integer", "byte") and not type_.is_unsigned
+
+
+def _passed_on(expr: Expr) -> tuple[Expr, ...]:
+    """The operand of a cast, or the branches of `?:`."""
+    return expr.args if expr.kind == "cast" else expr.args[1:] if expr.op == "?" else ()
+
+
+def _is_constant(expr: Expr, comparisons: Comparisons) -> bool:
+    """Its author knows its value, as that of `kMaxRank` or `std::numeric_limits<int>::max()`."""
+    if expr.is_literal or (expr.kind == "name" and comparisons.place.is_macro(expr.text)):
+        return True
+    if expr.kind == "call" and expr.args:
+        return False
+    return any(
+        "constexpr" in declaration.traits
+        or (declaration.type.is_const and ("static" in declaration.traits or declaration.value.isdigit()))
+        for declaration in (symbol.declaration for symbol in comparisons.operands.symbols_of(expr))
+    )
+
+
+def _is_zero_or_one(expr: Expr, comparisons: Comparisons) -> bool:
+    if expr.kind == "number":
+        return integer_value(expr.text) in (0, 1)
+    if comparisons.is_boolean(expr):
+        return True
+    if expr.kind == "method" and expr.op == "count" and len(expr.args) == 2:  # Of a key.
+        return "multi" not in comparisons.operands.type_of(expr.args[0]).name
+    if expr.kind == "binary":
+        left, right = (_is_zero_or_one(side, comparisons) for side in expr.args)
+        if expr.op == "%":
+            return expr.args[1].text == "2"
+        return (left or right) if expr.op == "&" else (left and right and expr.op in ("|", "^", "*"))
+    if parts := _passed_on(expr):
+        return all(_is_zero_or_one(each, comparisons) for each in parts)
+    return _is_constant(expr, comparisons)
+
+
+def _may_be_negative(expr: Expr, comparisons: Comparisons) -> bool:
+    type_ = comparisons.operands.type_of(expr)
+    if type_.is_unsigned or type_.kind == "bool" or standard_name(expr) == "abs":
+        return False
+    if expr.kind == "binary" and expr.op == "-":
+        return not all(_is_constant(side, comparisons) for side in expr.args)
+    if standard_name(expr) == "max" and expr.args:
+        return all(_may_be_negative(each, comparisons) for each in expr.args)
+    if parts := expr.args if expr.kind == "binary" else _passed_on(expr):
+        return any(_may_be_negative(each, comparisons) for each in parts)
+    return not _is_constant(expr, comparisons)

@@ -1,0 +1,147 @@
+"""Gives the error constructors that are written with an older namespace the target's own."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from macromigrate.cpp.emit.relayout import enclosing_call, kept_arguments, laid_out_again, realigned
+from macromigrate.cpp.emit.style import Style
+from macromigrate.cpp.syntax.catalog import Catalog, Entry, Use
+from macromigrate.cpp.syntax.file import CppFile
+from macromigrate.cpp.syntax.qualified import QualifiedName, names_in
+from macromigrate.cpp.syntax.statements import Site, Statement
+from macromigrate.cpp.syntax.typed_errors import meanings_by_message, typed_error
+from macromigrate.model import NO_DECISION, Check, Choices, Edit, Finding, Leave, Outcome, Part, starting_in
+from macromigrate.ruleset.tables import Target, fill
+from macromigrate.text.search import find_pattern
+from macromigrate.text.source import Ranges, Source
+from macromigrate.text.suppressions import CheckFilter
+
+# The rest of `namespace plat = ::paddle::platform;`
+_ALIAS = r"(?x: \s+ (?P<alias> \w+ ) \s* = \s* (?: :: )? (?P<meant> [\w:]+ ) \s* ; )"
+
+
+class _OldSpelling:
+    """`renaming` replaces the name alone. `span` is the statement's, as far as that can be told."""
+
+    def __init__(self, source: Source, site: Site, end: int, renaming: Edit | Leave) -> None:
+        self.site = site
+        self.start = site.use.start
+        self.end = end
+        self.renaming = renaming
+        self.call = enclosing_call(source, site)
+        self.span = (self.call.start, self.call.end) if self.call else (self.start, end)
+
+
+class Respelling:
+    """The old spellings of one file."""
+
+    def __init__(self, source: Source, file: CppFile, catalog: Catalog, target: Target, style: Style) -> None:
+        self.source = source
+        self.file = file
+        self.target = target
+        self.style = style
+        self.spellings = sorted(self._find(catalog.old_namespaces), key=lambda spelling: spelling.start)
+        self.renamings = [each.renaming for each in self.spellings if isinstance(each.renaming, Edit)]
+        self.spans = [spelling.span for spelling in self.spellings]
+
+    def _find(self, namespaces: set[str]) -> Iterator[_OldSpelling]:
+        file = self.file
+        aliases = {each["alias"]: each["meant"] for each in find_pattern(file.masked, "namespace", _ALIAS)}
+        for innermost in {namespace.rpartition(":")[2] for namespace in namespaces}:
+            for name in names_in(innermost, file.masked):
+                first, *rest = (*name.outer, innermost)
+                if not rest or "::".join((aliases.get(first, first), *rest)) not in namespaces:
+                    continue
+                define = file.define_at(name.start)
+                use = Use("::".join((first, *rest, name.last)), name.start, name.opening, [])
+                site = Site(use, file.scopes_of(define) if define else file.scopes, define)
+                renaming = self._renaming(name, site)
+                if isinstance(renaming, Leave) or renaming.text != file.text[name.start : name.end]:
+                    yield _OldSpelling(self.source, site, name.end, renaming)
+
+    def _renaming(self, name: QualifiedName, site: Site) -> Edit | Leave:
+        rules, parameters = self.target.message, (site.define and site.define.parameters) or ()
+        if re.search("/[/*]", self.file.text[name.start : name.end]):
+            return Leave("no-exact-form", "a comment stands inside the name")
+        if rules.namespace and name.last in parameters:  # `#define FAIL(Kind) phi::errors::Kind(...)`
+            return Edit(name.start, name.end, f"{rules.namespace}::{name.last}")
+        kind = self.target.kind_spellings.get(name.last, name.last)
+        return self._lacks(name.last) or Edit(name.start, name.end, fill(rules.call, {"kind": kind}))
+
+    def _lacks(self, kind: str) -> Leave | None:
+        if self.target.message.namespace and kind in self.target.kinds:
+            return None
+        return Leave("no-exact-form", f"the target has no error like {kind}")
+
+    def told_apart(self, uses: list[Use]) -> list[Use]:
+        """The uses that are a selected dialect's, given whether their message is an error."""
+        for use in uses:
+            use.entries = meanings_by_message(use, self.file.masked)
+        return [use for use in uses if use.entries]
+
+    def kept_error(
+        self, site: Site, statement: Statement, entry: Entry, check: Check, nested: Sequence[Edit]
+    ) -> tuple[Entry, list[Part]]:
+        """For a check whose message is an error: its entry with that kind, and the error's arguments."""
+        error = typed_error(site.code, statement.arguments, entry)
+        if error is None or not error.arguments or check.message:
+            raise Leave("no-exact-form", "its error does not hold all its message")
+        if left := self._lacks(error.last_word):
+            raise left
+        of_its_kind = Entry(entry.dialect, entry.macro._replace(kind=error.last_word), entry.debug_only)
+        return of_its_kind, kept_arguments(self.source, error.arguments, nested)
+
+    def added_to(self, outcome: Outcome, wanted: CheckFilter, choices: Choices) -> Outcome:
+        """With a finding for each old spelling that no rewritten check has taken along."""
+        rewrites = [finding.edit for finding in outcome.findings if finding.edit]
+        taken = Ranges(edit[:2] for edit in rewrites)
+        found = {
+            spelling: self._finding(spelling, wanted, choices)
+            for spelling in self.spellings
+            if spelling.start not in taken and wanted.includes(*spelling.span)
+        }
+        renamings = (finding.edit for finding in found.values() if finding.edit)
+        edits = sorted([*rewrites, *outcome.repairs, *renamings])
+        added = (
+            finding._replace(edit=self._with_layout(spelling, finding.edit, edits))
+            if finding.edit
+            else finding
+            for spelling, finding in found.items()
+        )
+        findings = sorted([*outcome.findings, *added], key=lambda finding: finding.start)
+        return outcome._replace(findings=tuple(findings))
+
+    def _finding(self, spelling: _OldSpelling, wanted: CheckFilter, choices: Choices) -> Finding:
+        source, start, renaming = self.source, spelling.start, spelling.renaming
+        where = (spelling.site.use.name, source.line(start), source.column(start), start, spelling.end)
+        decision = choices.decisions.get(start, NO_DECISION)
+        if reason := wanted.reason_to_leave(spelling.span[0]):
+            return Finding(*where, reason=reason)
+        if isinstance(renaming, Leave):
+            return Finding(*where, None, renaming.reason, renaming.detail)
+        return (
+            Finding(*where, None, decision.leave, decision.detail)
+            if decision.leave
+            else Finding(*where, renaming)
+        )
+
+    def _with_layout(self, spelling: _OldSpelling, edit: Edit, edits: list[Edit]) -> Edit:
+        """The first edit in a statement lays it out for the others too. `edits` are all the file's."""
+        source, inside = self.source, starting_in(edits, *spelling.span)
+        if inside[0] != edit or all(len(each.text) == each.end - each.start for each in inside):
+            return edit
+        moved, fits = realigned(source, spelling.site, edit, self.style)
+        is_alone = starting_in(edits, source.line_start(edit.start), max(moved.end, spelling.span[1])) == [
+            edit
+        ]
+        # With a shorter name, a formatter may join lines.
+        may_join = len(edit.text) < edit.end - edit.start and "\n" in source.text[slice(*spelling.span)]
+        if fits and is_alone and not may_join:
+            return moved
+        whole = spelling.call and laid_out_again(source, spelling.site, spelling.call, inside, self.style)
+        if (
+            whole
+            and starting_in(edits, source.line_start(spelling.span[0]), source.line_end(whole.end)) == inside
+        ):
+            return whole
+        return moved if is_alone else edit

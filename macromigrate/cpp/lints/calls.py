@@ -1,0 +1,202 @@
+"""Finds the target's checks and error constructors in a file, and cuts out their arguments."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from macromigrate.cpp.checks import place_of
+from macromigrate.cpp.emit.comparisons import Comparisons, Operand
+from macromigrate.cpp.semantic.headers import which_header
+from macromigrate.cpp.semantic.index import View
+from macromigrate.cpp.semantic.macros import Macros
+from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.syntax.arguments import argument_text
+from macromigrate.cpp.syntax.catalog import Use, stems
+from macromigrate.cpp.syntax.lexing import WORD, mask, split_arguments, word_before
+from macromigrate.cpp.syntax.qualified import names_in, opening_after, qualifiers_before
+from macromigrate.cpp.syntax.statements import Site, locate
+from macromigrate.cpp.syntax.typed_errors import whole_call
+from macromigrate.model import COMPARISONS, Leave
+from macromigrate.ruleset.tables import Target, fill
+from macromigrate.text.search import find_pattern
+from macromigrate.text.source import Source, Span
+
+
+class Signature(NamedTuple):
+    """`key` is that of the macro's form, and empty for a form that no rewrite writes."""
+
+    key: str
+    operand_count: int
+    takes_message: bool
+
+
+class Message(NamedTuple):
+    """A format and its values, as source. One that is part of a longer message has no minimum."""
+
+    arguments: list[str]
+    has_minimum: bool
+
+
+class Vocabulary:
+    """The names by which a target's calls are known."""
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.signatures: dict[str, Signature] = {}
+        forms = [*(("", form) for form in target.lint.more_forms), *target.forms.items()]
+        # Where forms share a macro, the comparison says most about it, and so comes last.
+        for key, form in sorted(forms, key=lambda pair: pair[0] in COMPARISONS):
+            opening, takes_message = form.index("("), "{message}" in form
+            spans, _ = split_arguments(mask(form), opening, len(form))
+            signature = Signature(key, len(spans[:-1] if takes_message else spans), takes_message)
+            for kind in target.spelled_kinds:
+                self.signatures[fill(form[:opening], {"kind": kind})] = signature
+        self.constructors = {
+            fill(target.message.call, {"kind": kind}).rpartition(":")[2] for kind in target.spelled_kinds
+        } - {""}
+        self.stems = stems(self.signatures)
+        namespace = target.message.namespace.rpartition(":")[2]
+        self.namespace = namespace if self.constructors else ""
+        self.needles = [word.encode() for word in (*self.stems, self.namespace and f"{namespace}::") if word]
+
+
+class TargetCall:
+    """A check, or an error constructor outside any check. `messages` are all those that stand in it."""
+
+    def __init__(self, reader: "CallReader", site: Site, end: int, signature: Signature | None) -> None:
+        self.reader = reader
+        self.target = reader.target
+        self.site = site
+        self.start = site.use.start
+        self.end = end
+        self.throws = signature is not None
+        self.key = signature.key if signature else ""
+        self.tested: list[str] = []
+        self.messages: list[Message] = []
+
+    @cached_property
+    def operands(self) -> Operands:
+        return Operands(place_of(self.site, self.reader.view), self.reader.macros)
+
+    @cached_property
+    def comparisons(self) -> Comparisons:
+        return Comparisons(self.operands)
+
+    @cached_property
+    def sides(self) -> list[Operand]:
+        """The two operands of a comparison macro, with their types."""
+        return [self.comparisons.operand(text) for text in self.tested]
+
+    @property
+    def is_comparison(self) -> bool:
+        return self.key in COMPARISONS and len(self.tested) == 2
+
+    def may_be_several(self, argument: str) -> bool:
+        """Whether the preprocessor or a pack may turn it into any number of arguments."""
+        define, code = self.site.define, mask(argument)
+        if "__VA_" in code or code.startswith("##") or code.endswith("..."):
+            return True
+        if define and define.parameters and define.parameters[-1] == argument:  # `#define FAIL(args...)`
+            return "..." in self.site.code[define.body_start - len("... )") : define.body_start]
+        macros = (word for word in WORD.findall(code) if word.isupper() and self.reader.view.defines(word))
+        return any(macros) and self.operands.macros.hides(",", argument)
+
+
+class CallReader:
+    def __init__(self, vocabulary: Vocabulary, source: Source, view: View) -> None:
+        self.vocabulary = vocabulary
+        self.target = vocabulary.target
+        self.source = source
+        self.view = view
+        self.file = view.table.file
+        self._messages_read: set[int] = set()  # By the opening parenthesis of their constructor.
+
+    @cached_property
+    def macros(self) -> Macros:
+        return Macros(self.file, self.view.table.path, self.view.project.headers)
+
+    def calls(self) -> list[TargetCall]:
+        """In the order of the file."""
+        calls: list[TargetCall] = []
+        around: list[TargetCall] = []
+        uses = {use.start: use for use in (*self._checks(), *self._constructors(), *self._formatters())}
+        for start, use in sorted(uses.items()):
+            around = [call for call in around if call.end > start]
+            is_formatter = use.name in self.target.lint.formatters
+            if use.opening in self._messages_read or (is_formatter and not around):
+                continue
+            site = locate(self.file, use)
+            spans, end = self._arguments(site, site.use.opening) if site else ([], 0)
+            if not (site and end):
+                continue
+            signature = self.vocabulary.signatures.get(use.name)
+            if signature or not around:
+                calls.append(TargetCall(self, site, end, signature))
+                around.append(calls[-1])
+            if signature:
+                self._read_check(around[-1], signature, spans)
+            else:
+                around[-1].messages.append(Message(self._texts(spans), not is_formatter))
+        return calls
+
+    def _checks(self) -> Iterator[Use]:
+        code = self.file.masked
+        for stem in self.vocabulary.stems:
+            for match in find_pattern(code, stem, r"\w*"):
+                name = word_before(code, match.start()) + match[0]
+                if name in self.vocabulary.signatures and (opening := opening_after(code, match.end())) >= 0:
+                    yield Use(name, match.end() - len(name), opening, [])
+
+    def _constructors(self) -> Iterator[Use]:
+        namespace, code = self.vocabulary.namespace, self.file.masked
+        for name in names_in(namespace, code) if namespace else ():
+            if name.last in self.vocabulary.constructors and name.opening >= 0 and self._is_ours(name.outer):
+                yield Use("::".join((*name.outer, namespace, name.last)), name.start, name.opening, [])
+
+    def _is_ours(self, outer: tuple[str, ...]) -> bool:
+        """TensorFlow has an `errors::NotFound` too, which joins its arguments."""
+        if outer:
+            own = self.target.message.namespace.split("::")[-2:-1]
+            return outer[-1] in (*own, *self.target.lint.error_namespaces)
+        library = (*self.target.headers, *self.target.header.library_folders)
+        return any(which_header(include, library) for _, include in self.file.includes)
+
+    def _formatters(self) -> Iterator[Use]:
+        code = self.file.masked
+        for name in self.target.lint.formatters:
+            for match in find_pattern(code, name, r"\s*\("):
+                if not word_before(code, match.start()):
+                    yield Use(name, qualifiers_before(code, match.start())[0], match.end() - 1, [])
+
+    def _arguments(self, site: Site, opening: int) -> tuple[list[Span], int]:
+        """With the call's end, which is 0 if they cannot be told apart."""
+        try:
+            spans, end = split_arguments(site.code, opening, site.scopes.root.end)
+        except Leave:
+            return [], 0
+        if opening < 0 or (not site.define and self.file.has_directive(opening, end)):
+            return [], 0
+        return spans, end
+
+    def _texts(self, spans: list[Span]) -> list[str]:
+        return [argument_text(self.source, span, ()) for span in spans]
+
+    def _read_check(self, call: TargetCall, signature: Signature, spans: list[Span]) -> None:
+        tested, rest = self._texts(spans[: signature.operand_count]), spans[signature.operand_count :]
+        if len(tested) < signature.operand_count or not all(tested):
+            return
+        if constructor := self._constructor_in(call.site, rest):
+            call.messages.append(constructor)
+        elif any(map(call.may_be_several, tested)):
+            return
+        elif signature.takes_message:
+            call.messages.append(Message(self._texts(rest), bool(signature.key)))
+        call.tested = tested
+
+    def _constructor_in(self, site: Site, message: list[Span]) -> Message | None:
+        """As a check's whole message, a constructor is the target's under any alias or `using`."""
+        call = whole_call(site.code, message[0]) if len(message) == 1 else None
+        if not call or call.last_word not in self.vocabulary.constructors:
+            return None
+        self._messages_read.add(call.opening)
+        return Message(self._texts(call.arguments), True)
