@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from macromigrate.cpp.emit.comparisons import FUNCTOR_HEADER, Comparisons, Operand
+from macromigrate.cpp.emit.conversions import spelled_out
 from macromigrate.cpp.emit.values import OR_NULL
 from macromigrate.cpp.semantic.effects import effects_of, order_matters
 from macromigrate.cpp.semantic.operands import Operands
@@ -162,9 +163,10 @@ class Chooser:
         return self._boolean(f"{self.operands.compared(text)} != nullptr")
 
     def _direct(self, operator: str, left: Operand, right: Operand) -> Form:
+        first, second = spelled_out(operator, left, right, self.comparisons)
         fields = {
-            "left": self.comparisons.for_hint(left, right),
-            "right": self.comparisons.for_hint(right, left),
+            "left": self.comparisons.for_hint(first, second),
+            "right": self.comparisons.for_hint(second, first),
         }
         return Form(operator, fields, (left.expr, right.expr))
 
