@@ -4,6 +4,7 @@
 """
 
 from macromigrate.cpp.emit.comparisons import Comparisons, Operand
+from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import Type, arithmetic_result, integer_value
 from macromigrate.cpp.syntax.expressions import standard_name
 from macromigrate.model import Expr
@@ -60,11 +61,18 @@ def _is_constant(expr: Expr, comparisons: Comparisons) -> bool:
         return True
     if expr.kind == "call" and expr.args:
         return False
-    return any(
-        "constexpr" in declaration.traits
-        or (declaration.type.is_const and ("static" in declaration.traits or declaration.value.isdigit()))
-        for declaration in (symbol.declaration for symbol in comparisons.operands.symbols_of(expr))
+    return any(map(_is_fixed, comparisons.operands.symbols_of(expr)))
+
+
+def _is_fixed(symbol: Symbol) -> bool:
+    """A const that is local or a member may have another value each time."""
+    declaration = symbol.declaration
+    if declaration.kind != "variable" or not declaration.type.is_const:
+        return "constexpr" in declaration.traits
+    is_static = symbol.home.context == "namespace" or not declaration.traits.isdisjoint(
+        ("static", "constexpr")
     )
+    return is_static or (bool(declaration.value) and not any(map(str.isalpha, declaration.value)))
 
 
 def _is_zero_or_one(expr: Expr, comparisons: Comparisons) -> bool:

@@ -11,7 +11,7 @@ from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.catalog import Use
 from macromigrate.cpp.syntax.expressions import STRING_LITERALS
-from macromigrate.cpp.syntax.lexing import code_before, mask, split_arguments, tokens_hiding_code, word_before
+from macromigrate.cpp.syntax.lexing import code_before, mask, split_arguments, word_before
 from macromigrate.cpp.syntax.literals import columns
 from macromigrate.cpp.syntax.markers import LOOK_AROUND, unformatted
 from macromigrate.cpp.syntax.qualified import qualifiers_before
@@ -23,6 +23,7 @@ from macromigrate.text.source import Source, Span, splice, trim
 
 # `auto error = `, `return ` or `status.`, but no label and no `else`.
 _PLAIN_START = re.compile(r"(?x) (?! else\b | do\b ) (?: [\w.<>=&* -] | :: )*")
+_SPACE = re.compile(r"\s*")
 _SEMICOLON = re.compile(r"\s*;")
 _BEFORE_BACKSLASH = re.compile(r" *\\$")
 
@@ -58,10 +59,16 @@ def enclosing_call(source: Source, site: Site) -> Enclosing | None:
     return Enclosing(start, opening, arguments, semicolon.end()) if semicolon else None
 
 
-def kept_arguments(source: Source, spans: list[Span], nested: Sequence[Edit]) -> list[Part]:
+def as_written(arguments: list[str]) -> list[Part]:
     """As values, which a layout never cuts. Adjacent literals keep a line each, as clang-format has them."""
-    texts = [argument_text(source, span, nested) for span in spans]
-    return [Part(_one_literal_a_line(text), True) for text in joined_at_template_commas(texts)]
+    return [Part(_one_literal_a_line(text), True) for text in arguments]
+
+
+def _with_comments(source: Source, code: str, spans: list[Span], edits: Sequence[Edit]) -> list[Part]:
+    """Each argument from comma to comma, so that `rows /* of x */` stays whole."""
+    wide = ((code_before(code, start), _SPACE.match(code, end)) for start, end in spans)
+    texts = [argument_text(source, (start, gap.end()), edits).strip() for start, gap in wide if gap]
+    return as_written(joined_at_template_commas(texts))
 
 
 def _one_literal_a_line(text: str) -> str:
@@ -74,19 +81,18 @@ def _one_literal_a_line(text: str) -> str:
 def laid_out_again(
     source: Source, site: Site, call: Enclosing, edits: Sequence[Edit], style: Style
 ) -> Edit | None:
-    """The statement with the edits made, unless it holds something whose place matters."""
+    """The statement with the edits made, unless that would move a comment or a directive."""
     text, (start, opening, spans, end) = source.text, call
-    has_comment = any(token[0].startswith("/") for token in tokens_hiding_code(text, start, end))
-    if has_comment or (not site.define and "#" in mask(text[start:end])):
-        return None
-    if not spans or ";" in site.code[start : end - 1] or start in unformatted(source):
+    if not spans or start in unformatted(source) or (not site.define and "#" in mask(text[start:end])):
         return None
     name = splice(text, [each for each in edits if each.start < opening], start, opening)
     wrapper, message, operands = "", spans, list[Span]()
     if (inner := whole_call(site.code, spans[-1])) and inner.arguments:
         wrapper, operands, message = argument_text(source, inner.name, edits), spans[:-1], inner.arguments
-    listed = [part.text for part in kept_arguments(source, operands, edits)]
-    laid = Call(name, listed, wrapper, kept_arguments(source, message, edits), 0)
+    if "/" in name + wrapper:  # A comment.
+        return None
+    listed = [part.text for part in _with_comments(source, site.code, operands, edits)]
+    laid = Call(name, listed, wrapper, _with_comments(source, site.code, message, edits), 0)
     there = Site(Use(name, start, opening, []), site.scopes, site.define)
     placement = Placement(source, there, Statement(spans, [], end, False), style, 0)
     edit, statement = placement.edit(laid, "", False, ("", ""))

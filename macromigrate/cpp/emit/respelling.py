@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from macromigrate.cpp.emit.relayout import enclosing_call, kept_arguments, laid_out_again, realigned
+from macromigrate.cpp.emit.relayout import as_written, enclosing_call, laid_out_again, realigned
 from macromigrate.cpp.emit.style import Style
+from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.catalog import Catalog, Entry, Use
 from macromigrate.cpp.syntax.file import CppFile
 from macromigrate.cpp.syntax.qualified import QualifiedName, names_in
@@ -89,7 +90,7 @@ class Respelling:
         if left := self._lacks(error.last_word):
             raise left
         of_its_kind = Entry(entry.dialect, entry.macro._replace(kind=error.last_word), entry.debug_only)
-        return of_its_kind, kept_arguments(self.source, error.arguments, nested)
+        return of_its_kind, as_written([argument_text(self.source, span, nested) for span in error.arguments])
 
     def added_to(self, outcome: Outcome, wanted: CheckFilter, choices: Choices) -> Outcome:
         """With a finding for each old spelling that no rewritten check has taken along."""
@@ -102,13 +103,12 @@ class Respelling:
         }
         renamings = (finding.edit for finding in found.values() if finding.edit)
         edits = sorted([*rewrites, *outcome.repairs, *renamings])
-        added = (
-            finding._replace(edit=self._with_layout(spelling, finding.edit, edits))
-            if finding.edit
-            else finding
-            for spelling, finding in found.items()
-        )
-        findings = sorted([*outcome.findings, *added], key=lambda finding: finding.start)
+        # The first in a statement lays it out for the others too.
+        firsts = {spelling.span: spelling for spelling in reversed(found) if found[spelling].edit}
+        for spelling in firsts.values():
+            if edit := found[spelling].edit:
+                found[spelling] = found[spelling]._replace(edit=self._with_layout(spelling, edit, edits))
+        findings = sorted([*outcome.findings, *found.values()], key=lambda finding: finding.start)
         return outcome._replace(findings=tuple(findings))
 
     def _finding(self, spelling: _OldSpelling, wanted: CheckFilter, choices: Choices) -> Finding:
@@ -126,22 +126,17 @@ class Respelling:
         )
 
     def _with_layout(self, spelling: _OldSpelling, edit: Edit, edits: list[Edit]) -> Edit:
-        """The first edit in a statement lays it out for the others too. `edits` are all the file's."""
-        source, inside = self.source, starting_in(edits, *spelling.span)
-        if inside[0] != edit or all(len(each.text) == each.end - each.start for each in inside):
+        """The edit, widened to what must move with it. `edits` are all the file's."""
+        source, site, (start, end) = self.source, spelling.site, spelling.span
+        inside = starting_in(edits, start, end)
+        if all(len(each.text) == each.end - each.start for each in inside):
             return edit
-        moved, fits = realigned(source, spelling.site, edit, self.style)
-        is_alone = starting_in(edits, source.line_start(edit.start), max(moved.end, spelling.span[1])) == [
-            edit
-        ]
+        moved, fits = realigned(source, site, edit, self.style)
+        on_its_lines = starting_in(edits, source.line_start(start), source.line_end(max(moved.end, end)))
+        can_move = on_its_lines == [edit] and not re.search(r";\s*\S", site.code[edit.start : moved.end])
         # With a shorter name, a formatter may join lines.
-        may_join = len(edit.text) < edit.end - edit.start and "\n" in source.text[slice(*spelling.span)]
-        if fits and is_alone and not may_join:
-            return moved
-        whole = spelling.call and laid_out_again(source, spelling.site, spelling.call, inside, self.style)
-        if (
-            whole
-            and starting_in(edits, source.line_start(spelling.span[0]), source.line_end(whole.end)) == inside
-        ):
-            return whole
-        return moved if is_alone else edit
+        may_join = len(edit.text) < edit.end - edit.start and "\n" in source.text[start:end]
+        whole = None
+        if spelling.call and on_its_lines == inside and (may_join or not (fits and can_move)):
+            whole = laid_out_again(source, site, spelling.call, inside, self.style)
+        return whole or (moved if can_move else edit)

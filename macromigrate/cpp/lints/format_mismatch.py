@@ -11,7 +11,7 @@ Found:
     PADDLE_THROW(errors::Fatal("The rank must not be %a.", 0.5));
     PADDLE_THROW(errors::Fatal(name + " has the rank %d.", count));
     PADDLE_THROW(errors::Fatal(paddle::string::Sprintf("The rank must not be %d.")));
-    PADDLE_ENFORCE_NOT_NULL(text + count % 1, errors::Fatal("There must be some text."));
+    PADDLE_ENFORCE_NOT_NULL(static_cast<char*>(nullptr) + count % 1, error);
     auto error = phi::errors::NotFound("There is no tensor called %s.");
 
 Fine:
@@ -102,6 +102,7 @@ def _is_stray(directive: re.Match[str], style: str, lacks_values: bool) -> bool:
 def _can_be_counted(values: list[str], call: TargetCall) -> bool:
     if any(map(call.may_be_several, values)):
         return False
-    codes = [mask(value).replace("->", "") for value in values]
-    last_closing = max((at for at, code in enumerate(codes) if code.count(">") > code.count("<")), default=0)
-    return not any(code.count("<") > code.count(">") for code in codes[:last_closing])
+    # A comma after an open `<` may be a template's, as in `is_same_v<int, long>`.
+    codes = [re.sub("->|<<|<=", "", mask(value)) for value in values]
+    opening = next((at for at, code in enumerate(codes) if code.count("<") > code.count(">")), len(codes))
+    return not any(">" in code for code in codes[opening:])

@@ -1,0 +1,38 @@
+// What the examples in macromigrate/cpp/lints/ refer to.
+#include <cinttypes>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "paddle/common/enforce.h"
+
+namespace errors = ::common::errors;
+
+struct Shape {
+  virtual int Corners() const { return 0; }
+  bool operator==(const Shape& other) const { return Corners() == other.Corners(); }
+};
+struct Square : Shape {
+  int Corners() const override { return 4; }
+};
+
+std::string Line() { return std::string(40, 'x'); }
+std::vector<int> Sizes() { return {1, 2}; }
+std::string_view Strip(std::string_view line) { return line.substr(1); }
+std::string_view Intern(const std::string& line) { return "interned"; }
+
+constexpr int kMost = 4;
+int count = 2;
+unsigned narrow = 1;
+int64_t wide = 1;
+std::string name = "x";
+const char* text = "no format";
+std::vector<int> sizes;
+std::set<int> seen;
+std::multiset<int> bag;
+std::vector<Shape> shapes(2);
+Square square;
+const Shape& shape = square;
+const Shape* pointer = &square;
+auto error = errors::Fatal("Something has gone wrong.");
