@@ -14,7 +14,8 @@ from support import CASES, becomes, commit_all, dedent, git, run, tree, write
 
 from macromigrate import Settings
 from macromigrate.cpp.lints.linter import LINTS
-from macromigrate.engine import Linter
+from macromigrate.engine import Linter, Migrator
+from macromigrate.model import Choices, Decision
 
 DECLARATIONS = (CASES / "lint" / "declarations.h").read_text()
 BAD = 'PADDLE_THROW(phi::errors::NotFound("There is no tensor called %s."));'
@@ -219,6 +220,30 @@ def test_a_comment_that_hides_a_mistake_is_not_unused(comment):
     assert (run("lint").returncode, run("check", "--strict").returncode) == (0, 0)
     write({"a.cc": f"void f() {{\n  {comment}\n  {BAD.replace('%s', 'x')}\n}}\n"})
     assert run("check", "--strict").returncode == 1
+
+
+def test_a_conversion_that_is_spelled_out_accepts_the_same_inputs():
+    text = """
+        #include <glog/logging.h>
+        #include <vector>
+        void t_two(int k) { CHECK_EQ(k, true); }
+        void t_unsigned(int k) { int n = k - 2; CHECK_GE(n, 1U); }
+        void t_size(int k) { std::vector<int> v(1); int n = k - 2; CHECK(v.size() <= n); }
+        void t_wide(int k) { int64_t n = k - 2; CHECK_GT(n, 0UL); }
+        """
+    migrated = becomes(text)
+    assert lint(migrated) == [] and migrated.count("static_cast") == 3
+    assert (
+        toolchain.assert_same_behaviour(dedent(text), toolchain.glog().flags, toolchain.paddle(), migrated)
+        == 6
+    )
+
+
+def test_no_cast_rests_on_a_width_that_the_compiler_did_not_tell():
+    data, root = b"void f() { CHECK_GE(Wide(), Narrow()); }", Path.cwd().as_posix()
+    told = Choices({data.index(b"CHECK"): Decision(types={"Wide()": "long", "Narrow()": "unsigned long"})})
+    migrated = Migrator(Settings(line_length=1000)).migrate(data, f"{root}/a.cc", root, "a.cc", told).text
+    assert "GE(Wide(), Narrow()," in migrated
 
 
 OPERANDS = st.sampled_from(

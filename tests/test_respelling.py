@@ -1,5 +1,6 @@
 """`--from paddle-errors`, and PD_CHECK's formats. Their layout is in fixtures/respelling/."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -85,6 +86,25 @@ def test_no_other_token_changes_in_any_layout(statements, in_define, data):
     after = becomes(text + "\n", from_=("paddle-errors",))
     assert TOKEN.findall(after) == respelled_tokens(text)
     assert not in_define or after.count("\n") == after.count("\\\n") + 1
+
+
+def test_the_compiler_verifies_a_new_spelling():
+    code = """
+        #include "paddle/common/enforce.h"
+        auto f(int n) {
+          if (n) PADDLE_THROW(phi::errors::Fatal("a")); else PADDLE_THROW(phi::errors::Fatal("b"));
+          auto error = phi::errors::Fatal("c");
+          return error;
+        }
+        """
+    command = ["g++", "-std=c++17", f"-I{toolchain.paddle_folder()}/include", "-c", "a.cc"]
+    write(
+        {
+            "a.cc": code,
+            "cc.json": json.dumps([{"directory": str(Path.cwd()), "file": "a.cc", "arguments": command}]),
+        }
+    )
+    assert "Compiler: 3 verified" in run("apply", "--from", "paddle-errors", "--verify", "cc.json").stderr
 
 
 def test_no_handler_is_listed_since_nothing_throws_anew():

@@ -206,7 +206,7 @@ class _FileMigration:
     def _unused_comments(self, wanted: CheckFilter) -> tuple[Note, ...]:
         """One that hides a mistake from `lint` is in use."""
         unused = wanted.unused_comments()
-        idle = self.shared.linter(self.source, self.view, self.choices).idle_comments() if unused else []
+        idle = self.shared.linter(self.source, self.view, self.choices).idle_comments() if unused else set()
         return tuple(note for note in unused if note in idle)
 
     def _finding(self, found: _Found, wanted: CheckFilter, previous_end: int) -> Finding:

@@ -44,8 +44,9 @@ def _as_numbers(finding: Finding, migrator: Migrator) -> Decision:
     """An example need not declare the operands of a comparison macro, or the values of a message."""
     entries = migrator.catalog.entries.get(finding.macro, ())
     compares = any(entry.macro.test in COMPARISONS for entry in entries)
-    undeclared = finding.doubts.operands if compares else finding.doubts.printed
-    return Decision(types={each: "size_t" if each.endswith("size()") else "int" for each in undeclared})
+    return Decision(
+        types=dict.fromkeys(finding.doubts.operands if compares else finding.doubts.printed, "int")
+    )
 
 
 def _comparable(text: str) -> str:

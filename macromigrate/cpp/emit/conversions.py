@@ -4,6 +4,8 @@
 """
 
 from macromigrate.cpp.emit.comparisons import Comparisons, Operand
+from macromigrate.cpp.semantic.inference import type_of
+from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import Type, arithmetic_result, integer_value
 from macromigrate.cpp.syntax.expressions import standard_name
@@ -39,11 +41,22 @@ def spelled_out(operator: str, left: Operand, right: Operand, comparisons: Compa
     sides = [left, right]
     if number := integer_taken_for_bool(operator, left, right, comparisons):
         return [side if side is number else comparisons.operand("1") for side in sides]
-    if signed := negative_that_passes(operator, left, right, comparisons):
-        unsigned = _SHORT_SPELLINGS[arithmetic_result(left.type, right.type).name]
-        cast = comparisons.operand(f"static_cast<{unsigned}>({signed.text})")
-        return [cast if side is signed else side for side in sides]
-    return sides
+    signed = negative_that_passes(operator, left, right, comparisons)
+    if not signed or not all(_is_declared(side, comparisons.place) for side in sides):
+        return sides
+    unsigned = right if signed is left else left
+    common = _SHORT_SPELLINGS[arithmetic_result(left.type, right.type).name]
+    if "long" in signed.type.name and unsigned.expr.op != "size":
+        # On Windows a `1UL` has 32 bits, and so leaves an `int64_t` signed.
+        common = f"decltype({' + '.join(comparisons.operands.tight(side.text) for side in sides)})"
+    cast = comparisons.operand(f"static_cast<{common}>({signed.text})")
+    return [cast if side is signed else side for side in sides]
+
+
+def _is_declared(operand: Operand, place: Place) -> bool:
+    """Whether the declarations give its type. `--verify` learns the sign of an integer, but not its width."""
+    untold = Place(place.view, place.body, place.at, place.bindings, place.parameters)
+    return type_of(operand.expr, untold).is_known
 
 
 def _is_signed(type_: Type) -> bool:

@@ -11,13 +11,14 @@ from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.catalog import Use
 from macromigrate.cpp.syntax.expressions import STRING_LITERALS
+from macromigrate.cpp.syntax.extents import callable_around
 from macromigrate.cpp.syntax.lexing import code_before, mask, split_arguments, word_before
 from macromigrate.cpp.syntax.literals import columns
 from macromigrate.cpp.syntax.markers import LOOK_AROUND, unformatted
 from macromigrate.cpp.syntax.qualified import qualifiers_before
 from macromigrate.cpp.syntax.statements import Site, Statement
 from macromigrate.cpp.syntax.typed_errors import whole_call
-from macromigrate.model import Edit, Leave, Part
+from macromigrate.model import Edit, Leave, Part, starting_in
 from macromigrate.text.brackets import closing_parenthesis, opening_parenthesis
 from macromigrate.text.source import Source, Span, splice, trim
 
@@ -100,6 +101,19 @@ def laid_out_again(
     return edit if without_spaces(statement) == without_spaces(wanted) else None
 
 
+def in_trial(
+    source: Source, site: Site, call: Enclosing, edits: Sequence[Edit], around: tuple[str, str]
+) -> Edit | None:
+    """The statement with the block that `--verify` wants around it. A declaration has it before it."""
+    code, (start, opening, _, end) = site.code, call
+    before = code_before(code, start)
+    if site.define or not callable_around(site.scope) or not code.endswith((*";{})", "else"), 0, before):
+        return None
+    statement = splice(source.text, starting_in(edits, start, end), start, end)
+    is_declaration = code[before - 1] in ";{}" and " " in code[start:opening]
+    return Edit(start, end, "".join(around) + statement if is_declaration else statement.join(around))
+
+
 def realigned(source: Source, site: Site, edit: Edit, style: Style) -> tuple[Edit, bool]:
     """The edit, with the lines that are aligned to its call's parenthesis, and whether they all fit."""
     text, opening = source.text, site.use.opening
@@ -116,11 +130,8 @@ def realigned(source: Source, site: Site, edit: Edit, style: Style) -> tuple[Edi
             line = text[end + 1 : source.line_end(end + 1)]
             # A literal may go on after a backslash, and then owns the spaces.
             is_aligned = line.startswith(margin) and site.code[end + 1] == " "
-            lines.append(
-                _with_backslash_kept(line, " " * (len(margin) + growth) + line[len(margin) :])
-                if is_aligned
-                else line
-            )
+            moved = " " * (len(margin) + growth) + line.removeprefix(margin) if is_aligned else line
+            lines.append(_with_backslash_kept(line, moved))
             end += len(line) + 1
     fits = growth <= 0 or all(columns(line.expandtabs(TAB)) <= style.width for line in lines)
     new = "\n".join(lines)[edit.start - line_start :]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from macromigrate.cpp.emit.relayout import as_written, enclosing_call, laid_out_again, realigned
+from macromigrate.cpp.emit.relayout import as_written, enclosing_call, in_trial, laid_out_again, realigned
 from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.catalog import Catalog, Entry, Use
@@ -106,8 +106,14 @@ class Respelling:
         # The first in a statement lays it out for the others too.
         firsts = {spelling.span: spelling for spelling in reversed(found) if found[spelling].edit}
         for spelling in firsts.values():
-            if edit := found[spelling].edit:
-                found[spelling] = found[spelling]._replace(edit=self._with_layout(spelling, edit, edits))
+            finding, around = found[spelling], choices.decisions.get(spelling.start, NO_DECISION).around
+            assert finding.edit
+            trial = (
+                around[0]
+                and spelling.call
+                and in_trial(self.source, spelling.site, spelling.call, edits, around)
+            )
+            found[spelling] = finding._replace(edit=trial or self._with_layout(spelling, finding.edit, edits))
         findings = sorted([*outcome.findings, *found.values()], key=lambda finding: finding.start)
         return outcome._replace(findings=tuple(findings))
 

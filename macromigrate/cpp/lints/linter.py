@@ -41,10 +41,10 @@ class FileLinter:
             if wanted.includes(call.start, call.end) and not wanted.reason_to_leave(call.start):
                 yield from self._findings_in(call)
 
-    def idle_comments(self) -> list[Note]:
+    def idle_comments(self) -> set[Note]:
         """The ignore comments that hide no finding."""
         spans = [(call.start, call.end) for call in self.calls if self._findings_in(call)]
-        return self._filter(spans).unused_comments()
+        return set(self._filter(spans).unused_comments())
 
     def _filter(self, spans: list[Span]) -> CheckFilter:
         file = self.view.table.file
