@@ -1,7 +1,14 @@
 """How two operands may be compared: handed to a macro that copies them, in place, or bound by reference."""
 
-from macromigrate.cpp.semantic.copying import copy_of, holds_temporary, is_moved, may_be_atomic
+from macromigrate.cpp.semantic.copying import (
+    copy_of,
+    holds_temporary,
+    is_moved,
+    is_spoiled_by_copy,
+    may_be_atomic,
+)
 from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import BOOL, Type, arithmetic_result, integer_value
 from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.model import COMPARISONS, Expr
@@ -105,10 +112,13 @@ class Comparisons:
     def are_plain_values(self, left: Operand, right: Operand) -> bool:
         """Such as containers, or classes with no virtual method, no view and no comparison by address."""
         return all(
-            self._family(side) not in ("", "null", "pointer")
-            or (side.type.is_class and copy_of(side.type, self.place) == "same" and not is_moved(side.expr))
+            self._family(side) not in ("", "null", "pointer") or self._is_plain_object(side)
             for side in (left, right)
         )
+
+    def _is_plain_object(self, operand: Operand) -> bool:
+        is_plain = operand.type.is_class and copy_of(operand.type, self.place) == "same"
+        return is_plain and not is_spoiled_by_copy(operand.expr, operand.type, self.place)
 
     def is_number_and_unknown(self, left: Operand, right: Operand) -> bool:
         """What is compared with a number is taken for one, unless it may be a proxy into a temporary."""
@@ -143,19 +153,27 @@ class Comparisons:
             return f"static_cast<size_t>({left.text}) {operator} {second}"
         if _is_size(left) and _is_signed(right):
             return f"{first} {operator} static_cast<size_t>({right.text})"
-        if any(map(self._may_be_bit_field, (left, right))):
+        if any(map(self._may_refuse_reference, (left, right))):
             return None
         listed = ", ".join(
             self.operands.protected(self.operands.referable(side.text)) for side in (left, right)
         )
         return f"std::{_FUNCTORS[operator]}<>()({listed})"
 
-    def _may_be_bit_field(self, operand: Operand) -> bool:
-        if operand.is_bound or operand.type.is_known:
+    def _may_refuse_reference(self, operand: Operand) -> bool:
+        """A bit-field, or a field of a packed struct, binds only to a const one."""
+        if operand.is_bound or operand.type.is_bit_field:
             return operand.type.is_bit_field
         if symbols := self.operands.symbols_of(operand.expr):
-            return any("bit-field" in symbol.declaration.traits for symbol in symbols)
-        return operand.expr.kind == "member"
+            return any("bit-field" in symbol.declaration.traits or _is_packed(symbol) for symbol in symbols)
+        return operand.expr.kind == "member" and not operand.type.is_known
+
+
+def _is_packed(field: Symbol) -> bool:
+    home = field.home
+    if home.context != "class" or field.declaration.kind != "variable":
+        return False
+    return "packed" in home.code[home.scope.start : home.code.find(";", home.scope.end)].lower()
 
 
 def _mirrored(operator: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from macromigrate.cpp.semantic.copying import copy_of, is_moved
+from macromigrate.cpp.semantic.copying import copy_of, is_spoiled_by_copy
 from macromigrate.cpp.semantic.effects import order_matters
 from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.semantic.printers import has_own_printer, may_have_foreign_printer
@@ -115,12 +115,17 @@ class Values:
         if self.rules.copies_values and not self._survives_copy(parse(value.text), type_):
             if not self.rules.by_reference:
                 return self._stream_of([value], inline=True)
-            return Part(fill(self.rules.by_reference, {"value": value.text}), True, "%s")
+            return Part(
+                fill(self.rules.by_reference, {"value": self.operands.referable(value.text)}), True, "%s"
+            )
         return Part(value.text, True, "%s")
 
     def _cannot_be_printed(self, enum: Type, value: Part) -> bool:
         """A stream does not take an `enum class`. An author who streamed one has an operator for it."""
         is_scoped = any("scoped" in symbol.declaration.traits for symbol in enum.symbols)
+        if not (is_scoped or value.conversion):  # One that is based on a byte prints as a character.
+            is_byte = any(each.braces and re.search("char|int8", each.braces.head) for each in enum.symbols)
+            return is_byte and not has_own_printer(enum, self.operands.place)
         if value.conversion:
             return is_scoped and self.source_style == "printf" and self.rules.style != "printf"
         return is_scoped and value.is_generated and not has_own_printer(enum, self.operands.place)
@@ -131,7 +136,8 @@ class Values:
             return True
         if type_.is_class and expr.kind in ("call", "method") and not type_.is_reference:
             return True  # It is made in place.
-        return not is_moved(expr) and copy_of(type_, self.operands.place) != "differs"
+        place = self.operands.place
+        return not is_spoiled_by_copy(expr, type_, place) and copy_of(type_, place) != "differs"
 
     def _as_c_string(self, value: Part) -> Part | None:
         if self.source_style == "printf" and value.conversion and "q" not in value.conversion:

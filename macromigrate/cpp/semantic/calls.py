@@ -20,8 +20,18 @@ def callees(call: Expr, place: Place) -> list[Found]:
     """The declarations that a call, a method or a subscript may mean. For `object(x)`, its `operator()`."""
     found = place.callees.get(call.text)
     if found is None:
-        found = place.callees[call.text] = _viable(_candidates(call, place), arguments_of(call), place)
+        found = _candidates(call, place)
+        if len(found) > 1 and not arguments_of(call) and not call.op.endswith(">"):
+            found = [each for each in found if not _needs_template_argument(each)] or found
+        found = place.callees[call.text] = _viable(found, arguments_of(call), place)
     return found
+
+
+def _needs_template_argument(found: Found) -> bool:
+    """`template <class T> T get();`, when it is called as `get()`."""
+    function = found.symbol.declaration if found.symbol and found.kind == "function" else None
+    first = function.template[0] if function and function.template and not function.qualifier else None
+    return first is not None and first.kind == "type-parameter" and not (first.type.path or first.traits)
 
 
 def _candidates(call: Expr, place: Place) -> list[Found]:

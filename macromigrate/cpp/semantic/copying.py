@@ -24,11 +24,15 @@ _NOT_A_PLAIN_VALUE = rf"""(?x)
     | {_ADDRESS_COMPARED}
     | \b(?P<own>\w+)\s*\(\s*(?:const\s+)?(?P=own)\b[^(),]*&[^(),]*\)   # Pool(const Pool& other)
       (?![\w\s]*=\s*default)
+    | \boperator\s*=\s*\([^()]*\)(?![\w\s&]*=\s*default)     # Copying it would draw -Wdeprecated-copy.
     | \boperator\s*(?:[=!]=|[<>]=?)\s*\([^()]*\)[\w\s]*;    # A comparison that we cannot see.
     | \A(?![\s\S]*\(\s*const\b[^(),]*&\s*\w*\s*\)[\w\s]*=\s*default)   # With no defaulted copy, Pool(Pool&&)
       [\s\S]*?\b(?P<moved>\w+)(?:\s*|\s*&\s*operator\s*=\s*)\(\s*(?P=moved)\b[^(),]*&&
     | \b[A-Z_]*COPY\w* | [;{{}}:]\s*[A-Z][A-Z_]+\s*\([^;{{}}]*\)\s*[;}}]   # DISALLOW_COPY(Pool);
 """
+_DEFAULTED_COPY = r"(?P<explicit>\bexplicit\s+)?\b\w+\s*\(\s*const\b[^(),]*&\s*\w*\s*\)[\w\s]*=\s*default"
+_ACCESS = r"\b(public|protected|private)\s*:(?!:)"
+_BEFORE_BASE = r"\b(?:class|struct)\s[^;{}()]*(?<!:):(?!:)[^;{}()]*\Z"  # class Circle : public
 _COMPARISON_NAMES = ("operator==", "operator!=", "operator<", "operator<=>")
 _MOVES = re.compile(r"\b(?:move|forward)\s*[(<]|&&\s*>")
 _AFTER_ATOMIC = r"\w*+\s*+(?:<[^;{}()]*>)?\s*+(?P<name>\w++)\s*[;={A-Z]"  # <int> pending;
@@ -73,6 +77,8 @@ def _class_parts(symbol: Symbol, bindings: Bindings, place: Place) -> list[Copy]
     body = symbol.body
     if body is None or not body.table.path or re.search(_NOT_A_PLAIN_VALUE, _text_of(body)):
         return ["differs"]
+    if _hides_its_copy(body):
+        return ["differs"]
     there = place.of(symbol, bindings)
     verdicts = [copy_of(resolve(base, there), place) for base in symbol.declaration.bases]
     for member in (each for name in body.candidates for each in body.symbols(name)):
@@ -89,6 +95,14 @@ def _text_of(body: Body) -> str:
     return body.code[body.scope.opening : body.scope.end + 1]
 
 
+def _hides_its_copy(body: Body) -> bool:
+    text, at_first = _text_of(body), "public" if "struct" in body.scope.head else "private"
+    return any(
+        copy["explicit"] or [at_first, *re.findall(_ACCESS, text[: copy.start()])][-1] != "public"
+        for copy in (re.finditer(_DEFAULTED_COPY, text) if "default" in text else ())
+    )
+
+
 def _is_compared_by_address(type_: Type, place: Place) -> bool:
     """By an operator outside the class, or by one whose body we cannot see."""
     name = type_.symbols[0].declaration.name
@@ -97,6 +111,28 @@ def _is_compared_by_address(type_: Type, place: Place) -> bool:
         if name in taken and (operator.body is None or re.search(_ADDRESS_COMPARED, _text_of(operator.body))):
             return True
     return False
+
+
+def is_spoiled_by_copy(expr: Expr, type_: Type, place: Place) -> bool:
+    """Whatever `copy_of` says of its type."""
+    return is_moved(expr) or (
+        type_.kind == "class" and type_.is_reference and _may_be_a_base(expr, type_, place)
+    )
+
+
+def _may_be_a_base(expr: Expr, type_: Type, place: Place) -> bool:
+    """With a tag and a cast in place of virtual methods, its printer may read the rest of the object."""
+    if expr.op == "*":
+        return True
+    key = ("derived from", type_.name)
+    if key not in place.view.answers:
+        name = type_.symbols[0].declaration.name
+        place.view.answers[key] = any(
+            re.search(_BEFORE_BASE, file.code[max(use.start() - 200, 0) : use.start()])
+            for file in place.view.files
+            for use in find_pattern(file.code, name, r"\s*(?:<[^;{}]*>\s*)?(?:\{|,\s*p)")
+        )
+    return bool(place.view.answers[key])
 
 
 def is_moved(expr: Expr) -> bool:

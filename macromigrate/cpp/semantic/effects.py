@@ -8,9 +8,11 @@ from macromigrate.cpp.semantic.calls import arguments_of, callees
 from macromigrate.cpp.semantic.index import TooDeep
 from macromigrate.cpp.semantic.inference import declarations_of, infer, returned_expression
 from macromigrate.cpp.semantic.place import Found, Place
+from macromigrate.cpp.semantic.resolution import resolve
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.syntax.expressions import calls, mutates, parse
 from macromigrate.cpp.syntax.lexing import WORD, mask
+from macromigrate.cpp.syntax.type_names import TypeName
 from macromigrate.model import Expr
 
 # Storage goes by the name of a local, or is one of these.
@@ -24,7 +26,7 @@ _CHANGE = re.compile(
         | (?<![\w.])(?<!->)(?P<assigned>\w+)(?:(?:\.|->)\w+|\[[^\[\]]*\])*\s*     # stats.hits[i] += 1
           (?: [-+*/|&^]?=(?!=) | \+\+ | --
             | (?:\.|->)(?:push|pop|emplace|insert|erase|clear|fetch|reset|resize)\w*\( )
-        | \b(?:f?printf|f?puts|putchar|cout|cerr|static|thread_local)\b
+        | \b(?:f?printf|f?puts|putchar|cout|cerr|static(?!\s+const)|thread_local)\b
     """,
     re.X,
 )
@@ -167,6 +169,8 @@ def _call(call: Expr, parts: Effects, place: Place) -> Effects:
                 return _changing(parts, _ANYTHING)  # A lambda may have captured anything.
     found = callees(call, place)
     functions = [each for each in found if each.symbol and each.kind == "function"]
+    if any(each.kind == "variable" for each in found):  # `hooks.next()`, where `next` is a std::function.
+        return _changing(parts, _ANYTHING)
     if not functions or len(functions) < len(found):
         made = infer(call, place)
         if made.is_scalar or made.kind in ("string", "view"):  # `int(x)`, `std::string(text)`
@@ -197,7 +201,7 @@ def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects
     outputs = _NOTHING.union(*(
         _effects(argument, place).reads
         for parameter, argument in zip(function.parameters, arguments_of(call), strict=False)
-        if parameter.type.layers and not parameter.type.is_const
+        if _lets_change(parameter.type, place.of(symbol, found.bindings))
     ))  # fmt: skip
     own, body = Effects(receiver), _what_the_body_does(found, place)
     if body == "changes":
@@ -212,6 +216,14 @@ def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects
         return _changing(own, receiver)._replace(is_repeatable=True)
     # A function of its arguments alone has no order to keep, but nothing proves that it can run again.
     return _changing(own, receiver if is_method or not function.parameters else _NOTHING)
+
+
+def _lets_change(parameter: TypeName, place: Place) -> bool:
+    """Whether a function can change something through a parameter of this type."""
+    if parameter.layers and (not parameter.is_const or len(parameter.layers) > 1):  # `const char*& cursor`
+        return True
+    named = resolve(parameter._replace(layers=""), place)
+    return named.may_be_null and not named.is_c_string
 
 
 def _what_the_body_does(found: Found, place: Place) -> str:

@@ -118,9 +118,8 @@ def in_function_head(name: str, body: Body, place: Place) -> list[Found]:
         "(" in each.type.layers and not each.name for each in function.parameters
     ):
         return [UNSEEN]  # `void f(int (n))`
-    if (
-        function.kind == "opaque" or function.name.isupper()
-    ):  # `TEST(Suite, name) {`, where it may be anything.
+    # In `TEST(Suite, name) {` it may be anything.
+    if function.kind == "opaque" or (function.kind == "constructor" and function.name.isupper()):
         mentions = find_word(body.code, name, body.scope.start, body.scope.opening)
         if any(stands_as_declared(body.code, at, name, surely=True) for at in mentions):
             return [UNSEEN]

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Collection
 
+from macromigrate.cpp.semantic.copying import may_be_atomic
 from macromigrate.cpp.semantic.effects import is_harmless
 from macromigrate.cpp.semantic.index import TooDeep
 from macromigrate.cpp.semantic.inference import declarations_of, type_of
 from macromigrate.cpp.semantic.macros import Macros
 from macromigrate.cpp.semantic.place import Place
+from macromigrate.cpp.semantic.resolution import type_named
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import Type
 from macromigrate.cpp.syntax.expressions import has_bare_comma, is_parenthesized, parse
 from macromigrate.cpp.syntax.lexing import WORD, mask
+from macromigrate.cpp.syntax.type_names import read_type_name
 from macromigrate.model import Expr
 from macromigrate.text.brackets import without_parentheses
 
@@ -19,6 +22,11 @@ _ARITHMETIC = ("*", "/", "%", "+", "-")
 _WORD_OPERATOR = r"\b(?:and|or|xor|bitand|bitor|not_eq)\b"
 _LOOSE_OPERATOR = r"[|&^?=<>,]|" + _WORD_OPERATOR
 _ANY_OPERATOR = r'\S\s*[^\w\s@.:"]|' + _WORD_OPERATOR
+
+
+def _is_class_constant(symbol: Symbol) -> bool:
+    declaration = symbol.declaration
+    return symbol.home.context == "class" and "static" in declaration.traits and declaration.type.is_const
 
 
 class Operands:
@@ -54,16 +62,22 @@ class Operands:
     def referable(self, text: str) -> str:
         """The text, safe to bind a reference to. A `static const int` may have no definition to link."""
         expr = parse(text)
-        if expr.kind in ("name", "member") and self.type_of(expr).kind == "integer":
-            for symbol in self.symbols_of(expr):
-                declaration = symbol.declaration
-                if (
-                    symbol.home.context == "class"
-                    and "static" in declaration.traits
-                    and declaration.type.is_const
-                ):
-                    return f"+{text}"
-        return text
+        if expr.kind not in ("name", "member"):
+            return text
+        if self.type_of(expr).kind == "integer":
+            return f"+{text}" if any(map(_is_class_constant, self.symbols_of(expr))) else text
+        return f"std::decay_t<decltype({text})>({text})" if self._is_dependent_constant(expr) else text
+
+    def _is_dependent_constant(self, expr: Expr) -> bool:
+        """`T::kRank`"""
+        path = read_type_name(expr.text).path if expr.kind == "name" and "::" in expr.text else ()
+        if not path or self.type_of(expr).is_known or may_be_atomic(parse(path[-1].name), self.place):
+            return False
+        try:
+            owner = type_named(path[:-1], self.place)
+        except TooDeep:
+            return False
+        return bool(owner.spelling) and not owner.is_known  # A template's parameter.
 
     def fresh_name(self, wanted: str, code: str) -> str:
         """A name for a variable of ours, which hides nothing that `code` uses."""

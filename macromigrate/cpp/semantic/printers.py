@@ -1,5 +1,6 @@
 """The project's own `operator<<` functions, and whether code in another namespace would find them."""
 
+import re
 from typing import NamedTuple
 
 from macromigrate.cpp.semantic.index import TooDeep
@@ -8,9 +9,12 @@ from macromigrate.cpp.semantic.resolution import resolve
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import UNKNOWN, Type
 
+_ANY_ENUM = Type("enum")
+_MUTABLE_FRIEND = r"operator\s*<<\s*\([^,()]*,(?![^,()]*const)[^,()]*&"  # operator<<(ostream&, Node& node)
+
 
 class _Printer(NamedTuple):
-    """It is `foreign` if it is not in its type's namespace. A formatter looks only there."""
+    """A formatter looks only in the type's namespace, and passes a const value. Else it is `foreign`."""
 
     printed: Type
     is_foreign: bool
@@ -38,9 +42,13 @@ def _printer(operator: Symbol, place: Place) -> _Printer:
         printed = resolve(parameters[1].type, place.of(operator)) if parameters else UNKNOWN
     except TooDeep:
         printed = UNKNOWN
+    statement = operator.home.code[operator.home.statement_start(operator.at) : operator.at]
+    if not printed.is_known and "is_enum" in statement:
+        return _Printer(_ANY_ENUM, is_foreign=True)
+    is_mutable = bool(parameters) and parameters[1].type.layers == "&" and not parameters[1].type.is_const
     named = printed.element if printed.kind == "pointer" else printed
     homes = [_namespace(symbol.home) for type_ in (named, *named.arguments) for symbol in type_.symbols[:1]]
-    return _Printer(printed, _namespace(operator.home) not in homes)
+    return _Printer(printed, is_mutable or _namespace(operator.home) not in homes)
 
 
 def _namespace(body: Body) -> tuple[str, bool]:
@@ -50,14 +58,36 @@ def _namespace(body: Body) -> tuple[str, bool]:
 
 
 def has_own_printer(type_: Type, place: Place) -> bool:
-    if any(printer.printed.name == type_.name for printer in _printers(place)):
+    if any(_prints(printer.printed, type_) for printer in _printers(place)):
         return True
-    # A friend, in the class itself or in the one around an enum.
+    return "operator<<" in _class_text(type_).replace(" ", "") or _has_printer_by_macro(type_, place)
+
+
+def _prints(printed: Type, type_: Type) -> bool:
+    return printed.name == type_.name or (printed is _ANY_ENUM and type_.kind == "enum")
+
+
+def _class_text(type_: Type) -> str:
+    """Where a friend may be: in the class itself, or in the one around an enum."""
+    texts = []
     for symbol in type_.symbols:
         scope = (
             symbol.braces if type_.is_class else symbol.home.scope if symbol.home.context == "class" else None
         )
-        if scope and "operator<<" in symbol.home.code[scope.opening : scope.end].replace(" ", ""):
+        texts.append(symbol.home.code[scope.opening : scope.end] if scope else "")
+    return "".join(texts)
+
+
+def _has_printer_by_macro(type_: Type, place: Place) -> bool:
+    """`DEFINE_PRINTER(Device)`, beside the type."""
+    for symbol in type_.symbols:
+        home = symbol.home
+        calls = (
+            re.compile(rf"(\w+)\s*\([^;{{}}]*\b{symbol.declaration.name}\b").match(home.code, at)
+            for at in home.macro_calls
+        )
+        defines = (define for call in calls if call for define in place.view.defines(call[1]))
+        if any("operator<<" in define.body.replace(" ", "") for define in defines):
             return True
     return False
 
@@ -69,6 +99,8 @@ def may_have_foreign_printer(type_: Type, place: Place) -> bool:
         return bool(foreign)
     if type_.kind == "pointer":
         return any(printed.kind == "pointer" for printed in foreign)
+    if type_.kind == "class" and re.search(_MUTABLE_FRIEND, _class_text(type_)):
+        return True
     # The operator may be a base's.
     has_bases = any(symbol.declaration.bases for symbol in type_.symbols)
-    return any(printed.name == type_.name or (has_bases and printed.kind == "class") for printed in foreign)
+    return any(_prints(printed, type_) or (has_bases and printed.kind == "class") for printed in foreign)

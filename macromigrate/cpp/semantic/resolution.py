@@ -45,6 +45,8 @@ def type_named(path: Path, place: Place) -> Type:
     if not path or (path[-1].name and place.is_macro(path[-1].name)):
         return UNKNOWN
     name, arguments = path[-1]
+    if len(path) == 2 and not path[0].name and name in place.view.project.fixed_names:  # `::int32_t`
+        path = path[1:]
     if len(path) == 1:
         if name in BUILT_IN:
             return BUILT_IN[name]

@@ -357,7 +357,7 @@ class Body:
             piece = code[start : opening if opening >= 0 else end]
             first = start + len(piece) - len(without_labels(piece).lstrip())
             # With both branches of an #if in it, `int` and `long` would read as one type.
-            if self.scopes is self.table.file.scopes and self.table.file.has_directive(
+            if self.scopes is self.table.file.scopes and self.table.file.has_alternatives(
                 first, start + len(piece)
             ):
                 return Reading()

@@ -32,3 +32,6 @@ void t_streq_of_calls(int k) { CHECK_STREQ(Word(k), Word(1)); }
 void t_comparison_that_counts(int k) { CHECK(Counted{k} == Counted{1}); Counted a{k}, b{1}; CHECK(a == b); }
 // says: key 7
 void t_binding_in_bound_message(int k) { auto [key, want] = std::pair(7, 1); lib::Reader r{k}; CHECK_EQ(r.Next(), r.Next() + want * (k ? 1 : 5)) << "key " << key; }
+enum Mode : uint8_t { kRead, kWrite };
+// says: in a.bin
+void t_byte_enum(int k) { Mode mode = kRead; CHECK(k) << "bad mode " << mode << " in a.bin"; }

@@ -29,3 +29,6 @@ void t_arrays(int k) { char got[] = {char('a' + k), 0}, want[] = "b"; CHECK_STRE
 void t_enum(int k) { Colour colour = k ? kBlue : kRed; CHECK_EQ(colour, kBlue); }
 // says: 77
 void t_rank(int k) { struct { int n; int rank() const { return n; } } t{k ? 4 : 77}; CHECK_EQ(t.rank(), 4) << "not an image batch"; }
+struct Extent { int v; Extent& operator=(const Extent& other) { v = other.v; return *this; } };
+std::ostream& operator<<(std::ostream& os, const Extent& extent) { return os << extent.v; }
+void t_own_assignment(int k) { Extent extent{1}; CHECK(k) << "bad " << extent; }
