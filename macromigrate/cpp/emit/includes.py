@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
 from macromigrate.cpp.guards.surroundings import stem_of
@@ -59,7 +59,8 @@ class Includes:
         """Whether the file is one of those headers, or includes one for all the rewritten checks."""
         names = [header.strip('"<>') for header in headers]
         for directive, header in self.file.includes:
-            if which_header(header, names) and self._covers_uses(directive.start):
+            is_namesake = "/" in header and "." not in header  # <cuda/functional>
+            if which_header(header, names) and not is_namesake and self._covers_uses(directive.start):
                 return True
         return bool(which_header(self.path, names))
 
@@ -85,7 +86,8 @@ class Includes:
             added.setdefault(position.at, (position, []))[1].append(include)
         edits = []
         for (at, before, after), names in added.values():
-            lines = "".join(f"#include {name}\n" for name in names)
+            kinds = groupby(names, key=lambda name: name[0])
+            lines = "\n".join("".join(f"#include {name}\n" for name in alike) for _, alike in kinds)
             if self._is_shared_with_c(at):
                 lines = f"#ifdef __cplusplus\n{lines}#endif\n"
             edits.append(Edit(at, at, before + lines + after))
@@ -197,7 +199,9 @@ class Includes:
                 for block in blocks
                 if "/" not in block[0][1] and ("." in block[0][1]) == ("." in include)
             )
-            block = blocks[-1] if include[0] == '"' or "/" in include else next(standard, blocks[0])
+            block = blocks[-1] if include[0] == '"' or "/" in include else next(standard, None)
+            if block is None:  # The standard library's headers follow those of C and of other libraries.
+                return self._set_apart(self._below(blocks[-1][-1][0]))
             # Below the one before it, since a comment above the next belongs to that.
             earlier = [directive for directive, _ in takewhile(lambda found: found[1] < include, block)]
             if earlier or block[0] == includes[0]:
