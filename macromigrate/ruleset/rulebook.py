@@ -8,6 +8,7 @@ from macromigrate.config.schema import build, parse_toml, read_toml, unknown
 from macromigrate.model import UsageError
 from macromigrate.ruleset.library import Library
 from macromigrate.ruleset.tables import FORMAT_VERSION, Dialect, Macro, Reason, RuleFile, Target, Wording
+from macromigrate.ruleset.wording import merged_wording
 
 # Not importlib.resources, whose imports would be a fifth of a short run.
 _BUILT_IN = import_module("macromigrate.rules").__path__[0]
@@ -98,8 +99,6 @@ class Rulebook:
 
     @cached_property
     def wording(self) -> Wording:
-        merged = {section: dict(table) for section, table in built_in("wording").wording.items()}
-        for file in self.user_files.values():
-            for section, table in file.wording.items():
-                merged[section].update(table)
-        return merged
+        return merged_wording(
+            built_in("wording").wording, (file.wording for file in self.user_files.values())
+        )

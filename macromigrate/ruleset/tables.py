@@ -1,11 +1,12 @@
 """What a rule file can say. docs/rule-files.md describes each key."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from typing import Literal, NamedTuple
 
-from macromigrate.model import COMPARISONS, DebugChecks
+from macromigrate.config.schema import unknown
+from macromigrate.model import COMPARISONS, DebugChecks, UsageError
 from macromigrate.ruleset.library import Library
 from macromigrate.ruleset.lint import LintRules
 from macromigrate.ruleset.python import Framework
@@ -26,6 +27,16 @@ def _as_percent_format(template: str) -> str:
 def fill(template: str, values: Mapping[str, str]) -> str:
     """Put values into `{name}` fields. Other braces are C++, and nothing in a template is evaluated."""
     return _as_percent_format(template) % values
+
+
+def check_fields(key: str, template: str, allowed: Collection[str], required: Iterable[str] = ()) -> None:
+    used = FIELD.findall(template)
+    for name in used:
+        if name not in allowed:
+            raise UsageError(f"{key}: {unknown('field', name, allowed)}")
+    for name in sorted(required):
+        if name not in used:
+            raise UsageError(f"{key}: the field {{{name}}} is missing")
 
 
 class Case(NamedTuple):

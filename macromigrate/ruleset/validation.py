@@ -1,11 +1,12 @@
 """Finds the mistakes in a rule file that its types cannot rule out."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from macromigrate.config.schema import unknown
 from macromigrate.model import COMPARISONS, UsageError
-from macromigrate.ruleset.tables import FIELD, Dialect, Macro, RuleFile, Target, Wording
+from macromigrate.ruleset.tables import FIELD, Dialect, Macro, RuleFile, Target, Wording, check_fields
+from macromigrate.ruleset.wording import check_wording
 from macromigrate.text.brackets import closing_parenthesis
 
 _FORM_FIELDS = {
@@ -16,8 +17,6 @@ _FORM_FIELDS = {
     **{operator: {"left", "right", "message"} for operator in COMPARISONS},
     "fail": {"message"},
 }
-# The other sections are keyed by the user's own function names.
-_CLOSED_SECTIONS = ("sentences", "predicates", "kinds")
 _MAX_ARGUMENTS = 16
 
 
@@ -31,19 +30,9 @@ def check_rule_file(rules: RuleFile, path: str, known_wording: Wording) -> None:
             _check_dialect(rules.dialect, rules.macro)
         if rules.target:
             _check_target(rules.target)
-        _check_wording(rules.wording, known_wording)
+        check_wording(rules.wording, known_wording)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
-
-
-def _check_fields(key: str, template: str, allowed: Collection[str], required: Iterable[str] = ()) -> None:
-    used = FIELD.findall(template)
-    for name in used:
-        if name not in allowed:
-            raise UsageError(f"{key}: {unknown('field', name, allowed)}")
-    for name in sorted(required):
-        if name not in used:
-            raise UsageError(f"{key}: the field {{{name}}} is missing")
 
 
 def _check_names(key: str, names: Iterable[str], pattern: str = r"[A-Za-z_]\w*") -> None:
@@ -75,9 +64,9 @@ def _check_dialect(dialect: Dialect, macros: tuple[Macro, ...]) -> None:
         if (macro.test == "custom") != bool(macro.case):
             raise UsageError(f"{key}: test = \"custom\" and 'case' go together")
         numbers = [str(number) for number in range(1, macro.operand_count + 1)]
-        _check_fields(f"{key}.says", macro.says, numbers)
+        check_fields(f"{key}.says", macro.says, numbers)
         for case in macro.case:
-            _check_fields(f"{key}.case.condition", case.condition, numbers, numbers)
+            check_fields(f"{key}.case.condition", case.condition, numbers, numbers)
             if any(str(number) not in numbers for number in case.not_null):
                 raise UsageError(f"{key}.case.not-null: arguments are numbered 1 to {len(numbers)}")
 
@@ -90,7 +79,7 @@ def _is_one_call(template: str) -> bool:
 
 def _check_target(target: Target) -> None:
     _check_names("target.name", [target.name], r"[\w.+-]+")
-    _check_fields("target.message.prefix", target.message.prefix, ["kind"])
+    check_fields("target.message.prefix", target.message.prefix, ["kind"])
     _check_names("target.throws", target.throws, r"(\w+::)*\w+")
     _check_names(
         "target.exceptions", (name for table in target.exceptions.values() for name in table.values())
@@ -114,7 +103,7 @@ def _check_target(target: Target) -> None:
         key = f"target.forms.{form}"
         if form not in _FORM_FIELDS:
             raise UsageError(f"target.forms: {unknown('key', form, _FORM_FIELDS)}")
-        _check_fields(key, template, {"kind", *_FORM_FIELDS[form]}, _FORM_FIELDS[form])
+        check_fields(key, template, {"kind", *_FORM_FIELDS[form]}, _FORM_FIELDS[form])
         if not re.fullmatch(r"[\w:{}]+\(.*\{message\}\)", template) or not _is_one_call(template):
             raise UsageError(f"{key}: expected one call whose last argument is {{message}}")
         if any(template.count(f"{{{field}}}") > 1 for field in _FORM_FIELDS[form]):
@@ -128,28 +117,9 @@ def _check_target(target: Target) -> None:
     if "truth" not in target.forms:
         raise UsageError("target.forms: the key 'truth' is missing")
     if by_reference := target.message.by_reference:
-        _check_fields("target.message.by-reference", by_reference, ["value"], ["value"])
-    _check_fields("target.message.call", target.message.call, ["kind"])
-    _check_fields("target.message.stream", target.message.stream, ["name", "items"], ["items"])
-    _check_fields("target.message.stream-inline", target.message.stream_inline, ["name", "items"], ["items"])
+        check_fields("target.message.by-reference", by_reference, ["value"], ["value"])
+    check_fields("target.message.call", target.message.call, ["kind"])
+    check_fields("target.message.stream", target.message.stream, ["name", "items"], ["items"])
+    check_fields("target.message.stream-inline", target.message.stream_inline, ["name", "items"], ["items"])
     if target.kinds and target.default_kind not in target.kinds:
         raise UsageError(f"target.default-kind: {unknown('kind', target.default_kind, target.kinds)}")
-
-
-def _check_wording(wording: Wording, known: Wording) -> None:
-    for section, table in wording.items():
-        if section not in known:
-            raise UsageError(f"wording: {unknown('key', section, known)}")
-        for key, template in table.items():
-            if section not in _CLOSED_SECTIONS:
-                _check_names(f"wording.{section}", key.split(" of "), r"[\w.:]+(\(_?\))?")
-                allowed = ["a"] if section == "measures" else ["b"] if key.endswith("(_)") else []
-            elif key in known[section]:
-                allowed = FIELD.findall(known[section][key])
-            else:
-                raise UsageError(f"wording.{section}: {unknown('key', key, known[section])}")
-            _check_fields(f"wording.{section}.{key}", template, allowed)
-            if re.search(r"[{}]", FIELD.sub("", template)):
-                raise UsageError(
-                    f"wording.{section}.{key}: a brace that is not part of a field such as {{a}}"
-                )

@@ -1,22 +1,73 @@
 """What the sentence generator may know and show about a C++ check."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Callable, Mapping
+from functools import cached_property
 
+from macromigrate.cpp.emit.origins import is_assigned, origin_of
+from macromigrate.cpp.semantic.effects import order_matters
+from macromigrate.cpp.semantic.inference import enclosing_function
 from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.semantic.printers import has_own_printer, may_have_foreign_printer
+from macromigrate.cpp.semantic.symbols import Body, Symbol
+from macromigrate.cpp.semantic.types import Type
+from macromigrate.cpp.syntax.expressions import calls, mutates
 from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.model import Expr
+from macromigrate.wording.facts import Category, Loop, Operation, Origin, Role
 
 # Around a #define's parameter in a sentence, to be written as `#parameter`.
 PARAMETER_MARK = "\0"
+_MAY_CHANGE_LATER = re.compile(r"\|\||&|\+\+|--|\b(?:and|or|move)\b")
+_CATEGORIES: dict[str, Category] = {
+    "unknown": "unknown", "bool": "bool", "integer": "integer", "byte": "integer", "char": "integer",
+    "real": "number", "string": "text", "container": "container",
+    "optional": "optional", "callable": "optional",
+    "pointer": "pointer", "smart": "pointer", "owner": "pointer",
+}  # fmt: skip
 
 
 class CppFacts:
-    """`owed` gives, by an operand's text, the source that shows its value where the old check printed it."""
+    """`owed` gives the source that shows an operand where the old check printed it.
 
-    def __init__(self, operands: Operands, lookups: Collection[str], owed: Mapping[str, str]) -> None:
+    Any other value is shown only if `may_repeat` allows its source, and no part of `condition` can change it.
+    """
+
+    def __init__(
+        self,
+        operands: Operands,
+        condition: Expr | None,
+        owed: Mapping[Expr, str],
+        may_repeat: Callable[[str], bool],
+    ) -> None:
         self.operands = operands
-        self._lookups = lookups
+        self.place = operands.place
+        self._condition = condition
         self._owed = owed
+        self._may_repeat = may_repeat
+        self._symbols: dict[str, list[Symbol]] = {}
+
+    @cached_property
+    def _function(self) -> Body | None:
+        in_define = self.place.body.scopes is not self.place.body.table.file.scopes
+        return None if in_define else enclosing_function(self.place)
+
+    @cached_property
+    def operation(self) -> Operation:
+        body = self._function
+        if body is None:
+            return Operation()
+        function, home = body.owner.declaration, body.parent
+        name, arguments = (piece.strip() for piece in body.scope.head.rpartition(")")[0].partition("(")[::2])
+        if name.isupper() and name.isidentifier():  # `TEST(Suite, Name)`
+            return Operation(name, "", tuple(WORD.findall(arguments)) or ("",))
+        if function.kind == "opaque" or self.place.is_macro(function.name):
+            return Operation()
+        if function.qualifier:
+            return Operation(function.name, function.qualifier[-1].name)
+        return Operation(
+            function.name, home.owner.declaration.name if home and home.context == "class" else ""
+        )
 
     def spelled(self, source: str) -> str:
         parameters = self.operands.parameters
@@ -27,22 +78,99 @@ class CppFacts:
         marked = f"{PARAMETER_MARK}%s{PARAMETER_MARK}"
         return WORD.sub(lambda word: marked % word[0] if word[0] in parameters else word[0], source)
 
-    def truth_predicate(self, expr: Expr) -> str:
+    def category(self, expr: Expr) -> Category:
         type_ = self.operands.type_of(expr)
-        if type_.may_be_null:
-            return "not-null"
-        if (type_.is_number and type_.kind != "bool") or (expr.kind == "binary" and expr.op in ("&", "%")):
-            return "non-zero"
-        is_lookup = (
-            expr.kind in ("call", "method") and expr.op.partition("<")[0].rpartition(":")[2] in self._lookups
+        type_ = type_.element if type_.kind == "atomic" else type_
+        if type_.name == "std::string_view":
+            return "text"
+        if type_.name.startswith("std::") and type_.name.endswith("stream"):
+            return "stream"
+        return _CATEGORIES.get(type_.kind, "other")
+
+    def _symbols_of(self, expr: Expr) -> list[Symbol]:
+        if expr.text not in self._symbols:
+            is_macro = self.place.is_macro(expr.op or expr.text)
+            self._symbols[expr.text] = [] if is_macro else self.operands.symbols_of(expr)
+        return self._symbols[expr.text]
+
+    def role(self, expr: Expr) -> Role:
+        if expr.text == "this":
+            return "this"
+        symbols = self._symbols_of(expr) if expr.kind in ("name", "call") else []
+        if not symbols:
+            is_free = expr.kind == "call" and (
+                "::" in expr.op or (self.operation.name and not self.operation.owner)
+            )
+            return "function" if is_free else "unknown"
+        symbol, declaration = symbols[0], symbols[0].declaration
+        is_member = symbol.home.context == "class" and "static" not in declaration.traits
+        if expr.kind == "call":
+            return "unknown" if declaration.kind != "function" else "member" if is_member else "function"
+        if declaration.kind != "variable" or "::" in expr.text:
+            return "unknown"
+        if symbol.home.context != "block":
+            return "member" if is_member else "unknown"
+        if "parameter" not in declaration.traits:
+            return "variable"
+        function = symbol.home.owner.declaration if symbol.home.scope.kind == "function" else None
+        if function is None or expr.text not in (each.name for each in function.parameters):
+            is_of_template = function is not None and expr.text in (each.name for each in function.template)
+            return "unknown" if is_of_template else "variable"  # A lambda's.
+        return (
+            "variable" if is_assigned(symbol.home.code, expr.text, symbol.at, self.place.at) else "argument"
         )
-        return "value" if type_.kind in ("optional", "callable") or is_lookup else "true"
+
+    def origin(self, name: Expr) -> Origin | None:
+        symbols = self._symbols_of(name)
+        if (
+            len(symbols) != 1
+            or symbols[0].home.context != "block"
+            or symbols[0].declaration.kind != "variable"
+        ):
+            return None
+        return origin_of(symbols[0], self.place)
+
+    def loop(self, expr: Expr) -> Loop | None:
+        return None
+
+    def items(self, expr: Expr) -> list[Expr]:
+        return []
+
+    def is_module(self, expr: Expr) -> bool:
+        return False
+
+    def is_type_name(self, name: str) -> bool:
+        return any(symbol.declaration.kind == "class" for symbol in self.place.view.symbols(name))
+
+    def owed(self, expr: Expr) -> str | None:
+        return self._owed.get(expr)
 
     def shown(self, expr: Expr, other: Expr | None) -> str | None:
-        if expr.text in self._owed:
-            return self._owed[expr.text]
-        printable = self.operands.type_of(expr).kind in ("integer", "real", "byte", "string")
-        return expr.text if printable and not expr.is_literal and self.operands.is_harmless(expr) else None
+        type_ = self.operands.type_of(expr)
+        is_printable = type_.kind in ("integer", "real", "byte", "string") or type_.name == "std::string_view"
+        is_printable = is_printable or (type_.kind == "enum" and self._has_printer(type_))
+        return expr.text if is_printable and self._may_read(expr, other) else None
+
+    def shown_object(self, expr: Expr) -> str | None:
+        type_ = self.operands.type_of(expr)
+        if type_.kind != "class" or type_.arguments or not self._has_printer(type_):
+            return None
+        shifts = self.operands.symbols_of(Expr("member", "", "operator<<", (expr,)))  # It is a stream itself.
+        return expr.text if not shifts and self._may_read(expr, None) else None
 
     def shown_type(self, expr: Expr) -> str | None:
         return None
+
+    def _has_printer(self, type_: Type) -> bool:
+        return has_own_printer(type_, self.place) and not may_have_foreign_printer(type_, self.place)
+
+    def _may_read(self, expr: Expr, other: Expr | None) -> bool:
+        """`other`, or any part of `a || b`, may change it after it was tested."""
+        if not (self._may_repeat(expr.text) and self.operands.is_harmless(expr)):
+            return False
+        whole = self._condition
+        if whole and _MAY_CHANGE_LATER.search(whole.text):
+            other = whole
+        if other is None or not (calls(other.text) or mutates(other.text) or ">>" in other.text):
+            return True
+        return not order_matters([expr, other], self.place)

@@ -10,6 +10,7 @@ from macromigrate.cpp.syntax.literals import escape, without_trailing_newline
 from macromigrate.model import Part
 
 _NEEDS_SPELLING = re.compile(rf'[\\"\n\r{PARAMETER_MARK}]')
+_NARROWEST_LINE = 46  # What a formatter leaves for a literal that is deep in a statement.
 
 
 def joined(parts: Iterable[Part]) -> list[Part]:
@@ -42,17 +43,33 @@ def generated(sentence: Iterable[Part]) -> list[Part]:
     return parts
 
 
-def leading_length(parts: Iterable[Part], values_count: bool = True) -> int:
-    """How many characters the first literal will have before its next quote."""
-    length = 0
-    for part in parts:
-        if part.is_value and not values_count:
-            break
-        before, quote, _ = ("%s" if part.is_value else part.text).partition('"')
-        length += len(before) - before.count("\\")
-        if quote:
-            break
-    return length
+def _first_literal(parts: Iterable[Part]) -> str:
+    """As Paddle's CI reads it: up to the next quote, even an escaped one."""
+    return "".join("%s" if part.is_value else part.text for part in parts).partition('"')[0].replace("\\", "")
+
+
+def leading_length(parts: list[Part], streams: bool = False) -> int:
+    """How many characters they give the first literal. A stream takes all from the first value on."""
+    if streams:
+        parts = parts[: next(index for index, part in enumerate(parts) if part.is_value) + 1]
+    return len(_first_literal(parts))
+
+
+def starts_safely(parts: list[Part], minimum: int) -> bool:
+    """Whether the first literal has that length, even once it is broken before a long name."""
+    text = _first_literal(parts)
+    if len(text) < minimum:
+        return False
+    word_start = text.rfind(" ", 0, minimum) + 1
+    word_end = word_start + len(text[word_start:].partition(" ")[0])
+    return word_start in (0, minimum) or word_end <= _NARROWEST_LINE or minimum <= 0
+
+
+def with_hidden_quotes(author: list[Part], minimum: int) -> list[Part]:
+    """If a quote would end the first literal too soon, each is written as an escape that holds none."""
+    if leading_length(author) >= minimum:
+        return author
+    return [part if part.is_value else Part(part.text.replace('\\"', "\\042")) for part in author]
 
 
 def compose(

@@ -57,7 +57,9 @@ class FileContext:
         self.handlers = Handlers(source, file)
         self.tracers = Tracers(file, run.frameworks, run.project, run.vocabulary)
         self.comparisons = Comparisons(file, self.inference, run.settings.flip_comparisons)
-        self.file_facts = FileFacts(file, self.inference, self.tracers, run.dialect.secret_modules)
+        self.file_facts = FileFacts(
+            file, self.inference, self.tracers, run.dialect.secret_modules, run.writer.vocabulary
+        )
         self._class_names: dict[str, ClassName] = {}
 
     def class_name(self, exception: str) -> ClassName:

@@ -9,6 +9,7 @@ from macromigrate.python.syntax.conditions import Condition
 from macromigrate.ruleset.rulebook import Rulebook
 from macromigrate.ruleset.tables import fill
 from macromigrate.wording.sentences import Describer, error_kind
+from macromigrate.wording.vocabulary import Vocabulary
 
 
 class Wanted(NamedTuple):
@@ -20,7 +21,7 @@ class Wanted(NamedTuple):
 
 class Writer:
     def __init__(self, rulebook: Rulebook, settings: Settings, exception: str) -> None:
-        self.rulebook = rulebook
+        self.vocabulary = Vocabulary(rulebook.wording)
         self.target = rulebook.target("python")
         self.settings = settings
         self.exception = exception
@@ -29,9 +30,11 @@ class Writer:
     def wanted(self, condition: Condition, needs_message: bool, facts: PythonFacts) -> Wanted:
         if not (needs_message or self.refinements):
             return Wanted([], self.exception)
-        wording, setting = self.rulebook.wording, self.settings.error_kind
-        parts, shape = Describer(wording, facts).describe(None if condition.always_fails else condition.expr)
-        kind = error_kind(wording, shape, None if setting == "none" else setting, self.target.default_kind)
+        wording, setting = self.vocabulary, self.settings.error_kind
+        expr = None if condition.always_fails else condition.expr
+        parts, shapes = Describer(wording, facts).describe(expr, wants_kind=setting == "auto")
+        kind = error_kind(wording, shapes, None if setting == "none" else setting, self.target.default_kind)
         if setting != "none":
             parts = [Part(fill(self.target.message.prefix, {"kind": kind})), *parts]
-        return Wanted(parts, self.refinements.get(shape) or self.refinements.get(kind) or self.exception)
+        refined = (self.refinements[key] for key in (*shapes, kind) if key in self.refinements)
+        return Wanted(parts, next(refined, self.exception))

@@ -1,0 +1,185 @@
+"""Decides what generated words a C++ message gets, before or after its author's."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from macromigrate.cpp.emit.facts import CppFacts
+from macromigrate.cpp.emit.forms import Form
+from macromigrate.cpp.emit.message import generated, leading_length, starts_safely, with_hidden_quotes
+from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.cpp.syntax.literals import escape
+from macromigrate.model import Check, Expr, Part
+from macromigrate.ruleset.tables import Macro, Target
+from macromigrate.wording.claims import Reading
+from macromigrate.wording.sentences import Describer, Sentence
+from macromigrate.wording.vocabulary import Vocabulary
+
+_LETTER = re.compile(r"(?<!\\)[^\W\d_]")  # Not the n of \n.
+_FORMS_WITH_NO_HINT = frozenset({"truth", "fail"})
+
+
+class Message(NamedTuple):
+    lead: list[Part]
+    author: list[Part]
+    tail: list[Part]
+
+
+def _has_words(author: list[Part]) -> bool:
+    return any(not part.is_value and _LETTER.search(part.text) for part in author)
+
+
+def _gap_after(author: list[Part], gap: str) -> list[Part]:
+    last = author[-1]
+    if not last.is_value and last.text.endswith((" ", "\\n")):
+        return []
+    return [Part(" " if not last.is_value and last.text.endswith((".", "!", "?", ":", ",")) else gap)]
+
+
+class Narrator:
+    """For one check. `is_linted` says whether a second copy of some code would upset a linter."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        target: Target,
+        check: Check,
+        form: Form,
+        arguments: list[str],
+        macro: Macro,
+        operands: Operands,
+        is_linted: Callable[[str], bool],
+    ) -> None:
+        self.vocabulary = vocabulary
+        self.target = target
+        self.check = check
+        self.form = form
+        self.macro = macro
+        self.operands = operands
+        self.is_linted = is_linted
+        self.minimum = target.message.minimum_length
+        self.condition = condition = check.condition
+        self.sides: list[Expr] = []
+        self.owed: list[Reading] = []
+        if check.written_as in ("comparison", "custom"):
+            # Copies, since in `in.get() < in.get()` each side has a value of its own.
+            parsed, unclaimed = map(parse, arguments), list(form.owed)
+            self.sides = [Expr(each.kind, each.text, each.op, each.args, each.by_arrow) for each in parsed]
+            for side in self.sides:
+                if unclaimed and unclaimed[0][0].text == side.text:
+                    self.owed.append(
+                        Reading(side, unclaimed.pop(0)[1], operands.type_of(side).kind == "string")
+                    )
+            self.owed += (Reading(*each) for each in unclaimed)
+        if condition and check.written_as == "comparison":
+            self.condition = Expr("binary", "", condition.op, tuple(self.sides))
+
+    @cached_property
+    def facts(self) -> CppFacts:
+        def may_repeat(source: str) -> bool:
+            return not (self.form.bound or self.is_linted(source))
+
+        return CppFacts(
+            self.operands, self.condition, {each.expr: each.source for each in self.owed}, may_repeat
+        )
+
+    @cached_property
+    def describer(self) -> Describer:
+        return Describer(self.vocabulary, self.facts)
+
+    def shapes(self) -> tuple[str, ...]:
+        """For `--error-kind auto`. A macro that appends something, such as errno, is for system calls."""
+        shapes = self._sentence(self.describer, wants_kind=True).shapes
+        return ("system-call", *shapes) if self.macro.append else shapes
+
+    def around(self, author: list[Part], streams: bool, is_final: bool) -> Message:
+        """A message that `is_final` gets only what the old check printed, and what the target demands."""
+        if not _has_words(author):
+            lead = self._before(author)
+            return Message(lead, author, self._aside(author, self._unshown(self.owed, lead + author)))
+        if self.minimum:
+            author = with_hidden_quotes(author, self.minimum)
+        readings = self._unshown(self.owed or ([] if is_final else self._offending(author)), author)
+        unmet = None if is_final else self._unmet(author)
+        tail = self._aside(author, readings, unmet=unmet)
+        if leading_length(author, streams) + leading_length(tail) < self.minimum:
+            tail = self._aside(author, readings, is_placed=True, unmet=unmet)
+        if leading_length(author, streams) + leading_length(tail) < self.minimum:
+            tail = _gap_after(author, ". ") + self._long_sentence(
+                self.minimum - leading_length(author, streams) - 1
+            )
+            tail += self._aside(tail, self._unshown(self.owed, author + tail))
+        return Message([], author, tail)
+
+    def _sentence(self, describer: Describer, wants_kind: bool = False) -> Sentence:
+        if self.macro.test == "fail":
+            return describer.fixed("fatal")
+        if self.macro.says:
+            return describer.custom(
+                self.macro.says, self.sides or [parse(text) for text in self.check.operands]
+            )
+        return describer.describe(self.condition, self.check.holds, wants_kind)
+
+    def _long_sentence(self, minimum: int) -> list[Part]:
+        """One whose first literal keeps that length, wherever a formatter breaks it."""
+        sentence = generated(self._sentence(self.describer).parts)
+        if starts_safely(sentence, minimum):
+            return sentence
+        wordy = generated(self._sentence(Describer(self.vocabulary, self.facts, is_wordy=True)).parts)
+        if starts_safely(wordy, minimum):
+            return wordy
+        return [Part(escape(self.vocabulary.sentences["lead-in"]) + " "), *sentence]
+
+    def _before(self, author: list[Part]) -> list[Part]:
+        """The sentence, ready for a message that has no words, such as `<< path`."""
+        sentence = self._long_sentence(self.minimum)
+        if not author:
+            return sentence
+        stem = [*sentence[:-1], Part(sentence[-1].text.removesuffix("."))]
+        return stem if author[0].text.startswith(":") else [*stem, Part(": ")]
+
+    def _unshown(self, readings: list[Reading], message: list[Part]) -> list[Reading]:
+        shown = {part.text for part in message if part.is_value}
+        return [reading for reading in readings if reading.source not in shown]
+
+    def _offending(self, author: list[Part]) -> list[Reading]:
+        """An author who shows any value has chosen which."""
+        if (
+            self.condition is None
+            or self.check.written_as != "condition"
+            or any(part.is_value for part in author)
+        ):
+            return []
+        hinted = {expr.text for expr in self.form.copied}
+        readings = self.describer.offending(self.condition, self.check.holds)
+        return [reading for reading in readings if reading.expr.text not in hinted]
+
+    def _unmet(self, author: list[Part]) -> tuple[Expr, bool] | None:
+        """The comparison, if its literal was printed and now would be nowhere."""
+        if not (self.condition and self.check.written_as == "comparison" and self.owed):
+            return None
+        literals = [
+            side.text.rstrip("uUlL") if side.kind == "number" else side.text.strip("\"'")
+            for side in self.sides
+            if side.is_literal
+        ]
+        if not literals or self.target.forms.keys() - _FORMS_WITH_NO_HINT:
+            return None
+        text = " ".join(part.text for part in author if not part.is_value)
+        return (
+            None
+            if re.search(rf"(?<![\w.]){re.escape(literals[0])}(?!\w|\.\d)", text)
+            else (self.condition, True)
+        )
+
+    def _aside(
+        self,
+        before: list[Part],
+        readings: list[Reading],
+        is_placed: bool = False,
+        unmet: tuple[Expr, bool] | None = None,
+    ) -> list[Part]:
+        aside = self.describer.aside(readings, is_placed, unmet) if readings or is_placed or unmet else []
+        return [*(_gap_after(before, " ") if before else [Part(" ")]), *generated(aside)] if aside else []

@@ -1,0 +1,70 @@
+"""A call, taken apart, and the keys under which the wording tables may list it."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+from macromigrate.model import Expr
+from macromigrate.wording.vocabulary import snake_case
+
+
+class Call(NamedTuple):
+    """`receiver.name<template>(arguments)`. The name has no namespace."""
+
+    name: str
+    template: str
+    receiver: Expr | None
+    arguments: tuple[Expr, ...]
+
+    @property
+    def operands(self) -> tuple[Expr, ...]:
+        return (self.receiver, *self.arguments) if self.receiver else self.arguments
+
+    @property
+    def plain_name(self) -> str:
+        return snake_case(self.name)
+
+
+@cache
+def _name_and_template(callee: str) -> tuple[str, str]:
+    head, template = callee, ""
+    if callee.endswith(">"):
+        head, _, template = callee[:-1].partition("<")
+    name = head.rpartition("::")[2].rpartition(".")[2].strip()
+    return name if name.isidentifier() else "", template.strip()
+
+
+def call_in(expr: Expr) -> Call | None:
+    """None also for a call whose callee is no name, or whose arguments were not read."""
+    if expr.kind not in ("call", "method"):
+        return None
+    name, template = _name_and_template(expr.op)
+    if not name or not (expr.args or expr.text.endswith("()")):
+        return None
+    if expr.kind == "method":
+        return Call(name, template, expr.args[0], expr.args[1:])
+    return Call(name, template, None, expr.args)
+
+
+def keys_of(expr: Expr) -> tuple[str, ...]:
+    """`.shape`, `.size()`, `.count(_)`, and for functions `len()`: as written, then in snake case."""
+    if expr.kind not in ("member", "method", "call") or not 1 <= len(expr.args) <= 2:
+        return ()
+    return _keys(expr.kind, expr.op, len(expr.args))
+
+
+@cache
+def _keys(kind: str, callee: str, operands: int) -> tuple[str, ...]:
+    if kind == "member":
+        return (f".{callee}",)
+    ending, plain = "()" if operands == 1 else "(_)", snake_case(_name_and_template(callee)[0])
+    if kind == "method":
+        return f".{callee.partition('<')[0]}{ending}", f".{plain}{ending}"
+    return callee.removeprefix("std::") + ending, plain + ending
+
+
+def key_in(table: Mapping[str, str], expr: Expr) -> str:
+    for key in keys_of(expr):
+        if key in table:
+            return key
+    return ""

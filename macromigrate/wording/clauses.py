@@ -1,0 +1,143 @@
+"""Spells a requirement as `<subject> should <requirement>, but <what was found>`."""
+
+import re
+
+from macromigrate.model import Expr
+from macromigrate.ruleset.tables import fill
+from macromigrate.wording.claims import Claim, Group, Quantified, Reading, Requirement, claims_in, readings_in
+from macromigrate.wording.subjects import Subject, subject_of
+from macromigrate.wording.terms import CODE, Terms
+
+_MOST_VALUES = 3
+# After one of these, "or 0" would read as a second bound.
+_OPEN_ENDED = frozenset({"<", "<=", ">", ">=", "multiple", "in", "range", "be-related"})
+_CLOSED = frozenset({"==", "is", "listed"})
+
+
+def about_one_subject(requirement: Requirement) -> list[Claim]:
+    """The claims of a requirement that needs its subject only once, and else none."""
+    members = requirement.members if isinstance(requirement, Group) else (requirement,)
+    claims = [member for member in members if isinstance(member, Claim)]
+    return (
+        claims if len(claims) == len(members) and len({claim.subject.text for claim in claims}) == 1 else []
+    )
+
+
+def without_repeated_verb(predicates: list[str]) -> list[str]:
+    """`be 0`, `kBusy`, if they all share one."""
+    verb = predicates[0].partition(" ")[0] + " "
+    if not all(predicate.startswith(verb) for predicate in predicates):
+        return predicates
+    return [predicates[0], *(predicate.removeprefix(verb) for predicate in predicates[1:])]
+
+
+class Clauses:
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+        self.words = terms.words
+
+    def whole(self, requirement: Requirement) -> str:
+        if isinstance(requirement, Claim):
+            return requirement.failure or self.single(requirement)
+        if isinstance(requirement, Group) and (claims := about_one_subject(requirement)):
+            subject = subject_of(self.terms, claims[0].subject, claims[0].noun)
+            clause = self._joined(subject.phrase, claims, requirement) + self._ending(subject, claims[-1])
+            valued = next((claim for claim in claims if claim.value and claim.finding != "both-are"), None)
+            return self._contrast(clause, self._finding(valued) if valued else "")
+        clause = self._bare(requirement)
+        if operation := self.terms.operation:
+            is_late = self.terms.is_wordy and not clause.startswith(CODE)
+            clause = self.words.say("place-last" if is_late else "place-first", a=operation, clause=clause)
+        readings = readings_in(requirement)
+        items = [self.labelled(each, self.terms.code(each.expr)) for each in readings[:_MOST_VALUES]]
+        if not items:
+            return clause
+        found = self.words.listed("and", items)
+        # After `a and b`, "but a is 1" would blame a part that may have held.
+        is_complete = len(readings) <= _MOST_VALUES and all(claim.value for claim in claims_in(requirement))
+        is_either = isinstance(requirement, Group) and requirement.operator == "or"
+        if is_complete or is_either:
+            return self._contrast(clause, found)
+        return f"{clause} {self.words.say('aside', a=found)}"
+
+    def single(self, claim: Claim, phrase: str = "") -> str:
+        subject = Subject(phrase) if phrase else subject_of(self.terms, claim.subject, claim.noun)
+        predicate = fill(claim.predicate, {"b": self.terms.with_value(claim.other, claim.other_value)})
+        clause = self._should(subject.phrase, predicate, claim.positive) + self._ending(subject, claim)
+        return self._contrast(clause, self._finding(claim))
+
+    def labelled(self, reading: Reading, label: str) -> str:
+        return self.words.say("labelled", a=label, value=self.terms.value(reading))
+
+    def _ending(self, subject: Subject, claim: Claim) -> str:
+        """After a name, "in Resize" could be read as a part of it."""
+        is_after_name = (
+            claim.other.startswith(CODE) and not claim.other[-1].isdigit() and not claim.other_value
+        )
+        key = "place-after-in" if is_after_name else "place"
+        return self.words.say(key, a=subject.operation) if subject.operation else ""
+
+    def _should(self, subject: str, predicate: str, positive: bool) -> str:
+        return self.words.say("should" if positive else "should-not", a=subject, predicate=predicate)
+
+    def _contrast(self, clause: str, finding: str) -> str:
+        return self.words.say("contrast", clause=clause, finding=finding) if finding else clause
+
+    def _finding(self, claim: Claim) -> str:
+        if claim.finding == "it-is-not":
+            return self.words.sentences[claim.finding]
+        return self.words.say(claim.finding, value=self.terms.value(claim.value)) if claim.value else ""
+
+    def _joined(self, subject: str, claims: list[Claim], requirement: Requirement) -> str:
+        vocabulary, signs = self.words, [claim.positive for claim in claims]
+        predicates = [fill(claim.predicate, {"b": claim.other}) for claim in claims]
+        operator = requirement.operator if isinstance(requirement, Group) else "and"
+        # "not be 1 or 2" is the opposite of what `x != 1 || x != 2` says, so each gets a "should" of its own.
+        if not all(signs) or any(vocabulary.has("not", each.partition(" ")[0]) for each in predicates):
+            clauses = map(self._should, [subject, *[""] * (len(claims) - 1)], predicates, signs)
+            return vocabulary.listed(operator, [clause.strip() for clause in clauses])
+        shapes = [claim.shapes[-1] for claim in claims]
+        would_mislead = not _OPEN_ENDED.isdisjoint(shapes[:-1]) and not _CLOSED.isdisjoint(shapes[1:])
+        listed = vocabulary.listed(
+            operator, predicates if would_mislead else without_repeated_verb(predicates)
+        )
+        return self._should(subject, listed, True)
+
+    def _bare(self, requirement: Requirement, around: str = "") -> str:
+        """With no role, place or value. `around` is the operator of the group that it is in."""
+        if isinstance(requirement, Quantified):
+            return self._quantified(requirement)
+        if claims := about_one_subject(requirement):
+            return self._joined(self.terms.term(claims[0].subject), claims, requirement)
+        assert isinstance(requirement, Group)  # A claim has one subject.
+        operator, members = requirement
+        is_nested = not all(isinstance(member, Claim) for member in members)
+        clauses = [self._bare(member, operator) for member in members]
+        text = self.words.listed(operator, clauses, "clauses" if is_nested else "")
+        return (
+            self.words.say("either", clause=text) if operator == "or" and (around or not is_nested) else text
+        )
+
+    def _quantified(self, quantified: Quantified) -> str:
+        quantifier, requirement, item, items = quantified
+        claims, holder = about_one_subject(requirement), self.terms.code(items, "long-list")
+        is_of_item = claims and claims[0].subject.text == item.text and not _mentions_again(requirement, item)
+        if (
+            is_of_item
+            and quantifier == "every"
+            and isinstance(requirement, Claim)
+            and not requirement.positive
+        ):
+            return self.single(requirement._replace(positive=True), self.words.name("none", a=holder))
+        is_negative = any(
+            not claim.positive or self.words.has("not", claim.predicate.partition(" ")[0]) for claim in claims
+        )
+        if is_of_item and (quantifier == "some" or not is_negative):
+            return self._joined(self.words.name(quantifier, a=holder), claims, requirement)
+        return self.words.say(
+            f"for-{quantifier}", clause=self._bare(requirement), a=self.terms.code(item), b=holder
+        )
+
+
+def _mentions_again(requirement: Requirement, item: Expr) -> bool:
+    return any(item.text in re.findall(r"\w+", claim.other) for claim in claims_in(requirement))

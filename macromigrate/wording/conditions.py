@@ -1,0 +1,99 @@
+"""Reads a whole condition into what it requires."""
+
+from macromigrate.model import COMPARISONS, Expr
+from macromigrate.wording.calls import call_in
+from macromigrate.wording.claimant import Claimant
+from macromigrate.wording.claims import Group, Quantified, Requirement, claims_in
+from macromigrate.wording.comparisons import Comparisons
+from macromigrate.wording.terms import Terms
+from macromigrate.wording.truth import Truth
+
+_OPPOSITE = {"and": "or", "or": "and"}
+_MOST_CLAIMS = 6
+_MOST_SUBJECTS = 4
+
+
+def _flatten(expr: Expr, operator: str) -> list[Expr]:
+    if expr.kind == "binary" and expr.op == operator:
+        return [term for arg in expr.args for term in _flatten(arg, operator)]
+    return [expr]
+
+
+def _depth(requirement: Requirement) -> int:
+    return 1 + max(map(_depth, requirement.members)) if isinstance(requirement, Group) else 0
+
+
+class ConditionReader:
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+        self.claimant = Claimant(terms)
+        self.truth = Truth(self.claimant)
+        self.comparisons = Comparisons(self.truth)
+
+    def read(self, condition: Expr, holds: bool) -> Requirement:
+        requirement = self._read(condition, holds, has_failed=True)
+        claims = claims_in(requirement)
+        if len(claims) == 1:
+            return requirement
+        subjects = {claim.subject.text for claim in claims}
+        if len(claims) > _MOST_CLAIMS or len(subjects) > _MOST_SUBJECTS or _depth(requirement) > 2:
+            claim = self.claimant.says(condition, "true" if holds else "not-true", True, case="condition")
+            return claim._replace(noun="condition")
+        return requirement
+
+    def _read(self, expr: Expr, holds: bool, has_failed: bool) -> Requirement:
+        """`has_failed` says that this part is sure to have failed whenever the whole has."""
+        while expr.kind == "unary" and expr.op == "not":
+            expr, holds = expr.args[0], not holds
+        if expr.kind == "binary":
+            operator, (left, right) = expr.op, expr.args
+            if operator in _OPPOSITE:
+                return self._group(expr, holds, has_failed)
+            is_logic = left.op in (*_OPPOSITE, "not", *COMPARISONS) and not self.claimant.facts.owed(left)
+            if operator in ("==", "!=") and right.kind == "bool" and is_logic:  # `(a < b) == false`
+                is_same = (operator == "==") == (right.text.lower() == "true")
+                return self._read(left, holds == is_same, has_failed)
+            if operator in COMPARISONS:
+                return self.comparisons.of(operator, left, right, holds)
+            if operator in ("in", "not in"):
+                return self.truth.searches.membership(left, right, holds == (operator == "in"))
+            if operator in ("is", "is not"):
+                return self.comparisons.identity(left, right, holds == (operator == "is"))
+        if expr.kind == "call" and len(expr.args) == 1 and (quantified := self._quantified(expr, holds)):
+            return quantified
+        is_bool_cast = expr.kind in ("cast", "call") and expr.op == "bool" and len(expr.args) == 1
+        return self._read(expr.args[0], holds, has_failed) if is_bool_cast else self.truth.of(expr, holds)
+
+    def _group(self, expr: Expr, holds: bool, has_failed: bool) -> Requirement:
+        terms, operator = _flatten(expr, expr.op), expr.op if holds else _OPPOSITE[expr.op]
+        if (
+            holds
+            and operator == "and"
+            and len(terms) == 2
+            and (interval := self.comparisons.interval(*terms))
+        ):
+            return interval
+        claimant, was_evaluated = self.claimant, self.claimant.is_evaluated
+        all_failed, members = has_failed and operator == "or", list[Requirement]()
+        for term in terms:
+            member = self._read(term, holds, all_failed)
+            members += (
+                member.members if isinstance(member, Group) and member.operator == operator else [member]
+            )
+            claimant.is_evaluated = was_evaluated and all_failed
+        claimant.is_evaluated = was_evaluated
+        return Group(operator, tuple(members))
+
+    def _quantified(self, expr: Expr, holds: bool) -> Quantified | None:
+        """`not any(test ...)` is `all(not test ...)`."""
+        claimant, call = self.claimant, call_in(expr)
+        is_every = claimant.words.has("every", expr.op)
+        if claimant.is_out_of_reach or not call or not (is_every or claimant.words.has("some", expr.op)):
+            return None
+        loop = claimant.facts.loop(expr.args[0])
+        if loop is None:
+            return None
+        claimant.is_out_of_reach = True
+        claim = self._read(loop.test, holds, has_failed=False)
+        claimant.is_out_of_reach = False
+        return Quantified("every" if is_every == holds else "some", claim, loop.item, loop.items)

@@ -1,0 +1,155 @@
+"""Turns the name of a test into words: `IsLeaf` is "be a leaf", and `HasKey(k)` "have the key k"."""
+
+from typing import NamedTuple
+
+from macromigrate.model import Expr
+from macromigrate.wording.calls import Call
+from macromigrate.wording.facts import Facts
+from macromigrate.wording.vocabulary import Vocabulary, words_of
+
+Words = tuple[str, ...]
+THIS = Expr("name", "this")
+
+
+class Meaning(NamedTuple):
+    """`key` is a predicate's, and `words` and `agent` fill its fields."""
+
+    subject: Expr
+    key: str
+    words: str
+    other: Expr | None = None
+    agent: str = ""
+    is_negated: bool = False
+
+
+class NameReader:
+    """It gives None wherever it is not sure which operand is the subject, or how the words go together."""
+
+    def __init__(self, vocabulary: Vocabulary, facts: Facts) -> None:
+        self.words = vocabulary
+        self.facts = facts
+
+    def cast(self, call: Call, may_be_value: bool) -> Meaning | None:
+        """`x.As<Loop>()`, `x.as_tensor()` and `dyn_cast<Loop>(x)`. `x.as<bool>()` is a value, and no test."""
+        vocabulary, words = self.words, words_of(call.name)
+        if len(call.operands) != 1 or not words:
+            return None
+        is_test = vocabulary.has("type-tests", call.plain_name)
+        if call.template and (is_test or vocabulary.has("casts", call.plain_name)):
+            named = call.template.replace("const ", "").replace(" const", "").strip("*& ")
+            name = named.partition("<")[0].rpartition("::")[2]
+            if not name.isidentifier() or self.facts.spelled(name) != name:
+                return None
+        elif len(words) > 1 and vocabulary.has("as", words[0]) and not call.template:
+            name = vocabulary.phrase(words[1:])
+        else:
+            return None
+        if may_be_value and not is_test and vocabulary.has("scalars", name):
+            return None
+        is_bare = not call.template and (
+            vocabulary.is_adjective(words[-1]) or vocabulary.is_plural(words[-1])
+        )
+        return Meaning(call.operands[0], "cast", name if is_bare else vocabulary.with_article(name))
+
+    def test(self, call: Call, expr: Expr) -> Meaning | None:
+        vocabulary, words = self.words, words_of(call.name)
+        if not words or call.template:
+            return None
+        first, rest = words[0], words[1:]
+        if vocabulary.has("be", first) and rest:
+            return self._be(rest, call, expr)
+        if vocabulary.has("exist", first) or vocabulary.has("exist", words[-1]):
+            return self._exist(rest if vocabulary.has("exist", first) else words[:-1], call)
+        if vocabulary.has("have", first) and rest:
+            return self._have(rest, self._operands(call, expr))
+        if vocabulary.has("can", first) and rest:
+            return self._verb("can", rest, call.operands if call.receiver else ())
+        if stem := vocabulary.tables["verbs"].get(first):
+            return self._verb("verb", (stem, *rest), self._operands(call, expr))
+        if call.arguments:
+            return None
+        if len(words) == 3 and vocabulary.has("can", words[1]) and (operands := self._operands(call, expr)):
+            return Meaning(operands[0], "allow", words[2], agent=first)
+        words = rest if vocabulary.has("get", first) else words
+        is_state = 0 < len(words) <= 2 and vocabulary.is_adjective(words[-1])
+        if is_state and (len(words) == 1 or len(words[0]) == 1 or vocabulary.has("prefixes", words[0])):
+            return self._be(words, call, expr)
+        return None
+
+    def _operands(self, call: Call, expr: Expr) -> tuple[Expr, ...]:
+        """With `this`, for a method that is called without it. Empty if it may be one."""
+        if call.receiver:
+            return call.operands
+        role = self.facts.role(expr)
+        return (THIS, *call.arguments) if role == "member" else call.arguments if role == "function" else ()
+
+    def _be(self, words: Words, call: Call, expr: Expr) -> Meaning | None:
+        is_negated = len(words) > 1 and self.words.has("not", words[0])
+        words = words[1:] if is_negated else words
+        is_related = self.words.has("prepositions", words[-1])  # `a.IsSubsetOf(b)`
+        wanted = 2 if is_related else 1
+        operands = call.operands if len(call.operands) == wanted else self._operands(call, expr)
+        if len(operands) != wanted or operands[0].is_literal or not (complement := self._complement(words)):
+            return None
+        other = operands[1] if is_related else None
+        return Meaning(operands[0], "be-related" if other else "be", complement, other, "", is_negated)
+
+    def _complement(self, words: Words) -> str:
+        """`a power of two`, `sorted`, `in range`. A word that may be no noun gets no article."""
+        vocabulary, head = self.words, self._before_preposition(words)
+        phrase = vocabulary.phrase(words)
+        if not head or (len(head) == 2 and vocabulary.has("prefixes", head[0])):
+            return phrase
+        if vocabulary.has("definite", head[0]):
+            return vocabulary.name("noun", a=phrase)
+        if vocabulary.is_adjective(head[-1]):
+            return phrase if len(head) <= 2 else ""
+        if vocabulary.is_plural(head[-1]) or vocabulary.has("uncountable", head[-1]):
+            return phrase
+        if vocabulary.is_noun(head[-1]) or self.facts.is_type_name("".join(map(str.capitalize, head))):
+            return vocabulary.with_article(phrase)
+        return phrase if len(head) == 1 or vocabulary.has("adjectives", head[0]) else ""
+
+    def _before_preposition(self, words: Words) -> Words:
+        end = next((at for at, word in enumerate(words) if self.words.has("prepositions", word)), len(words))
+        return words[:end]
+
+    def _exist(self, words: Words, call: Call) -> Meaning | None:
+        head = self._before_preposition(words)
+        if not head or len(call.arguments) != 1:
+            return None
+        return Meaning(call.arguments[0], "exist", self.words.phrase(head))
+
+    def _have(self, words: Words, operands: tuple[Expr, ...]) -> Meaning | None:
+        vocabulary = self.words
+        if len(operands) == 2:
+            is_thing = self._before_preposition(words) == words and self._object(words)
+            if not is_thing or vocabulary.is_adjective(words[-1]) or vocabulary.has("definite", words[0]):
+                return None
+            return Meaning(operands[0], "have-named", vocabulary.phrase(words), operands[1])
+        thing = self._object(words) if len(operands) == 1 else ""
+        return Meaning(operands[0], "have", thing) if thing else None
+
+    def _object(self, words: Words) -> str:
+        """What follows a verb: `a bias`, `children`, `finished`. An unknown word is taken for a noun."""
+        vocabulary, head = self.words, self._before_preposition(words)
+        if not head or vocabulary.has("prepositions", words[-1]) or vocabulary.has("not", words[0]):
+            return ""
+        phrase, last = vocabulary.phrase(words), head[-1]
+        if vocabulary.is_adjective(last):
+            return phrase if vocabulary.is_participle(last) else ""
+        is_bare = vocabulary.is_plural(last) or vocabulary.has("uncountable", last)
+        return (
+            phrase if is_bare or vocabulary.has("determiners", words[0]) else vocabulary.with_article(phrase)
+        )
+
+    def _verb(self, key: str, words: Words, operands: tuple[Expr, ...]) -> Meaning | None:
+        wants_object = self.words.has("prepositions", words[-1])
+        if len(operands) == 2 and (len(words) == 1 or wants_object):
+            return Meaning(operands[0], f"{key}-with", self.words.phrase(words), operands[1])
+        if len(operands) != 1 or wants_object or (key == "verb" and len(words) == 1):
+            return None
+        if len(words) == 1 or key == "can":
+            return Meaning(operands[0], key, self.words.phrase(words))
+        thing = self._object(words[1:])
+        return Meaning(operands[0], key, f"{words[0]} {thing}") if thing else None

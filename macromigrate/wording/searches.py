@@ -1,0 +1,122 @@
+"""Conditions that ask whether something is there: counts, `find`, `insert` and `in`."""
+
+from macromigrate.model import Expr
+from macromigrate.wording.calls import call_in, key_in
+from macromigrate.wording.claimant import Claimant
+from macromigrate.wording.claims import Claim
+from macromigrate.wording.terms import CODE, name_of
+
+
+class Searches:
+    def __init__(self, claimant: Claimant) -> None:
+        self.claimant = claimant
+        self.terms = claimant.terms
+        self.words = claimant.words
+        self.facts = claimant.facts
+
+    def is_count(self, expr: Expr) -> bool:
+        """`blob.count(1)` and `blob.count(axis)` may multiply dimensions, and look nothing up."""
+        if not (key_in(self.words.tables["counts"], expr) and self.terms.is_plain(expr.op)):
+            return False
+        if len(expr.args) == 1 or self.facts.category(expr.args[0]) in ("container", "text"):
+            return True
+        return expr.args[1].kind in ("name", "member", "method", "call", "index", "string") and not (
+            self.words.has("axes", self.terms.last_word(expr.args[1]))
+        )
+
+    def some(self, count: Expr, holds: bool) -> Claim:
+        """That a count is not zero."""
+        if len(count.args) == 2:
+            return self.contains(count.args[0], count.args[1], holds)
+        claim = self.claimant.says(count.args[0], "empty", not holds)
+        if holds and not self.facts.owed(count):
+            return claim
+        return claim._replace(value=self.claimant.reading(count), finding="size-is")
+
+    def contains(self, holder: Expr, item: Expr, positive: bool, noun: str = "key") -> Claim:
+        """`noun` is what the item is to its holder, and empty for a piece of text."""
+        claimant = self.claimant
+        claim = claimant.says(holder, "contains", positive, self.terms.term(item, "hidden-term"))
+        claim = claim._replace(other_value=None if self.terms.is_constant(item) else claimant.reading(item))
+        if not noun or self.facts.category(holder) == "text":
+            return claim._replace(value=claimant.reading(holder))
+        return self._not_found(claim, "contains, failure", item, holder, noun) if positive else claim
+
+    def _not_found(self, claim: Claim, key: str, item: Expr, holder: Expr, noun: str) -> Claim:
+        terms, vocabulary = self.terms, self.words
+        sought, reading = terms.term(item, "hidden-term"), claim.other_value or claim.value
+        if reading and item.kind == "name" and vocabulary.names_one(item.text):
+            name = vocabulary.without_member_marks(item.text)
+            sought = vocabulary.name("named-value", a=name, value=terms.value(reading))
+        else:
+            if sought.startswith(CODE) and (noun == "key" or not item.is_literal):
+                is_key_itself = vocabulary.name("noun", a=item.text) == vocabulary.subjects["some-key"]
+                sought = vocabulary.subjects["some-key"] if is_key_itself else vocabulary.name(noun, a=sought)
+            if reading:
+                sought = vocabulary.say("name-and-value", a=sought, value=terms.value(reading))
+        return self.claimant.with_failure(
+            claim, key, "place-after-in", a=sought, b=terms.term(holder, "long-list")
+        )
+
+    def position(self, left: Expr, right: Expr, is_found: bool) -> Claim | None:
+        """`ids.find(id) != ids.end()`, `it != ids.end()` or `at != std::string::npos`."""
+        holder = self._edge_of(right, "ends")
+        if holder is None and not self.words.has("no-positions", name_of(right)):
+            return None
+        claim = self.claimant.directly_or_by_origin(
+            left, lambda search: self._found(search, holder, is_found)
+        )
+        if claim or holder is None:
+            return claim
+        return self.claimant.says(left, "element" if is_found else "end", True, self.terms.term(holder))
+
+    def _found(self, search: Expr, holder: Expr | None, is_found: bool) -> Claim | None:
+        call = call_in(search)
+        if call is None or not self.words.has("finds", call.name):
+            return None
+        if call.receiver and len(call.arguments) == 1:
+            searched, noun = call.receiver, "key" if holder else ""
+        elif len(call.arguments) == 3 and (whole := self.range_of(*call.arguments[:2])):
+            searched, noun = whole, "value"
+        else:
+            return None
+        if holder and self.terms.code(holder) != self.terms.code(searched):
+            return None
+        return self.contains(searched, call.arguments[-1], is_found, noun)
+
+    def range_of(self, first: Expr, last: Expr) -> Expr | None:
+        """`v` in `v.begin(), v.end()`."""
+        start, end = self._edge_of(first, "beginnings"), self._edge_of(last, "ends")
+        return start if start and end and start.text == end.text else None
+
+    def _edge_of(self, expr: Expr, key: str) -> Expr | None:
+        call = call_in(expr)
+        is_edge = call is not None and len(call.operands) == 1 and self.words.has(key, call.name)
+        return expr.args[0] if is_edge else None
+
+    def inserted(self, member: Expr) -> Claim | None:
+        """`ids.insert(id).second`"""
+        call = call_in(member.args[0]) if self.words.has("inserted", member.op) else None
+        if not (call and call.receiver and call.arguments and self.words.has("inserts", call.name)):
+            return None
+        key = self.terms.bare(call.arguments[0])
+        is_named = len(call.arguments) == 2 or key.kind in ("name", "member", "method") or key.is_literal
+        term = self.terms.term(key, "hidden-term") if is_named else self.words.subjects["some-key"]
+        claim = self.claimant.says(call.receiver, "contains", False, term, "already")
+        is_intact = is_named and key is call.arguments[0]  # Not moved from.
+        return claim._replace(other_value=self.claimant.reading(key) if is_intact else None)
+
+    def membership(self, item: Expr, holder: Expr, holds: bool) -> Claim:
+        """Python's `in`."""
+        claimant, terms = self.claimant, self.terms
+        if holder.kind == "other" and holder.text[0] in "([{":
+            choices = self.facts.items(holder)
+            number = next((each for each in choices if each.kind == "number"), None)
+            if listed := terms.alternatives(choices):
+                claim = claimant.says(item, "in", holds, listed, "few")
+            else:
+                claim = claimant.says(item, "in", holds, terms.term(holder, "long-list"), "many")
+            return claim._replace(value=claimant.reading(item, number), noun="value", shapes=("listed",))
+        claim = claimant.says(item, "in", holds, terms.term(holder, "long-list"))
+        claim = claim._replace(value=claimant.reading(item), noun="value")
+        return self._not_found(claim, "in, failure", item, holder, "value") if holds else claim

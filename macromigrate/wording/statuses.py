@@ -1,0 +1,115 @@
+"""Conditions that ask whether a call succeeded. Only its name, or the constant's, shows that they do."""
+
+from macromigrate.model import Expr
+from macromigrate.wording.calls import Call, call_in, keys_of
+from macromigrate.wording.claimant import Claimant
+from macromigrate.wording.claims import Claim
+from macromigrate.wording.facts import Category
+from macromigrate.wording.vocabulary import words_of
+
+# The list of system calls whose success each comparison tests.
+_SYSTEM_CALLS = {
+    ("==", "0"): "zero-calls",
+    (">=", "0"): "negative-calls",
+    ("!=", "-1"): "negative-calls",
+    (">", "-1"): "negative-calls",
+}
+
+
+class Statuses:
+    def __init__(self, claimant: Claimant) -> None:
+        self.claimant = claimant
+        self.terms = claimant.terms
+        self.words = claimant.words
+        self.facts = claimant.facts
+
+    def is_system(self, call: Call, key: str) -> bool:
+        listed, prefix = self.words.lists[key], call.name[: call.name.find("_") + 1]
+        return not call.receiver and (call.name in listed or prefix in listed)
+
+    def is_action(self, call: Call) -> bool:
+        """`Parse`, `try_lock` or `StringToType`, but not `load_finished` or `UpdateIsDue`."""
+        vocabulary, words = self.words, words_of(call.name)
+        if not words or any(vocabulary.has(key, word) for word in words for key in ("be", "have", "can")):
+            return False
+        if len(words) > 1 and vocabulary.is_adjective(words[-1]) and not vocabulary.has("actions", words[-1]):
+            return False
+        converts = len(words) > 2 and vocabulary.has("conversions", words[1]) and vocabulary.is_noun(words[0])
+        return converts or vocabulary.has("actions", words[0])
+
+    def succeeds(self, expr: Expr, is_system: bool = False) -> Claim:
+        claim = self.claimant.says(expr, "succeed")
+        shapes = (*keys_of(expr), *(("system-call",) if is_system else ()), "succeed")
+        claim = claim._replace(noun="call", shapes=shapes)
+        return self.claimant.with_failure(claim, "succeed, failure", a=self.terms.call(expr))
+
+    def of_truth(self, expr: Expr, call: Call, holds: bool, category: Category) -> Claim | None:
+        """`Parse(text)` or `!fseek(file, 0, SEEK_SET)`. In Python, what `load()` gives may just be empty."""
+        if category in ("integer", "unknown"):
+            if self.is_system(call, "zero-calls"):
+                return None if holds else self.succeeds(expr, is_system=True)
+            if self.is_system(call, "negative-calls"):
+                return None
+        if category not in ("bool", "unknown") or not self.is_action(call):
+            return None
+        if holds:
+            return self.succeeds(expr)
+        # `!Init()` of unknown type may test for 0, and `!CheckNan(x)` wants nothing to go wrong.
+        is_attempt = category == "bool" and not self.words.has("inquiries", words_of(call.name)[0])
+        return self.claimant.says(expr, "succeed", False)._replace(noun="call") if is_attempt else None
+
+    def of_ok(self, status: Expr) -> Claim | None:
+        """`file.Close().ok()`"""
+
+        def acted(value: Expr) -> Claim | None:
+            call = call_in(value)
+            return self.succeeds(value) if call and self.is_action(call) else None
+
+        return self.claimant.directly_or_by_origin(status, acted)
+
+    def of_comparison(self, operator: str, left: Expr, right: Expr) -> Claim | None:
+        """`pthread_join(t, 0) == 0`, `open(path) >= 0`, or `rc == kOk` after `rc = Run()`."""
+        claimant, terms = self.claimant, self.terms
+        key = _SYSTEM_CALLS.get((operator, right.text), "")
+        if not key and not (operator == "==" and self._names_success(right)):
+            return None
+
+        def failed(value: Expr) -> Claim | None:
+            call = call_in(value)
+            if call is None or not terms.is_plain(value.op):
+                return None
+            is_system = self.is_system(call, key) if key else not call.receiver and call.name[0].islower()
+            if not (is_system or self._reports_status(call, key, left)):
+                return None
+            claim = self.succeeds(value, is_system)
+            if key == "negative-calls":
+                return claim
+            wanted = claimant.says(value, "return", True, terms.code(right))
+            return wanted._replace(noun="call", shapes=claim.shapes)
+
+        claim = claimant.directly_or_by_origin(left, failed)
+        if claim is None:
+            return None
+        value = claimant.reading(left) if operator != "!=" or self.facts.owed(left) else None
+        claim = claim._replace(value=value, finding="it-returned")
+        if not value and not claim.other:
+            return claim
+        case = "failure" if not value else "failure with value" if claim.other else "failure with code"
+        fields = {
+            "a": terms.call(claim.subject),
+            "b": claim.other,
+            "value": terms.value(value) if value else "",
+        }
+        return claimant.with_failure(claim, f"return, {case}", **fields)
+
+    def _names_success(self, expr: Expr) -> bool:
+        return self.terms.is_constant(expr) and self.words.has("successes", self.terms.last_word(expr))
+
+    def _reports_status(self, call: Call, key: str, tested: Expr) -> bool:
+        """0 is success only for a variable such as `rc`, and not from `Read`, which may give a count."""
+        if not self.is_action(call):
+            return False
+        if not key:
+            return True
+        is_status = tested.kind == "name" and self.words.has("statuses", self.terms.last_word(tested))
+        return key == "zero-calls" and is_status and not self.words.has("producers", words_of(call.name)[0])

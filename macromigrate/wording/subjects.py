@@ -1,0 +1,62 @@
+"""Says what the subject of a sentence is, and where: `the argument width of Canvas::Resize`."""
+
+from typing import NamedTuple
+
+from macromigrate.model import Expr
+from macromigrate.wording.terms import CODE, Terms
+
+
+class Subject(NamedTuple):
+    """`operation` is still to be named, at the end of the clause."""
+
+    phrase: str
+    operation: str = ""
+
+
+def subject_of(terms: Terms, expr: Expr, noun: str) -> Subject:
+    """`noun` is the key of the subject for code that has no better one, or empty to leave it bare."""
+    expr, vocabulary = terms.bare(expr), terms.words
+    if measure := terms.measure(expr):
+        return _placed(terms, measure)
+    if expr.kind == "member" and expr.args[0].text == "this":
+        return _member(terms, expr.op)
+    role, code = terms.facts.role(expr) if expr.kind == "name" else "unknown", terms.code(expr)
+    if role == "member":
+        return _member(terms, expr.text)
+    if role == "this":
+        owner = terms.facts.operation.owner or vocabulary.subjects["object"]
+        return Subject(vocabulary.name("this", a=owner), _own_operation(terms))
+    if role == "argument":
+        if terms.operation and not terms.is_wordy:
+            return Subject(vocabulary.name("argument-of", a=code, b=terms.operation))
+        noun = "argument"
+    elif role == "variable":
+        noun = "noun" if vocabulary.has("things", expr.text) else "variable"
+    elif noun == "value" and expr.kind in ("call", "method") and not expr.text.endswith("()"):
+        noun = "result"
+    elif terms.is_wordy and not noun:
+        noun = "value"
+    if noun and code.startswith(CODE):
+        return _placed(terms, vocabulary.name(noun, a=code))
+    return Subject(code, terms.operation)
+
+
+def _placed(terms: Terms, phrase: str) -> Subject:
+    return Subject(phrase, terms.operation) if terms.is_wordy else Subject(phrase + terms.place())
+
+
+def _member(terms: Terms, name: str) -> Subject:
+    """`the title of Canvas`, or for a name that is no noun, `the member is_open_ in Canvas::Close`."""
+    vocabulary, owner = terms.words, terms.facts.operation.owner
+    plain = vocabulary.without_member_marks(name)
+    if owner and vocabulary.names_one(plain) and not terms.is_wordy:
+        return Subject(vocabulary.name("part-of", a=plain, b=owner), _own_operation(terms))
+    return _placed(terms, vocabulary.name("member", a=terms.quote(name)))
+
+
+def _own_operation(terms: Terms) -> str:
+    """For a clause that has named the class already."""
+    name, owner, _ = terms.facts.operation
+    if name == owner:
+        return terms.words.sentences["own-constructor"] if owner else ""
+    return name if name.isidentifier() else terms.operation

@@ -1,0 +1,226 @@
+"""How a sentence names an expression: as short code, as a phrase, or as its subject."""
+
+import re
+from functools import cached_property
+
+from macromigrate.model import Expr
+from macromigrate.ruleset.tables import fill
+from macromigrate.wording.calls import call_in, key_in, keys_of
+from macromigrate.wording.claims import Reading
+from macromigrate.wording.facts import Facts
+from macromigrate.wording.vocabulary import Vocabulary, snake_case, words_of
+
+# Marks in a sentence that is being built. No file can hold these characters.
+VALUE = "\ud800"  # Around the source of a value.
+CODE = "\ud801"  # Before code, which keeps its case at the start of a sentence.
+_LOOSEST = ("assignment_expression", "comma_expression", "?")
+_PLAIN_STRING = re.compile(r'"(?P<content>[^"\'\\]*)"')
+_BREAK_AT_BRACKET = re.compile(
+    r"""  (?<=[(\[{]) \n \s*        # After an opening one,
+        | ,? \n \s* (?=[)\]}])      # or before a closing one, with any trailing comma.
+    """,
+    re.X,
+)
+_LONG_NAME = 28
+_LONG_TERM = 44
+_MAX_TERM = 100
+_LONG_PLACE = 50
+_MOST_CHOICES = 6
+
+
+class Terms:
+    """If `is_wordy`, a sentence starts with plain words, and names the operation only after them."""
+
+    def __init__(self, vocabulary: Vocabulary, facts: Facts, is_wordy: bool = False) -> None:
+        self.words = vocabulary
+        self.facts = facts
+        self.is_wordy = is_wordy
+
+    @cached_property
+    def operation(self) -> str:
+        """The function, as its callers know it."""
+        name, owner, arguments = self.facts.operation
+        if arguments:
+            return self.words.say("test", a=".".join(arguments)) if self.words.has("tests", name) else ""
+        if owner and name.removeprefix("~") == owner:
+            return self.words.say("constructor" if name == owner else "destructor", a=owner)
+        is_vague = not name.isidentifier() or len(words_of(name)) < 3
+        return f"{owner}::{name}" if owner and (is_vague or len(owner + name) < _LONG_PLACE) else name
+
+    def place(self, key: str = "place") -> str:
+        return self.words.say(key, a=self.operation) if self.operation else ""
+
+    def bare(self, expr: Expr) -> Expr:
+        """Without the casts and wrappers that are there for the compiler."""
+        while len(expr.args) == 1 and (
+            expr.kind == "cast"
+            or (expr.kind == "call" and self.words.has("wrappers", expr.op.removeprefix("std::")))
+        ):
+            expr = expr.args[0]
+        return expr
+
+    def is_constant(self, expr: Expr) -> bool:
+        if expr.is_literal:
+            return True
+        text = self.bare(expr).text
+        return self.words.is_constant(text) and self.is_plain(text)
+
+    def is_plain(self, source: str) -> bool:
+        """Whether it means what it says. A #define's parameter does not."""
+        return self.facts.spelled(source) == source
+
+    def quote(self, source: str, if_long: str = "long-term") -> str:
+        if not source.isprintable():
+            source = _on_one_line(source)
+        if len(source) > _MAX_TERM or not source.isprintable():
+            return self.words.sentences[if_long]
+        spelled = self.facts.spelled(source)
+        if '"' in spelled and "'" not in spelled and "\\" not in spelled:  # They would need backslashes.
+            spelled = _PLAIN_STRING.sub(r"'\g<content>'", spelled)
+        return CODE + spelled if spelled else self.words.sentences["hidden-term"]
+
+    def code(self, expr: Expr, if_long: str = "long-term") -> str:
+        return self.quote(_shortened(self.bare(expr)), if_long)
+
+    def value(self, reading: Reading) -> str:
+        marked = VALUE + reading.source + VALUE
+        return self.words.say("quoted", value=marked) if reading.is_text else marked
+
+    def with_value(self, term: str, reading: Reading | None) -> str:
+        """`need (5)`, or `5 (the size of rows)`."""
+        if reading is None:
+            return term
+        is_name = term.startswith(CODE) and " " not in term and not term.endswith(")")
+        key = "name-and-value" if is_name and len(term) <= _LONG_NAME else "value-and-phrase"
+        return self.words.say(key, a=term, value=self.value(reading))
+
+    def call(self, expr: Expr) -> str:
+        return self.words.name("call", a=self._callee(expr)) if self.is_wordy else self._callee(expr)
+
+    def _callee(self, expr: Expr) -> str:
+        """`Parse` or `file.Read`. A constant among the arguments tells one call from its neighbours."""
+        call = call_in(expr)
+        if call is None or not call.arguments or self.words.has("get", call.name):
+            return self.code(expr)
+        name = _called(expr)
+        for index, argument in enumerate(call.arguments[:2]):
+            is_telling = argument.kind == "string" or (argument.kind == "name" and self.is_constant(argument))
+            if is_telling and len(argument.text) < _LONG_TERM:
+                before, after = "..., " if index else "", ", ..." if call.arguments[index + 1 :] else ""
+                return self.quote(f"{name}({before}{argument.text}{after})")
+        return self.quote(name)
+
+    def term(self, expr: Expr, if_long: str = "long-term") -> str:
+        """`the size of x`, or else code."""
+        return self.measure(self.bare(expr)) or self.code(expr, if_long)
+
+    def measure(self, expr: Expr) -> str:
+        if not expr.args or expr.args[0].text == "this" or not self.is_plain(expr.op):
+            return ""
+        if len(expr.args) == 2:
+            return self._dimension(expr)
+        measures, inner = self.words.tables["measures"], expr.args[0]
+        key = key_in(measures, expr)
+        if key and (expr.kind != "call" or key == keys_of(expr)[0]):  # `Type(x)` may make one.
+            for inner_key in keys_of(inner) if len(inner.args) == 1 else ():
+                if nested := measures.get(f"{key} of {inner_key}"):
+                    return fill(nested, {"a": self.code(inner.args[0])})
+            if (plural := measures.get(f"{key}, plural")) and self._is_list_of_its_name(inner):
+                return fill(plural, {"a": CODE + self.words.without_member_marks(inner.text)})
+            return fill(measures[key], {"a": self.code(inner)})
+        return self._attribute(expr) if expr.kind == "method" else ""
+
+    def _is_list_of_its_name(self, expr: Expr) -> bool:
+        """The size of a matrix called `points` is not the number of points."""
+        return (
+            expr.kind == "name"
+            and self.words.names_many(expr.text)
+            and self.is_plain(expr.text)
+            and self.facts.category(expr) in ("container", "truthy")
+        )
+
+    def _dimension(self, expr: Expr) -> str:
+        """`x.shape[1]` or `x.shape(1)`"""
+        sizes, index = (expr.args[0] if expr.kind == "index" else expr), expr.args[1]
+        if sizes.kind not in ("member", "method") or not self.words.has("dimensions", sizes.op):
+            return ""
+        if (
+            not index.text.isdigit()
+            or (expr.kind == "index" and len(sizes.args) > 1)
+            or sizes.args[0].text == "this"
+        ):
+            return ""
+        return self.words.name("dimension", a=self.code(sizes.args[0]), b=index.text)
+
+    def _attribute(self, getter: Expr) -> str:
+        """`camera.Width()` is the width of camera, and `a.num_rows()` the number of rows of a."""
+        vocabulary, words = self.words, words_of(getter.op)
+        if not getter.op.isidentifier() or not words:
+            return ""
+        if len(words) > 1 and vocabulary.has("get", words[0]):
+            words = words[1:]
+        if len(words) > 1 and vocabulary.has("count-words", words[0]) and vocabulary.is_plural(words[-1]):
+            phrase = vocabulary.name("number", words=vocabulary.phrase(words[1:]))
+        elif vocabulary.has("attributes", words[-1]) and all(map(vocabulary.is_noun, words[:-1])):
+            phrase = vocabulary.phrase(words)
+        else:
+            return ""
+        return vocabulary.name("attribute", words=phrase, a=self.code(getter.args[0]))
+
+    def alternatives(self, choices: list[Expr]) -> str:
+        """`list or tuple`. Empty unless there are a few, and each is short."""
+        named = [self.code(choice) for choice in choices[: _MOST_CHOICES + 1]]
+        is_short = sum(map(len, named)) <= _MAX_TERM and all(name.startswith(CODE) for name in named)
+        return self.words.listed("or", named) if is_short and 0 < len(named) <= _MOST_CHOICES else ""
+
+    def last_word(self, expr: Expr) -> str:
+        """Of the name that it goes by, in lower case."""
+        return snake_case(name_of(self.bare(expr))).rstrip("_0123456789").rpartition("_")[2]
+
+
+def name_of(expr: Expr) -> str:
+    """`size` for `size`, `ns::size` and `box.size`. Empty for anything else."""
+    return expr.text.rpartition(":")[2] if expr.kind == "name" else expr.op if expr.kind == "member" else ""
+
+
+def _on_one_line(source: str) -> str:
+    """It is left as it is if it may hold a comment."""
+    if "#" in source or "//" in source:
+        return source
+    return re.sub(r"\s*\n\s*", " ", _BREAK_AT_BRACKET.sub("", source))
+
+
+def _shortened(expr: Expr) -> str:
+    """As written, less a number's suffix, the start of a long chain and the arguments of a long call."""
+    if expr.kind == "number":
+        text = expr.text.rstrip("uUlL")
+        return text.rstrip("fF").removesuffix(".") if "." in text and "x" not in text.lower() else text
+    text = f"({expr.text})" if expr.op in _LOOSEST else expr.text.replace("this->", "")
+    if len(text) <= _LONG_TERM and "\n" not in text:
+        return text
+    if expr.kind == "member":
+        return _step(expr.args[0]) + _link(expr) + expr.op
+    if expr.kind in ("call", "method"):
+        return _called(expr) + ("()" if text.endswith("()") else "(...)")
+    return text
+
+
+def _called(call: Expr) -> str:
+    if call.kind == "call":
+        return call.op
+    return (_step(call.args[0]) + _link(call) + call.op).replace("this->", "")
+
+
+def _link(member: Expr) -> str:
+    return "->" if member.by_arrow else "."
+
+
+def _step(holder: Expr) -> str:
+    """What stands before the last dot of a chain: all of it if that is short, and else its own last step."""
+    if holder.kind in ("unary", "binary", "cast") or holder.op in _LOOSEST:
+        return f"({holder.text})"
+    if len(holder.text) <= _LONG_NAME or holder.kind not in ("member", "method", "call"):
+        return holder.text
+    if holder.kind == "member":
+        return holder.op
+    return holder.op + ("()" if holder.text.endswith("()") else "(...)")

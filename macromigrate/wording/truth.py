@@ -1,0 +1,201 @@
+"""What it means for one value to be true: a flag, a pointer, a predicate, or a call that succeeds."""
+
+from macromigrate.model import Expr
+from macromigrate.ruleset.tables import fill
+from macromigrate.wording.calls import Call, call_in, key_in, keys_of
+from macromigrate.wording.claimant import Claimant
+from macromigrate.wording.claims import Claim, Reading
+from macromigrate.wording.facts import Category
+from macromigrate.wording.predicates import Meaning, NameReader
+from macromigrate.wording.searches import Searches
+from macromigrate.wording.statuses import Statuses
+from macromigrate.wording.terms import name_of
+
+_MAY_BE_BOOL = ("bool", "unknown", "truthy")
+
+
+def _shapes_of(expr: Expr, holds: bool) -> tuple[str, ...]:
+    return tuple(key if holds else f"not {key}" for key in keys_of(expr))
+
+
+class Truth:
+    def __init__(self, claimant: Claimant) -> None:
+        self.claimant = claimant
+        self.terms = claimant.terms
+        self.words = claimant.words
+        self.facts = claimant.facts
+        self.names = NameReader(self.words, self.facts)
+        self.searches = Searches(claimant)
+        self.statuses = Statuses(claimant)
+
+    def of(self, expr: Expr, holds: bool) -> Claim:
+        category = self.facts.category(expr)
+        if category == "pointer":
+            return self.null(expr, not holds)
+
+        def given(value: Expr) -> Claim | None:
+            is_flag = category == "truthy" and self.words.names_flag(expr.text)
+            return self._by_name(value, holds, "unknown" if is_flag else self.facts.category(value))
+
+        claim = self._by_name(expr, holds, category) or self.claimant.by_origin(expr, given)
+        return claim or self._by_type(expr, holds, category)
+
+    def null(self, expr: Expr, is_null: bool) -> Claim:
+        """For a pointer."""
+        expr, claimant = self.terms.bare(expr), self.claimant
+        is_getter = expr.kind == "method" and len(expr.args) == 1 and self.words.has("get", expr.op)
+        if is_getter and self.facts.category(expr.args[0]) == "pointer":
+            expr = expr.args[0]
+        noun = "result" if expr.kind in ("call", "method") else "pointer"
+        plain = claimant.says(expr, "null", is_null)._replace(noun=noun)
+
+        def returned(value: Expr) -> Claim | None:
+            call = call_in(value)
+            if call is None or not self.terms.is_plain(value.op):
+                return None
+            if meaning := self.names.cast(call, may_be_value=False):
+                return self._of_meaning(meaning, value, not is_null)
+            if is_null or self.words.has("never-fail", call.plain_name):
+                return None
+            shapes = (
+                ("system-call", *plain.shapes)
+                if self.statuses.is_system(call, "null-calls")
+                else plain.shapes
+            )
+            return claimant.with_failure(
+                plain._replace(shapes=shapes), "null, failure", a=self.terms.call(value)
+            )
+
+        return claimant.directly_or_by_origin(expr, returned) or plain
+
+    def none(self, expr: Expr, is_none: bool, word: str) -> Claim:
+        """For Python. `word` is how that spells None."""
+        claimant, terms = self.claimant, self.terms
+        plain = claimant.says(expr, "is", is_none, word)
+
+        def returned(value: Expr) -> Claim | None:
+            call = call_in(value)
+            if call is None or call.name[0].isupper():  # A class gives no None.
+                return None
+            return claimant.with_failure(
+                plain, "is, failure", a=terms.code(expr), b=word, call=terms.call(value)
+            )
+
+        return (None if is_none else claimant.by_origin(expr, returned)) or plain
+
+    def _by_name(self, expr: Expr, holds: bool, category: Category) -> Claim | None:
+        """None unless it is a call or a member whose name says what is tested."""
+        if expr.kind not in ("call", "method", "member") or not self.terms.is_plain(expr.op):
+            return None
+        if expr.kind == "method" and self.facts.is_module(expr.args[0]):  # `math.isfinite(x)`
+            expr = Expr("call", expr.text, f"{expr.args[0].text}.{expr.op}", expr.args[1:])
+        if self.searches.is_count(expr):
+            return self.searches.some(expr, holds)
+        if key := key_in(self.words.tables["states"], expr):
+            return self._state(expr, key, holds)
+        call = call_in(expr)
+        if call is None:
+            return self.searches.inserted(expr) if holds and expr.kind == "member" else None
+        if category != "bool" and call.name in self.words.tables["lookups"]:
+            return None
+        may_be_cast = category in (*_MAY_BE_BOOL, "optional", "other")
+        meaning = self.names.cast(call, may_be_value=True) if may_be_cast else None
+        if meaning is None and category in _MAY_BE_BOOL:
+            meaning = self.names.test(self._with_range(call), expr)
+        if meaning:
+            return self._of_meaning(meaning, expr, holds)
+        return self.statuses.of_truth(expr, call, holds, category)
+
+    def _with_range(self, call: Call) -> Call:
+        """`is_sorted(v.begin(), v.end())` is about `v`."""
+        holder = self.searches.range_of(*call.arguments) if len(call.arguments) == 2 else None
+        return call._replace(arguments=(holder,)) if holder else call
+
+    def _state(self, expr: Expr, key: str, holds: bool) -> Claim:
+        vocabulary, terms, subject, other = self.words, self.terms, expr.args[0], expr.args[-1]
+        is_status = holds and other is subject and vocabulary.has("successes", expr.op.rpartition("_")[2])
+        if is_status and (failed := self.statuses.of_ok(subject)):
+            return failed
+        claim = Claim(subject, vocabulary.tables["states"][key], holds, _shapes_of(expr, holds))
+        if len(expr.args) == 1:
+            is_plain_to_see = not holds and vocabulary.has("empty", expr.op)
+            return claim if is_plain_to_see else claim._replace(value=self._offending(subject))
+        if not vocabulary.has("class-tests", expr.op):
+            claim = claim._replace(other=terms.term(other, "hidden-term"), other_value=self._offending(other))
+            return claim._replace(value=self._offending(subject))
+        claim = claim._replace(
+            other=terms.alternatives(self.facts.items(other)) or terms.term(other, "long-list")
+        )
+        may_show = vocabulary.has("instance-tests", expr.op) and self.claimant.may_read(subject)
+        source = self.facts.shown_type(subject) if may_show else None
+        return claim._replace(value=Reading(expr, source), finding="its-type-is") if source else claim
+
+    def _offending(self, expr: Expr) -> Reading | None:
+        """A whole object may be huge, or in no state to be printed. Its type or its shape is neither."""
+        if self.terms.is_constant(expr):
+            return None
+        is_attribute = expr.kind == "method" and bool(self.terms.measure(expr))
+        return self.claimant.reading(expr, may_be_object=is_attribute)
+
+    def _of_meaning(self, meaning: Meaning, expr: Expr, holds: bool) -> Claim:
+        subject, key, words, other, agent, is_negated = meaning
+        positive = holds != is_negated
+        predicate = fill(self.words.predicates[key], {"words": words, "a": agent, "b": "{b}"})
+        claim = Claim(
+            subject, predicate, positive, (*_shapes_of(expr, holds), key if positive else f"not {key}")
+        )
+        if key == "cast":
+            is_indirect = subject.kind == "unary" and subject.op in ("&", "*")
+            subject = subject.args[0] if is_indirect else subject
+            return claim._replace(subject=subject, finding="it-is-not" if positive else "it-is")
+        if other:
+            claim = claim._replace(
+                other=self.terms.code(other, "hidden-term"), other_value=self._offending(other)
+            )
+        return claim._replace(value=self._offending(subject))
+
+    def _by_type(self, expr: Expr, holds: bool, category: Category) -> Claim:
+        claimant, no = self.claimant, "" if holds else "not-"
+        if expr.kind == "binary" and expr.op == "&" and category != "bool":
+            flags, mask = expr.args[::-1] if self.terms.is_constant(expr.args[0]) else expr.args
+            if category == "integer" or self.terms.is_constant(mask):
+                claim = claimant.says(flags, f"{no}bits", True, self.terms.code(mask))
+                return claim._replace(value=claimant.reading(flags), noun="value")
+        if category in ("integer", "number") or (expr.kind == "binary" and expr.op == "%"):
+            claim = claimant.says(expr, f"{no}non-zero")._replace(noun="value")
+            return claim if holds else claim._replace(value=claimant.reading(expr))
+        if category in ("text", "container"):
+            return claimant.says(expr, "empty", not holds)
+        if category == "stream":
+            return claimant.says(expr, f"{no}true", case="stream")
+        if expr.kind in ("call", "method"):
+            return self._of_result(expr, holds, category)
+        if category == "optional":
+            return claimant.says(expr, "value", holds)
+        name = name_of(expr)
+        if not self.terms.is_plain(name) or expr.kind in ("binary", "other"):
+            return claimant.says(expr, f"{no}true", case="condition")._replace(noun="condition")
+        if category == "bool" or (category != "other" and self.words.names_flag(name)):
+            return claimant.says(expr, f"{no}true")._replace(noun="flag" if name else "value")
+        if category != "truthy":
+            return claimant.says(expr, f"{no}true", case="any type")
+        is_thing = self.words.names_one(name) and not self.words.has("attributes", self.terms.last_word(expr))
+        return claimant.says(
+            expr, f"{no}truthy", case="plural" if self.words.names_many(name) else "thing" if is_thing else ""
+        )
+
+    def _of_result(self, expr: Expr, holds: bool, category: Category) -> Claim:
+        """For a call whose name says nothing that can be put into words."""
+        says, no, call = self.claimant.says, "" if holds else "not-", call_in(expr)
+        name = call.name if call else ""
+        if category == "optional" or (category != "bool" and name in self.words.tables["lookups"]):
+            claim = says(expr, "value", holds)
+        elif category == "bool" or self.words.names_flag(name):
+            claim = says(expr, f"{no}true")
+        elif category == "truthy":
+            claim = says(
+                expr, f"{no}truthy" if self.words.has("get", name.partition("_")[0]) else f"{no}true"
+            )
+        else:
+            claim = says(expr, f"{no}true", case="any result")
+        return claim._replace(noun="result", shapes=(*_shapes_of(expr, holds), *claim.shapes))

@@ -1,0 +1,137 @@
+"""The words of rules/wording.toml, and what they tell about a name."""
+
+import re
+from functools import cache, cached_property
+
+from macromigrate.ruleset.tables import Wording, fill
+
+_WORD_OF_NAME = re.compile(
+    r"""  [A-Z]?[a-z]+ (?: \d+ (?:D(?![a-z])|[a-z](?![a-z]))? )?    # Leaf, float16, Point3D, conv2d
+        | [A-Z]+ (?![a-z]) \d*                                      # CUDA in CUDAPlace
+        | \d+ [A-Za-z]? (?![a-z])                                   # 2D
+        | [^\W_]
+    """,
+    re.X,
+)
+_SHORTEST_STEM = 3  # Before an ending: `red` is no participle, and `is` no plural.
+
+
+@cache
+def words_of(name: str) -> tuple[str, ...]:
+    """`HasCUDAStream` is has, CUDA, stream."""
+    words = _WORD_OF_NAME.findall(name)
+    return tuple([word.lower() if word[1:].islower() else word for word in words])
+
+
+@cache
+def snake_case(name: str) -> str:
+    return name if name.islower() else "_".join(words_of(name)).lower()
+
+
+class Vocabulary:
+    """One for a run."""
+
+    def __init__(self, wording: Wording) -> None:
+        self.tables = wording
+        self.sentences = wording["sentences"]
+        self.subjects = wording["subjects"]
+        self.predicates = wording["predicates"]
+        self.is_constant = cache(self._is_constant)
+
+    @cached_property
+    def lists(self) -> dict[str, frozenset[str]]:
+        return {key: frozenset(words.lower().split()) for key, words in self.tables["words"].items()}
+
+    def has(self, key: str, word: str) -> bool:
+        return word.lower() in self.lists[key]
+
+    def say(self, key: str, **fields: str) -> str:
+        return fill(self.sentences[key], fields)
+
+    def name(self, key: str, **fields: str) -> str:
+        return fill(self.subjects[key], fields)
+
+    def predicate(self, key: str, case: str = "") -> str:
+        return self.predicates.get(f"{key}, {case}") or self.predicates[key]
+
+    def listed(self, operator: str, items: list[str], case: str = "") -> str:
+        """`a, b or c`"""
+        if len(items) == 1:
+            return items[0]
+        template = self.sentences.get(f"{operator}, {case}") or self.sentences[operator]
+        return fill(template, {"a": self.sentences["comma"].join(items[:-1]), "b": items[-1]})
+
+    def _is_constant(self, source: str) -> bool:
+        return bool(re.fullmatch(self.tables["patterns"]["constant"], source))
+
+    def looks_secret(self, source: str) -> bool:
+        return bool(re.search(self.tables["patterns"]["secret"], source))
+
+    def without_member_marks(self, name: str) -> str:
+        return re.sub(self.tables["patterns"]["member-marks"], "", name)
+
+    def _has_ending(self, key: str, word: str) -> bool:
+        return word[_SHORTEST_STEM:].endswith(tuple(self.lists[key]))
+
+    def is_adjective(self, word: str) -> bool:
+        if self.has("nouns", word):
+            return False
+        return (
+            self.has("adjectives", word)
+            or self.is_participle(word)
+            or self._has_ending("adjective-endings", word)
+        )
+
+    def is_participle(self, word: str) -> bool:
+        return self._has_ending("participle-endings", word)
+
+    def is_noun(self, word: str) -> bool:
+        """One that takes an article."""
+        if self.has("adjectives", word) or self.has("uncountable", word):
+            return False
+        return self.has("nouns", word) or self._has_ending("noun-endings", word)
+
+    def is_plural(self, word: str) -> bool:
+        if self.has("uncountable", word) or self.has("nouns", word):
+            return False
+        if word.endswith(tuple(self.lists["singular-endings"])):
+            return False
+        return self.has("plurals", word) or word[_SHORTEST_STEM - 1 :].endswith(
+            tuple(self.lists["plural-endings"])
+        )
+
+    def names_many(self, name: str) -> bool:
+        """`layers` and `input_dims`, but not `num_layers` or `id_to_names`."""
+        words = words_of(name)
+        return bool(words) and self.is_plural(words[-1]) and self._is_noun_phrase(words)
+
+    def names_one(self, name: str) -> bool:
+        """Whether "the" can stand before it, as before `title` and `linear_solver`."""
+        words = words_of(name)
+        return bool(words) and self.is_noun(words[-1]) and self._is_noun_phrase(words) and len(name) > 2
+
+    def _is_noun_phrase(self, words: tuple[str, ...]) -> bool:
+        if len(words[0]) == 1 or self.has("count-words", words[0]) or self.has("flag-words", words[0]):
+            return False
+        return self.lists["prepositions"].isdisjoint(words)
+
+    def names_flag(self, name: str) -> bool:
+        words = words_of(name)
+        if not words:
+            return False
+        return (
+            self.has("flag-words", words[0]) or self.has("be", words[-2:][0]) or self.is_adjective(words[-1])
+        )
+
+    def with_article(self, phrase: str) -> str:
+        start = phrase.lstrip("_")
+        is_spelled_out = start[:2].isupper() or not start[1:2].isalpha()
+        takes_second = self.has("vowel-letters" if is_spelled_out else "vowels", start[:1])
+        if start.lower().startswith(tuple(self.lists["consonant-starts"])):
+            takes_second = False
+        articles = self.tables["words"]["articles"].split()
+        return f"{articles[-1] if takes_second else articles[-2]} {phrase}"
+
+    def phrase(self, words: tuple[str, ...]) -> str:
+        """`multi-target tree`"""
+        return "".join(word + ("-" if self.has("prefixes", word) else " ") for word in words)[:-1]
