@@ -109,7 +109,7 @@ def _check_target(target: Target) -> None:
         if any(template.count(f"{{{field}}}") > 1 for field in _FORM_FIELDS[form]):
             raise UsageError(f"{key}: a field that is used twice would be evaluated twice")
     for template in target.lint.more_forms:
-        _check_fields("target.lint.more-forms", template, ["condition", "message"])
+        check_fields("target.lint.more-forms", template, ["condition", "message"])
         if not re.fullmatch(r"\w+\(.*\)", template) or not _is_one_call(template):
             raise UsageError(f"target.lint.more-forms: expected one call, not {template!r}")
     _check_names("target.lint.error-namespaces", target.lint.error_namespaces)

@@ -29,9 +29,15 @@ def merged_wording(built_in: Wording, users: Iterable[Wording]) -> Wording:
                 if key.partition(", ")[0] not in table or text != built_in[section].get(key)
             }
             merged[section] = kept | table
-        if not _FRAME_KEYS.isdisjoint(wording.get("sentences", ())):
+        if _chooses_frame(wording.get("sentences", {}), built_in["sentences"]):
             merged["sentences"][OWN_FRAME] = ""
     return merged
+
+
+def _chooses_frame(sentences: dict[str, str], built_in: dict[str, str]) -> bool:
+    """A copy of the built-in file has the keys of both frames, so there only a change chooses."""
+    keys = _FRAME_KEYS.intersection(sentences)
+    return any(sentences[key] != built_in[key] or "should" not in sentences for key in keys)
 
 
 def check_wording(wording: Wording, known: Wording) -> None:

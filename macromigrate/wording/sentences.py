@@ -104,6 +104,7 @@ class Describer:
         """`(n is 3, in Canvas::Resize)`, to follow a message. `unmet` is a condition to spell out in it."""
         items = []
         if unmet and isinstance(claim := self.reader.read(*unmet), Claim):
+            claim = claim if readings else claim._replace(value=None)  # The message has it.
             items.append(self.clauses.single(claim, self.terms.term(claim.subject)))
             readings = [each for each in readings if VALUE + each.source + VALUE not in items[0]]
         items += (self.clauses.labelled(reading, self.terms.term(reading.expr)) for reading in readings)

@@ -48,21 +48,23 @@ def _first_literal(parts: Iterable[Part]) -> str:
     return "".join("%s" if part.is_value else part.text for part in parts).partition('"')[0].replace("\\", "")
 
 
-def leading_length(parts: list[Part], streams: bool = False) -> int:
-    """How many characters they give the first literal. A stream takes all from the first value on."""
-    if streams:
-        parts = parts[: next(index for index, part in enumerate(parts) if part.is_value) + 1]
+def leading_length(parts: list[Part]) -> int:
     return len(_first_literal(parts))
+
+
+def until_streamed(author: list[Part]) -> list[Part]:
+    """What stays in the format, when a stream takes all from the first value on."""
+    return author[: next(index for index, part in enumerate(author) if part.is_value) + 1]
 
 
 def starts_safely(parts: list[Part], minimum: int) -> bool:
     """Whether the first literal has that length, even once it is broken before a long name."""
     text = _first_literal(parts)
-    if len(text) < minimum:
-        return False
+    if not minimum or len(text) < minimum:
+        return len(text) >= minimum
     word_start = text.rfind(" ", 0, minimum) + 1
     word_end = word_start + len(text[word_start:].partition(" ")[0])
-    return word_start in (0, minimum) or word_end <= _NARROWEST_LINE or minimum <= 0
+    return word_start in (0, minimum) or word_end <= _NARROWEST_LINE
 
 
 def with_hidden_quotes(author: list[Part], minimum: int) -> list[Part]:
@@ -77,7 +79,7 @@ def compose(
 ) -> list[Part]:
     """The literals and values of the call. Only the author's ever go through the stream."""
     if streams:
-        plain = next(index for index, part in enumerate(author) if part.is_value)
+        plain = len(until_streamed(author)) - 1
         parts = [
             *values.spelled(lead + author[:plain]),
             values.streamed(author[plain:]),

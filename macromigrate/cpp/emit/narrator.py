@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 from macromigrate.cpp.emit.facts import CppFacts
 from macromigrate.cpp.emit.forms import Form
-from macromigrate.cpp.emit.message import generated, leading_length, starts_safely, with_hidden_quotes
+from macromigrate.cpp.emit.message import (
+    generated,
+    leading_length,
+    starts_safely,
+    until_streamed,
+    with_hidden_quotes,
+)
 from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.literals import escape
@@ -15,7 +21,7 @@ from macromigrate.model import Check, Expr, Part
 from macromigrate.ruleset.tables import Macro, Target
 from macromigrate.wording.claims import Reading
 from macromigrate.wording.sentences import Describer, Sentence
-from macromigrate.wording.vocabulary import Vocabulary
+from macromigrate.wording.vocabulary import Vocabulary, words_of
 
 _LETTER = re.compile(r"(?<!\\)[^\W\d_]")  # Not the n of \n.
 _FORMS_WITH_NO_HINT = frozenset({"truth", "fail"})
@@ -25,10 +31,6 @@ class Message(NamedTuple):
     lead: list[Part]
     author: list[Part]
     tail: list[Part]
-
-
-def _has_words(author: list[Part]) -> bool:
-    return any(not part.is_value and _LETTER.search(part.text) for part in author)
 
 
 def _gap_after(author: list[Part], gap: str) -> list[Part]:
@@ -96,22 +98,31 @@ class Narrator:
 
     def around(self, author: list[Part], streams: bool, is_final: bool) -> Message:
         """A message that `is_final` gets only what the old check printed, and what the target demands."""
-        if not _has_words(author):
+        if not any(map(self._has_words, author)):
             lead = self._before(author)
             return Message(lead, author, self._aside(author, self._unshown(self.owed, lead + author)))
-        if self.minimum:
-            author = with_hidden_quotes(author, self.minimum)
+        author = with_hidden_quotes(author, self.minimum)
         readings = self._unshown(self.owed or ([] if is_final else self._offending(author)), author)
         unmet = None if is_final else self._unmet(author)
-        tail = self._aside(author, readings, unmet=unmet)
-        if leading_length(author, streams) + leading_length(tail) < self.minimum:
-            tail = self._aside(author, readings, is_placed=True, unmet=unmet)
-        if leading_length(author, streams) + leading_length(tail) < self.minimum:
-            tail = _gap_after(author, ". ") + self._long_sentence(
-                self.minimum - leading_length(author, streams) - 1
-            )
-            tail += self._aside(tail, self._unshown(self.owed, author + tail))
-        return Message([], author, tail)
+        start = until_streamed(author) if streams else author
+        for is_placed in (False, True):
+            tail = self._aside(author, readings, is_placed, unmet)
+            if leading_length(start) >= self.minimum or starts_safely(start + tail, self.minimum):
+                return Message([], author, tail)
+        tail = _gap_after(author, ". ")
+        tail += self._long_sentence(start + tail)
+        return Message([], author, tail + self._aside(tail, self._unshown(self.owed, author + tail)))
+
+    def _has_words(self, part: Part) -> bool:
+        """A value has if it is a message itself: `msg`, `"no " + name` or `NotFitted()`, but not `path`."""
+        if not part.is_value:
+            return bool(_LETTER.search(part.text))
+        expr = parse(part.text)
+        if part.text in self.macro.append or self.operands.type_of(expr).is_number:
+            return False
+        if part.text.startswith('"') or (expr.kind == "call" and not expr.args):
+            return True
+        return not self.vocabulary.lists["messages"].isdisjoint(words_of(part.text))
 
     def _sentence(self, describer: Describer, wants_kind: bool = False) -> Sentence:
         if self.macro.test == "fail":
@@ -122,19 +133,19 @@ class Narrator:
             )
         return describer.describe(self.condition, self.check.holds, wants_kind)
 
-    def _long_sentence(self, minimum: int) -> list[Part]:
-        """One whose first literal keeps that length, wherever a formatter breaks it."""
+    def _long_sentence(self, start: list[Part]) -> list[Part]:
+        """One that makes the first literal long enough, wherever a formatter breaks it."""
         sentence = generated(self._sentence(self.describer).parts)
-        if starts_safely(sentence, minimum):
+        if starts_safely(start + sentence, self.minimum):
             return sentence
         wordy = generated(self._sentence(Describer(self.vocabulary, self.facts, is_wordy=True)).parts)
-        if starts_safely(wordy, minimum):
+        if starts_safely(start + wordy, self.minimum):
             return wordy
         return [Part(escape(self.vocabulary.sentences["lead-in"]) + " "), *sentence]
 
     def _before(self, author: list[Part]) -> list[Part]:
         """The sentence, ready for a message that has no words, such as `<< path`."""
-        sentence = self._long_sentence(self.minimum)
+        sentence = self._long_sentence([])
         if not author:
             return sentence
         stem = [*sentence[:-1], Part(sentence[-1].text.removesuffix("."))]
