@@ -78,13 +78,14 @@ def _is_constant(expr: Expr, comparisons: Comparisons) -> bool:
 
 
 def _is_fixed(symbol: Symbol) -> bool:
-    """A const that is local or a member may have another value each time."""
-    declaration = symbol.declaration
+    """A template's parameter is. A const that is local or a member may have another value each time."""
+    declaration, home = symbol.declaration, symbol.home
+    template = home.owner.declaration.template if home.scope.kind in ("class", "function") else ()
+    if any(parameter.name == declaration.name for parameter in template):
+        return True
     if declaration.kind != "variable" or not declaration.type.is_const:
         return "constexpr" in declaration.traits
-    is_static = symbol.home.context == "namespace" or not declaration.traits.isdisjoint(
-        ("static", "constexpr")
-    )
+    is_static = home.context == "namespace" or not declaration.traits.isdisjoint(("static", "constexpr"))
     return is_static or (bool(declaration.value) and not any(map(str.isalpha, declaration.value)))
 
 
