@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -130,3 +131,9 @@ def test_the_hooks_cover_every_suffix():
             .replace("\\", "")
             .split("|")
         } == SUFFIXES - set(PYTHON_SUFFIXES if hook["id"] == "macromigrate-lint" else ())
+
+
+def test_every_package_is_listed_for_the_wheel():
+    listed = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    folders = (path.parent.relative_to(REPOSITORY) for path in REPOSITORY.glob("macromigrate/**/__init__.py"))
+    assert {".".join(folder.parts) for folder in folders} <= set(listed)
