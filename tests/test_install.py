@@ -23,7 +23,7 @@ def clone(tmp_path, project):
     folder = tmp_path / "clone"
     for name in ("macromigrate", "rules"):
         shutil.copytree(REPOSITORY / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
+    for name in ("pyproject.toml", "setup.py", "README.md", ".pre-commit-hooks.yaml"):
         shutil.copy(REPOSITORY / name, folder)
     os.chdir(folder)
     commit_all()
