@@ -98,7 +98,7 @@ class Truth:
             return self.searches.inserted(expr) if holds and expr.kind == "member" else None
         if category != "bool" and call.name in self.words.tables["lookups"]:
             return None
-        may_be_cast = category in (*_MAY_BE_BOOL, "optional", "other")
+        may_be_cast = category in {*_MAY_BE_BOOL, "optional", "other"}
         meaning = self.names.cast(call, may_be_value=True) if may_be_cast else None
         if meaning is None and category in _MAY_BE_BOOL:
             meaning = self.names.test(self._with_range(call), expr)

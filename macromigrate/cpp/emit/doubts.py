@@ -28,5 +28,5 @@ def _deciding(check: Check) -> list[Expr]:
     if condition is None or check.written_as == "custom":
         return []
     if condition.kind in ("unary", "binary") and (condition.op in COMPARISONS or condition.op == "not"):
-        return [each for each in condition.args if each.op not in ("and", "or", "not", *COMPARISONS)]
+        return [each for each in condition.args if each.op not in {"and", "or", "not", *COMPARISONS}]
     return [] if condition.op in ("and", "or") else [condition]

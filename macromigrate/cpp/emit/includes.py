@@ -222,7 +222,7 @@ class Includes:
         if header[0] != '"':
             return False
         own = stem_of(self.path).removesuffix("_test").removesuffix("_unittest")
-        return stem_of(header) in (own, *_PRECOMPILED)
+        return stem_of(header) in {own, *_PRECOMPILED}
 
     def _blocks(self, includes: list[tuple[Directive, str]]) -> list[list[tuple[Directive, str]]]:
         blocks = [includes[:1]]

@@ -107,7 +107,7 @@ def _style_from(stated: dict[str, str]) -> Style:
         packs_sentences=False,
         bracket_alignment="DontAlign" if alignment in _FALSE else alignment,
         hanging_penalty=number("PenaltyBreakBeforeFirstCallParameter"),
-        operators_lead=options["BreakBeforeBinaryOperators"] not in ("None", *_FALSE),
+        operators_lead=options["BreakBeforeBinaryOperators"] not in {"None", *_FALSE},
         reference=reference if options["DerivePointerAlignment"] in _FALSE else "",
         comment_gap=number("SpacesBeforeTrailingComments", _LARGEST_INDENT),
         backslashes_at_limit=options["AlignEscapedNewlines"] == "Right"

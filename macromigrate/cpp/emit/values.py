@@ -151,7 +151,7 @@ class Values:
             return Part(f"std::string({value.text}).c_str()", True, "%s")
         if type_.kind == "real":
             return Part(f"static_cast<double>({value.text})", True, "%g")
-        if type_.kind in ("integer", "byte", "bool") and value.conversion[-1:] not in (*_BASES, "c"):
+        if type_.kind in ("integer", "byte", "bool") and value.conversion[-1:] not in {*_BASES, "c"}:
             return Part(f"std::to_string({value.text}).c_str()", True, "%s")
         return None
 
@@ -196,6 +196,6 @@ class Values:
 
 def _is_plain_text(source: str) -> bool:
     """`#parameter`, `__func__`, or a literal that a macro continues, as in `"disk is " QUOTA`."""
-    if source in (*NAMES_OF_THE_FUNCTION, "__FILE__") or source.endswith(OR_NULL):
+    if source in {*NAMES_OF_THE_FUNCTION, "__FILE__"} or source.endswith(OR_NULL):
         return True
     return source[0] in '#"' and not parse(source).args

@@ -55,7 +55,7 @@ def in_this_statement(
 def _survives(condition: str, converted_to: str, operands: Operands) -> bool:
     """Whether it is as true after the conversion as before. A pointer would not have compiled."""
     parsed = parse(condition)
-    if parsed.kind in ("unary", "binary") and parsed.op in (*COMPARISONS, "and", "or", "not"):
+    if parsed.kind in ("unary", "binary") and parsed.op in {*COMPARISONS, "and", "or", "not"}:
         return True
     found = operands.type_of(parsed)
     return found.kind in ("bool", "null") or found.may_be_null or found.name == converted_to

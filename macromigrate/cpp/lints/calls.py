@@ -157,7 +157,7 @@ class CallReader:
         """TensorFlow has an `errors::NotFound` too, which joins its arguments."""
         if outer:
             own = self.target.message.namespace.split("::")[-2:-1]
-            return outer[-1] in (*own, *self.target.lint.error_namespaces)
+            return outer[-1] in {*own, *self.target.lint.error_namespaces}
         library = (*self.target.headers, *self.target.header.library_folders)
         return any(which_header(include, library) for _, include in self.file.includes)
 

@@ -99,7 +99,7 @@ def _source_of(expr: Expr, operands: Operands, depth: int) -> Expr | None:
     type_ = operands.type_of(expr)
     if expr.kind == "cast" or (expr.kind == "binary" and expr.op in ("+", "-")):
         return expr.args[0]
-    if expr.kind == "method" and operands.type_of(expr.args[0]).kind in (*_OWNERS, "view"):
+    if expr.kind == "method" and operands.type_of(expr.args[0]).kind in {*_OWNERS, "view"}:
         # What `pointers.front()` gives is an element, which points elsewhere.
         return None if type_.is_reference or expr.by_arrow else expr.args[0]
     symbols = operands.symbols_of(expr) if expr.kind in ("call", "method") else []
