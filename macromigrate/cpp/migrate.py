@@ -155,16 +155,16 @@ class _FileMigration:
         self.settings = shared.settings
         self.source = source
         self.view = view
-        self.path = path = view.table.path
-        self.headers = headers = view.project.headers
+        self.path = view.table.path
+        self.headers = view.project.headers
         self.choices = choices
         self.file = view.table.file
-        self.macros = Macros(self.file, path, headers)
-        self.around = Surroundings(self.file, path, headers)
+        self.macros = Macros(view)
+        self.around = Surroundings(view)
         self.places = Places(self.around, shared.target, self.settings, self.macros, shared.catalog.entries)
         self.edits: list[Edit] = []  # Latest offset first, and none inside another.
-        self.style = shared.styles.of(path)
-        self.may_be_fragment = suffix_of(path) in FRAGMENT_SUFFIXES
+        self.style = shared.styles.of(self.path)
+        self.may_be_fragment = suffix_of(self.path) in FRAGMENT_SUFFIXES
         self.includes: set[str] = set()
         self.needs_header = False
         self.respelling: Respelling | None = None

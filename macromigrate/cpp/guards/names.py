@@ -94,7 +94,7 @@ def _declaration_at(file: ProjectFile, at: int, word: str) -> Declaration | None
         scope = scope.parent or scope
     owner = namespace_of(scope) if scope.holds_functions and scope.kind != "class" else None
     if head := re.search(_OPENS_NAMESPACE, before):
-        owner = owner if owner is None else (*owner, *re.findall(r"\w+", head["outer"]))
+        owner = None if owner is None else (*owner, *re.findall(r"\w+", head["outer"]))
         is_hidden = not owner and scope.kind == "namespace"  # In an anonymous or inline one.
         return Declaration(file, at, owner, True, not is_hidden and not after.startswith("="))
     if after.startswith("::") or re.search(_NAMES_NAMESPACE, before):

@@ -113,7 +113,7 @@ class CallReader:
 
     @cached_property
     def macros(self) -> Macros:
-        return Macros(self.file, self.view.table.path, self.view.project.headers)
+        return Macros(self.view)
 
     def calls(self) -> list[TargetCall]:
         """In the order of the file."""

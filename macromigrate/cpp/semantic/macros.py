@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
 
-from macromigrate.cpp.semantic.headers import Headers
-from macromigrate.cpp.syntax.file import CppFile, Define
+from macromigrate.cpp.semantic.index import View
+from macromigrate.cpp.syntax.file import Define
 from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.text.brackets import closing_parenthesis, without_parentheses
 
@@ -23,10 +22,9 @@ def _passes_arguments_on(define: Define) -> bool:
 
 
 class Macros:
-    def __init__(self, file: CppFile, path: str, headers: Headers) -> None:
-        self._file = file
-        self._path = path
-        self._headers = headers
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._file = file = view.table.file
         self._all_in_capitals = all(map(str.isupper, file.defines))
         self._answers: dict[tuple[str, str, int], bool] = {}
 
@@ -53,12 +51,4 @@ class Macros:
         return self._answers[pattern, name, depth]
 
     def _any_definition(self, name: str, wanted: Callable[[Define], bool]) -> bool:
-        if name in self._file.defines:
-            return wanted(self._file.defines[name])
-        return any(
-            wanted(define) and path in self._reached for path, define in self._headers.definitions(name)
-        )
-
-    @cached_property
-    def _reached(self) -> set[str]:
-        return self._headers.closure(self._path, (include for _, include in self._file.includes))
+        return any(map(wanted, self._view.defines(name)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeVar
 
 from macromigrate.config import portable
@@ -48,9 +49,7 @@ class ProjectFile:
     @cached_property
     def defines(self) -> list[Define]:
         """All of them, also where the branches of an #if define one name twice."""
-        file = self.scanned
-        found = (file.define_at(each.start) for each in file.directives if each.keyword == "define")
-        return [define for define in found if define]
+        return sorted(chain(*self.scanned.all_defines.values()), key=lambda define: define.body_start)
 
     def line(self, at: int) -> int:
         return self.text.count("\n", 0, at) + 1

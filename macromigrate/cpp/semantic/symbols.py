@@ -4,25 +4,16 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from macromigrate.cpp.semantic.types import BUILT_IN, Type
+from macromigrate.cpp.semantic.types import Type
+from macromigrate.cpp.syntax.candidates import candidates_in, may_declare, may_follow_a_type
 from macromigrate.cpp.syntax.declarations import Context, Declaration, Reading, read_declarations
 from macromigrate.cpp.syntax.decorations import MACRO_NAME, without_labels
 from macromigrate.cpp.syntax.file import CppFile
-from macromigrate.cpp.syntax.lexing import code_before, word_before
 from macromigrate.cpp.syntax.scopes import Scope, Scopes
 from macromigrate.text.brackets import without_parentheses
 
 USING_NAMESPACE = "namespace"  # The name under which a body lists its `using namespace` lines.
 
-# Every declared name matches. So do many uses, which `_may_declare` and then the parser rule out.
-_CANDIDATE = re.compile(
-    r"""(?<![\w.])(?:
-          operator\s*(?:\(\s*\)|[^\w\s(;]++|bool\b)                      # operator[]
-        | (?<=using\ )namespace
-        | \w++(?=\s*+(?:[;,(){\[\]<]|=(?!=)|:(?!:)|final\b|[A-Z_]{2}|\Z))  # size; Get( kMax = Pool :
-    )""",
-    re.X,
-)
 _MACRO_CALL = re.compile(rf"(?:\A|[;{{}}:)])\s*+(?P<name>{MACRO_NAME})")
 _NAMESPACE_HEAD = re.compile(
     r"""(?P<inline>\binline\s+)?\bnamespace\b
@@ -34,11 +25,6 @@ _NAMESPACE_HEAD = re.compile(
 _ANONYMOUS_HEAD = re.compile(r"\b(?:union|struct)\s*\Z")
 _ENUMERATOR = re.compile(r"(?:\A|,)\s*(?P<name>\w+)")
 _STATEMENT_MARK = re.compile(r"[;{}]")
-_DECLARATOR_IN_PARENTHESES = re.compile(r"\w+\s*\)\s*[\[(=]")  # `(&rows)[3]`, `(*hook)(int)`
-_NOT_A_TYPE = frozenset(
-    "return else do delete throw goto case new co_return co_yield co_await not and or "
-    "public protected private virtual".split()
-)
 _LONGEST_STATEMENT = 20_000
 
 
@@ -161,7 +147,7 @@ class Body:
         if self.context == "class":
             return self.owner.qualified_name
         outer = self.parent.qualified_name if self.parent else ""
-        head = _NAMESPACE_HEAD.search(self.scope.head)
+        head = _NAMESPACE_HEAD.search(self.scope.head.lstrip())
         return "::".join(filter(None, (outer, head["name"]))) if head and not head["inline"] else outer
 
     @cached_property
@@ -188,11 +174,7 @@ class Body:
 
     @cached_property
     def candidates(self) -> dict[str, list[int]]:
-        """Where each name that may be declared here stands."""
-        offsets: dict[str, list[int]] = {}
-        for start, end in self.stretches:
-            for match in _CANDIDATE.finditer(self.code, start, end):
-                offsets.setdefault(match[0].replace(" ", ""), []).append(match.start())
+        offsets = candidates_in(self.code, self.stretches)
         for name in self._lent:
             offsets.setdefault(name, [])
         return offsets
@@ -241,24 +223,15 @@ class Body:
         found: list[Symbol] = []
         read_from = -1
         for at in self.candidates.get(name, ()):
-            if not self._may_follow_a_type(at):
+            if not may_follow_a_type(self.code, at):
                 continue
             start = self._declaration_start(at)
-            if start != read_from and self._may_declare(start, at):
+            if start != read_from and may_declare(self.code, start, at, self.context):
                 found += self._declared_at(start, at, name)
                 read_from = start
         for inner in self._lent.get(name, ()):
             found += inner.symbols(name)
         return found
-
-    def _may_follow_a_type(self, at: int) -> bool:
-        before = code_before(self.code, at)
-        last = self.code[before - 1 : before]
-        if last.isalnum() or last == "_":
-            return word_before(self.code, before) not in _NOT_A_TYPE
-        if self.code.startswith("operator", at):
-            return True
-        return last in "*&>,}[]():." and not self.code.startswith("->", before - 2)
 
     def statement_start(self, at: int) -> int:
         if at not in self._starts:
@@ -272,36 +245,6 @@ class Body:
             closed = self.scopes.at(start - 2)
             return closed.start if closed.kind == "class" else start  # `struct { int x; } point;`
         return start
-
-    def _may_declare(self, start: int, at: int) -> bool:
-        before = without_labels(self.code[start:at]).strip()
-        if before.count("(") > before.count(")"):
-            return self._is_declarator_in_parentheses(before, at)
-        if self.context == "block":
-            if not before or word_before(before + " ", len(before.split(None, 1)[0])) in _NOT_A_TYPE:
-                return False
-            if before.startswith(("if ", "if(", "for ", "for(", "while ", "while(")) or "<<" in before:
-                return False
-        if before.endswith("::") and self.context != "namespace" and "using" not in before:
-            return False
-        return (
-            before.rstrip("*& \n").endswith(",")
-            or "=" not in before
-            or "template" in before
-            or "using" in before
-        )
-
-    def _is_declarator_in_parentheses(self, before: str, at: int) -> bool:
-        """`int (&rows)[3]`, `void (*hook)(int)` or `int (n)`."""
-        type_, _, inside = (piece.strip() for piece in before.rpartition("("))
-        if (
-            inside not in ("", "*", "&")
-            or "=" in type_
-            or "(" in type_
-            or type_ in ("", "if", "while", "return")
-        ):
-            return False
-        return type_ in BUILT_IN or bool(inside and _DECLARATOR_IN_PARENTHESES.match(self.code, at))
 
     def _declared_at(self, start: int, at: int, name: str) -> list[Symbol]:
         end, braces = self._statement_end(start, at)
@@ -354,12 +297,11 @@ class Body:
         code, pieces = self.code, list[str]()
         while start < end and len(pieces) < _LONGEST_STATEMENT:
             opening = code.find("{", start, end)
-            piece = code[start : opening if opening >= 0 else end]
-            first = start + len(piece) - len(without_labels(piece).lstrip())
+            stop = opening if opening >= 0 else end
+            piece = code[start:stop]
+            first = stop - len(without_labels(piece.lstrip()).lstrip())
             # With both branches of an #if in it, `int` and `long` would read as one type.
-            if self.scopes is self.table.file.scopes and self.table.file.has_alternatives(
-                first, start + len(piece)
-            ):
+            if self.scopes is self.table.file.scopes and self.table.file.has_alternatives(first, stop):
                 return Reading()
             pieces.append(piece if opening < 0 else piece + "{}")
             start = end if opening < 0 else self.scopes.closing.get(opening, end) + 1

@@ -37,7 +37,7 @@ _MOST_LEADING = 4
 
 
 def without_labels(statement: str) -> str:
-    label = _LABEL.match(statement) if ":" in statement else None
+    label = _LABEL.match(statement) if ":" in statement.replace("::", "") else None
     return statement[label.end() :] if label else statement
 
 

@@ -1,0 +1,69 @@
+"""Which words may be the name of a declaration, by the tokens around them. The parser then decides."""
+
+import re
+from collections.abc import Iterable
+
+from macromigrate.cpp.syntax.declarations import Context
+from macromigrate.cpp.syntax.decorations import without_labels
+from macromigrate.cpp.syntax.lexing import code_before, word_before
+from macromigrate.text.source import Span
+
+# Every declared name matches, and so do many uses. `re` skips fastest to a first letter that stands alone.
+_CANDIDATE = re.compile(
+    r"""\w(?<![\w.].)(?:
+          (?<=o)perator\s*(?:\(\s*\)|[^\w\s(;]++|bool\b)                   # operator[]
+        | \w*+(?=\s*+(?:[;,(){\[\]<]|=(?!=)|:(?!:)|final\b|[A-Z_]{2}|\Z)   # size; Get( kMax = Pool :
+               |(?<=using\ namespace))
+    )""",
+    re.X,
+)
+_DECLARATOR_IN_PARENTHESES = re.compile(r"\w+\s*\)\s*[\[(=]")  # `(&rows)[3]`, `(*hook)(int)`
+_ENDS_IN_BUILT_IN = re.compile(r"\b(?:void|bool|char|short|int|long|float|double)\Z")
+_NOT_A_TYPE = frozenset(
+    "return else do delete throw goto case new co_return co_yield co_await not and or "
+    "public protected private virtual".split()
+)
+
+
+def candidates_in(code: str, stretches: Iterable[Span]) -> dict[str, list[int]]:
+    """Where each name that may be declared stands."""
+    offsets: dict[str, list[int]] = {}
+    for start, end in stretches:
+        for match in _CANDIDATE.finditer(code, start, end):
+            offsets.setdefault(match[0].replace(" ", ""), []).append(match.start())
+    return offsets
+
+
+def may_follow_a_type(code: str, at: int) -> bool:
+    before = code_before(code, at)
+    last = code[before - 1 : before]
+    if last.isalnum() or last == "_":
+        return word_before(code, before) not in _NOT_A_TYPE
+    if code.startswith("operator", at):
+        return True
+    return last in "*&>,}[]():." and not code.startswith("->", before - 2)
+
+
+def may_declare(code: str, start: int, at: int, context: Context) -> bool:
+    """Whether the statement that begins at `start` may declare the name at `at`."""
+    before = without_labels(code[start:at].lstrip()).strip()
+    if before.count("(") > before.count(")"):
+        return _is_declarator_in_parentheses(code, before, at)
+    if context == "block":
+        if not before or word_before(before + " ", len(before.split(None, 1)[0])) in _NOT_A_TYPE:
+            return False
+        if before.startswith(("if ", "if(", "for ", "for(", "while ", "while(")) or "<<" in before:
+            return False
+    if before.endswith("::") and context != "namespace" and "using" not in before:
+        return False
+    return (
+        before.rstrip("*& \n").endswith(",") or "=" not in before or "template" in before or "using" in before
+    )
+
+
+def _is_declarator_in_parentheses(code: str, before: str, at: int) -> bool:
+    """`int (&rows)[3]`, `void (*hook)(int)` or `int (n)`."""
+    type_, _, inside = (piece.strip() for piece in before.rpartition("("))
+    if inside not in ("", "*", "&") or "=" in type_ or "(" in type_ or type_ in ("", "if", "while", "return"):
+        return False
+    return bool(_ENDS_IN_BUILT_IN.search(type_) or (inside and _DECLARATOR_IN_PARENTHESES.match(code, at)))
