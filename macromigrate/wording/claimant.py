@@ -24,7 +24,7 @@ class Claimant:
         if source := self.facts.owed(expr):
             is_text = self.facts.category(expr) == "text" or (other is not None and other.kind == "string")
             return Reading(expr, source, is_text)
-        if expr.is_literal or not self.may_read(expr):
+        if self.terms.bare(expr).is_literal or not self.may_read(expr):
             return None
         source = self.facts.shown(expr, other) or (self.facts.shown_object(expr) if may_be_object else None)
         if not source or self.words.looks_secret(expr.text):

@@ -89,10 +89,18 @@ class NameReader:
         is_related = self.words.has("prepositions", words[-1])  # `a.IsSubsetOf(b)`
         wanted = 2 if is_related else 1
         operands = call.operands if len(call.operands) == wanted else self._operands(call, expr)
-        if len(operands) != wanted or operands[0].is_literal or not (complement := self._complement(words)):
+        complement = self._complement(words)
+        if complement and not is_related and len(operands) == 2 and self._picks_element(*operands, call):
+            holder = None if operands[0].text == THIS.text else operands[0]  # `tree.IsLeaf(id)`
+            return Meaning(operands[1], "be-in" if holder else "be", complement, holder, "", is_negated)
+        if len(operands) != wanted or operands[0].is_literal or not complement:
             return None
         other = operands[1] if is_related else None
         return Meaning(operands[0], "be-related" if other else "be", complement, other, "", is_negated)
+
+    def _picks_element(self, holder: Expr, index: Expr, call: Call) -> bool:
+        words = words_of(index.op if index.kind == "member" else index.text if index.kind == "name" else "")
+        return holder in (call.receiver, THIS) and bool(words) and self.words.has("handles", words[-1])
 
     def _complement(self, words: Words) -> str:
         """`a power of two`, `sorted`, `in range`. A word that may be no noun gets no article."""

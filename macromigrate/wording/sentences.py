@@ -11,7 +11,7 @@ from macromigrate.wording.clauses import Clauses
 from macromigrate.wording.conditions import ConditionReader
 from macromigrate.wording.facts import Facts
 from macromigrate.wording.frames import framed, framed_requirement
-from macromigrate.wording.terms import CODE, VALUE, Terms
+from macromigrate.wording.terms import CODE, VALUE, Opening, Terms
 from macromigrate.wording.vocabulary import Vocabulary
 
 # A macro's `says` that is a single clause. "{1} to be open and {2} to be closed" is not.
@@ -49,10 +49,10 @@ def _parts(text: str) -> list[Part]:
 class Describer:
     """For one check."""
 
-    def __init__(self, vocabulary: Vocabulary, facts: Facts, is_wordy: bool = False) -> None:
+    def __init__(self, vocabulary: Vocabulary, facts: Facts, opening: Opening = "usual") -> None:
         self.words = vocabulary
         self.facts = facts
-        self.terms = Terms(vocabulary, facts, is_wordy)
+        self.terms = Terms(vocabulary, facts, opening)
         self.reader = ConditionReader(self.terms)
         self.clauses = Clauses(self.terms)
         self._is_framed = OWN_FRAME in vocabulary.sentences

@@ -33,7 +33,7 @@ class Statuses:
         if not words or any(vocabulary.has(key, word) for word in words for key in ("be", "have", "can")):
             return False
         if len(words) > 1 and vocabulary.is_adjective(words[-1]) and not vocabulary.has("actions", words[-1]):
-            return False
+            return vocabulary.has("causatives", words[0])
         converts = len(words) > 2 and vocabulary.has("conversions", words[1]) and vocabulary.is_noun(words[0])
         return converts or vocabulary.has("actions", words[0])
 

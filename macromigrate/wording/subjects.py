@@ -16,6 +16,8 @@ class Subject(NamedTuple):
 def subject_of(terms: Terms, expr: Expr, noun: str) -> Subject:
     """`noun` is the key of the subject for code that has no better one, or empty to leave it bare."""
     expr, vocabulary = terms.bare(expr), terms.words
+    if terms.opening == "bare":
+        return Subject(terms.code(expr), terms.operation)
     if measure := terms.measure(expr):
         return _placed(terms, measure)
     if expr.kind == "member" and expr.args[0].text == "this":

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from typing import Literal
 
 from macromigrate.model import Expr
 from macromigrate.ruleset.tables import fill
@@ -28,13 +29,17 @@ _LONG_PLACE = 50
 _MOST_CHOICES = 6
 
 
-class Terms:
-    """If `is_wordy`, a sentence starts with plain words, and names the operation only after them."""
+# How a sentence starts. Another is tried if a target's first literal would be too short.
+# `wordy` starts with plain words and names the operation last. `bare` starts with the subject's code.
+Opening = Literal["usual", "wordy", "bare"]
 
-    def __init__(self, vocabulary: Vocabulary, facts: Facts, is_wordy: bool = False) -> None:
+
+class Terms:
+    def __init__(self, vocabulary: Vocabulary, facts: Facts, opening: Opening = "usual") -> None:
         self.words = vocabulary
         self.facts = facts
-        self.is_wordy = is_wordy
+        self.opening = opening
+        self.is_wordy = opening == "wordy"
 
     @cached_property
     def operation(self) -> str:

@@ -8,6 +8,7 @@ from macromigrate.cpp.emit.origins import is_assigned, origin_of
 from macromigrate.cpp.semantic.effects import order_matters
 from macromigrate.cpp.semantic.inference import enclosing_function
 from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.printers import has_own_printer, may_have_foreign_printer
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import Type
@@ -25,6 +26,18 @@ _CATEGORIES: dict[str, Category] = {
     "optional": "optional", "callable": "optional",
     "pointer": "pointer", "smart": "pointer", "owner": "pointer",
 }  # fmt: skip
+
+
+def _operation_of(body: Body, place: Place) -> Operation:
+    name, _, arguments = body.scope.head.rpartition(")")[0].strip().partition("(")
+    if name.isupper() and name.isidentifier():  # `TEST(Suite, Name)`
+        return Operation(name, "", tuple(WORD.findall(arguments)) or ("",))
+    function, home = body.owner.declaration, body.parent
+    if function.kind == "opaque" or place.is_macro(function.name):
+        return Operation()
+    if function.qualifier:
+        return Operation(function.name, function.qualifier[-1].name)
+    return Operation(function.name, home.owner.declaration.name if home and home.context == "class" else "")
 
 
 class CppFacts:
@@ -45,29 +58,19 @@ class CppFacts:
         self._condition = condition
         self._owed = owed
         self._may_repeat = may_repeat
+        self._harmless: dict[str, bool] = {}
         self._symbols: dict[str, list[Symbol]] = {}
 
     @cached_property
-    def _function(self) -> Body | None:
-        in_define = self.place.body.scopes is not self.place.body.table.file.scopes
-        return None if in_define else enclosing_function(self.place)
-
-    @cached_property
     def operation(self) -> Operation:
-        body = self._function
+        is_in_define = self.place.body.scopes is not self.place.body.table.file.scopes
+        body, answers = None if is_in_define else enclosing_function(self.place), self.place.view.answers
         if body is None:
             return Operation()
-        function, home = body.owner.declaration, body.parent
-        name, arguments = (piece.strip() for piece in body.scope.head.rpartition(")")[0].partition("(")[::2])
-        if name.isupper() and name.isidentifier():  # `TEST(Suite, Name)`
-            return Operation(name, "", tuple(WORD.findall(arguments)) or ("",))
-        if function.kind == "opaque" or self.place.is_macro(function.name):
-            return Operation()
-        if function.qualifier:
-            return Operation(function.name, function.qualifier[-1].name)
-        return Operation(
-            function.name, home.owner.declaration.name if home and home.context == "class" else ""
-        )
+        if ("operation", body) not in answers:
+            answers["operation", body] = _operation_of(body, self.place)
+        operation: Operation = answers["operation", body]
+        return operation
 
     def spelled(self, source: str) -> str:
         parameters = self.operands.parameters
@@ -166,11 +169,30 @@ class CppFacts:
 
     def _may_read(self, expr: Expr, other: Expr | None) -> bool:
         """`other`, or any part of `a || b`, may change it after it was tested."""
-        if not (self._may_repeat(expr.text) and self.operands.is_harmless(expr)):
+        if not (self._may_repeat(expr.text) and self._is_harmless(expr)):
             return False
         whole = self._condition
         if whole and _MAY_CHANGE_LATER.search(whole.text):
             other = whole
         if other is None or not (calls(other.text) or mutates(other.text) or ">>" in other.text):
             return True
-        return not order_matters([expr, other], self.place)
+        return self._is_harmless(other) or not order_matters([expr, other], self.place)
+
+    def _is_harmless(self, expr: Expr) -> bool:
+        if expr.text not in self._harmless:
+            self._harmless[expr.text] = self._is_plain_read(expr) or self.operands.is_harmless(expr)
+        return self._harmless[expr.text]
+
+    def _is_plain_read(self, expr: Expr) -> bool:
+        """`n`, `box.width` or `rows.size()`. Working out their effects would be half the cost of a sentence."""
+        type_of = self.operands.type_of
+        if expr.kind == "method":
+            is_size = (
+                expr.op == "size"
+                and len(expr.args) == 1
+                and type_of(expr.args[0]).kind in ("container", "string")
+            )
+            return is_size and self._is_plain_read(expr.args[0])
+        if expr.kind not in ("name", "member") or type_of(expr).is_volatile:
+            return False
+        return self._is_plain_read(expr.args[0]) if expr.args else not self.place.is_macro(expr.text)

@@ -135,13 +135,15 @@ class Narrator:
 
     def _long_sentence(self, start: list[Part]) -> list[Part]:
         """One that makes the first literal long enough, wherever a formatter breaks it."""
-        sentence = generated(self._sentence(self.describer).parts)
-        if starts_safely(start + sentence, self.minimum):
-            return sentence
-        wordy = generated(self._sentence(Describer(self.vocabulary, self.facts, is_wordy=True)).parts)
-        if starts_safely(start + wordy, self.minimum):
-            return wordy
-        return [Part(escape(self.vocabulary.sentences["lead-in"]) + " "), *sentence]
+        for opening in ("usual", "wordy", "bare"):
+            describer = (
+                self.describer if opening == "usual" else Describer(self.vocabulary, self.facts, opening)
+            )
+            sentence = generated(self._sentence(describer).parts)
+            if starts_safely(start + sentence, self.minimum):
+                return sentence
+        lead_in = Part(escape(self.vocabulary.sentences["lead-in"]) + " ")
+        return [lead_in, *generated(self._sentence(self.describer).parts)]
 
     def _before(self, author: list[Part]) -> list[Part]:
         """The sentence, ready for a message that has no words, such as `<< path`."""
