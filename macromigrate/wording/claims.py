@@ -31,6 +31,7 @@ class Claim(NamedTuple):
     noun: str = ""
     finding: str = "it-is"
     failure: str = ""
+    bounds: tuple[Reading, ...] = ()  # Of a range.
 
 
 class Group(NamedTuple):
@@ -63,7 +64,7 @@ def readings_in(requirement: Requirement) -> list[Reading]:
     readings = (
         reading
         for claim in claims_in(requirement)
-        for reading in (claim.value, claim.other_value)
+        for reading in (claim.value, claim.other_value, *claim.bounds)
         if reading and claim.finding != "its-type-is"
     )
     return list({reading.source: reading for reading in readings}.values())

@@ -86,7 +86,12 @@ class Clauses:
     def _finding(self, claim: Claim) -> str:
         if claim.finding == "it-is-not":
             return self.words.sentences[claim.finding]
-        return self.words.say(claim.finding, value=self.terms.value(claim.value)) if claim.value else ""
+        if claim.value is None:
+            return ""
+        bounds = [self.labelled(bound, self.terms.code(bound.expr)) for bound in claim.bounds]
+        return self.words.listed(
+            "and", [self.words.say(claim.finding, value=self.terms.value(claim.value)), *bounds]
+        )
 
     def _joined(self, subject: str, claims: list[Claim], requirement: Requirement) -> str:
         vocabulary, signs = self.words, [claim.positive for claim in claims]

@@ -2,7 +2,7 @@
 
 from macromigrate.model import Expr
 from macromigrate.wording.calls import keys_of
-from macromigrate.wording.claims import Claim
+from macromigrate.wording.claims import Claim, Reading
 from macromigrate.wording.terms import CODE
 from macromigrate.wording.truth import Truth
 
@@ -112,5 +112,17 @@ class Comparisons:
                 opening, closing = "[" if "=" in lower.op else "(", "]" if "=" in upper.op else ")"
                 claim = claimant.says(subject, "range", True, f"{opening}{', '.join(bounds)}{closing}")
                 value = claimant.reading(subject, low) or claimant.reading(subject, high)
-                return claim._replace(value=value, noun="value")
+                early, late = (low, high) if lower is first else (high, low)
+                return claim._replace(value=value, noun="value", bounds=self._bounds(early, late, subject))
         return None
+
+    def _bounds(self, early: Expr, late: Expr, subject: Expr) -> tuple[Reading, ...]:
+        """The second comparison may not have run."""
+        claimant, was_evaluated = self.claimant, self.claimant.is_evaluated
+        readings = []
+        for bound in (early, late):
+            if not self.terms.is_constant(bound) and (reading := claimant.reading(bound, subject)):
+                readings.append(reading)
+            claimant.is_evaluated = False
+        claimant.is_evaluated = was_evaluated
+        return tuple(readings)

@@ -12,8 +12,8 @@ from macromigrate.wording.facts import Facts
 from macromigrate.wording.vocabulary import Vocabulary, snake_case, words_of
 
 # Marks in a sentence that is being built. No file can hold these characters.
-VALUE = "\ud800"  # Around the source of a value.
-CODE = "\ud801"  # Before code, which keeps its case at the start of a sentence.
+VALUE = chr(0xD800)  # Around the source of a value.
+CODE = chr(0xD801)  # Before code, which keeps its case at the start of a sentence.
 _LOOSEST = ("assignment_expression", "comma_expression", "?")
 _PLAIN_STRING = re.compile(r'"(?P<content>[^"\'\\]*)"')
 _BREAK_AT_BRACKET = re.compile(

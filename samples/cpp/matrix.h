@@ -8,16 +8,18 @@ namespace sample {
 
 class Matrix {
  public:
-  Matrix(int rows, int cols, std::vector<double> values);
+  Matrix(size_t rows, size_t cols, std::vector<double> values);
   ~Matrix();
 
-  double At(int row, int col) const;
+  bool IsEmpty() const { return values_.empty(); }
+  bool IsSquare() const { return rows_ == cols_; }
+  double At(size_t row, size_t col) const;
   std::unique_ptr<Matrix> Times(const Matrix* other) const;
   double Reduce(const std::string& how) const;
 
  private:
-  int rows_;
-  int cols_;
+  size_t rows_;
+  size_t cols_;
   std::vector<double> values_;
 };
 

@@ -5,6 +5,7 @@ PADDINGS = ("same", "valid")
 
 def output_shape(shape, kernel, padding="valid"):
     assert len(shape) == len(kernel)
+    assert all(isinstance(size, int) for size in shape)
     assert padding in PADDINGS, f"unknown padding {padding}"
     if padding == "same":
         return list(shape)

@@ -184,7 +184,7 @@ class CppFacts:
         return self._harmless[expr.text]
 
     def _is_plain_read(self, expr: Expr) -> bool:
-        """`n`, `box.width` or `rows.size()`. Working out their effects would be half the cost of a sentence."""
+        """`n`, `box.width` or `rows.size()`. Working out their effects is half the cost of a sentence."""
         type_of = self.operands.type_of
         if expr.kind == "method":
             is_size = (
