@@ -8,6 +8,13 @@ from macromigrate.wording.claims import Claim, Reading
 from macromigrate.wording.terms import Terms
 
 
+def _is_made_of_literals(expr: Expr) -> bool:
+    """`(int)-1` or `64 * 1024`"""
+    return expr.is_literal or (
+        expr.kind in ("binary", "unary", "cast") and all(map(_is_made_of_literals, expr.args))
+    )
+
+
 class Claimant:
     """For one condition. Its flags describe the part of it that is being read."""
 
@@ -24,7 +31,7 @@ class Claimant:
         if source := self.facts.owed(expr):
             is_text = self.facts.category(expr) == "text" or (other is not None and other.kind == "string")
             return Reading(expr, source, is_text)
-        if self.terms.bare(expr).is_literal or not self.may_read(expr):
+        if _is_made_of_literals(expr) or not self.may_read(expr):
             return None
         source = self.facts.shown(expr, other) or (self.facts.shown_object(expr) if may_be_object else None)
         if not source or self.words.looks_secret(expr.text):

@@ -1,6 +1,7 @@
 """Spells a requirement as `<subject> should <requirement>, but <what was found>`."""
 
 import re
+from itertools import groupby
 
 from macromigrate.model import Expr
 from macromigrate.ruleset.tables import fill
@@ -21,6 +22,13 @@ def about_one_subject(requirement: Requirement) -> list[Claim]:
     return (
         claims if len(claims) == len(members) and len({claim.subject.text for claim in claims}) == 1 else []
     )
+
+
+def _in_runs(group: Group) -> list[Requirement]:
+    """Its members, with neighbours that have one subject as a group of their own."""
+    runs = groupby(group.members, key=lambda each: each.subject.text if isinstance(each, Claim) else id(each))
+    members = (tuple(run) for _, run in runs)
+    return [Group(group.operator, run) if len(run) > 1 else run[0] for run in members]
 
 
 def without_repeated_verb(predicates: list[str]) -> list[str]:
@@ -72,7 +80,9 @@ class Clauses:
     def _ending(self, subject: Subject, claim: Claim) -> str:
         """After a name, "in Resize" could be read as a part of it."""
         is_after_name = (
-            claim.other.startswith(CODE) and not claim.other[-1].isdigit() and not claim.other_value
+            claim.other.startswith(CODE)
+            and not claim.other[-1].isdigit()
+            and not (claim.value or claim.other_value)
         )
         key = "place-after-in" if is_after_name else "place"
         return self.words.say(key, a=subject.operation) if subject.operation else ""
@@ -98,7 +108,7 @@ class Clauses:
         predicates = [fill(claim.predicate, {"b": claim.other}) for claim in claims]
         operator = requirement.operator if isinstance(requirement, Group) else "and"
         # "not be 1 or 2" is the opposite of what `x != 1 || x != 2` says, so each gets a "should" of its own.
-        if not all(signs) or any(vocabulary.has("not", each.partition(" ")[0]) for each in predicates):
+        if any(map(self._is_negative, claims)):
             clauses = map(self._should, [subject, *[""] * (len(claims) - 1)], predicates, signs)
             return vocabulary.listed(operator, [clause.strip() for clause in clauses])
         shapes = [claim.shapes[-1] for claim in claims]
@@ -115,13 +125,28 @@ class Clauses:
         if claims := about_one_subject(requirement):
             return self._joined(self.terms.term(claims[0].subject), claims, requirement)
         assert isinstance(requirement, Group)  # A claim has one subject.
-        operator, members = requirement
+        operator, members = requirement.operator, _in_runs(requirement)
         is_nested = not all(isinstance(member, Claim) for member in members)
+        if not is_nested and (shared := self._shared_predicate(claims_in(requirement), operator)):
+            return shared
         clauses = [self._bare(member, operator) for member in members]
         text = self.words.listed(operator, clauses, "clauses" if is_nested else "")
         return (
             self.words.say("either", clause=text) if operator == "or" and (around or not is_nested) else text
         )
+
+    def _shared_predicate(self, claims: list[Claim], operator: str) -> str:
+        """`a and b should each be 2`. Empty unless all the claims require the same."""
+        predicate, *others = {fill(claim.predicate, {"b": claim.other}) for claim in claims}
+        if others or any(map(self._is_negative, claims)):
+            return ""
+        subjects = self.words.listed(operator, [self.terms.term(claim.subject) for claim in claims])
+        if operator == "and":
+            return self.words.say("should-each", a=subjects, predicate=predicate)
+        return self.words.say("either", clause=self._should(subjects, predicate, True))
+
+    def _is_negative(self, claim: Claim) -> bool:
+        return not claim.positive or self.words.has("not", claim.predicate.partition(" ")[0])
 
     def _quantified(self, quantified: Quantified) -> str:
         quantifier, requirement, item, items = quantified
@@ -134,10 +159,7 @@ class Clauses:
             and not requirement.positive
         ):
             return self.single(requirement._replace(positive=True), self.words.name("none", a=holder))
-        is_negative = any(
-            not claim.positive or self.words.has("not", claim.predicate.partition(" ")[0]) for claim in claims
-        )
-        if is_of_item and (quantifier == "some" or not is_negative):
+        if is_of_item and (quantifier == "some" or not any(map(self._is_negative, claims))):
             return self._joined(self.words.name(quantifier, a=holder), claims, requirement)
         return self.words.say(
             f"for-{quantifier}", clause=self._bare(requirement), a=self.terms.code(item), b=holder

@@ -9,6 +9,7 @@ from macromigrate.wording.vocabulary import Vocabulary, words_of
 
 Words = tuple[str, ...]
 THIS = Expr("name", "this")
+_WIDTHS = ("8", "16", "32", "64")
 
 
 class Meaning(NamedTuple):
@@ -93,10 +94,17 @@ class NameReader:
         if complement and not is_related and len(operands) == 2 and self._picks_element(*operands, call):
             holder = None if operands[0].text == THIS.text else operands[0]  # `tree.IsLeaf(id)`
             return Meaning(operands[1], "be-in" if holder else "be", complement, holder, "", is_negated)
+        if call.receiver and len(call.arguments) == len(words) == 1 and self._is_sized(words[0], call):
+            sized = self.words.name("sized", a=call.arguments[0].text, words=words[0])
+            return Meaning(call.receiver, "be", self.words.with_article(sized), is_negated=is_negated)
         if len(operands) != wanted or operands[0].is_literal or not complement:
             return None
         other = operands[1] if is_related else None
         return Meaning(operands[0], "be-related" if other else "be", complement, other, "", is_negated)
+
+    def _is_sized(self, word: str, call: Call) -> bool:
+        """`type.is_float(32)`"""
+        return self.words.has("scalars", word) and call.arguments[0].text in _WIDTHS
 
     def _picks_element(self, holder: Expr, index: Expr, call: Call) -> bool:
         words = words_of(index.op if index.kind == "member" else index.text if index.kind == "name" else "")
@@ -111,7 +119,11 @@ class NameReader:
         if vocabulary.has("definite", head[0]):
             return vocabulary.name("noun", a=phrase)
         if vocabulary.is_adjective(head[-1]):
-            return phrase if len(head) <= 2 else ""
+            is_of_part = len(head) > 1 and vocabulary.has("switches", head[-1])
+            is_compound = len(head) == 2 and (len(head[0]) == 1 or vocabulary.is_noun(head[0]))  # row-sorted
+            return (
+                "" if is_of_part or len(head) > 2 else phrase.replace(" ", "-", 1) if is_compound else phrase
+            )
         if vocabulary.is_plural(head[-1]) or vocabulary.has("uncountable", head[-1]):
             return phrase
         if vocabulary.is_noun(head[-1]) or self.facts.is_type_name("".join(map(str.capitalize, head))):

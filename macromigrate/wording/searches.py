@@ -115,7 +115,7 @@ class Searches:
             if listed := terms.alternatives(choices):
                 claim = claimant.says(item, "in", holds, listed, "few")
             else:
-                claim = claimant.says(item, "in", holds, terms.term(holder, "long-list"), "many")
+                claim = claimant.says(item, "in", holds, terms.term(holder, "long-choices"), "many")
             return claim._replace(value=claimant.reading(item, number), noun="value", shapes=("listed",))
         claim = claimant.says(item, "in", holds, terms.term(holder, "long-list"))
         claim = claim._replace(value=claimant.reading(item), noun="value")

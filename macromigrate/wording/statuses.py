@@ -84,8 +84,8 @@ class Statuses:
             claim = self.succeeds(value, is_system)
             if key == "negative-calls":
                 return claim
-            wanted = claimant.says(value, "return", True, terms.code(right))
-            return wanted._replace(noun="call", shapes=claim.shapes)
+            returns = claimant.says(value, "return", True, terms.code(right))
+            return returns._replace(noun="call", shapes=claim.shapes)
 
         claim = claimant.directly_or_by_origin(left, failed)
         if claim is None:
@@ -95,9 +95,10 @@ class Statuses:
         if not value and not claim.other:
             return claim
         case = "failure" if not value else "failure with value" if claim.other else "failure with code"
+        wanted = terms.with_value(claim.other, claimant.reading(right) if self.facts.owed(right) else None)
         fields = {
             "a": terms.call(claim.subject),
-            "b": claim.other,
+            "b": wanted,
             "value": terms.value(value) if value else "",
         }
         return claimant.with_failure(claim, f"return, {case}", **fields)

@@ -34,13 +34,17 @@ def subject_of(terms: Terms, expr: Expr, noun: str) -> Subject:
         noun = "argument"
     elif role == "variable":
         noun = "noun" if vocabulary.has("things", expr.text) else "variable"
-    elif noun == "value" and expr.kind in ("call", "method") and not expr.text.endswith("()"):
+    elif noun == "value" and expr.kind in ("call", "method") and not _is_getter(expr):
         noun = "result"
     elif terms.is_wordy and not noun:
         noun = "value"
     if noun and code.startswith(CODE):
         return _placed(terms, vocabulary.name(noun, a=code))
     return Subject(code, terms.operation)
+
+
+def _is_getter(call: Expr) -> bool:
+    return call.text.endswith("()") or (call.kind == "method" and call.args[-1].kind == "number")
 
 
 def _placed(terms: Terms, phrase: str) -> Subject:

@@ -145,17 +145,14 @@ class Terms:
         )
 
     def _dimension(self, expr: Expr) -> str:
-        """`x.shape[1]` or `x.shape(1)`"""
+        """`x.shape[1]`, `x.shape()[1]` or `x.stride(1)`"""
         sizes, index = (expr.args[0] if expr.kind == "index" else expr), expr.args[1]
-        if sizes.kind not in ("member", "method") or not self.words.has("dimensions", sizes.op):
+        if sizes.kind not in ("member", "method") or not index.text.isdigit() or sizes.args[0].text == "this":
             return ""
-        if (
-            not index.text.isdigit()
-            or (expr.kind == "index" and len(sizes.args) > 1)
-            or sizes.args[0].text == "this"
-        ):
-            return ""
-        return self.words.name("dimension", a=self.code(sizes.args[0]), b=index.text)
+        for key, listed in (("dimension", "dimensions"), ("stride", "strides")):
+            if self.words.has(listed, sizes.op) and (sizes is expr or len(sizes.args) == 1):
+                return self.words.name(key, a=self.code(sizes.args[0]), b=index.text)
+        return ""
 
     def _attribute(self, getter: Expr) -> str:
         """`camera.Width()` is the width of camera, and `a.num_rows()` the number of rows of a."""
@@ -199,7 +196,7 @@ def _shortened(expr: Expr) -> str:
     """As written, less a number's suffix, the start of a long chain and the arguments of a long call."""
     if expr.kind == "number":
         text = expr.text.rstrip("uUlL")
-        return text.rstrip("fF").removesuffix(".") if "." in text and "x" not in text.lower() else text
+        return text.rstrip("fF").removesuffix(".") if "x" not in text.lower() else text
     text = f"({expr.text})" if expr.op in _LOOSEST else expr.text.replace("this->", "")
     if len(text) <= _LONG_TERM and "\n" not in text:
         return text
@@ -225,6 +222,8 @@ def _step(holder: Expr) -> str:
     if holder.kind in ("unary", "binary", "cast") or holder.op in _LOOSEST:
         return f"({holder.text})"
     if len(holder.text) <= _LONG_NAME or holder.kind not in ("member", "method", "call"):
+        return holder.text
+    if holder.kind != "call" and holder.args[0].kind == "name" and len(holder.text) <= _LONG_TERM:
         return holder.text
     if holder.kind == "member":
         return holder.op

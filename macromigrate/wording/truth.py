@@ -87,7 +87,9 @@ class Truth:
         """None unless it is a call or a member whose name says what is tested."""
         if expr.kind not in ("call", "method", "member") or not self.terms.is_plain(expr.op):
             return None
-        if expr.kind == "method" and self.facts.is_module(expr.args[0]):  # `math.isfinite(x)`
+        if (
+            expr.kind == "method" and expr.args[1:] and self.facts.is_module(expr.args[0])
+        ):  # `math.isfinite(x)`
             expr = Expr("call", expr.text, f"{expr.args[0].text}.{expr.op}", expr.args[1:])
         if self.searches.is_count(expr):
             return self.searches.some(expr, holds)

@@ -33,6 +33,10 @@ class Message(NamedTuple):
     tail: list[Part]
 
 
+def _without_full_stop(sentence: list[Part]) -> list[Part]:
+    return [*sentence[:-1], Part(sentence[-1].text.removesuffix("."))]
+
+
 def _gap_after(author: list[Part], gap: str) -> list[Part]:
     last = author[-1]
     if not last.is_value and last.text.endswith((" ", "\\n")):
@@ -100,7 +104,10 @@ class Narrator:
         """A message that `is_final` gets only what the old check printed, and what the target demands."""
         if not any(map(self._has_words, author)):
             lead = self._before(author)
-            return Message(lead, author, self._aside(author, self._unshown(self.owed, lead + author)))
+            tail = self._aside(author, self._unshown(self.owed, lead + author))
+            if tail and not author:  # It belongs inside the sentence.
+                lead, tail = _without_full_stop(lead), [*tail, Part(".")]
+            return Message(lead, author, tail)
         author = with_hidden_quotes(author, self.minimum)
         readings = self._unshown(self.owed or ([] if is_final else self._offending(author)), author)
         unmet = None if is_final else self._unmet(author)
@@ -150,7 +157,7 @@ class Narrator:
         sentence = self._long_sentence([])
         if not author:
             return sentence
-        stem = [*sentence[:-1], Part(sentence[-1].text.removesuffix("."))]
+        stem = _without_full_stop(sentence)
         return stem if author[0].text.startswith(":") else [*stem, Part(": ")]
 
     def _unshown(self, readings: list[Reading], message: list[Part]) -> list[Reading]:

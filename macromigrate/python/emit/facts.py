@@ -30,6 +30,7 @@ _CATEGORIES: dict[Category, frozenset[str]] = {
 _MEASURING = ("len", "type")
 _LONGEST_READ = 300
 _MOST_ITEMS = 8
+_NONE_TYPE = Expr("name", type(None).__name__)
 
 
 def _as_expr(node: ast.expr) -> Expr | None:
@@ -171,7 +172,8 @@ class PythonFacts:
         if not isinstance(node, (ast.Tuple, ast.List, ast.Set)) or len(node.elts) > _MOST_ITEMS:
             return []
         items = [None if isinstance(each, ast.Starred) else _as_expr(each) for each in node.elts]
-        return [item for item in items if item] if all(items) else []
+        named = (_NONE_TYPE if item.text == "type(None)" else item for item in items if item)
+        return list(named) if all(items) else []
 
     def is_module(self, expr: Expr) -> bool:
         is_dotted = expr.text.replace(".", "").isidentifier()
