@@ -126,7 +126,8 @@ def realigned(source: Source, site: Site, edit: Edit, style: Style) -> tuple[Edi
     if opening >= 0 and site.code[opening + 1 : line_end].strip():
         closing, margin = closing_parenthesis(site.code, opening), " " * (opening + 1 - line_start)
         is_movable = closing < site.scopes.root.end and 'R"' not in text[opening:closing]
-        while is_movable and end < closing:
+        last = closing if is_movable else end
+        while end < last:
             line = text[end + 1 : source.line_end(end + 1)]
             # A literal may go on after a backslash, and then owns the spaces.
             is_aligned = line.startswith(margin) and site.code[end + 1] == " "
