@@ -5,7 +5,8 @@ from pathlib import Path
 
 from setuptools import find_namespace_packages, setup
 
-HOT_PACKAGES = ("cpp", "python", "text", "wording")
+# Nothing in these passes between processes: a compiled class cannot be pickled.
+HOT_PACKAGES = ("cpp", "python", "wording")
 
 
 def hot_modules():
@@ -21,7 +22,7 @@ def extensions():
         return []
     from mypyc.build import mypycify
 
-    return mypycify(list(hot_modules()), group_name="macromigrate.compiled")
+    return mypycify(list(hot_modules()), opt_level="2", debug_level="0", group_name="macromigrate.compiled")
 
 
 code = find_namespace_packages(include=["macromigrate*"], exclude=["*__pycache__"])
