@@ -40,7 +40,7 @@ def test_a_user_s_target_and_wording():
     )
     diff = run("apply", "--dry-run", "--rules", "target.toml", "--rules", "words.toml", "--to", "acme").stdout
     assert '+#include "acme/need.h"' in diff
-    assert r'+  NEED(n > 0, "Expected n to exceed 0 by 100% \"x\", but received ", n, ".");' in diff
+    assert r'+  NEED(n > 0, "The argument n of f should exceed 0 by 100% \"x\", but it is ",' in diff
 
 
 def test_list_and_show():

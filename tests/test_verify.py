@@ -96,7 +96,7 @@ def test_types_that_only_the_compiler_sees_get_the_forms_that_are_right_for_them
     flags = [*toolchain.glog().flags, "-Isrc"]
     assert "4 verified, 6 fell back to a safer form, 0 left, 0 unverified" in verify().stderr
     migrated = Path("src/a.cc").read_text()
-    assert "PADDLE_ENFORCE_EQ(k," in migrated and "macromigrate" not in migrated
+    assert "PADDLE_ENFORCE_EQ(k," in "".join(migrated.split()) and "macromigrate" not in migrated
     assert toolchain.assert_same_behaviour(USES, flags, toolchain.paddle(), migrated)
 
 

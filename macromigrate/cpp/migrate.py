@@ -1,7 +1,7 @@
 """One C++ file, from its text to its findings."""
 
 import re
-from functools import cached_property
+from functools import cached_property, partial
 from os.path import commonprefix
 from typing import TYPE_CHECKING
 
@@ -31,6 +31,7 @@ from macromigrate.cpp.syntax.catalog import Catalog, Entry
 from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.file import CppFile
 from macromigrate.cpp.syntax.lexing import WORD, tokens_hiding_code
+from macromigrate.cpp.syntax.markers import would_upset_linter
 from macromigrate.cpp.syntax.statements import (
     RunsInto,
     Site,
@@ -250,7 +251,10 @@ class _FileMigration:
         keeps_error, kept = entry.style == "error", None
         if self.respelling and keeps_error:
             entry, kept = self.respelling.kept_error(site, statement, entry, check, inner)
-        call, includes, printed = shared.writer.write(check, form, arguments, entry, operands, decision)
+        is_linted = partial(would_upset_linter, self.source, found.start, statement.end)
+        call, includes, printed = shared.writer.write(
+            check, form, arguments, entry, operands, decision, is_linted
+        )
         if kept and decision.message is None:
             call, includes = call._replace(message=kept), form.includes
         guard = self._guard(site, entry)

@@ -50,7 +50,7 @@ class Writer:
         entry: Entry,
         operands: Operands,
         decision: Decision,
-        is_linted: Callable[[str], bool] = lambda code: False,
+        is_linted: Callable[[str], bool],
     ) -> Written:
         rules, macro = self.target.message, entry.macro
         values = Values(rules, operands, entry.style)
