@@ -167,6 +167,12 @@ def test_a_file_gets_the_same_result_alone_as_through_its_folder():
     assert [together[f"{name}.cc"].count("static_cast") for name in "abcd"] == [2, 0, 3, 2]
 
 
+def test_a_header_may_define_a_macro_with_and_without_parameters():
+    header = "#ifdef FAST\n#define LIMIT 8\n#else\n#define LIMIT(n) 8\n#endif\n"
+    write({"a.h": header, "a.cc": '#include "a.h"\nvoid f(int n) { CHECK_LT(n, LIMIT); }\n'})
+    assert "PADDLE_ENFORCE_LT" in run("apply", "--dry-run", "a.cc").stdout
+
+
 def test_a_rule_file_adds_a_library():
     library = """
         format = 1

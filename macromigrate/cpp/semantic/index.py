@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 from macromigrate.cpp.semantic.headers import Headers
@@ -153,7 +154,8 @@ class View:
         found = self._defines.get(name)
         if found is None:
             reached = self.reached
-            in_headers = sorted(pair for pair in self.project.headers.definitions(name) if pair[0] in reached)
+            in_headers = [pair for pair in self.project.headers.definitions(name) if pair[0] in reached]
+            in_headers.sort(key=itemgetter(0))
             own = self.table.file.all_defines.get(name, [])
             found = self._defines[name] = own + [define for _, define in in_headers]
         return found
