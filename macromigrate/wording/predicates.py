@@ -93,7 +93,7 @@ class NameReader:
         complement = self._complement(words)
         if complement and not is_related and len(operands) == 2 and self._picks_element(*operands, call):
             holder = None if operands[0].text == THIS.text else operands[0]  # `tree.IsLeaf(id)`
-            return Meaning(operands[1], "be-in" if holder else "be", complement, holder, "", is_negated)
+            return Meaning(operands[1], "be-in" if holder else "be-at", complement, holder, "", is_negated)
         if call.receiver and len(call.arguments) == len(words) == 1 and self._is_sized(words[0], call):
             sized = self.words.name("sized", a=call.arguments[0].text, words=words[0])
             return Meaning(call.receiver, "be", self.words.with_article(sized), is_negated=is_negated)

@@ -154,7 +154,8 @@ class Truth:
             claim = claim._replace(
                 other=self.terms.code(other, "hidden-term"), other_value=self._offending(other)
             )
-        return claim._replace(value=self._offending(subject))
+        is_handle = key in ("be-at", "be-in")  # "id should be a leaf, but it is 5" would make no sense.
+        return claim if is_handle else claim._replace(value=self._offending(subject))
 
     def _by_type(self, expr: Expr, holds: bool, category: Category) -> Claim:
         claimant, no = self.claimant, "" if holds else "not-"
@@ -181,7 +182,7 @@ class Truth:
             return claimant.says(expr, f"{no}true")._replace(noun="flag" if name else "value")
         if category != "truthy":
             return claimant.says(expr, f"{no}true", case="any type")
-        is_thing = self.words.names_one(name) and not self.words.has("attributes", self.terms.last_word(expr))
+        is_thing = self.words.names_one(name) and not self.words.has("quantities", self.terms.last_word(expr))
         return claimant.says(
             expr, f"{no}truthy", case="plural" if self.words.names_many(name) else "thing" if is_thing else ""
         )
