@@ -155,6 +155,66 @@ def test_two_operands_of_one_text_are_both_shown(target, author):
     assert "lhs" in arguments and "rhs" in arguments and text.count("}(u.get(), u.get());") == 1
 
 
+SHOWN = r"""
+#include <glog/logging.h>
+
+#include <iostream>
+#include <string_view>
+
+namespace ir {
+enum class Mode { kFast, kSafe, kOdd };
+std::ostream& operator<<(std::ostream& out, Mode mode) { return out << "mode " << static_cast<int>(mode); }
+struct Type {
+  Type() = default;
+  Type(const Type&) = delete;
+  bool is_float() const { return false; }
+};
+std::ostream& operator<<(std::ostream& out, const Type&) { return out << "int32"; }
+struct Value {
+  static const int limit = 3;
+  const Type& type() const { return type_; }
+  Type type_;
+  unsigned rank : 3;
+  int8_t level;
+};
+}  // namespace ir
+
+void Round(int which, const ir::Value& v, ir::Mode mode, std::string_view name, const ir::Value* other) {
+  if (which == 0) CHECK(v.type().is_float());
+  if (which == 1) CHECK(mode == ir::Mode::kFast || mode == ir::Mode::kSafe);
+  if (which == 2) CHECK(name == "a" || name == "b");
+  if (which == 3) CHECK(v.rank == 1 || v.level == ir::Value::limit);
+  if (which == 4) CHECK(other && other->level > which);
+  if (which == 5) CHECK(other) << "No \"other\" value was given";
+}
+
+int main() {
+  for (int which = 0; which < 6; ++which) {
+    try {
+      Round(which, ir::Value{}, ir::Mode::kOdd, "c", nullptr);
+    } catch (const std::exception& error) {
+      std::cout << error.what() << "\n";
+    }
+  }
+}
+"""
+
+
+def test_the_values_that_a_sentence_adds_compile_and_print():
+    write({"a.cc": becomes(SHOWN, unsafe_fixes=True)})
+    toolchain.build(["a.cc"], "main", toolchain.glog().flags + toolchain.paddle().flags)
+    printed = toolchain.execute("./main").stdout
+    expected = [
+        "The type of v in Round should be a float, but it is int32.",
+        "should be ir::Mode::kFast or ir::Mode::kSafe, but it is mode 2.",
+        "The argument name of Round should be 'a' or 'b', but it is 'c'.",
+        "but v.rank is 0, v.level is 0 and ir::Value::limit is 3.",
+        "other->level should be greater than which (which is 4).",
+        'No "other" value was given',
+    ]
+    assert [text for text in expected if text not in printed] == [], printed
+
+
 def test_the_sample_s_failures_explain_themselves():
     shutil.copytree(REPOSITORY / "samples/cpp", "sample")
     assert run("apply", "sample").returncode == 0

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 
-from macromigrate.cpp.emit.origins import is_assigned, origin_of
+from macromigrate.cpp.emit.origins import is_reassigned, origin_of
 from macromigrate.cpp.semantic.effects import order_matters
 from macromigrate.cpp.semantic.inference import enclosing_function
 from macromigrate.cpp.semantic.operands import Operands
@@ -119,9 +119,7 @@ class CppFacts:
         if function is None or expr.text not in (each.name for each in function.parameters):
             is_of_template = function is not None and expr.text in (each.name for each in function.template)
             return "unknown" if is_of_template else "variable"  # A lambda's.
-        return (
-            "variable" if is_assigned(symbol.home.code, expr.text, symbol.at, self.place.at) else "argument"
-        )
+        return "variable" if is_reassigned(symbol, self.place) else "argument"
 
     def origin(self, name: Expr) -> Origin | None:
         symbols = self._symbols_of(name)

@@ -16,17 +16,25 @@ _JUMP_TARGET = re.compile(r"(?:[;{}]|\A)\s*(?:case\b|\w+\s*:(?!:))")
 _LONGEST_REACH = 2000
 
 
-def is_assigned(code: str, name: str, start: int, end: int) -> bool:
-    """Whether `name = `, `++name` or the like stands between the offsets."""
+def _first_change(code: str, name: str, start: int, end: int) -> int:
+    """The offset of the first `name = `, `++name` or the like, or `end`."""
     for at in find_word(code, name, start, end):
         before = code_before(code, at)
         if code.endswith((".", "->", "::"), 0, before):
             continue
         if code.endswith(_CHANGED_BEFORE, 0, before):
-            return True
+            return at
         if _CHANGED_AFTER.match(code, at + len(name)) and not code.endswith("*", 0, before):
-            return True
-    return False
+            return at
+    return end
+
+
+def is_reassigned(parameter: Symbol, place: Place) -> bool:
+    """Whether it may no longer hold the argument."""
+    body, name, answers = parameter.home, parameter.declaration.name, place.view.answers
+    if ("first change", body, name) not in answers:
+        answers["first change", body, name] = _first_change(body.code, name, parameter.at, body.scope.end)
+    return bool(answers["first change", body, name] < place.at)
 
 
 def origin_of(local: Symbol, place: Place) -> Origin | None:
@@ -56,7 +64,7 @@ def origin_of(local: Symbol, place: Place) -> Origin | None:
     if not is_fresh and (len(mentions) > 2 or "&" in code[local.at : at]):
         return None
     names = set(WORD.findall(code, given.end(), end))
-    if name in names or any(is_assigned(code, each, given.end(), check) for each in names):
+    if name in names or any(_first_change(code, each, given.end(), check) < check for each in names):
         return None
     text = body.table.file.text[given.end() : end]
     return None if "/" in text or "\\\n" in text else Origin(parse(text.strip()), is_fresh)
