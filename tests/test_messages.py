@@ -209,7 +209,7 @@ def test_the_values_that_a_sentence_adds_compile_and_print():
         "should be ir::Mode::kFast or ir::Mode::kSafe, but it is mode 2.",
         "The argument name of Round should be 'a' or 'b', but it is 'c'.",
         "but v.rank is 0, v.level is 0 and ir::Value::limit is 3.",
-        "other->level should be greater than which (which is 4).",
+        "other->level should be greater than which.",
         'No "other" value was given',
     ]
     assert [text for text in expected if text not in printed] == [], printed

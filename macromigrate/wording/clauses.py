@@ -66,7 +66,7 @@ class Clauses:
         is_either = isinstance(requirement, Group) and requirement.operator == "or"
         if is_complete or is_either:
             return self._contrast(clause, found)
-        return f"{clause} {self.words.say('aside', a=found)}"
+        return f"{clause} {self.words.say('aside', a=found)}" if claims_in(requirement)[0].value else clause
 
     def single(self, claim: Claim, phrase: str = "") -> str:
         subject = Subject(phrase) if phrase else subject_of(self.terms, claim.subject, claim.noun)

@@ -52,10 +52,15 @@ class Statuses:
                 return None
         if category not in ("bool", "unknown") or not self.is_action(call):
             return None
+        # `options.save_model()` and `node.start()` may be getters.
+        words = words_of(call.name)
+        may_be_getter = not call.arguments and call.name.islower() and (len(words) > 1 or category != "bool")
+        if may_be_getter and not self.words.has("attempts", words[0]):
+            return None
         if holds:
             return self.succeeds(expr)
         # `!Init()` of unknown type may test for 0, and `!CheckNan(x)` wants nothing to go wrong.
-        is_attempt = category == "bool" and not self.words.has("inquiries", words_of(call.name)[0])
+        is_attempt = category == "bool" and not self.words.has("inquiries", words[0])
         return self.claimant.says(expr, "succeed", False)._replace(noun="call") if is_attempt else None
 
     def of_ok(self, status: Expr) -> Claim | None:

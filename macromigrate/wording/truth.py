@@ -29,16 +29,30 @@ class Truth:
         self.statuses = Statuses(claimant)
 
     def of(self, expr: Expr, holds: bool) -> Claim:
+        if self._is_atomic_read(expr):
+            return self.of(expr.args[0], holds)
         category = self.facts.category(expr)
         if category == "pointer":
             return self.null(expr, not holds)
 
         def given(value: Expr) -> Claim | None:
+            if self._is_atomic_read(value):
+                return None
             is_flag = category == "truthy" and self.words.names_flag(expr.text)
             return self._by_name(value, holds, "unknown" if is_flag else self.facts.category(value))
 
         claim = self._by_name(expr, holds, category) or self.claimant.by_origin(expr, given)
         return claim or self._by_type(expr, holds, category)
+
+    def _is_atomic_read(self, expr: Expr) -> bool:
+        if (
+            expr.kind != "method"
+            or expr.op not in self.words.lists["reads"]
+            or self.facts.category(expr) == "truthy"
+        ):
+            return False
+        options = tuple(self.words.lists["read-options"])
+        return all(each.text.removeprefix("std::").startswith(options) for each in expr.args[1:])
 
     def null(self, expr: Expr, is_null: bool) -> Claim:
         """For a pointer."""
@@ -154,8 +168,12 @@ class Truth:
             claim = claim._replace(
                 other=self.terms.code(other, "hidden-term"), other_value=self._offending(other)
             )
-        is_handle = key in ("be-at", "be-in")  # "id should be a leaf, but it is 5" would make no sense.
-        return claim if is_handle else claim._replace(value=self._offending(subject))
+        # "id should be a leaf, but it is 5" would make no sense.
+        is_handle = self.words.has("handles", self.terms.last_word(subject))
+        is_about_thing = (
+            key in ("be-at", "be-in") or (key == "be" and " " in words) or (key == "exist" and not positive)
+        )
+        return claim if is_handle and is_about_thing else claim._replace(value=self._offending(subject))
 
     def _by_type(self, expr: Expr, holds: bool, category: Category) -> Claim:
         claimant, no = self.claimant, "" if holds else "not-"

@@ -103,6 +103,7 @@ class PythonFacts:
         self.condition = condition
         self.at = at
         self.shows_values = shows_values
+        self._types: dict[str, Type] = {}
         self._loop_names: set[str] = set()  # They hide the function's own.
 
     @cached_property
@@ -111,8 +112,10 @@ class PythonFacts:
         return self.shared.file.scope_at(self.at)
 
     def type_of(self, expr: Expr) -> Type:
-        node = expression_in(expr.text)
-        return self.shared.inference.type_of(node, self.scope) if node else UNKNOWN
+        if expr.text not in self._types:
+            node = expression_in(expr.text)
+            self._types[expr.text] = self.shared.inference.type_of(node, self.scope) if node else UNKNOWN
+        return self._types[expr.text]
 
     def spelled(self, source: str) -> str:
         """`password == "hunter2"` would put the password in a log."""
