@@ -6,6 +6,8 @@ An input that fails is saved under .cache/fuzz/. Turn each into a test.
 """
 
 import ast
+import functools
+import itertools
 import os
 import re
 import sys
@@ -28,17 +30,24 @@ with atheris.instrument_imports(include=["macromigrate"]):
 REPOSITORY = Path(__file__).resolve().parent.parent
 ROOT = tempfile.mkdtemp()
 ALL_DIALECTS = ("glog", "tllm", "paddle-legacy", "mnn", "cassert")
-MIGRATORS = {
-    "a.cc": [
-        Migrator(Settings(from_=ALL_DIALECTS, debug_checks="guard", error_kind="auto")),
-        Migrator(Settings(from_=ALL_DIALECTS, to="torch", unsafe_fixes=True, line_length=40)),
-    ],
-    "a.py": [
-        Migrator(Settings()),
-        Migrator(Settings(exception="a.b:C", line_length=30)),
-        Migrator(Settings(keep_assert=True)),
-    ],
-}
+END_OF_HEADER = b"//!\n"  # What stands before this in a C++ input becomes a header that the rest includes.
+INPUT_NUMBERS = itertools.count()
+
+
+@functools.lru_cache(maxsize=1)
+def migrators(generation):
+    """A migrator keeps every header that it has read, so each generation starts afresh."""
+    return {
+        "a.cc": [
+            Migrator(Settings(from_=ALL_DIALECTS, debug_checks="guard", error_kind="auto")),
+            Migrator(Settings(from_=ALL_DIALECTS, to="torch", unsafe_fixes=True, line_length=40)),
+        ],
+        "a.py": [
+            Migrator(Settings()),
+            Migrator(Settings(exception="a.b:C", line_length=30)),
+            Migrator(Settings(keep_assert=True)),
+        ],
+    }
 
 
 def is_python(data):
@@ -56,7 +65,13 @@ def brackets_match(data):
 
 
 def settles(data, name):
-    migrator, path = MIGRATORS[name][len(data) % len(MIGRATORS[name])], os.path.join(ROOT, name)
+    generation, number = divmod(next(INPUT_NUMBERS), 1000)
+    choices, path = migrators(generation)[name], os.path.join(ROOT, name)
+    migrator = choices[len(data) % len(choices)]
+    if name == "a.cc" and END_OF_HEADER in data:
+        header, _, rest = data.partition(END_OF_HEADER)
+        Path(ROOT, f"{number}.h").write_bytes(header)
+        data = b'#include "%d.h"\n' % number + rest
     result = migrator.migrate(data, path, ROOT, name)
     assert "overlap" not in (result.error or "")
     # In code that cannot be read, a rewrite can change how its neighbours read.
@@ -85,11 +100,11 @@ def seeds(target):
     if target == "rules":
         return [path.read_bytes() for path in (REPOSITORY / "rules").rglob("*.toml")]
     cases = (REPOSITORY / "tests/cases").rglob("*.cc" if target == "cpp" else "*.py")
-    return [
-        piece
-        for path in cases
-        for piece in path.read_bytes().replace(b"\nvoid t_", b"\n\nvoid t_").split(b"\n\n")
-    ]
+    texts = [path.read_bytes().replace(b"\nvoid t_", b"\n\nvoid t_") for path in cases]
+    pieces = [piece for text in texts for piece in text.split(b"\n\n")]
+    # A case's declarations as a header, with each of its functions.
+    split = (text.split(b"\nvoid t_") for text in texts)
+    return pieces + [header + END_OF_HEADER + b"void t_" + case for header, *cases in split for case in cases]
 
 
 if __name__ == "__main__":
