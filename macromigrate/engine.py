@@ -1,4 +1,4 @@
-"""The pure core: one file's bytes in, its findings out."""
+"""One file's bytes in, its findings out. It reads the project around the file, and never writes."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -162,7 +162,7 @@ class Linter(Migrator):
         return suffix not in PYTHON_SUFFIXES
 
     def _may_concern(self, cpp: bytes) -> bool:
-        return any(bytes_hold(cpp, needle) for needle in self._cpp.vocabulary.needles)
+        return any(bytes_hold(cpp, needle) for needle in self._cpp.target_names.needles)
 
     def _cpp_file(self, data: bytes, path: str, root: str, choices: Choices) -> tuple[Source | None, Outcome]:
         if not self._may_concern(data):

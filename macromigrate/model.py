@@ -109,7 +109,7 @@ class Edit(NamedTuple):
 
 
 def starting_in(edits: Sequence[Edit], start: int, end: int) -> list[Edit]:
-    """Of sorted edits."""
+    """The edits that start between the two offsets. `edits` must be sorted."""
     return list(edits[bisect_left(edits, (start,)) : bisect_left(edits, (end,))])
 
 

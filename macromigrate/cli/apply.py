@@ -10,7 +10,7 @@ from macromigrate.model import UsageError
 from macromigrate.report.terminal import Painter, count, printable
 from macromigrate.report.text import REWRITE, entries, headline
 from macromigrate.run.jobs import Job, Runner
-from macromigrate.run.repairs import in_two_steps, save_repairs_first, with_repairs
+from macromigrate.run.repairs import in_two_steps, prepared_with_repairs, save_repairs_first, with_repairs
 from macromigrate.run.writing import encoded, prepare_without_text, save
 
 Pairs = Iterable[tuple[Job, FileResult]]
@@ -51,13 +51,7 @@ def _written(session: Session, arguments: Namespace, extra: list[str]) -> Iterab
             return (save(job, encoded(result)) for job, result in pairs)
         return save_repairs_first([(job, encoded(result)) for job, result in pairs])
     prepared = list(zip(session.jobs, session.each(prepare_without_text), strict=True))
-    repaired = with_repairs(session.runner, ((job, unsaved.result) for job, unsaved in prepared))
-    return save_repairs_first(
-        [
-            (job, unsaved if result is unsaved.result else encoded(result))
-            for (job, unsaved), (_, result) in zip(prepared, repaired, strict=True)
-        ]
-    )
+    return save_repairs_first(prepared_with_repairs(session.runner, prepared))
 
 
 def _shown(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:

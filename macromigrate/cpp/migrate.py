@@ -1,8 +1,6 @@
 """One C++ file, from its text to its findings."""
 
-import re
 from functools import cached_property, partial
-from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 from macromigrate.config.project import FRAGMENT_SUFFIXES, suffix_of
@@ -11,15 +9,16 @@ from macromigrate.cpp.checks import place_of, read_check
 from macromigrate.cpp.emit.doubts import doubts_about
 from macromigrate.cpp.emit.forms import Chooser
 from macromigrate.cpp.emit.includes import Includes
-from macromigrate.cpp.emit.placement import Placement
+from macromigrate.cpp.emit.placement import Placement, needs_braces
 from macromigrate.cpp.emit.selfcheck import check_replacement
 from macromigrate.cpp.emit.style import Styles
 from macromigrate.cpp.emit.writer import Writer
 from macromigrate.cpp.guards import variants
 from macromigrate.cpp.guards.admission import Admission
 from macromigrate.cpp.guards.ownership import Ownership
+from macromigrate.cpp.guards.reserved import require_free_names
 from macromigrate.cpp.guards.surroundings import Surroundings
-from macromigrate.cpp.guards.throwing import Places
+from macromigrate.cpp.guards.throwing import ThrowGuard
 from macromigrate.cpp.semantic.headers import Headers
 from macromigrate.cpp.semantic.index import Project, View
 from macromigrate.cpp.semantic.macros import Macros
@@ -28,10 +27,10 @@ from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import resolve
 from macromigrate.cpp.semantic.symbols import SymbolTable
 from macromigrate.cpp.syntax.catalog import Catalog, Entry
+from macromigrate.cpp.syntax.encodings import refuse_ambiguous_backslashes
 from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.file import CppFile
-from macromigrate.cpp.syntax.lexing import WORD, tokens_hiding_code
-from macromigrate.cpp.syntax.markers import would_upset_linter
+from macromigrate.cpp.syntax.markers import check_filter, would_upset_linter
 from macromigrate.cpp.syntax.statements import (
     RunsInto,
     Site,
@@ -47,7 +46,6 @@ from macromigrate.model import (
     Choices,
     Decision,
     Edit,
-    FileError,
     Finding,
     Leave,
     Note,
@@ -60,13 +58,8 @@ from macromigrate.text.suppressions import CheckFilter
 
 if TYPE_CHECKING:
     from macromigrate.cpp.emit.respelling import Respelling
-    from macromigrate.cpp.lints.calls import Vocabulary
+    from macromigrate.cpp.lints.calls import TargetNames
     from macromigrate.cpp.lints.linter import FileLinter
-
-# What follows a statement: `else`, the `while` of a `do`, or the end of a #define.
-_AFTER_STATEMENT = r"(?x) \s* (?: (?P<keyword> else | while ) \b | (?P<end> \Z ) )?"
-# `\"` after a byte that is not UTF-8.
-_BACKSLASH_AFTER_RAW_BYTE = r'(?x) \\ (?<= [\udc80-\udcff] . ) "'
 
 
 class CppMigrator:
@@ -78,7 +71,6 @@ class CppMigrator:
         self.catalog = catalog
         self.target = rulebook.target(settings.to)
         self.writer = Writer(self.target, rulebook.wording, settings)
-        self.reserved_prefix = commonprefix(self.target.reserved_names)
         self.styles = Styles(settings.line_length)
         self.admission = Admission(self.target, settings)
         self._projects: dict[tuple[str, tuple[str, ...]], Project] = {}
@@ -95,21 +87,21 @@ class CppMigrator:
         return self._projects[root, include_folders]
 
     @cached_property
-    def vocabulary(self) -> "Vocabulary":
-        from macromigrate.cpp.lints.calls import Vocabulary
+    def target_names(self) -> "TargetNames":
+        from macromigrate.cpp.lints.calls import TargetNames
 
-        return Vocabulary(self.target)
+        return TargetNames(self.target)
 
     def linter(self, source: Source, view: View, choices: Choices) -> "FileLinter":
         from macromigrate.cpp.lints.linter import FileLinter
 
-        return FileLinter(self.vocabulary, source, view, choices)
+        return FileLinter(self.target_names, source, view, choices)
 
     def _view(self, source: Source, path: str, root: str, choices: Choices) -> View:
         return View(self.project(root, choices.include_folders), SymbolTable(CppFile(source.text), path))
 
     def lint(self, source: Source, path: str, root: str, choices: Choices) -> Outcome:
-        _refuse_ambiguous_backslashes(source)
+        refuse_ambiguous_backslashes(source)
         return Outcome(
             tuple(self.linter(source, self._view(source, path, root, choices), choices).findings())
         )
@@ -136,20 +128,6 @@ class _Found:
         self.where = (site.use.name, self.line, source.column(start), start, self.end)
 
 
-def _refuse_ambiguous_backslashes(source: Source) -> None:
-    """In GBK and Shift-JIS a character can end in the byte of a backslash, and so hide a closing quote."""
-    for suspect in () if source.text.isascii() else re.finditer(_BACKSLASH_AFTER_RAW_BYTE, source.text):
-        line = source.text[source.line_start(suspect.start()) : source.line_end(suspect.start())]
-        if any(
-            token[0][0] == '"' and token.end() == len(line) and line[-1] != '"'
-            for token in tokens_hiding_code(line)
-        ):
-            raise FileError(
-                f"on line {source.line(suspect.start())} the last byte of a character reads as a backslash; "
-                "save the file as UTF-8"
-            )
-
-
 class _FileMigration:
     def __init__(self, shared: CppMigrator, source: Source, view: View, choices: Choices) -> None:
         self.shared = shared
@@ -162,7 +140,9 @@ class _FileMigration:
         self.file = view.table.file
         self.macros = Macros(view)
         self.around = Surroundings(view)
-        self.places = Places(self.around, shared.target, self.settings, self.macros, shared.catalog.entries)
+        self.throw_guard = ThrowGuard(
+            self.around, shared.target, self.settings, self.macros, shared.catalog.entries
+        )
         self.edits: list[Edit] = []  # Latest offset first, and none inside another.
         self.style = shared.styles.of(self.path)
         self.may_be_fragment = suffix_of(self.path) in FRAGMENT_SUFFIXES
@@ -184,7 +164,7 @@ class _FileMigration:
 
     def run(self) -> Outcome:
         file, source = self.file, self.source
-        _refuse_ambiguous_backslashes(source)
+        refuse_ambiguous_backslashes(source)
         uses = self.shared.catalog.uses(file.masked)
         uses = self.respelling.told_apart(uses) if self.respelling else uses
         sites = [site for use in uses if (site := locate(file, use))]
@@ -193,7 +173,7 @@ class _FileMigration:
         found = self._read(sites)
         spans = [(check.start, check.end) for check in found]
         spans += self.respelling.spans if self.respelling else ()
-        wanted = CheckFilter(source, self.choices, spans, file.first_code, lambda at: file.masked[at] == " ")
+        wanted = check_filter(source, file, self.choices, spans)
         findings = []
         # Backwards, so that a nested check is rewritten before the one that holds it.
         while found:
@@ -241,6 +221,7 @@ class _FileMigration:
     def _rewrite(
         self, found: _Found, statement: Statement, entry: Entry, decision: Decision, previous_end: int
     ) -> Finding:
+        """Reads the check, chooses its form, writes the call, lays it out, and reads it back."""
         shared, site = self.shared, found.site
         operands = Operands(self._place(site, decision), self.macros)
         entry, statement = variants.in_this_statement(entry, statement, self.source.text, operands)
@@ -251,20 +232,20 @@ class _FileMigration:
         keeps_error, kept = entry.style == "error", None
         if self.respelling and keeps_error:
             entry, kept = self.respelling.kept_error(site, statement, entry, check, inner)
-        is_linted = partial(would_upset_linter, self.source, found.start, statement.end)
+        upsets_linter = partial(would_upset_linter, self.source, found.start, statement.end)
         call, includes, printed = shared.writer.write(
-            check, form, arguments, entry, operands, decision, is_linted
+            check, form, arguments, entry, operands, decision, upsets_linter
         )
         if kept and decision.message is None:
             call, includes = call._replace(message=kept), form.includes
-        guard = self._guard(site, entry)
-        braces = self._needs_braces(site, statement, guard)
+        guard = self._debug_guard(site, entry)
+        braces = needs_braces(site, statement, bool(guard), shared.target.expands_to_if)
         placement = Placement(self.source, site, statement, self.style, previous_end)
         edit, laid_out = placement.edit(call, guard, braces, decision.around)
         check_replacement(laid_out, call, shared.target.message.style != "concat" and not keeps_error)
         self.edits[len(self.edits) - len(nested) :] = [edit]  # It holds the nested edits now.
         self.includes.update(includes)
-        self.needs_header |= not keeps_error  # An error is made by the header, which is there, then.
+        self.needs_header |= not keeps_error  # A check that builds the target's error has it already.
         if not self.choices.wants_doubts:
             return Finding(*found.where, edit)
         return Finding(*found.where, edit, doubts=doubts_about(check, form, printed, operands))
@@ -297,40 +278,21 @@ class _FileMigration:
         return variants.in_this_project(entry, self.shared.target, self.headers)
 
     def _require_rewritable(self, site: Site, statement: Statement, entry: Entry, decision: Decision) -> None:
-        self.places.require_throwable(site, entry)
+        self.throw_guard.require_throwable(site, entry)
         if self.may_be_fragment and not site.define and is_outside_functions(site):
             raise Leave("fragment")
         if decision.leave:
             raise Leave(decision.leave, decision.detail)
-        self._require_free_names(site, statement)
+        require_free_names(site, statement, self.shared.target, self.shared.writer.own_words)
 
-    def _require_free_names(self, site: Site, statement: Statement) -> None:
-        # A #define's parameter would replace that word in what we write, too.
-        if site.define and (
-            captured := self.shared.writer.own_words.intersection(site.define.parameters or ())
-        ):
-            raise Leave("reserved-name", min(captured))
-        start, reserved = site.use.start, self.shared.target.reserved_names
-        if reserved and self.source.text.find(self.shared.reserved_prefix, start, statement.end) >= 0:
-            for word in WORD.findall(site.code, start, statement.end):
-                if word in reserved:
-                    raise Leave("reserved-name", word)
-
-    def _guard(self, site: Site, entry: Entry) -> str:
+    def _debug_guard(self, site: Site, entry: Entry) -> str:
+        """The switch that keeps a debug-only check to debug builds."""
         if not entry.debug_only or self.settings.debug_checks != "guard":
             return ""
         guard = entry.macro.debug_guard or entry.dialect.debug_guard
-        if not guard or (guard.startswith("#") and (site.define or self.places.in_macro_call(site))):
+        if not guard or (guard.startswith("#") and (site.define or self.throw_guard.in_macro_call(site))):
             raise Leave("cannot-guard")
         return guard
-
-    def _needs_braces(self, site: Site, statement: Statement, guard: str) -> bool:
-        """Whether, without braces, a guard or the target's own `if` could take or lose an `else`."""
-        if not (guard or self.shared.target.expands_to_if):
-            return False
-        following = re.compile(_AFTER_STATEMENT).match(site.code, statement.end, site.scopes.root.end)
-        ends_define = bool(site.define and following and following["end"] is not None)
-        return ends_define or (statement.unbraced and bool(guard or (following and following["keyword"])))
 
     def _with_includes(self, outcome: Outcome) -> Outcome:
         """If the target's header would do harm here, all the checks are left after all."""

@@ -7,7 +7,7 @@ from itertools import accumulate
 from macromigrate.engine import FileResult
 from macromigrate.model import Edit
 from macromigrate.run.jobs import Job, Runner
-from macromigrate.run.writing import Unsaved, save
+from macromigrate.run.writing import Unsaved, encoded, save
 from macromigrate.text.source import Source
 
 
@@ -26,6 +26,15 @@ def with_repairs(runner: Runner, pairs: Iterable[tuple[Job, FileResult]]) -> lis
                 runner.again(job, result, job.choices) if result.source else runner.preview(job),
             )
     return results
+
+
+def prepared_with_repairs(runner: Runner, prepared: list[tuple[Job, Unsaved]]) -> list[tuple[Job, Unsaved]]:
+    """Only a file whose repairs change is migrated and encoded again."""
+    repaired = with_repairs(runner, ((job, unsaved.result) for job, unsaved in prepared))
+    return [
+        (job, unsaved if result is unsaved.result else encoded(result))
+        for (job, unsaved), (_, result) in zip(prepared, repaired, strict=True)
+    ]
 
 
 def save_repairs_first(prepared: list[tuple[Job, Unsaved]]) -> list[FileResult]:

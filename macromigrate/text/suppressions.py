@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from macromigrate.model import Choices, Note
 from macromigrate.text.search import find_pattern
@@ -56,8 +57,7 @@ class CheckFilter:
     ) -> None:
         self._source = source
         self._choices = choices
-        preamble = source.text[: min(preamble_end, _LONGEST_PREAMBLE)]
-        self._is_generated = bool(spans) and _says_generated(preamble)
+        self._preamble = source.text[: min(preamble_end, _LONGEST_PREAMBLE)]
         self._file_line = 0  # Of an `ignore-file` comment.
         self._ignored: set[int] = set()
         self._unused: list[int] = []
@@ -85,6 +85,14 @@ class CheckFilter:
         self._unused = sorted(lines - used)
         if self._file_line and not checks:
             self._unused.append(self._file_line)
+
+    @cached_property
+    def _is_generated(self) -> bool:
+        return _says_generated(self._preamble)
+
+    @property
+    def leaves_whole_file(self) -> bool:
+        return self._is_generated or bool(self._file_line)
 
     def includes(self, start: int, end: int) -> bool:
         """False for a check outside the lines that `--since` or `--staged` chose."""

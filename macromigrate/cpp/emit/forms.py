@@ -171,7 +171,7 @@ class Chooser:
         return Form(operator, fields, (left.expr, right.expr))
 
     def _comparison_macro(self, check: Check, operator: str) -> Form:
-        """`CHECK_EQ(a, b)`: direct on proof, else in place, else bound."""
+        """`CHECK_EQ(a, b)` takes the first form that is sure to behave the same."""
         left, right = map(self.comparisons.operand, check.operands)
         if pointer := _tested_for_null(operator, left, right):
             if pointer.type.may_be_null:
@@ -181,29 +181,39 @@ class Chooser:
             )
         if operator == "==" and right.text == "true" and (better := self._bare_comparison(left.expr)):
             return better
-        varying = [side for side in (left, right) if not side.expr.is_literal]
-        in_order = not self._order_matters(left, right)
-        if in_order and operator in self.forms and self.may_copy and self._may_be_copied(left, right):
-            # The hint prints an enum as a number.
-            named = [
-                side
-                for side in varying
-                if side.type.kind == "enum" and has_own_printer(side.type, self.operands.place)
-            ]
-            if all(self.operands.is_harmless(side.expr) for side in named):
-                return self._direct(operator, left, right)._replace(owed=self._owed(named))
-        # A bool that fails against a literal has only one value.
-        if (
-            len(varying) == 1
-            and varying[0].type.kind == "bool"
-            and {left.type.kind, right.type.kind} == {"bool"}
+        if not self._order_matters(left, right) and (
+            form := self._by_copy(operator, left, right) or self._in_place(operator, left, right)
         ):
-            varying = []
-        shown = varying if self.entry.dialect.prints_operands else []
-        if in_order and all(self.operands.is_harmless(side.expr) for side in shown):
-            condition = self.comparisons.in_place(operator, left, right)
-            if condition:
-                return self._boolean(condition)._replace(owed=self._owed(shown))
+            return form
+        return self._by_reference(operator, left, right, check)
+
+    def _by_copy(self, operator: str, left: Operand, right: Operand) -> Form | None:
+        """The direct form: `PADDLE_ENFORCE_EQ(a, b, ...)`"""
+        if not (operator in self.forms and self.may_copy and self._may_be_copied(left, right)):
+            return None
+        # The hint prints an enum as a number, so the message must show its name.
+        place = self.operands.place
+        named = [
+            side for side in (left, right) if side.type.kind == "enum" and has_own_printer(side.type, place)
+        ]
+        if not all(self.operands.is_harmless(side.expr) for side in named):
+            return None
+        return self._direct(operator, left, right)._replace(owed=self._owed(named))
+
+    def _in_place(self, operator: str, left: Operand, right: Operand) -> Form | None:
+        """`PADDLE_ENFORCE_EQ(a == b, true, ...)`, whose message evaluates the operands again."""
+        shown = [side for side in (left, right) if not side.expr.is_literal]
+        # A bool that fails against a literal has only one value.
+        is_told = len(shown) == 1 and left.type.kind == right.type.kind == "bool"
+        if is_told or not self.entry.dialect.prints_operands:
+            shown = []
+        if not all(self.operands.is_harmless(side.expr) for side in shown):
+            return None
+        condition = self.comparisons.in_place(operator, left, right)
+        return self._boolean(condition)._replace(owed=self._owed(shown)) if condition else None
+
+    def _by_reference(self, operator: str, left: Operand, right: Operand, check: Check) -> Form:
+        """The bound form: `[&](const auto& lhs, const auto& rhs) { ... }(a, b)`"""
         (left, right), bound = self._bind([left, right], check)
         form = self._boolean(self.comparisons.in_place(operator, left, right) or "")
         return form._replace(bound=bound, owed=self._owed([left, right]))

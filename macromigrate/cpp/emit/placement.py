@@ -26,6 +26,18 @@ _NEXT_ON_LINE = re.compile(
     re.X,
 )
 
+# What follows a statement: `else`, the `while` of a `do`, or the end of a #define.
+_AFTER_STATEMENT = r"(?x) \s* (?: (?P<keyword> else | while ) \b | (?P<end> \Z ) )?"
+
+
+def needs_braces(site: Site, statement: Statement, is_guarded: bool, expands_to_if: bool) -> bool:
+    """Whether, without braces, a debug guard or the target's own `if` could take or lose an `else`."""
+    if not (is_guarded or expands_to_if):
+        return False
+    following = re.compile(_AFTER_STATEMENT).match(site.code, statement.end, site.scopes.root.end)
+    ends_define = bool(site.define and following and following["end"] is not None)
+    return ends_define or (statement.unbraced and bool(is_guarded or (following and following["keyword"])))
+
 
 class _Frame(NamedTuple):
     """The lines around a statement, where their edit starts, and the indentation inside them."""

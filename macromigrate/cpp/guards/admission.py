@@ -14,11 +14,11 @@ from macromigrate.cpp.guards.units import Clash, Unit
 from macromigrate.cpp.semantic.headers import Headers, which_header
 from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.semantic.project_tree import C_SUFFIX
+from macromigrate.cpp.syntax.markers import check_filter
 from macromigrate.model import NO_CHOICES, Finding, Leave, Outcome, Repair
 from macromigrate.ruleset.tables import Target
 from macromigrate.text.search import holds
 from macromigrate.text.source import Source
-from macromigrate.text.suppressions import CheckFilter
 
 
 def _is_between_braces(file: ProjectFile, at: int) -> bool:
@@ -27,11 +27,8 @@ def _is_between_braces(file: ProjectFile, at: int) -> bool:
 
 def _is_off_limits(file: ProjectFile) -> bool:
     """Whether the file is generated or asks to be ignored, or is a symlink, which a run never follows."""
-    source, scanned = Source(file.text.encode(errors="surrogateescape")), file.scanned
-    wanted = CheckFilter(
-        source, NO_CHOICES, [(0, 0)], scanned.first_code, lambda at: scanned.masked[at] == " "
-    )
-    return bool(wanted.reason_to_leave(-1)) or os.path.islink(file.path)
+    source = Source(file.text.encode(errors="surrogateescape"))
+    return check_filter(source, file.scanned, NO_CHOICES, []).leaves_whole_file or os.path.islink(file.path)
 
 
 class Admission:

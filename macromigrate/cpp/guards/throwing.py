@@ -55,7 +55,7 @@ def reasons_in_outline(outline: str, kind: ScopeKind) -> list[str]:
     return ["in-device-code", *reasons] if on_device else reasons
 
 
-class Places:
+class ThrowGuard:
     def __init__(
         self,
         around: Surroundings,

@@ -37,7 +37,7 @@ class Message(NamedTuple):
     has_minimum: bool
 
 
-class Vocabulary:
+class TargetNames:
     """The names by which a target's calls are known."""
 
     def __init__(self, target: Target) -> None:
@@ -103,9 +103,9 @@ class TargetCall:
 
 
 class CallReader:
-    def __init__(self, vocabulary: Vocabulary, source: Source, view: View) -> None:
-        self.vocabulary = vocabulary
-        self.target = vocabulary.target
+    def __init__(self, target_names: TargetNames, source: Source, view: View) -> None:
+        self.target_names = target_names
+        self.target = target_names.target
         self.source = source
         self.view = view
         self.file = view.table.file
@@ -129,7 +129,7 @@ class CallReader:
             spans, end = self._arguments(site, site.use.opening) if site else ([], 0)
             if not (site and end):
                 continue
-            signature = self.vocabulary.signatures.get(use.name)
+            signature = self.target_names.signatures.get(use.name)
             if signature or not around:
                 calls.append(TargetCall(self, site, end, signature))
                 around.append(calls[-1])
@@ -141,16 +141,23 @@ class CallReader:
 
     def _checks(self) -> Iterator[Use]:
         code = self.file.masked
-        for stem in self.vocabulary.stems:
+        for stem in self.target_names.stems:
             for match in find_pattern(code, stem, r"\w*"):
                 name = word_before(code, match.start()) + match[0]
-                if name in self.vocabulary.signatures and (opening := opening_after(code, match.end())) >= 0:
+                if (
+                    name in self.target_names.signatures
+                    and (opening := opening_after(code, match.end())) >= 0
+                ):
                     yield Use(name, match.end() - len(name), opening, [])
 
     def _constructors(self) -> Iterator[Use]:
-        namespace, code = self.vocabulary.namespace, self.file.masked
+        namespace, code = self.target_names.namespace, self.file.masked
         for name in names_in(namespace, code) if namespace else ():
-            if name.last in self.vocabulary.constructors and name.opening >= 0 and self._is_ours(name.outer):
+            if (
+                name.last in self.target_names.constructors
+                and name.opening >= 0
+                and self._is_ours(name.outer)
+            ):
                 yield Use("::".join((*name.outer, namespace, name.last)), name.start, name.opening, [])
 
     def _is_ours(self, outer: tuple[str, ...]) -> bool:
@@ -196,7 +203,7 @@ class CallReader:
     def _constructor_in(self, site: Site, message: list[Span]) -> Message | None:
         """As a check's whole message, a constructor is the target's under any alias or `using`."""
         call = whole_call(site.code, message[0]) if len(message) == 1 else None
-        if not call or call.last_word not in self.vocabulary.constructors:
+        if not call or call.last_word not in self.target_names.constructors:
             return None
         self._messages_read.add(call.opening)
         return Message(self._texts(call.arguments), True)

@@ -10,9 +10,10 @@ from macromigrate.cpp.lints import (
     sign_mismatch,
     unsafe_copy,
 )
-from macromigrate.cpp.lints.calls import CallReader, TargetCall, Vocabulary
+from macromigrate.cpp.lints.calls import CallReader, TargetCall, TargetNames
 from macromigrate.cpp.semantic.headers import which_header
 from macromigrate.cpp.semantic.index import View
+from macromigrate.cpp.syntax.markers import check_filter
 from macromigrate.model import Choices, Finding, Note
 from macromigrate.text.source import Source, Span
 from macromigrate.text.suppressions import CheckFilter
@@ -29,10 +30,10 @@ LINTS: dict[str, Callable[[TargetCall], Iterator[str]]] = {
 
 
 class FileLinter:
-    def __init__(self, vocabulary: Vocabulary, source: Source, view: View, choices: Choices) -> None:
+    def __init__(self, target_names: TargetNames, source: Source, view: View, choices: Choices) -> None:
         self.source = source
         self.view = view
-        self.calls = CallReader(vocabulary, source, view).calls()
+        self.calls = CallReader(target_names, source, view).calls()
         self.choices = choices
 
     def findings(self) -> Iterator[Finding]:
@@ -47,10 +48,7 @@ class FileLinter:
         return set(self._filter(spans).unused_comments())
 
     def _filter(self, spans: list[Span]) -> CheckFilter:
-        file = self.view.table.file
-        return CheckFilter(
-            self.source, self.choices, spans, file.first_code, lambda at: file.masked[at] == " "
-        )
+        return check_filter(self.source, self.view.table.file, self.choices, spans)
 
     def _findings_in(self, call: TargetCall) -> list[Finding]:
         found = [(name, detail) for name, find in LINTS.items() for detail in find(call)]

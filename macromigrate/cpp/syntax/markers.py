@@ -1,11 +1,14 @@
-"""Comments that speak to a linter or a formatter: `NOLINT` and `clang-format off`."""
+"""Comments that speak to a tool: `NOLINT`, `clang-format off` and `macromigrate: ignore`."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from macromigrate.cpp.syntax.file import CppFile
 from macromigrate.cpp.syntax.lexing import tokens_hiding_code
+from macromigrate.model import Choices
 from macromigrate.text.source import Ranges, Source, Span
+from macromigrate.text.suppressions import CheckFilter
 
 _NOLINT = re.compile(
     r"""\b NOLINT (?P<next_line>NEXTLINE)? \b    # Not NOLINTBEGIN, whose region needs no help.
@@ -33,6 +36,10 @@ class Nolint(NamedTuple):
     categories: str  # Empty for all of them.
     covers: Span  # A line.
     comment: Span
+
+
+def check_filter(source: Source, file: CppFile, choices: Choices, spans: list[Span]) -> CheckFilter:
+    return CheckFilter(source, choices, spans, file.first_code, lambda at: file.masked[at] == " ")
 
 
 def nolints(source: Source, start: int, end: int) -> list[Nolint]:
