@@ -14,11 +14,14 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.corpora import fetch
+from macromigrate.verify import database
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 PEER_RULES = Path(__file__).resolve().parent / "ast-grep"
@@ -65,6 +68,7 @@ ROWS = [
     Row("paddle-python", "apply"),
     Row("colmap", "apply", "src/base/camera.cc", in_git=True),
     Row("colmap", "apply", "src/util/timer.cc", in_git=True),
+    Row("large", "lint", with_peer=False),
     Row("flashinfer", "apply --from tllm,python", with_peer=False),
     *_interfaces("colmap"),
     *_interfaces("large"),
@@ -137,7 +141,7 @@ def compare(row: Row, runs: int, scratch: Path) -> str:
     commands, is_python = _commands(row), "python" in row.corpus
     costs: list[list[Cost]] = [[] for _ in commands]
     shares = ["", ""]
-    writes = "-U" in commands[-1] or not row.with_peer
+    writes = "-U" in commands[-1] or (row.words.startswith("apply") and not row.with_peer)
     before, tree = _unmigrated(fetch(row.corpus) / row.path, is_python), _fresh_copy(row, scratch)
     for run in range(runs):
         for tool, command in enumerate(commands):
@@ -189,6 +193,24 @@ def growth(make: Callable[[Path, int], None], scratch: Path) -> str:
     return f"| {label} | {walls[0]:.2f} s | {walls[1]:.2f} s | {walls[1] / walls[0]:.1f}x |"
 
 
+def compiler_floor(scratch: Path) -> str:
+    """What any tool pays that gets its types from a compiler: one syntax-only pass over ceres."""
+    tree = _fresh_copy(Row("ceres", ""), scratch)
+    off = [f"-D{name}=OFF" for name in ("BUILD_TESTING", "BUILD_EXAMPLES", "SCHUR_SPECIALIZATIONS", "CUDA")]
+    configure = ["cmake", "-S", tree, "-B", scratch / "build", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *off]
+    subprocess.run(list(map(str, configure)), check=True, capture_output=True)
+    units = database.load(str(scratch / "build/compile_commands.json"), ())
+
+    def parse(unit: database.Unit) -> None:
+        command = [unit.compiler, *(flag for flag, _ in unit.flags), "-fsyntax-only", unit.file]
+        subprocess.run(command, cwd=unit.directory, check=True, capture_output=True)
+
+    started = time.perf_counter()
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(parse, units))
+    return f"A syntax-only pass over the {len(units)} units of ceres: {time.perf_counter() - started:.0f} s"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5)
@@ -206,6 +228,8 @@ def main() -> None:
             print("\n| Input | 3,000 checks | 30,000 checks | Growth |\n| --- | --- | --- | --- |")
             for make in (_many_files, _one_function, _one_python_function):
                 print(growth(make, scratch), flush=True)
+        if arguments.words in ([], ["floor"]):
+            print(f"\n{compiler_floor(scratch)}")
 
 
 if __name__ == "__main__":

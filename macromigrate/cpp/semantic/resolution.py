@@ -81,6 +81,8 @@ def _one_type(found: Found, arguments: tuple[Type, ...] | None, place: Place) ->
     if declaration.kind == "type-parameter":
         return template_parameter(declaration.name) if arguments is None else UNKNOWN
     if declaration.kind == "alias":
+        if declaration.template and arguments is None:  # It is handed to another template, and is no type.
+            return UNKNOWN
         return declared_type(symbol, found.bindings + bind(declaration.template, arguments or ()), place)
     return (
         class_type(symbol, found.bindings, arguments, place)

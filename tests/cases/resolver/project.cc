@@ -18,6 +18,10 @@ void Chains(Scene& scene, Box<Outline> box, CellPtr cell, int i) {
   ANY << Generated().ready() << Traits<int>::ok() << Has(scene) << Has(other::Thing()) << Width(1);
 }
 
+template <class T> using List = std::vector<T>;
+template <template <class> class Holder> struct Pool { int size; };
+void TemplateAsArgument(Pool<List>& pool) { KNOWN << pool << pool.size; }
+
 void Locals(const Scene& scene, unsigned n, char row[3], short small) {
   auto first = scene.layers[0], &again = first;
   const auto* outline = first->outline();
