@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tomllib
 import zipfile
 from pathlib import Path
 
@@ -44,7 +43,10 @@ def test_an_installed_copy_migrates_a_file(origin, clone, tmp_path):
         pip("wheel", clone, "--wheel-dir", tmp_path)
         [requirement] = tmp_path.glob("*.whl")
         with zipfile.ZipFile(requirement) as wheel:
-            assert {"macromigrate/py.typed", "macromigrate/report/page.js"} <= set(wheel.namelist())
+            packed = {name.removeprefix("macromigrate/") for name in wheel.namelist()}
+        code = {path.relative_to(clone / "macromigrate") for path in clone.glob("macromigrate/**/*.py")}
+        rules = {path.relative_to(clone) for path in clone.glob("rules/**/*.toml")}
+        assert {"py.typed", "report/page.js", *(path.as_posix() for path in code | rules)} <= packed
     pip("install", requirement, "--target", tmp_path / "site")
     write({"a.cc": ONE_CHECK})
     # Without `site`, the editable install that runs these tests is out of reach.
@@ -131,9 +133,3 @@ def test_the_hooks_cover_every_suffix():
             .replace("\\", "")
             .split("|")
         } == SUFFIXES - set(PYTHON_SUFFIXES if hook["id"] == "macromigrate-lint" else ())
-
-
-def test_every_package_is_listed_for_the_wheel():
-    listed = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    folders = (path.parent.relative_to(REPOSITORY) for path in REPOSITORY.glob("macromigrate/**/__init__.py"))
-    assert {".".join(folder.parts) for folder in folders} <= set(listed)
