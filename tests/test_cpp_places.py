@@ -23,6 +23,7 @@ LEFT = [
     ("template <class T> HOSTDEVICE int f() { CHECK(a); }", "in-device-code"),
     ("void f() { launch([=] __device__(int i) { CHECK(a); }); }", "in-device-code"),
     ("void f() { Item* p = CHECK_NOTNULL(a); }", "used-as-expression"),
+    ("void f() { Item* p = ({ CHECK_NOTNULL(a); }); }", "used-as-expression"),
     ("void f() { CHECK_NOTNULL(a)->run(); }", "used-as-expression"),
     ("void f() { x ? g() : CHECK(a); }", "used-as-expression"),
     ("void f() { return CHECK(a); }", "used-as-expression"),
@@ -258,3 +259,8 @@ def test_a_bare_system_include_is_not_taken_for_another_library_s_header():
         }
     )
     assert findings("app") == [("app/a.cc", 2, None)]
+
+
+def test_a_message_that_awaits_is_left_since_no_lambda_could_stream_it():
+    text = "Task f() { CHECK(a) << std::hex << co_await g(); }"
+    assert reasons(text, unsafe_fixes=True) == ["no-exact-form"]

@@ -36,3 +36,9 @@ def test_into_paddle(case):
 @pytest.mark.parametrize("target", ["torch", "tllm"])
 def test_into_other_targets(case, target):
     assert run_case(case, getattr(toolchain, target)(), to=target)
+
+
+def test_a_three_way_comparison():
+    text = "#include <glog/logging.h>\n#include <compare>\nvoid t_order(int k) { CHECK((k <=> 1) == 0); }\n"
+    paddle = toolchain.paddle()
+    assert assert_same_behaviour(text, glog().flags, paddle._replace(flags=[*paddle.flags, "-std=c++20"]))

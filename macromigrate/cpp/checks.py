@@ -56,6 +56,8 @@ def read_check(
         _require_no_status(tested[0], macro, operands)
     if rest and style != "error":  # An error is kept as it is written.
         message = _message_from_arguments(rest, entry, operands)
+    if any(part.is_value and "co_await" in part.text for part in message):
+        raise Leave("no-exact-form", "its message awaits something")
     if macro.append:
         if any(part.is_value and not operands.is_harmless(parse(part.text)) for part in message):
             raise Leave("no-exact-form", "a call in the message may change what is appended to it")

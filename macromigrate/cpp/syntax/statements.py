@@ -116,7 +116,15 @@ def read_statement(file: CppFile, site: Site, entry: Entry, calls: Container[int
         raise Leave("directive-inside")
     if code.find(UNCLOSED, use.start, end) >= 0:
         raise Leave("unfinished")
+    if entry.macro.test == "not-null" and _is_value_of_block(site, end):
+        raise Leave("used-as-expression")
     return Statement(arguments, stream, end, unbraced)
+
+
+def _is_value_of_block(site: Site, end: int) -> bool:
+    """Whether the statement that ends there is the last of a `({ ... })`."""
+    code, scope = site.code, site.scope
+    return code.endswith("(", 0, code_before(code, scope.opening)) and code_before(code, scope.end) <= end
 
 
 def _require_statement_start(site: Site) -> bool:
