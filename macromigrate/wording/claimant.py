@@ -5,7 +5,9 @@ from collections.abc import Callable
 from macromigrate.model import Expr
 from macromigrate.ruleset.tables import fill
 from macromigrate.wording.claims import Claim, Reading
-from macromigrate.wording.terms import Terms
+from macromigrate.wording.terms import Terms, pointee
+
+_ALWAYS_SET = ("argument", "member", "initialised")
 
 
 def _is_made_of_literals(expr: Expr) -> bool:
@@ -42,7 +44,7 @@ class Claimant:
         """In `p && p->size > n`, only `n` can be read if the test of `p` failed."""
         if self.is_out_of_reach:
             return False
-        return self.is_evaluated or (expr.kind == "name" and self.facts.role(expr) in ("argument", "member"))
+        return self.is_evaluated or (expr.kind == "name" and self.facts.role(expr) in _ALWAYS_SET)
 
     def by_origin(self, name: Expr, claim_of: Callable[[Expr], Claim | None]) -> Claim | None:
         """What `claim_of` makes of the call that a local was given."""
@@ -72,7 +74,15 @@ class Claimant:
             value=self.reading(subject, other),
             other_value=None if is_told else self.reading(other, subject),
             noun="value",
+            peer=other,
         )
+
+    def through_pointer(self, claim: Claim, call: Expr) -> Claim:
+        """`p->empty()` is about `*p`, since "p should be empty" reads as null."""
+        is_of_pointer = call.by_arrow and claim.subject is call.args[0] and claim.subject.text != "this"
+        if is_of_pointer and self.words.has("pointer-states", claim.predicate.rpartition(" ")[2]):
+            return claim._replace(subject=pointee(claim.subject), noun="value")
+        return claim
 
     def with_failure(self, claim: Claim, key: str, place: str = "place", **fields: str) -> Claim:
         """The claim is unchanged if a rule file has reworded its predicate, which drops the special cases."""

@@ -31,7 +31,8 @@ class Claim(NamedTuple):
     noun: str = ""
     finding: str = "it-is"
     failure: str = ""
-    bounds: tuple[Reading, ...] = ()  # Of a range.
+    bounds: tuple[Reading, ...] = ()  # Other values that the predicate names, as a range does.
+    peer: Expr | None = None  # What `other` names, in a comparison.
 
 
 class Group(NamedTuple):

@@ -6,10 +6,11 @@ from itertools import groupby
 from macromigrate.model import Expr
 from macromigrate.ruleset.tables import fill
 from macromigrate.wording.claims import Claim, Group, Quantified, Reading, Requirement, claims_in, readings_in
-from macromigrate.wording.subjects import Subject, subject_of
+from macromigrate.wording.subjects import Subject, placed, subject_of
 from macromigrate.wording.terms import CODE, Terms
 
 _MOST_VALUES = 3
+_MOST_PHRASES = 2  # More subjects than this are easier to scan as code.
 # After one of these, "or 0" would read as a second bound.
 _OPEN_ENDED = frozenset({"<", "<=", ">", ">=", "multiple", "in", "range", "be-related"})
 _CLOSED = frozenset({"==", "is", "listed"})
@@ -43,6 +44,7 @@ class Clauses:
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
         self.words = terms.words
+        self._name = terms.term
 
     def whole(self, requirement: Requirement) -> str:
         if isinstance(requirement, Claim):
@@ -51,7 +53,13 @@ class Clauses:
             subject = subject_of(self.terms, claims[0].subject, claims[0].noun)
             clause = self._joined(subject.phrase, claims, requirement) + self._ending(subject, claims[-1])
             valued = next((claim for claim in claims if claim.value and claim.finding != "both-are"), None)
-            return self._contrast(clause, self._finding(valued) if valued else "")
+            if valued is None:
+                return clause
+            others = {each.other_value.source: each.other_value for each in claims if each.other_value}
+            bounds = (*valued.bounds, *others.values())[:_MOST_VALUES]
+            return self._contrast(clause, self._finding(valued._replace(bounds=bounds)))
+        if len({claim.subject.text for claim in claims_in(requirement)}) > _MOST_PHRASES:
+            self._name = self.terms.code
         clause = self._bare(requirement)
         if operation := self.terms.operation:
             is_late = self.terms.is_wordy and not clause.startswith(CODE)
@@ -70,7 +78,12 @@ class Clauses:
 
     def single(self, claim: Claim, phrase: str = "") -> str:
         subject = Subject(phrase) if phrase else subject_of(self.terms, claim.subject, claim.noun)
-        predicate = fill(claim.predicate, {"b": self.terms.with_value(claim.other, claim.other_value)})
+        other = self.terms.with_value(claim.other, claim.other_value)
+        if claim.peer and not phrase and (pair := self.terms.pair(claim.subject, claim.peer)):
+            subject, other = placed(self.terms, pair[0]), self.words.name("same-measure", a=pair[1])
+            if claim.other_value:
+                other = self.words.say("name-and-value", a=other, value=self.terms.value(claim.other_value))
+        predicate = fill(claim.predicate, {"b": other})
         clause = self._should(subject.phrase, predicate, claim.positive) + self._ending(subject, claim)
         return self._contrast(clause, self._finding(claim))
 
@@ -84,7 +97,7 @@ class Clauses:
             and not claim.other[-1].isdigit()
             and not (claim.value or claim.other_value)
         )
-        key = "place-after-in" if is_after_name else "place"
+        key = "place-aside" if is_after_name else "place"
         return self.words.say(key, a=subject.operation) if subject.operation else ""
 
     def _should(self, subject: str, predicate: str, positive: bool) -> str:
@@ -99,9 +112,9 @@ class Clauses:
         if claim.value is None:
             return ""
         bounds = [self.labelled(bound, self.terms.code(bound.expr)) for bound in claim.bounds]
-        return self.words.listed(
-            "and", [self.words.say(claim.finding, value=self.terms.value(claim.value)), *bounds]
-        )
+        finding = self.words.say(claim.finding, value=self.terms.value(claim.value))
+        aside = self.words.say("aside", a=self.words.sentences["comma"].join(bounds))
+        return f"{finding} {aside}" if bounds else finding
 
     def _joined(self, subject: str, claims: list[Claim], requirement: Requirement) -> str:
         vocabulary, signs = self.words, [claim.positive for claim in claims]
@@ -123,14 +136,15 @@ class Clauses:
         if isinstance(requirement, Quantified):
             return self._quantified(requirement)
         if claims := about_one_subject(requirement):
-            return self._joined(self.terms.term(claims[0].subject), claims, requirement)
+            return self._joined(self._name(claims[0].subject), claims, requirement)
         assert isinstance(requirement, Group)  # A claim has one subject.
         operator, members = requirement.operator, _in_runs(requirement)
         is_nested = not all(isinstance(member, Claim) for member in members)
         if not is_nested and (shared := self._shared_predicate(claims_in(requirement), operator)):
             return shared
         clauses = [self._bare(member, operator) for member in members]
-        text = self.words.listed(operator, clauses, "clauses" if is_nested else "")
+        has_list = any(self.words.sentences["comma"] in clause for clause in clauses[:-1])
+        text = self.words.listed(operator, clauses, "clauses" if is_nested or has_list else "")
         return (
             self.words.say("either", clause=text) if operator == "or" and (around or not is_nested) else text
         )
@@ -140,7 +154,7 @@ class Clauses:
         predicate, *others = {fill(claim.predicate, {"b": claim.other}) for claim in claims}
         if others or any(map(self._is_negative, claims)):
             return ""
-        subjects = self.words.listed(operator, [self.terms.term(claim.subject) for claim in claims])
+        subjects = self.words.listed(operator, [self._name(claim.subject) for claim in claims])
         if operator == "and":
             return self.words.say("should-each", a=subjects, predicate=predicate)
         return self.words.say("either", clause=self._should(subjects, predicate, True))

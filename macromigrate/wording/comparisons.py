@@ -55,7 +55,7 @@ class Comparisons:
         if not right.is_literal and left.text != right.text and terms.code(left) == terms.code(right):
             # They differ only in what a term leaves out.
             claim = claim._replace(
-                subject=Expr("other", left.text), other=terms.quote(right.text, "other-long-term")
+                subject=Expr("other", left.text), other=terms.quote(right.text, "other-long-term"), peer=None
             )
         if operator == "!=" and not (self.facts.owed(left) or self.facts.owed(right)):
             value = None if terms.is_constant(right) else claim.value or claim.other_value

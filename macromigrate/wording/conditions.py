@@ -91,9 +91,13 @@ class ConditionReader:
         if claimant.is_out_of_reach or not call or not (is_every or claimant.words.has("some", expr.op)):
             return None
         loop = claimant.facts.loop(expr.args[0])
-        if loop is None:
-            return None
+        quantifier, items = "every" if is_every == holds else "some", expr.args[0]
+        if loop is None:  # `all(flags)`
+            if items.kind == "other" or claimant.facts.category(items) not in ("truthy", "container"):
+                return None
+            item = Expr("name", claimant.words.subjects["item"])
+            return Quantified(quantifier, claimant.says(item, "true" if holds else "not-true"), item, items)
         claimant.is_out_of_reach = True
         claim = self._read(loop.test, holds, has_failed=False)
         claimant.is_out_of_reach = False
-        return Quantified("every" if is_every == holds else "some", claim, loop.item, loop.items)
+        return Quantified(quantifier, claim, loop.item, loop.items)

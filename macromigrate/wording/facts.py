@@ -11,7 +11,8 @@ Category = Literal[
 ]  # fmt: skip
 # A call's role is `member` if it is made on `this`, and `function` if it is known not to be.
 # `self` is Python's `this`, which a sentence leaves as it is.
-Role = Literal["argument", "variable", "member", "this", "self", "function", "unknown"]
+# A local is `initialised` if its declaration gives it a value, and else a `variable`.
+Role = Literal["argument", "variable", "initialised", "member", "this", "self", "function", "unknown"]
 
 
 class Operation(NamedTuple):

@@ -99,6 +99,8 @@ class NameReader:
             return Meaning(call.receiver, "be", self.words.with_article(sized), is_negated=is_negated)
         if len(operands) != wanted or operands[0].is_literal or not complement:
             return None
+        if is_related and len(words) > 2 and self.words.is_participle(words[0]):
+            return None  # `IsSharedBufferWith` is no kind of buffer.
         other = operands[1] if is_related else None
         return Meaning(operands[0], "be-related" if other else "be", complement, other, "", is_negated)
 
@@ -146,6 +148,8 @@ class NameReader:
             is_thing = self._before_preposition(words) == words and self._object(words)
             if not is_thing or vocabulary.is_adjective(words[-1]) or vocabulary.has("definite", words[0]):
                 return None
+            if len(words) > 1 and vocabulary.is_adjective(words[0]):
+                return None  # In `HasConstantPose(id)`, the argument is no pose.
             return Meaning(operands[0], "have-named", vocabulary.phrase(words), operands[1])
         thing = self._object(words) if len(operands) == 1 else ""
         return Meaning(operands[0], "have", thing) if thing else None
@@ -157,7 +161,8 @@ class NameReader:
             return ""
         phrase, last = vocabulary.phrase(words), head[-1]
         if vocabulary.is_adjective(last):
-            return phrase if vocabulary.is_participle(last) else ""
+            is_whole = vocabulary.has("events", last) or (len(head) > 1 and vocabulary.is_participle(last))
+            return phrase if is_whole else ""  # "have exceeded" wants an object.
         is_bare = vocabulary.is_plural(last) or vocabulary.has("uncountable", last)
         return (
             phrase if is_bare or vocabulary.has("determiners", words[0]) else vocabulary.with_article(phrase)

@@ -28,7 +28,7 @@ class Searches:
         """That a count is not zero."""
         if len(count.args) == 2:
             return self.contains(count.args[0], count.args[1], holds)
-        claim = self.claimant.says(count.args[0], "empty", not holds)
+        claim = self.claimant.through_pointer(self.claimant.says(count.args[0], "empty", not holds), count)
         if holds and not self.facts.owed(count):
             return claim
         return claim._replace(value=self.claimant.reading(count), finding="size-is")

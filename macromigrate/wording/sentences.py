@@ -59,7 +59,9 @@ class Describer:
 
     def fixed(self, key: str) -> Sentence:
         """For a check that always fails: `unreachable` or `fatal`."""
-        return Sentence(_parts(self.words.say(key, place=self.terms.place())), (key,))
+        text = self.words.say(key, place=self.terms.place())
+        clause = text.removesuffix(".")
+        return Sentence(_parts(self._with_long_place(clause) + text[len(clause) :]), (key,))
 
     def describe(self, condition: Expr | None, holds: bool = True, wants_kind: bool = False) -> Sentence:
         """Say that `condition` should hold, or should not. None is a check that always fails."""
@@ -108,11 +110,18 @@ class Describer:
             items.append(self.clauses.single(claim, self.terms.term(claim.subject)))
             readings = [each for each in readings if VALUE + each.source + VALUE not in items[0]]
         items += (self.clauses.labelled(reading, self.terms.term(reading.expr)) for reading in readings)
-        if is_placed and self.terms.operation:
-            items.append(self.terms.place("aside-place"))
+        if is_placed and self.terms.function:
+            items.append(self.words.say("aside-place", a=self.terms.function))
         return _parts(self.words.say("aside", a=self.words.sentences["comma"].join(items))) if items else []
 
+    def _with_long_place(self, clause: str) -> str:
+        if self.terms.operation or not self.terms.function:
+            return clause
+        key = "place-after-in" if clause.endswith(")") else "place-aside"
+        return clause + self.words.say(key, a=self.terms.function)
+
     def _statement(self, clause: str) -> list[Part]:
+        clause = self._with_long_place(clause)
         return _parts(self.words.say("statement", clause=clause[:1].upper() + clause[1:]))
 
     def _is_about_own_state(self, claim: Claim) -> bool:

@@ -72,6 +72,27 @@ class Statuses:
 
         return self.claimant.directly_or_by_origin(status, acted)
 
+    def opened(self, claim: Claim) -> Claim:
+        """For a claim that a stream is open, names the file that it has just been made for."""
+
+        def made(value: Expr) -> Claim | None:
+            path = self.path_in(value) if value.op == claim.subject.text else ""
+            return self.claimant.with_failure(claim, "true, failure to open", a=path) if path else None
+
+        return self.claimant.by_origin(claim.subject, made) or claim
+
+    def path_in(self, call: Expr) -> str:
+        """The value of `path` in `fopen(path.c_str(), mode)`. Empty if it cannot be shown."""
+        if call.kind != "call" or not call.args:
+            return ""
+        path = call.args[0]
+        if path.kind == "method" and self.words.has("text-views", path.op):
+            path = path.args[0]
+        if path.kind == "string":
+            return self.terms.code(path)
+        reading = self.claimant.reading(path)
+        return self.terms.value(reading) if reading and reading.is_text else ""
+
     def of_comparison(self, operator: str, left: Expr, right: Expr) -> Claim | None:
         """`pthread_join(t, 0) == 0`, `open(path) >= 0`, or `rc == kOk` after `rc = Run()`."""
         claimant, terms = self.claimant, self.terms

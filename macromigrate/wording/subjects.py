@@ -5,6 +5,10 @@ from typing import NamedTuple
 from macromigrate.model import Expr
 from macromigrate.wording.terms import CODE, Terms
 
+# "The value of x" says no more than "x", so it is only for a first literal that would be too short.
+_FILLERS = ("value", "result", "flag")
+_TINY_NAME = 2  # "n in Resize" would read as code.
+
 
 class Subject(NamedTuple):
     """`operation` is still to be named, at the end of the clause."""
@@ -19,7 +23,7 @@ def subject_of(terms: Terms, expr: Expr, noun: str) -> Subject:
     if terms.opening == "bare":
         return Subject(terms.code(expr), terms.operation)
     if measure := terms.measure(expr):
-        return _placed(terms, measure)
+        return placed(terms, measure)
     if expr.kind == "member" and expr.args[0].text == "this":
         return _member(terms, expr.op)
     role, code = terms.facts.role(expr) if expr.kind == "name" else "unknown", terms.code(expr)
@@ -32,22 +36,20 @@ def subject_of(terms: Terms, expr: Expr, noun: str) -> Subject:
         if terms.operation and not terms.is_wordy:
             return Subject(vocabulary.name("argument-of", a=code, b=terms.operation))
         noun = "argument"
-    elif role == "variable":
-        noun = "noun" if vocabulary.has("things", expr.text) else "variable"
-    elif noun == "value" and expr.kind in ("call", "method") and not _is_getter(expr):
-        noun = "result"
-    elif terms.is_wordy and not noun:
-        noun = "value"
+    elif role in ("variable", "initialised") and vocabulary.has("things", expr.text):
+        noun = "noun"
+    elif role in ("variable", "initialised") and (terms.operation or terms.is_wordy):
+        noun = "variable"
+    elif terms.is_wordy:
+        noun = noun or "value"
+    elif noun in _FILLERS and (len(expr.text) > _TINY_NAME or not terms.operation):
+        return placed(terms, code)
     if noun and code.startswith(CODE):
-        return _placed(terms, vocabulary.name(noun, a=code))
+        return placed(terms, vocabulary.name(noun, a=code))
     return Subject(code, terms.operation)
 
 
-def _is_getter(call: Expr) -> bool:
-    return call.text.endswith("()") or (call.kind == "method" and call.args[-1].kind == "number")
-
-
-def _placed(terms: Terms, phrase: str) -> Subject:
+def placed(terms: Terms, phrase: str) -> Subject:
     return Subject(phrase, terms.operation) if terms.is_wordy else Subject(phrase + terms.place())
 
 
@@ -57,12 +59,14 @@ def _member(terms: Terms, name: str) -> Subject:
     plain = vocabulary.without_member_marks(name)
     if owner and vocabulary.names_one(plain) and not terms.is_wordy:
         return Subject(vocabulary.name("part-of", a=plain, b=owner), _own_operation(terms))
-    return _placed(terms, vocabulary.name("member", a=terms.quote(name)))
+    return placed(terms, vocabulary.name("member", a=terms.quote(name)))
 
 
 def _own_operation(terms: Terms) -> str:
     """For a clause that has named the class already."""
     name, owner, _ = terms.facts.operation
+    if not terms.operation:
+        return ""
     if name == owner:
         return terms.words.sentences["own-constructor"] if owner else ""
     return name if name.isidentifier() else terms.operation

@@ -25,7 +25,7 @@ _BREAK_AT_BRACKET = re.compile(
 _LONG_NAME = 28
 _LONG_TERM = 44
 _MAX_TERM = 120
-_LONG_PLACE = 50
+_LONG_PLACE = 40
 _MOST_CHOICES = 6
 
 
@@ -43,7 +43,12 @@ class Terms:
 
     @cached_property
     def operation(self) -> str:
-        """The function, as its callers know it."""
+        """Empty if its name would swamp the sentence. It then goes after it."""
+        return "" if len(self.facts.operation.name) > _LONG_NAME else self.function
+
+    @cached_property
+    def function(self) -> str:
+        """As its callers know it."""
         name, owner, arguments = self.facts.operation
         if arguments:
             return self.words.say("test", a=".".join(arguments)) if self.words.has("tests", name) else ""
@@ -61,6 +66,9 @@ class Terms:
             expr.kind == "cast"
             or (expr.kind == "call" and self.words.has("wrappers", expr.op.removeprefix("std::")))
         ):
+            inner = self.facts.category(expr.args[0])
+            if inner != "bool" if expr.op == "bool" else expr.kind == "cast" and inner == "number":
+                break  # It may change the value.
             expr = expr.args[0]
         return expr
 
@@ -80,6 +88,8 @@ class Terms:
         if len(source) > _MAX_TERM or not source.isprintable():
             return self.words.sentences[if_long]
         spelled = self.facts.spelled(source)
+        if spelled in self.words.lists["function-words"]:
+            return CODE + self.words.say("as-code", a=spelled)
         if '"' in spelled and "'" not in spelled and "\\" not in spelled:  # They would need backslashes.
             spelled = _PLAIN_STRING.sub(r"'\g<content>'", spelled)
         return CODE + spelled if spelled else self.words.sentences["hidden-term"]
@@ -119,7 +129,8 @@ class Terms:
         """`the size of x`, or else code."""
         return self.measure(self.bare(expr)) or self.code(expr, if_long)
 
-    def measure(self, expr: Expr) -> str:
+    def measure(self, expr: Expr, may_count: bool = True) -> str:
+        """`the size of rows`, or if it `may_count` them, `the number of rows`."""
         if not expr.args or expr.args[0].text == "this" or not self.is_plain(expr.op):
             return ""
         if len(expr.args) == 2:
@@ -130,10 +141,19 @@ class Terms:
             for inner_key in keys_of(inner) if len(inner.args) == 1 else ():
                 if nested := measures.get(f"{key} of {inner_key}"):
                     return fill(nested, {"a": self.code(inner.args[0])})
-            if (plural := measures.get(f"{key}, plural")) and self._is_list_of_its_name(inner):
+            if may_count and (plural := measures.get(f"{key}, plural")) and self._is_list_of_its_name(inner):
                 return fill(plural, {"a": CODE + self.words.without_member_marks(inner.text)})
             return fill(measures[key], {"a": self.code(inner)})
         return self._attribute(expr) if expr.kind == "method" else ""
+
+    def pair(self, first: Expr, second: Expr) -> tuple[str, str] | None:
+        """`the size of a` and `b`, if both are the same measure."""
+        for may_count in (True, False):
+            one, other = (self.measure(self.bare(each), may_count) for each in (first, second))
+            head, mark, holder = other.partition(CODE)
+            if head and mark and one.startswith(head + mark):
+                return one, mark + holder
+        return None
 
     def _is_list_of_its_name(self, expr: Expr) -> bool:
         """The size of a matrix called `points` is not the number of points."""
@@ -183,6 +203,11 @@ class Terms:
 def name_of(expr: Expr) -> str:
     """`size` for `size`, `ns::size` and `box.size`. Empty for anything else."""
     return expr.text.rpartition(":")[2] if expr.kind == "name" else expr.op if expr.kind == "member" else ""
+
+
+def pointee(pointer: Expr) -> Expr:
+    is_tight = pointer.kind in ("name", "member", "method", "call", "index")
+    return Expr("unary", f"*{pointer.text}" if is_tight else f"*({pointer.text})", "*", (pointer,))
 
 
 def _on_one_line(source: str) -> str:

@@ -10,6 +10,7 @@ from macromigrate.wording.predicates import Meaning, NameReader
 from macromigrate.wording.searches import Searches
 from macromigrate.wording.statuses import Statuses
 from macromigrate.wording.terms import name_of
+from macromigrate.wording.vocabulary import words_of
 
 _MAY_BE_BOOL = ("bool", "unknown", "truthy")
 
@@ -34,6 +35,9 @@ class Truth:
         category = self.facts.category(expr)
         if category == "pointer":
             return self.null(expr, not holds)
+        if category == "stream":
+            state = self.claimant.says(expr, "true" if holds else "not-true", case="stream")
+            return self.statuses.opened(state) if holds else state
 
         def given(value: Expr) -> Claim | None:
             if self._is_atomic_read(value):
@@ -62,6 +66,8 @@ class Truth:
             expr = expr.args[0]
         noun = "result" if expr.kind in ("call", "method") else "pointer"
         plain = claimant.says(expr, "null", is_null)._replace(noun=noun)
+        if is_null and self.facts.owed(expr):
+            plain = plain._replace(value=claimant.reading(expr))
 
         def returned(value: Expr) -> Claim | None:
             call = call_in(value)
@@ -76,9 +82,12 @@ class Truth:
                 if self.statuses.is_system(call, "null-calls")
                 else plain.shapes
             )
-            return claimant.with_failure(
-                plain._replace(shapes=shapes), "null, failure", a=self.terms.call(value)
-            )
+            claim = plain._replace(shapes=shapes)
+            if self.statuses.is_system(call, "opening-calls") and (path := self.statuses.path_in(value)):
+                return claimant.with_failure(
+                    claim, "null, failure with path", a=self.terms.quote(value.op), b=path
+                )
+            return claimant.with_failure(claim, "null, failure", a=self.terms.call(value))
 
         return claimant.directly_or_by_origin(expr, returned) or plain
 
@@ -108,7 +117,7 @@ class Truth:
         if self.searches.is_count(expr):
             return self.searches.some(expr, holds)
         if key := key_in(self.words.tables["states"], expr):
-            return self._state(expr, key, holds)
+            return self.claimant.through_pointer(self._state(expr, key, holds), expr)
         call = call_in(expr)
         if call is None:
             return self.searches.inserted(expr) if holds and expr.kind == "member" else None
@@ -119,7 +128,9 @@ class Truth:
         if meaning is None and category in _MAY_BE_BOOL:
             meaning = self.names.test(self._with_range(call), expr)
         if meaning:
-            return self._of_meaning(meaning, expr, holds)
+            claim = self.claimant.through_pointer(self._of_meaning(meaning, expr, holds), expr)
+            is_open = holds and call.name in self.words.lists["open-tests"]
+            return self.statuses.opened(claim) if is_open else claim
         return self.statuses.of_truth(expr, call, holds, category)
 
     def _with_range(self, call: Call) -> Call:
@@ -187,8 +198,6 @@ class Truth:
             return claim if holds else claim._replace(value=claimant.reading(expr))
         if category in ("text", "container"):
             return claimant.says(expr, "empty", not holds)
-        if category == "stream":
-            return claimant.says(expr, f"{no}true", case="stream")
         if expr.kind in ("call", "method"):
             return self._of_result(expr, holds, category)
         if category == "optional":
@@ -200,23 +209,22 @@ class Truth:
             return claimant.says(expr, f"{no}true")._replace(noun="flag" if name else "value")
         if category != "truthy":
             return claimant.says(expr, f"{no}true", case="any type")
-        is_thing = self.words.names_one(name) and not self.words.has("quantities", self.terms.last_word(expr))
-        return claimant.says(
-            expr, f"{no}truthy", case="plural" if self.words.names_many(name) else "thing" if is_thing else ""
-        )
+        return claimant.says(expr, f"{no}truthy", case=self.words.sort_of(name))
 
     def _of_result(self, expr: Expr, holds: bool, category: Category) -> Claim:
         """For a call whose name says nothing that can be put into words."""
         says, no, call = self.claimant.says, "" if holds else "not-", call_in(expr)
         name = call.name if call else ""
+        is_getter = any(self.words.has("get", word) for word in words_of(name)[:1])
         if category == "optional" or (category != "bool" and name in self.words.tables["lookups"]):
             claim = says(expr, "value", holds)
         elif category == "bool" or self.words.names_flag(name):
             claim = says(expr, f"{no}true")
         elif category == "truthy":
-            claim = says(
-                expr, f"{no}truthy" if self.words.has("get", name.partition("_")[0]) else f"{no}true"
-            )
+            held = name_of(expr.args[0]) if len(expr.args) == 1 and self.words.has("get", name) else name
+            sort = self.words.sort_of(held) if is_getter else "flag"
+            claim = says(expr, f"{no}true") if sort == "flag" else says(expr, f"{no}truthy", case=sort)
         else:
-            claim = says(expr, f"{no}true", case="any result")
+            is_thing = is_getter or (expr.text.endswith("()") and self.words.names_one(name))
+            claim = says(expr, f"{no}true", case="any type" if is_thing else "any result")
         return claim._replace(noun="result", shapes=(*_shapes_of(expr, holds), *claim.shapes))

@@ -123,6 +123,15 @@ class Vocabulary:
             self.has("flag-words", words[0]) or self.has("be", words[-2:][0]) or self.is_adjective(words[-1])
         )
 
+    def sort_of(self, name: str) -> str:
+        """What a name suggests that it holds: `number`, `flag`, `plural`, `thing`, or nothing."""
+        words = words_of(name)
+        if words and (self.has("count-words", words[0]) or self.has("quantities", words[-1])):
+            return "number"
+        if any(self.has("switch-words", word) for word in words):
+            return "flag"
+        return "plural" if self.names_many(name) else "thing" if self.names_one(name) else ""
+
     def with_article(self, phrase: str) -> str:
         start = phrase.lstrip("_")
         is_spelled_out = start[:2].isupper() or not start[1:2].isalpha()

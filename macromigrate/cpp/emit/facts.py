@@ -12,7 +12,8 @@ from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.printers import has_own_printer, may_have_foreign_printer
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import Type
-from macromigrate.cpp.syntax.expressions import calls, mutates
+from macromigrate.cpp.syntax.expressions import calls, mutates, parse
+from macromigrate.cpp.syntax.extents import expression_end
 from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.model import Expr
 from macromigrate.wording.facts import Category, Loop, Operation, Origin, Role
@@ -20,6 +21,7 @@ from macromigrate.wording.facts import Category, Loop, Operation, Origin, Role
 # Around a #define's parameter in a sentence, to be written as `#parameter`.
 PARAMETER_MARK = "\0"
 _MAY_CHANGE_LATER = re.compile(r"\|\||&|\+\+|--|\b(?:and|or|move)\b")
+_IS_GIVEN = re.compile(r"\s*=")
 _CATEGORIES: dict[str, Category] = {
     "unknown": "unknown", "bool": "bool", "integer": "integer", "byte": "integer", "char": "integer",
     "real": "number", "string": "text", "container": "container",
@@ -114,7 +116,8 @@ class CppFacts:
         if symbol.home.context != "block":
             return "member" if is_member else "unknown"
         if "parameter" not in declaration.traits:
-            return "variable"
+            is_given = _IS_GIVEN.match(symbol.home.code, symbol.at + len(expr.text))
+            return "initialised" if is_given and "&" not in declaration.type.layers else "variable"
         function = symbol.home.owner.declaration if symbol.home.scope.kind == "function" else None
         if function is None or expr.text not in (each.name for each in function.parameters):
             is_of_template = function is not None and expr.text in (each.name for each in function.template)
@@ -129,7 +132,17 @@ class CppFacts:
             or symbols[0].declaration.kind != "variable"
         ):
             return None
-        return origin_of(symbols[0], self.place)
+        return origin_of(symbols[0], self.place) or self._opening(name, symbols[0])
+
+    def _opening(self, name: Expr, local: Symbol) -> Origin | None:
+        """`file(path)`, if `std::ifstream file(path);` is the statement before the check."""
+        body, type_name = self.place.body, self.operands.type_of(name).name
+        if local.home is not body or not (type_name.startswith("std::") and type_name.endswith("fstream")):
+            return None
+        end = expression_end(body.scopes, local.at)
+        if body.code[end : self.place.at].strip() != ";" or body.table.file.has_directive(end, self.place.at):
+            return None
+        return Origin(parse(body.table.file.text[local.at : end]), is_fresh=True)
 
     def loop(self, expr: Expr) -> Loop | None:
         return None
