@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from macromigrate.model import Expr
+from macromigrate.model import COMPARISONS, Expr
 from macromigrate.ruleset.tables import fill
 from macromigrate.wording.claims import Claim, Reading
 from macromigrate.wording.terms import Terms, pointee
@@ -70,6 +70,8 @@ class Claimant:
             is_named or (other.kind == "call" and self.terms.is_constant(other))
         ) and not self.facts.owed(other)
         term = self.terms.term(other, "other-long-term")
+        if other.op in COMPARISONS:
+            term = self.terms.quote(f"({other.text})", "other-long-term")
         return self.says(subject, key, positive, term, "constant" if is_named else "")._replace(
             value=self.reading(subject, other),
             other_value=None if is_told else self.reading(other, subject),

@@ -152,6 +152,14 @@ class Clauses:
     def _shared_predicate(self, claims: list[Claim], operator: str) -> str:
         """`a and b should each be 2`. Empty unless all the claims require the same."""
         predicate, *others = {fill(claim.predicate, {"b": claim.other}) for claim in claims}
+        if (
+            not others
+            and operator == "and"
+            and len(claims) == 2
+            and not any(each.positive for each in claims)
+        ):
+            first, second = (self._name(claim.subject) for claim in claims)
+            return self._should(self.words.say("neither", a=first, b=second), predicate, True)
         if others or any(map(self._is_negative, claims)):
             return ""
         subjects = self.words.listed(operator, [self._name(claim.subject) for claim in claims])

@@ -115,7 +115,14 @@ class Searches:
             if listed := terms.alternatives(choices):
                 claim = claimant.says(item, "in", holds, listed, "few")
             else:
-                claim = claimant.says(item, "in", holds, terms.term(holder, "long-choices"), "many")
+                listed = terms.term(holder, "long-choices")
+                if (
+                    len(choices) > 1
+                    and not listed.startswith(CODE)
+                    and (first := terms.alternatives(choices[:1]))
+                ):
+                    listed = self.words.say("some-choices", a=first, b=str(len(choices)))
+                claim = claimant.says(item, "in", holds, listed, "many")
             return claim._replace(value=claimant.reading(item, number), noun="value", shapes=("listed",))
         claim = claimant.says(item, "in", holds, terms.term(holder, "long-list"))
         claim = claim._replace(value=claimant.reading(item), noun="value")

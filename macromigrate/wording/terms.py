@@ -105,7 +105,7 @@ class Terms:
         """`need (5)`, or `5 (the size of rows)`."""
         if reading is None:
             return term
-        is_name = term.startswith(CODE) and " " not in term and not term.endswith(")")
+        is_name = term.startswith(CODE) and " " not in term
         key = "name-and-value" if is_name and len(term) <= _LONG_NAME else "value-and-phrase"
         return self.words.say(key, a=term, value=self.value(reading))
 
