@@ -1,12 +1,13 @@
-"""Whether a macro may declare a name, and so hide the declaration that a lookup would find further out."""
+"""What macros declare. It may hide the declaration that a lookup would find further out."""
 
 import re
 
 from macromigrate.cpp.semantic.index import View
-from macromigrate.cpp.semantic.symbols import Body
+from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
 from macromigrate.cpp.semantic.types import BUILT_IN
+from macromigrate.cpp.syntax.declarations import Declaration
 from macromigrate.cpp.syntax.decorations import MACRO_NAME
-from macromigrate.cpp.syntax.file import Define
+from macromigrate.cpp.syntax.file import CppFile, Define
 from macromigrate.cpp.syntax.lexing import WORD, split_arguments
 from macromigrate.model import Leave
 
@@ -49,6 +50,39 @@ def macro_may_declare(name: str, body: Body, before: int, view: View) -> bool:
     return bool(view.answers[key].get(name, before) < before)
 
 
+def members_by_macro(name: str, body: Body, view: View) -> list[Symbol]:
+    """Those that a class gets from a macro with one definition, as from `GETTER(int, size)`."""
+    key = ("members by macros", body)
+    if key not in view.answers:
+        view.answers[key] = [
+            (at, text) for at in body.macro_calls if (text := _sure_expansion(body, at, view))
+        ]
+    found: list[Symbol] = []
+    for at, text in view.answers[key]:
+        if name in text.replace(" ", ""):
+            # They are read as a class of their own, and then put where the macro stands.
+            table = SymbolTable(CppFile(f"struct _ {{ {text}; }};"), "")
+            made = table.body(table.file.scopes, table.file.scopes.at(len("struct _ { ")))
+            found += (Symbol(_without_braces(each.declaration), body, at) for each in made.symbols(name))
+    return found
+
+
+def _without_braces(declaration: Declaration) -> Declaration:
+    is_whole = declaration.kind in ("function", "variable", "alias", "constructor")
+    return declaration if is_whole else Declaration(declaration.name, "opaque")
+
+
+def _sure_expansion(body: Body, at: int, view: View) -> str:
+    call = _CALL.match(body.code, at)
+    if not (call and call["opening"]) or len(view.defines(call["name"])) != 1:
+        return ""
+    end = _arguments(body.code, call)[1]
+    text = " ".join(_expanded(body.code[at:end], view, 0, only_sure=True).split())
+    # `MAP(int, Image) images;` only starts a declaration.
+    is_whole = text.endswith((";", "}")) or body.code[end : end + _LOOK_BACK].lstrip().startswith(";")
+    return text if is_whole else ""
+
+
 def _declared_by_call(body: Body, at: int, view: View) -> set[str]:
     code = body.code
     call = _CALL.match(code, at)
@@ -87,16 +121,20 @@ def _arguments(code: str, call: re.Match[str]) -> tuple[list[str], int]:
     return [code[start:end] for start, end in spans], end
 
 
-def _expanded(code: str, view: View, depth: int) -> str:
-    """The code with each macro replaced by all its definitions, one after another."""
+def _expanded(code: str, view: View, depth: int, only_sure: bool = False) -> str:
+    """Each macro is replaced by all its definitions. With `only_sure`, one that has several stays."""
     pieces, copied = list[str](), 0
     for call in _CALL.finditer(code) if depth < _DEEPEST_EXPANSION else ():
         defines = view.defines(call["name"]) if call["name"] not in view.project.checks else []
+        if only_sure and len(defines) > 1:
+            continue
         if defines and call.start() >= copied and sum(map(len, pieces)) < _MOST_EXPANDED:
             arguments, end = (
                 _arguments(code, call) if defines[0].parameters is not None else ([], call.end("name"))
             )
-            bodies = (_expanded(_substituted(define, arguments), view, depth + 1) for define in defines)
+            bodies = (
+                _expanded(_substituted(define, arguments), view, depth + 1, only_sure) for define in defines
+            )
             pieces += (code[copied : call.start()], " ; ".join(bodies))
             copied = end
     return "".join([*pieces, code[copied:]])

@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from macromigrate.cpp.semantic import lookup, resolution
-from macromigrate.cpp.semantic.expansion import macro_may_declare
+from macromigrate.cpp.semantic.expansion import macro_may_declare, members_by_macro
 from macromigrate.cpp.semantic.locals import found_in
 from macromigrate.cpp.semantic.place import UNSEEN, Found, Place
 from macromigrate.cpp.semantic.symbols import Symbol
@@ -46,7 +46,9 @@ def _in_definition(
                 bindings[: len(bindings) - len(declaration.template)] if declaration.template else bindings,
             )
         ]
-    declared = [each for each in body.symbols(name) if each.declaration.kind != "constructor"]
+    there = place.of(symbol, bindings)
+    symbols = body.symbols(name) + members_by_macro(name, body, there.view)
+    declared = [each for each in symbols if each.declaration.kind != "constructor"]
     own = [
         Found(each, bindings, found_in(body, each, place).certain)
         for each in declared
@@ -54,7 +56,6 @@ def _in_definition(
     ]
     if any(each.certain for each in own) or declaration.kind == "enum":
         return lookup.followed(own, place)
-    there = place.of(symbol, bindings)
     if name != declaration.name and macro_may_declare(name, body, body.scope.end, there.view):
         return [UNSEEN]
     inherited = [each for base in declaration.bases for each in _inherited(base, name, there, is_unqualified)]

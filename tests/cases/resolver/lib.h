@@ -39,6 +39,13 @@ class LIB_EXPORT Layer {
 };
 struct Base { bool ready() const; bool valid() const; typedef bool Flag; };
 struct Generated : Base { GETTER(int, ready) };
+#define REF_METHODS(Name, Node) \
+  Name() = default;               \
+  const Node* operator->() const { return static_cast<const Node*>(node); }
+struct Object { int rank; };
+struct ObjectRef { const Object* node; const Object* operator->() const; };
+struct ShapeNode : Object { bool rank; std::vector<int> dims; };
+struct ShapeRef : ObjectRef { REF_METHODS(ShapeRef, ShapeNode); };
 struct Using : Base { using Base::valid; int valid(int) const; };
 template <class T> struct Handle { T* operator->() const; T& operator*() const; using Value = T; struct Slot { T held; }; };
 template <class T> struct Traits { static bool ok(); };

@@ -15,7 +15,8 @@ void Chains(Scene& scene, Box<Outline> box, CellPtr cell, int i) {
         << box.get().area << box->closed() << Handle<long>::Slot().held << cell->whole << cell->part << scene.hook(1)
         << Layer::Limit() << short_name::kCols << Mode::kFast << Ratio() << Has(1) << Sized() << MAX_RANK << id_t2(1)
         << Using().valid() << Using().valid(1) << Broken().before << Broken().after << Traits<double>::ok();
-  ANY << Generated().ready() << Traits<int>::ok() << Has(scene) << Has(other::Thing()) << Width(1);
+  KNOWN << Generated().ready() << ShapeRef()->rank << ShapeRef()->dims.size();
+  ANY << Traits<int>::ok() << Has(scene) << Has(other::Thing()) << Width(1);
 }
 
 template <class T> using List = std::vector<T>;
