@@ -14,7 +14,8 @@ from macromigrate.wording.vocabulary import Vocabulary, snake_case, words_of
 # Marks in a sentence that is being built. No file can hold these characters.
 VALUE = chr(0xD800)  # Around the source of a value.
 CODE = chr(0xD801)  # Before code, which keeps its case at the start of a sentence.
-_LOOSEST = ("assignment_expression", "comma_expression", "?")
+# Without parentheses, these would run into the words around them.
+_LOOSEST = ("assignment_expression", "comma_expression", "?", "in", "not in", "is", "is not")
 _PLAIN_STRING = re.compile(r'"(?P<content>[^"\'\\]*)"')
 _BREAK_AT_BRACKET = re.compile(
     r"""  (?<=[(\[{]) \n \s*        # After an opening one,

@@ -205,6 +205,10 @@ class Truth:
         name = name_of(expr)
         if not self.terms.is_plain(name) or expr.kind in ("binary", "other"):
             return claimant.says(expr, f"{no}true", case="condition")._replace(noun="condition")
+        if category == "truthy" and self.words.names_flag(name) and len(words_of(name)) == 1:
+            return claimant.says(
+                expr, f"{no}truthy"
+            )  # `upper` or `pending` may as well be a string or a list.
         if category == "bool" or (category != "other" and self.words.names_flag(name)):
             return claimant.says(expr, f"{no}true")._replace(noun="flag" if name else "value")
         if category != "truthy":

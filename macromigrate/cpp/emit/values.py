@@ -20,6 +20,7 @@ NAMES_OF_THE_FUNCTION = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "__F
 OR_NULL = ' : "(null)"'  # Ends the source that shows a C string which may be null.
 _BASES = {"x": "std::hex", "X": "std::hex", "o": "std::oct"}
 _INTEGER_CASTS = {"d": "int", "i": "int", **dict.fromkeys("uoxX", "unsigned")}
+_BYTE_BASED = r"\benum\s+(?!class\b|struct\b)[^:]*:.*(?:char|int8)"  # enum Mode : uint8_t
 _STREAMED_LITERAL_WIDTH = 44
 
 
@@ -89,16 +90,9 @@ class Values:
         ]
 
     def _spelled(self, value: Part, more_follows: bool) -> Part:
-        expr = parse(value.text)
-        type_ = self.operands.type_of(expr)
-        if type_.kind == "char" and more_follows and not value.conversion and not expr.is_literal:
-            # A zero byte would end the message there.
-            if self.operands.is_harmless(expr):
-                value = Part(
-                    f"std::string({self.operands.compared(value.text)} != '\\0', {value.text})", True
-                )
-                type_ = self._type_of(value)
-        elif type_.kind == "atomic" and type_.element.is_number:
+        value = self._without_zero_byte(value) if more_follows else value
+        type_ = self._type_of(value)
+        if type_.kind == "atomic" and type_.element.is_number:
             value = Part(f"{self.operands.before_dot(value.text)}.load()", True, value.conversion)
             type_ = type_.element
         elif type_.kind == "enum" and self._cannot_be_printed(type_, value):
@@ -120,12 +114,22 @@ class Values:
             )
         return Part(value.text, True, "%s")
 
+    def _without_zero_byte(self, value: Part) -> Part:
+        """One would end the message there."""
+        operands, expr = self.operands, parse(value.text)
+        type_ = operands.type_of(expr)
+        if value.conversion or expr.is_literal:
+            return value
+        if type_.kind == "char" and operands.is_harmless(expr):
+            return Part(f"std::string({operands.compared(value.text)} != '\\0', {value.text})", True)
+        heads = (each.braces.head for each in type_.symbols if each.braces and type_.kind == "enum")
+        if any(re.search(_BYTE_BASED, head) for head in heads) and not has_own_printer(type_, operands.place):
+            return Part(f"static_cast<int>({value.text})", True)
+        return value
+
     def _cannot_be_printed(self, enum: Type, value: Part) -> bool:
         """A stream does not take an `enum class`. An author who streamed one has an operator for it."""
         is_scoped = any("scoped" in symbol.declaration.traits for symbol in enum.symbols)
-        if not (is_scoped or value.conversion):  # One that is based on a byte prints as a character.
-            is_byte = any(each.braces and re.search("char|int8", each.braces.head) for each in enum.symbols)
-            return is_byte and not has_own_printer(enum, self.operands.place)
         if value.conversion:
             return is_scoped and self.source_style == "printf" and self.rules.style != "printf"
         return is_scoped and value.is_generated and not has_own_printer(enum, self.operands.place)
@@ -171,6 +175,7 @@ class Values:
 
     def streamed(self, parts: list[Part]) -> Part:
         """One value that streams all the parts into a string."""
+        parts = [self._without_zero_byte(part) if part.is_value else part for part in parts[:-1]] + parts[-1:]
         code = " ".join(part.text for part in parts if part.is_value)
         # A lambda has a __func__ of its own.
         names_function = any(name in code for name in NAMES_OF_THE_FUNCTION)
