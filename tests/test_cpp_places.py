@@ -264,3 +264,8 @@ def test_a_bare_system_include_is_not_taken_for_another_library_s_header():
 def test_a_message_that_awaits_is_left_since_no_lambda_could_stream_it():
     text = "Task f() { CHECK(a) << std::hex << co_await g(); }"
     assert reasons(text, unsafe_fixes=True) == ["no-exact-form"]
+
+
+def test_a_check_is_not_bound_around_one_that_cannot_be_guarded():
+    text = "void f() { CHECK_EQ(g(), h([&] { DCHECK(a); })); }"
+    assert reasons(text, debug_checks="guard") == ["cannot-guard"] * 2

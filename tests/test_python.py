@@ -239,3 +239,8 @@ def test_an_ignore_comment_covers_a_continued_line():
 def test_a_misplaced_assert_spoils_its_whole_line():
     assert reasons("a; assert b; c: assert d\n", "a.py") == ["invalid-python"] * 2
     assert reasons("def f(); assert a; assert b; c:\n", "a.py") == [None] * 2
+
+
+def test_an_assert_under_a_header_that_is_too_deep_is_left():
+    text = f"def f(n={'[' * 300}{']' * 300}):\n    assert n == m\n"
+    assert reasons(text, "a.py") == ["too-deep"]

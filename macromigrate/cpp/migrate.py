@@ -148,6 +148,7 @@ class _FileMigration:
         self.may_be_fragment = suffix_of(self.path) in FRAGMENT_SUFFIXES
         self.includes: set[str] = set()
         self.needs_header = False
+        self.last_unguarded = len(source.text)  # The offset of the nearest check left as `cannot-guard`.
         self.respelling: Respelling | None = None
         if shared.catalog.old_namespaces:
             from macromigrate.cpp.emit import respelling
@@ -201,6 +202,8 @@ class _FileMigration:
             self._require_rewritable(found.site, found.statement, entry, decision)
             return self._rewrite(found, found.statement, entry, decision, previous_end)
         except Leave as left:
+            if left.reason == "cannot-guard":
+                self.last_unguarded = found.start
             return Finding(*found.where, None, left.reason, left.detail, left.flags)
 
     def _read(self, sites: list[Site]) -> list[_Found]:
@@ -229,6 +232,9 @@ class _FileMigration:
         inner = outermost([*nested, *self._small_edits_in(site, statement)])
         check, arguments = read_check(self.source, statement, entry, operands, inner)
         form = Chooser(shared.target, entry, operands, decision.cautions).choose(check)
+        # Binding would move a nested check out of the macro's arguments, where a second run could guard it.
+        if form.bound and self.last_unguarded < statement.end:
+            raise Leave("cannot-guard", "a check inside it cannot be guarded")
         keeps_error, kept = entry.style == "error", None
         if self.respelling and keeps_error:
             entry, kept = self.respelling.kept_error(site, statement, entry, check, inner)

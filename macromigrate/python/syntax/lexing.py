@@ -128,7 +128,7 @@ def _blank(length: int, as_spaces: bool) -> str:
     return " " * length if as_spaces else f'"{"_" * (length - 2)}"'[:length]
 
 
-class TooDeep(Exception):
+class TooDeep(RecursionError):
     """Brackets nest deeper than any parser would follow."""
 
 
