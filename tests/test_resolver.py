@@ -64,6 +64,13 @@ def test_the_other_libraries(name):
     assert (missing, confirmed > 20) == ([], True)
 
 
+@pytest.mark.slow
+def test_the_cuda_runtime():
+    includes = [f"-I{path}" for path in toolchain.fetched("cuda").glob("nvidia/*/include")]
+    missing, confirmed = compare_with_the_compiler(case("cuda"), *includes)
+    assert (missing, confirmed > 12) == ([], True)
+
+
 NUMBERS = ["bool", "int", "unsigned", "long", "size_t", "double", "char", "uint8_t", "short"]
 NAMES = ["a", "b", "c"]
 

@@ -15,6 +15,8 @@ _MOST_PHRASES = 2  # More subjects than this are easier to scan as code.
 _OPEN_ENDED = frozenset({"<", "<=", ">", ">=", "multiple", "in", "range", "be-related"})
 _CLOSED = frozenset({"==", "is", "listed"})
 
+_LONG_CLAUSE = 36
+
 
 def about_one_subject(requirement: Requirement) -> list[Claim]:
     """The claims of a requirement that needs its subject only once, and else none."""
@@ -143,8 +145,10 @@ class Clauses:
         if not is_nested and (shared := self._shared_predicate(claims_in(requirement), operator)):
             return shared
         clauses = [self._bare(member, operator) for member in members]
-        has_list = any(self.words.sentences["comma"] in clause for clause in clauses[:-1])
-        text = self.words.listed(operator, clauses, "clauses" if is_nested or has_list else "")
+        wants_comma = any(
+            self.words.sentences["comma"] in clause or len(clause) > _LONG_CLAUSE for clause in clauses[:-1]
+        )
+        text = self.words.listed(operator, clauses, "clauses" if is_nested or wants_comma else "")
         return (
             self.words.say("either", clause=text) if operator == "or" and (around or not is_nested) else text
         )

@@ -66,7 +66,7 @@ class Searches:
         claim = self.claimant.directly_or_by_origin(
             left, lambda search: self._found(search, holder, is_found)
         )
-        if claim or holder is None:
+        if claim or holder is None or left.kind == "binary":
             return claim
         return self.claimant.says(left, "element" if is_found else "end", True, self.terms.term(holder))
 

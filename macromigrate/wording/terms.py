@@ -70,6 +70,8 @@ class Terms:
             inner = self.facts.category(expr.args[0])
             if inner != "bool" if expr.op == "bool" else expr.kind == "cast" and inner == "number":
                 break  # It may change the value.
+            if expr.text.startswith("reinterpret_cast") and inner != "pointer":
+                break
             expr = expr.args[0]
         return expr
 
@@ -228,7 +230,10 @@ def _shortened(expr: Expr) -> str:
         return text
     if expr.kind == "member":
         return _step(expr.args[0]) + _link(expr) + expr.op
-    if expr.kind in ("call", "method"):
+    is_wrapper = (
+        len(expr.args) == 1 + (expr.kind == "method") and expr.args[-1].kind == "binary"
+    )  # all(a == b)
+    if expr.kind in ("call", "method") and not (is_wrapper and len(text) <= _MAX_TERM):
         return _called(expr) + ("()" if text.endswith("()") else "(...)")
     return text
 

@@ -148,7 +148,10 @@ class Truth:
             is_plain_to_see = not holds and vocabulary.has("empty", expr.op)
             return claim if is_plain_to_see else claim._replace(value=self._offending(subject))
         if not vocabulary.has("class-tests", expr.op):
-            claim = claim._replace(other=terms.term(other, "hidden-term"), other_value=self._offending(other))
+            term = terms.term(other, "hidden-term")
+            if vocabulary.has("name-tests", expr.op) and other.kind != "string":
+                term = vocabulary.say("named-by", a=term)
+            claim = claim._replace(other=term, other_value=self._offending(other))
             return claim._replace(value=self._offending(subject))
         claim = claim._replace(
             other=terms.alternatives(self.facts.items(other)) or terms.term(other, "long-list")

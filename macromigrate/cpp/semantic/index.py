@@ -76,7 +76,12 @@ class Project:
     @cached_property
     def fixed_names(self) -> set[str]:
         """`size_t`, `int64_t` and the like, which mean the standard types wherever they stand."""
-        return {name for name in self.library_index.bodies if name.endswith("_t")}
+        named = self.library_index.bodies.items()
+        return {
+            name
+            for name, bodies in named
+            if name.endswith("_t") and any(each.qualified_name == "std" for each in bodies)
+        }
 
     def load(self, paths: set[str]) -> None:
         for path in paths - self.tables.keys():
