@@ -120,7 +120,10 @@ def main() -> None:
     for name, macros, settings in CPP_TREES:
         with tempfile.TemporaryDirectory() as scratch:
             tree = Path(shutil.copytree(fetch(name), Path(scratch, name)))
-            print(cpp_row(name, tree, macros, settings._replace(default_excludes=False)), flush=True)
+            print(
+                cpp_row(name, tree, macros, settings._replace(default_excludes=False, line_length=80)),
+                flush=True,
+            )
     print("\n| Tree | Asserts | Rewritten | Mismatched | Broken | Unsettled | Left |\n" + "| --- " * 7 + "|")
     for name, inner in (("lark", "lark"), ("ecdsa", "src"), ("paddle-python", ""), ("torch-python", "")):
         print(python_row(name, fetch(name) / inner), flush=True)
