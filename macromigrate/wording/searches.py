@@ -112,7 +112,8 @@ class Searches:
         if holder.kind == "other" and holder.text[0] in "([{":
             choices = self.facts.items(holder)
             number = next((each for each in choices if each.kind == "number"), None)
-            if listed := terms.alternatives(choices):
+            # A set reads well as it is written: "k should be one of {1, 2}".
+            if holder.text[0] != "{" and (listed := terms.alternatives(choices)):
                 claim = claimant.says(item, "in", holds, listed, "few")
             else:
                 listed = terms.term(holder, "long-choices")

@@ -172,8 +172,7 @@ class PythonFacts:
         if expr.kind == "binary" and expr.op == "|":
             return [item for side in expr.args for item in self.items(side) or [side]]
         node = expression_in(expr.text) if expr.kind == "other" else None
-        # A set reads well as it is written: "k should be in {1, 2}".
-        if not isinstance(node, (ast.Tuple, ast.List)) or len(node.elts) > _MOST_ITEMS:
+        if not isinstance(node, (ast.Tuple, ast.List, ast.Set)) or len(node.elts) > _MOST_ITEMS:
             return []
         items = [None if isinstance(each, ast.Starred) else _as_expr(each) for each in node.elts]
         named = (_NONE_TYPE if item.text == "type(None)" else item for item in items if item)
