@@ -173,7 +173,8 @@ def _call(call: Expr, parts: Effects, place: Place) -> Effects:
         return _changing(parts, _ANYTHING)
     if not functions or len(functions) < len(found):
         made = infer(call, place)
-        if made.is_scalar or made.kind in ("string", "view"):  # `int(x)`, `std::string(text)`
+        # `int(x)`, `std::string(text)`
+        if made.is_scalar or made.kind in ("string", "view") or call.op == "typeid":
             return parts
         beyond = _NOTHING if call.kind != "call" else _GLOBALS | _THIS
         return _changing(parts._replace(reads=parts.reads | beyond), parts.reads | beyond)
