@@ -57,7 +57,8 @@ def _member(terms: Terms, name: str) -> Subject:
     """`the title of Canvas`, or for a name that is no noun, `the member is_open_ in Canvas::Close`."""
     vocabulary, owner = terms.words, terms.facts.operation.owner
     plain = vocabulary.without_member_marks(name)
-    if owner and vocabulary.names_one(plain) and not terms.is_wordy:
+    is_named_later = terms.function and not terms.operation  # With its class, which would then stand twice.
+    if owner and vocabulary.names_one(plain) and not (terms.is_wordy or is_named_later):
         return Subject(vocabulary.name("part-of", a=plain, b=owner), _own_operation(terms))
     return placed(terms, vocabulary.name("member", a=terms.quote(name)))
 

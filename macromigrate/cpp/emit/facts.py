@@ -113,6 +113,8 @@ class CppFacts:
             return "unknown" if declaration.kind != "function" else "member" if is_member else "function"
         if declaration.kind != "variable" or "::" in expr.text:
             return "unknown"
+        if symbol.home.context == "class" and declaration in symbol.home.owner.declaration.template:
+            return "unknown"
         if symbol.home.context != "block":
             return "member" if is_member else "unknown"
         if "parameter" not in declaration.traits:

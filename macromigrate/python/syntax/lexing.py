@@ -128,10 +128,6 @@ def _blank(length: int, as_spaces: bool) -> str:
     return " " * length if as_spaces else f'"{"_" * (length - 2)}"'[:length]
 
 
-class TooDeep(RecursionError):
-    """Brackets nest deeper than any parser would follow."""
-
-
 def separators(code: str, start: int) -> Iterator[tuple[str, int]]:
     """The commas, colons and semicolons outside brackets, up to and with the end of the logical line."""
     depth = 0
@@ -140,7 +136,7 @@ def separators(code: str, start: int) -> Iterator[tuple[str, int]]:
         if character in "([{":
             depth += 1
             if depth > MAX_NESTING:
-                raise TooDeep
+                raise RecursionError("brackets nest deeper than any parser would follow")
         elif character in ")]}":
             depth -= 1
         elif depth <= 0:

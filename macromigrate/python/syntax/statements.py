@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from macromigrate.python.syntax.lexing import TooDeep, separators
+from macromigrate.python.syntax.lexing import separators
 from macromigrate.text.brackets import balance
 from macromigrate.text.search import find_pattern
 from macromigrate.text.source import Span, trim
@@ -46,7 +46,7 @@ def lines_with_asserts(code: str, readable: bool) -> list[Line]:
         if readable and at >= end:
             try:
                 line = _read_line(code, _logical_start(code, at, end + 1))
-            except TooDeep:
+            except RecursionError:
                 line = Line(at, keyword.end(), -1, [], {at: []}, "too-deep")
         # An `assert` that begins no statement spoils its whole line.
         if (
