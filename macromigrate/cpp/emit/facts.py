@@ -9,7 +9,7 @@ from macromigrate.cpp.semantic.effects import order_matters
 from macromigrate.cpp.semantic.inference import enclosing_function
 from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.semantic.place import Place
-from macromigrate.cpp.semantic.printers import has_own_printer, may_have_foreign_printer
+from macromigrate.cpp.semantic.printers import may_have_foreign_printer, surely_has_printer
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import Type
 from macromigrate.cpp.syntax.expressions import calls, mutates, parse
@@ -178,7 +178,7 @@ class CppFacts:
         return None
 
     def _has_printer(self, type_: Type) -> bool:
-        return has_own_printer(type_, self.place) and not may_have_foreign_printer(type_, self.place)
+        return surely_has_printer(type_, self.place) and not may_have_foreign_printer(type_, self.place)
 
     def _may_read(self, expr: Expr, other: Expr | None) -> bool:
         """`other`, or any part of `a || b`, may change it after it was tested."""

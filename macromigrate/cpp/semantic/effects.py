@@ -31,6 +31,7 @@ _CHANGE = re.compile(
     re.X,
 )
 _LOCAL = re.compile(r"\b(?!return\b|else\b)\w+(?:<[^;]*?>)?[\s*]+(?P<name>\w+)\s*[=;{(:]")  # `int total = 0;`
+_MOVES = ("std::move", "std::forward", "move")  # Whoever is given the result may empty the argument.
 _MOST_COMPARED = 64
 
 
@@ -167,6 +168,8 @@ def _call(call: Expr, parts: Effects, place: Place) -> Effects:
             called = infer(parse(call.op), place)
             if called.kind in ("callable", "pointer") or variable.declaration.value.startswith("["):
                 return _changing(parts, _ANYTHING)  # A lambda may have captured anything.
+    if call.op.partition("<")[0] in _MOVES and len(call.args) == 1:
+        return _changing(parts, parts.reads)
     found = callees(call, place)
     functions = [each for each in found if each.symbol and each.kind == "function"]
     if any(each.kind == "variable" for each in found):  # `hooks.next()`, where `next` is a std::function.
@@ -207,6 +210,8 @@ def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects
     own, body = Effects(receiver), _what_the_body_does(found, place)
     if body == "changes":
         return _changing(own, receiver | outputs | _GLOBALS, acts=True)
+    if any(calls(omitted.value) for omitted in function.parameters[len(arguments_of(call)) :]):
+        return _changing(own, _GLOBALS)  # `int size(int n = Next()) const`
     if body == "nothing":
         return own
     if outputs:

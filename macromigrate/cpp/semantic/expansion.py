@@ -7,6 +7,7 @@ from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
 from macromigrate.cpp.semantic.types import BUILT_IN
 from macromigrate.cpp.syntax.declarations import Declaration
 from macromigrate.cpp.syntax.decorations import MACRO_NAME
+from macromigrate.cpp.syntax.expressions import mutates
 from macromigrate.cpp.syntax.file import CppFile, Define
 from macromigrate.cpp.syntax.lexing import WORD, split_arguments
 from macromigrate.model import Leave
@@ -24,6 +25,7 @@ _IN_HEAD = re.compile(
 )  # What follows the name in `for (T n : all)`.
 _CALL = re.compile(rf"\b(?P<name>{MACRO_NAME})\s*(?P<opening>\()?")
 _PASTE = re.compile(r"\s*##\s*")
+_STRINGIZED = re.compile(r"(?<!#)#\s*\w+")
 _LOOK_BACK = 80
 _DEEPEST_EXPANSION = 4
 _MOST_EXPANDED = 50_000
@@ -63,13 +65,18 @@ def members_by_macro(name: str, body: Body, view: View) -> list[Symbol]:
             # They are read as a class of their own, and then put where the macro stands.
             table = SymbolTable(CppFile(f"struct _ {{ {text}; }};"), "")
             made = table.body(table.file.scopes, table.file.scopes.at(len("struct _ { ")))
-            found += (Symbol(_without_braces(each.declaration), body, at) for each in made.symbols(name))
+            found += (Symbol(_without_braces(each), body, at) for each in made.symbols(name))
     return found
 
 
-def _without_braces(declaration: Declaration) -> Declaration:
-    is_whole = declaration.kind in ("function", "variable", "alias", "constructor")
-    return declaration if is_whole else Declaration(declaration.name, "opaque")
+def _without_braces(member: Symbol) -> Declaration:
+    """What can still be said of it once its body is out of sight."""
+    declaration, braces = member.declaration, member.braces
+    if declaration.kind not in ("function", "variable", "alias", "constructor"):
+        return Declaration(declaration.name, "opaque")
+    body = member.home.code[braces.opening : braces.end] if braces else ""
+    is_simple = body.count(";") <= 1 and not mutates(body)
+    return declaration if is_simple else declaration._replace(traits=declaration.traits - {"const-method"})
 
 
 def _sure_expansion(body: Body, at: int, view: View) -> str:
@@ -142,4 +149,5 @@ def _expanded(code: str, view: View, depth: int, only_sure: bool = False) -> str
 
 def _substituted(define: Define, arguments: list[str]) -> str:
     given = dict(zip(define.parameters or (), arguments, strict=False))
-    return _PASTE.sub("", WORD.sub(lambda word: given.get(word[0], word[0]), define.body))
+    body = _STRINGIZED.sub('"_"', define.body)
+    return _PASTE.sub("", WORD.sub(lambda word: given.get(word[0], word[0]), body))

@@ -10,12 +10,14 @@ from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import UNKNOWN, Type
 
 _ANY_ENUM = Type("enum")
+_FRIEND = r"operator\s*<<\s*\(\s*(?:std::)?ostream\b[^,()]*,[^,()]*\b%s\b"  # operator<<(ostream&, Kind kind)
 _MUTABLE_FRIEND = r"operator\s*<<\s*\([^,()]*,(?![^,()]*const)[^,()]*&"  # operator<<(ostream&, Node& node)
 
 
 class _Printer(NamedTuple):
     """A formatter looks only in the type's namespace, and passes a const value. Else it is `foreign`."""
 
+    operator: Symbol
     printed: Type
     is_foreign: bool
 
@@ -44,11 +46,11 @@ def _printer(operator: Symbol, place: Place) -> _Printer:
         printed = UNKNOWN
     statement = operator.home.code[operator.home.statement_start(operator.at) : operator.at]
     if not printed.is_known and "is_enum" in statement:
-        return _Printer(_ANY_ENUM, is_foreign=True)
+        return _Printer(operator, _ANY_ENUM, is_foreign=True)
     is_mutable = bool(parameters) and parameters[1].type.layers == "&" and not parameters[1].type.is_const
     named = printed.element if printed.kind == "pointer" else printed
     homes = [_namespace(symbol.home) for type_ in (named, *named.arguments) for symbol in type_.symbols[:1]]
-    return _Printer(printed, is_mutable or _namespace(operator.home) not in homes)
+    return _Printer(operator, printed, is_mutable or _namespace(operator.home) not in homes)
 
 
 def _namespace(body: Body) -> tuple[str, bool]:
@@ -61,6 +63,21 @@ def has_own_printer(type_: Type, place: Place) -> bool:
     if any(_prints(printer.printed, type_) for printer in _printers(place)):
         return True
     return "operator<<" in _class_text(type_).replace(" ", "") or _has_printer_by_macro(type_, place)
+
+
+def surely_has_printer(type_: Type, place: Place) -> bool:
+    """One for a std::ostream, under no #if that the type itself is not under."""
+    name = type_.symbols[0].declaration.name if type_.symbols else ""
+    if name and re.search(_FRIEND % name, _class_text(type_)):
+        return True
+    branches = [None, *(symbol.home.table.file.branch_at(symbol.at) for symbol in type_.symbols)]
+    return any(
+        printer.printed.name == type_.name
+        and operator.declaration.parameters[0].type.path[-1].name == "ostream"
+        and operator.home.table.file.branch_at(operator.at) in branches
+        for printer in _printers(place)
+        if (operator := printer.operator).declaration.parameters
+    )
 
 
 def _prints(printed: Type, type_: Type) -> bool:
