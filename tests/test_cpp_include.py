@@ -361,3 +361,9 @@ def test_the_rule_file_lists_every_macro_of_paddle_s_header():
     names = set(re.findall(r"(?m)^#define ([A-Z]\w+)", own))
     # These two stand in for the same definitions in <cfloat> and pybind11.
     assert {name for name in names if not known.fullmatch(name)} == {"FLT_MAX", "PYBIND11_HIDDEN"}
+
+
+def test_a_qualified_name_that_passes_the_limit_starts_a_new_line():
+    use = "int n = " + "1 + " * 14 + "common::Lives();"
+    result = migrate(f"{GLOG}{GAME}using namespace game;\n{use}\n{CHECKED}")
+    assert "1 +\n    game::common::Lives();" in result.text

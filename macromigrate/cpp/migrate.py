@@ -72,7 +72,7 @@ class CppMigrator:
         self.target = rulebook.target(settings.to)
         self.writer = Writer(self.target, rulebook.wording, settings)
         self.styles = Styles(settings.line_length)
-        self.admission = Admission(self.target, settings)
+        self.admission = Admission(self.target, settings, lambda path: self.styles.of(path).width)
         self._projects: dict[tuple[str, tuple[str, ...]], Project] = {}
 
     def project(self, root: str, include_folders: tuple[str, ...] = ()) -> Project:

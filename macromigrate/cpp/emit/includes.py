@@ -204,7 +204,8 @@ class Includes:
                 return self._set_apart(self._below(blocks[-1][-1][0]))
             # Below the one before it, since a comment above the next belongs to that.
             earlier = [directive for directive, _ in takewhile(lambda found: found[1] < include, block)]
-            if earlier or block[0] == includes[0]:
+            # The first include may configure the rest, unless it is the standard library's.
+            if earlier or (block[0] == includes[0] and ("." in block[0][1] or "." in include)):
                 return Position(self._below(earlier[-1] if earlier else block[0][0]))
             return Position(self._above(block[0][0]))
         if sortable and include[0] == "<" and sortable[0] != includes[0]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from macromigrate.config import portable, project
 from macromigrate.config.settings import Settings
@@ -15,7 +15,7 @@ from macromigrate.cpp.semantic.headers import Headers, which_header
 from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.semantic.project_tree import C_SUFFIX
 from macromigrate.cpp.syntax.markers import check_filter
-from macromigrate.model import NO_CHOICES, Finding, Leave, Outcome, Repair
+from macromigrate.model import NO_CHOICES, Edit, Finding, Leave, Outcome, Repair
 from macromigrate.ruleset.tables import Target
 from macromigrate.text.search import holds
 from macromigrate.text.source import Source
@@ -31,9 +31,27 @@ def _is_off_limits(file: ProjectFile) -> bool:
     return check_filter(source, file.scanned, NO_CHOICES, []).leaves_whole_file or os.path.islink(file.path)
 
 
+def _within_width(edit: Edit, file: ProjectFile, width: int) -> Edit:
+    """A name that would push its line past the limit starts a new one."""
+    text, code = file.text, file.scanned.code
+    start, end = text.rfind("\n", 0, edit.start) + 1, text.find("\n", edit.end)
+    line, before = text[start:end], text[start : edit.start].rstrip(" ")
+    growth = len(edit.text) - (edit.end - edit.start)
+    # A directive must stay one line, and a comment may speak of the whole line.
+    if (
+        not (len(line) <= width < len(line) + growth and before.strip() and code[edit.start] != " ")
+        or "//" in line
+    ):
+        return edit
+    margin = line[: len(line) - len(line.lstrip())]
+    return Edit(start + len(before), edit.end, f"\n{margin}    {edit.text}")
+
+
 class Admission:
-    def __init__(self, target: Target, settings: Settings) -> None:
+    def __init__(self, target: Target, settings: Settings, width_of: Callable[[str], int]) -> None:
+        """`width_of` gives a file's column limit."""
         self._target = target
+        self._width_of = width_of
         refused = () if settings.assume_exceptions else target.header.refused_flags
         self._flags = BuildFlags(refused, settings.verify)
         self._clashes: dict[str, list[Clash]] = {}  # By the path of each unit.
@@ -109,4 +127,5 @@ class Admission:
             raise Leave("name-clash", clash.describe())
         if path != around.path and (path not in editable or clash.file.ask(_is_off_limits)):
             raise Leave("name-clash", f"{clash.describe()}, which this run may not edit")
-        return Repair(path, clash.file.line(clash.at), clash.repair)
+        edit = _within_width(clash.repair, clash.file, self._width_of(path))
+        return Repair(path, clash.file.line(clash.at), edit)
