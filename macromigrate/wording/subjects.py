@@ -36,7 +36,7 @@ def subject_of(terms: Terms, expr: Expr, noun: str) -> Subject:
         if terms.operation and not terms.is_wordy:
             return Subject(vocabulary.name("argument-of", a=code, b=terms.operation))
         noun = "argument"
-    elif role in ("variable", "initialised") and vocabulary.has("things", expr.text):
+    elif role in ("variable", "initialised") and terms.function and vocabulary.has("things", expr.text):
         noun = "noun"
     elif role in ("variable", "initialised") and (terms.operation or terms.is_wordy):
         noun = "variable"

@@ -184,6 +184,8 @@ class Terms:
             return ""
         if len(words) > 1 and vocabulary.has("get", words[0]):
             words = words[1:]
+        if len(words) > 1 and words[0] == self.last_word(getter.args[0]):  # `image.ImageId()`
+            words = words[1:]
         if len(words) > 1 and vocabulary.has("count-words", words[0]) and vocabulary.is_plural(words[-1]):
             phrase = vocabulary.name("number", words=vocabulary.phrase(words[1:]))
         elif vocabulary.has("attributes", words[-1]) and all(map(vocabulary.is_noun, words[:-1])):
