@@ -13,7 +13,9 @@ def hot_modules():
     for package in HOT_PACKAGES:
         for path in sorted(Path("macromigrate", package).rglob("*.py")):
             # mypyc would compile a cached property as a plain one, which is worked out at every use.
-            if path.stem != "__init__" and "cached_property" not in path.read_text("utf-8"):
+            # It also drops docstrings, which hold the lints' examples.
+            is_fit = "cached_property" not in path.read_text("utf-8") and path.parent.name != "lints"
+            if is_fit and path.stem != "__init__":
                 yield str(path)
 
 
