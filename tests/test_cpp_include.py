@@ -363,7 +363,66 @@ def test_the_rule_file_lists_every_macro_of_paddle_s_header():
     assert {name for name in names if not known.fullmatch(name)} == {"FLT_MAX", "PYBIND11_HIDDEN"}
 
 
-def test_a_qualified_name_that_passes_the_limit_starts_a_new_line():
-    use = "int n = " + "1 + " * 14 + "common::Lives();"
-    result = migrate(f"{GLOG}{GAME}using namespace game;\n{use}\n{CHECKED}")
-    assert "1 +\n    game::common::Lives();" in result.text
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        (f"int n = {'1 + ' * 14}common::Lives();", f"int n = {'1 + ' * 13}1 +\n    game::common::Lives();"),
+        (
+            f"int {'n' * 20} = Add(common::Lives(), common::Lives() + 100);",
+            f"int {'n' * 20} =\n    Add(game::common::Lives(), game::common::Lives() + 100);",
+        ),
+        (
+            f'int n =\n    common::Lives() * Add(sizeof("a, b"), {"1" * 9} + {"2" * 9} + {"3" * 9});',
+            f'int n =\n    game::common::Lives() *\n        Add(sizeof("a, b"), {"1" * 9} + {"2" * 9} + {"3" * 9});',
+        ),
+        (
+            f'int n =\n    Add(common::Lives(), sizeof("{"a, " * 14}"));',
+            f'int n =\n    Add(game::common::Lives(),\n        sizeof("{"a, " * 14}"));',
+        ),
+        (
+            f"int n =\n    {'A' * 55}(common::Lives());",
+            f"int n =\n    {'A' * 55}(\n        game::common::Lives());",
+        ),
+    ],
+)
+def test_a_line_that_qualified_names_push_past_the_limit_is_broken_once(line, expected):
+    result = migrate(f"{GLOG}{GAME}using namespace game;\n{line}\n{CHECKED}")
+    assert f"\n{expected}\n" in result.text
+
+
+def test_a_name_in_a_check_is_qualified_wherever_it_stands_in_its_line():
+    checks = [
+        f"void f{index}_{size}(int {'n' * size}) {{\n  {check.replace('@', 'n' * size)}\n}}\n"
+        for size in range(36, 58, 3)
+        for index, check in enumerate(
+            [
+                "CHECK_EQ(@, common::Lives());",
+                "CHECK(@ > common::Lives());",
+                "CHECK(@) << common::Lives();",
+                "CHECK_EQ(common::Lives(), @ + 1);",
+            ]
+        )
+    ]
+    write({"a.cc": f"{GLOG}{GAME}using namespace game;\n{''.join(checks)}"})
+    run("apply")
+    assert "CHECK" not in Path("a.cc").read_text()
+    compile_("a.cc")
+
+
+@pytest.mark.parametrize(
+    ("style", "first", "is_marked"),
+    [
+        ("Google", '"other.h"', True),
+        ("Google", "<boost/graph.hpp>", True),
+        ("Google", '"pool.h"', False),
+        ("Google", "<vector>", False),
+        ("LLVM", '"other.h"', False),
+    ],
+)
+def test_a_standard_header_that_must_stand_late_is_excused_to_cpplint(style, first, is_marked):
+    compared = "template <class A, class B> void f(A a, B b) { CHECK_EQ(a, b); }"
+    source = f"#include {first}\n\n{GLOG}{compared}\n"
+    write({".clang-format": f"BasedOnStyle: {style}\n", "pool_test.cc": source})
+    run("apply")
+    mark = "  // NOLINT(build/include_order)" if is_marked else ""
+    assert f"#include <functional>{mark}\n" in Path("pool_test.cc").read_text()

@@ -273,7 +273,9 @@ class _FileMigration:
         return self.edits[first:][::-1]
 
     def _small_edits_in(self, site: Site, statement: Statement) -> list[Edit]:
-        return starting_in(self.small_edits, site.use.start, statement.end)
+        """Less the line breaks among them, since the check is laid out anew."""
+        edits = starting_in(self.small_edits, site.use.start, statement.end)
+        return [edit for edit in edits if not edit.text.isspace()]
 
     def _meaning(self, site: Site) -> Entry:
         if site.define and site.define.name in self.shared.catalog.entries:
@@ -310,5 +312,6 @@ class _FileMigration:
             wanted.append(header)
             at = includes.position(header).at
             outcome = self.shared.admission.judge(outcome, self.around, at, self.choices.editable)
-        is_rewritten = any(finding.edit for finding in outcome.findings)
-        return outcome._replace(support=tuple(includes.edits(wanted))) if is_rewritten else outcome
+        if not any(finding.edit for finding in outcome.findings):
+            return outcome
+        return outcome._replace(support=tuple(includes.edits(wanted, self.style)))

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
+from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.guards.surroundings import stem_of
 from macromigrate.cpp.semantic.headers import which_header
 from macromigrate.cpp.syntax.branches import Branch, Branches
@@ -79,10 +80,12 @@ class Includes:
         is_included_later = any(self.uses[0] < each.start < use for each, _ in self.file.includes)
         return not is_included_later and self.branches.at(use).conditions <= self._conditions
 
-    def edits(self, wanted: Iterable[str]) -> list[Edit]:
+    def edits(self, wanted: Iterable[str], style: Style) -> list[Edit]:
         added: dict[int, tuple[Position, list[str]]] = {}
         for include in sorted(wanted, key=_order):
             position = self.position(include)
+            if style.follows_cpplint and self._is_late_for_cpplint(include, position.at):
+                include += " " * style.comment_gap + "// NOLINT(build/include_order)"
             added.setdefault(position.at, (position, []))[1].append(include)
         edits = []
         for (at, before, after), names in added.values():
@@ -92,6 +95,18 @@ class Includes:
                 lines = f"#ifdef __cplusplus\n{lines}#endif\n"
             edits.append(Edit(at, at, before + lines + after))
         return edits
+
+    def _is_late_for_cpplint(self, include: str, at: int) -> bool:
+        """It wants a standard header above all but C's and the file's own, within each branch of an #if."""
+        if "." in include:
+            return False
+        conditionals = [each.start for each in self.file.directives if each.keyword.startswith(("if", "el"))]
+        section = max((start for start in conditionals if start < at), default=-1)
+        return any(
+            (header[0] == '"' or header.endswith(".hpp>")) and _first_word(header) != _first_word(self.path)
+            for directive, header in self.file.includes
+            if section < directive.start < at
+        )
 
     @cached_property
     def _conditions(self) -> frozenset[str]:
@@ -261,6 +276,11 @@ class Includes:
             and not self.source.text.startswith(documentation[0])
         )
         return documentation.start() if documentation and is_own else at
+
+
+def _first_word(path: str) -> str:
+    """cpplint takes `pool.h` for the own header of `pool_test.cc`."""
+    return re.split("[-_.]", stem_of(path))[0]
 
 
 def _order(include: str) -> tuple[bool, str]:

@@ -28,6 +28,7 @@ class Style(NamedTuple):
     reference: str = ""  # "& " for `auto& x`. Empty to follow each file's habit.
     comment_gap: int = 2
     backslashes_at_limit: bool = False
+    follows_cpplint: bool = False  # cpplint is the linter for Google's style.
 
 
 _LLVM = {
@@ -87,7 +88,8 @@ def _options_in(text: str) -> dict[str, str]:
 
 
 def _style_from(stated: dict[str, str]) -> Style:
-    base = _LLVM | _BASES.get(stated.get("BasedOnStyle", "").lower(), {})
+    base_name = stated.get("BasedOnStyle", "").lower()
+    base = _LLVM | _BASES.get(base_name, {})
     options = base | stated
 
     def number(name: str, largest: int = _LARGEST_NUMBER) -> int:
@@ -112,6 +114,7 @@ def _style_from(stated: dict[str, str]) -> Style:
         comment_gap=number("SpacesBeforeTrailingComments", _LARGEST_INDENT),
         backslashes_at_limit=options["AlignEscapedNewlines"] == "Right"
         and options.get("AlignEscapedNewlinesLeft", "false") in _FALSE,
+        follows_cpplint=base_name == "google",
     )
 
 

@@ -3,10 +3,12 @@
 import os
 import re
 from collections.abc import Callable, Container, Iterator
+from itertools import groupby
 
 from macromigrate.config import portable, project
 from macromigrate.config.settings import Settings
 from macromigrate.cpp.guards.build_flags import BuildFlags
+from macromigrate.cpp.guards.line_breaks import line_break
 from macromigrate.cpp.guards.macro_clashes import macro_clashes
 from macromigrate.cpp.guards.name_clashes import name_clashes
 from macromigrate.cpp.guards.surroundings import Surroundings
@@ -15,7 +17,7 @@ from macromigrate.cpp.semantic.headers import Headers, which_header
 from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.semantic.project_tree import C_SUFFIX
 from macromigrate.cpp.syntax.markers import check_filter
-from macromigrate.model import NO_CHOICES, Edit, Finding, Leave, Outcome, Repair
+from macromigrate.model import NO_CHOICES, Finding, Leave, Outcome, Repair
 from macromigrate.ruleset.tables import Target
 from macromigrate.text.search import holds
 from macromigrate.text.source import Source
@@ -29,22 +31,6 @@ def _is_off_limits(file: ProjectFile) -> bool:
     """Whether the file is generated or asks to be ignored, or is a symlink, which a run never follows."""
     source = Source(file.text.encode(errors="surrogateescape"))
     return check_filter(source, file.scanned, NO_CHOICES, []).leaves_whole_file or os.path.islink(file.path)
-
-
-def _within_width(edit: Edit, file: ProjectFile, width: int) -> Edit:
-    """A name that would push its line past the limit starts a new one."""
-    text, code = file.text, file.scanned.code
-    start, end = text.rfind("\n", 0, edit.start) + 1, text.find("\n", edit.end)
-    line, before = text[start:end], text[start : edit.start].rstrip(" ")
-    growth = len(edit.text) - (edit.end - edit.start)
-    # A directive must stay one line, and a comment may speak of the whole line.
-    if (
-        not (len(line) <= width < len(line) + growth and before.strip() and code[edit.start] != " ")
-        or "//" in line
-    ):
-        return edit
-    margin = line[: len(line) - len(line.lstrip())]
-    return Edit(start + len(before), edit.end, f"\n{margin}    {edit.text}")
 
 
 class Admission:
@@ -67,7 +53,16 @@ class Admission:
             )
             return outcome._replace(findings=tuple(findings))
         build_needs = "" if self._home(around.headers) else self._target.header.needs
-        return outcome._replace(needs=tuple(needs), build_needs=build_needs)
+        needs += self._line_breaks(needs, around)
+        return outcome._replace(needs=tuple(sorted(needs)), build_needs=build_needs)
+
+    def _line_breaks(self, repairs: list[Repair], around: Surroundings) -> list[Repair]:
+        breaks = []
+        for (path, line), on_line in groupby(repairs, key=lambda repair: (repair.path, repair.line)):
+            file = around.own if path == around.path else around.headers.read(path)
+            if edit := line_break(file.scanned, [repair.edit for repair in on_line], self._width_of(path)):
+                breaks.append(Repair(path, line, edit))
+        return breaks
 
     def _home(self, headers: Headers) -> str | None:
         """The folder of the library that the header belongs to, if the project holds it."""
@@ -127,5 +122,4 @@ class Admission:
             raise Leave("name-clash", clash.describe())
         if path != around.path and (path not in editable or clash.file.ask(_is_off_limits)):
             raise Leave("name-clash", f"{clash.describe()}, which this run may not edit")
-        edit = _within_width(clash.repair, clash.file, self._width_of(path))
-        return Repair(path, clash.file.line(clash.at), edit)
+        return Repair(path, clash.file.line(clash.at), clash.repair)
