@@ -25,11 +25,9 @@ from macromigrate.cpp.semantic.macros import Macros
 from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import resolve
-from macromigrate.cpp.semantic.symbols import SymbolTable
 from macromigrate.cpp.syntax.catalog import Catalog, Entry
 from macromigrate.cpp.syntax.encodings import refuse_ambiguous_backslashes
 from macromigrate.cpp.syntax.expressions import parse
-from macromigrate.cpp.syntax.file import CppFile
 from macromigrate.cpp.syntax.markers import check_filter, would_upset_linter
 from macromigrate.cpp.syntax.statements import (
     RunsInto,
@@ -98,7 +96,7 @@ class CppMigrator:
         return FileLinter(self.target_names, source, view, choices)
 
     def _view(self, source: Source, path: str, root: str, choices: Choices) -> View:
-        return View(self.project(root, choices.include_folders), SymbolTable(CppFile(source.text), path))
+        return self.project(root, choices.include_folders).view_of(path, source.text)
 
     def lint(self, source: Source, path: str, root: str, choices: Choices) -> Outcome:
         refuse_ambiguous_backslashes(source)

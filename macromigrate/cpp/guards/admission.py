@@ -23,8 +23,12 @@ from macromigrate.text.search import holds
 from macromigrate.text.source import Source
 
 
-def _is_between_braces(file: ProjectFile, at: int) -> bool:
-    return file.text.find("{", 0, at) >= 0 and file.scanned.scopes.opening_at(at) >= 0
+def _require_no_fragment(path: str, headers: Headers) -> None:
+    """A file that is included between braces cannot take the header."""
+    for includer, at in headers.includers(path).items():
+        file = headers.read(includer)
+        if file.text.find("{", 0, at) >= 0 and file.scanned.scopes.opening_at(at) >= 0:
+            raise Leave("fragment", f"see {file.place(at)}")
 
 
 def _is_off_limits(file: ProjectFile) -> bool:
@@ -41,6 +45,7 @@ class Admission:
         refused = () if settings.assume_exceptions else target.header.refused_flags
         self._flags = BuildFlags(refused, settings.verify)
         self._clashes: dict[str, list[Clash]] = {}  # By the path of each unit.
+        self._standing_alone: set[str] = set()  # The files that are known to be no fragments.
 
     def judge(self, outcome: Outcome, around: Surroundings, at: int, editable: Container[str]) -> Outcome:
         """The outcome with what an include at `at` needs, or with all its checks left."""
@@ -59,8 +64,8 @@ class Admission:
     def _line_breaks(self, repairs: list[Repair], around: Surroundings) -> list[Repair]:
         breaks = []
         for (path, line), on_line in groupby(repairs, key=lambda repair: (repair.path, repair.line)):
-            file = around.own if path == around.path else around.headers.read(path)
-            if edit := line_break(file.scanned, [repair.edit for repair in on_line], self._width_of(path)):
+            edits = [repair.edit for repair in on_line]
+            if edit := line_break(around.file_at(path).scanned, edits, self._width_of(path)):
                 breaks.append(Repair(path, line, edit))
         return breaks
 
@@ -90,9 +95,9 @@ class Admission:
         while pending:
             path = pending.pop()
             includers = headers.includers(path)
-            for includer, at in includers.items():
-                if headers.read(includer).ask(_is_between_braces, at):
-                    raise Leave("fragment", f"see {headers.read(includer).place(at)}")
+            if path not in self._standing_alone:
+                _require_no_fragment(path, headers)
+                self._standing_alone.add(path)
             if project.suffix_of(path) == C_SUFFIX:
                 if not holds(around.file.masked, "__cplusplus"):
                     raise Leave("no-exceptions", f"it is compiled as C in {portable.relpath(path)}")

@@ -135,8 +135,9 @@ class Losses:
         return [(Piece(*span, is_value=True), leave) for span in self._flow.calls(runner)]
 
     def _given_to_runners(self) -> Iterator[Loss]:
-        for header in self._around.files[1:]:
-            for runner, leave in header.ask(_runners, self._old, self._new).items():
+        around = self._around
+        for runners in around.headers.ask(around.reached, _runners, self._old, self._new).values():
+            for runner, leave in runners.items():
                 yield from self._given_to(runner, leave)
 
     def _in_coroutines(self) -> Iterator[Loss]:

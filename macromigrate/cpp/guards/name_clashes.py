@@ -6,6 +6,7 @@ With `using namespace game;` in effect, `common::Lives()` finds `game::common` o
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from os.path import commonprefix
 
 from macromigrate.cpp.guards.names import (
@@ -23,6 +24,7 @@ from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.syntax.extents import callable_around, find_word
 from macromigrate.model import Edit
 from macromigrate.ruleset.tables import HeaderRules
+from macromigrate.text.search import holds
 
 
 def _declared_words(file: ProjectFile, words: tuple[str, ...]) -> list[tuple[str, Declaration]]:
@@ -105,7 +107,7 @@ class _Lookup:
     def _from_unseen_namespaces(self, rules: HeaderRules) -> Iterator[Clash]:
         """`common::` with no declaration in sight may come from a library that a directive opens."""
         for file in {each.file.path: each.file for each in self.directives}.values():
-            for mention in file.ask(mentions, self.word) if f"{self.word}::" in file.text else ():
+            for mention in file.ask(mentions, self.word) if holds(file.text, f"{self.word}::") else ():
                 is_opened = any(
                     each.file is file and self._is_active(each, file, mention) for each in self.directives
                 )
@@ -143,13 +145,14 @@ class _Lookup:
             if can_mean_it and (candidates := self._candidates(file, mention)):
                 yield Clash(file, mention.at, self.word, self._qualified(file, mention, candidates))
         # A macro's words are looked up wherever it is used.
-        for header in self.unit.files.values():
-            for name in header.ask(_macros_naming, self.word):
-                for at in find_word(file.scanned.code, name) if name in file.text else ():
-                    if self._candidates(
-                        file, Mention(at, namespace_of(file.scanned.scopes.at(at)), True, False)
-                    ):
-                        yield Clash(header, header.scanned.defines[name].body_start, self.word)
+        for name, clash in self._macros:
+            for at in find_word(file.scanned.code, name) if holds(file.text, name) else ():
+                if self._candidates(file, Mention(at, namespace_of(file.scanned.scopes.at(at)), True, False)):
+                    yield clash
+
+    @cached_property
+    def _macros(self) -> list[tuple[str, Clash]]:
+        return [macro for found in self.unit.ask(_macros_naming, self.word) for macro in found]
 
     @property
     def _is_type_or_value(self) -> bool:
@@ -174,11 +177,11 @@ class _Lookup:
         return Edit(mention.at, mention.at + len(self.word), "::".join((*owner, self.word)))
 
 
-def _macros_naming(file: ProjectFile, word: str) -> list[str]:
-    """The file's macros that use the word with nothing before it."""
+def _macros_naming(file: ProjectFile, word: str) -> list[tuple[str, Clash]]:
+    """The file's macros that use the word with nothing before it, each with the clash that a use may be."""
     names = {name for name, text in file.definitions if word in text}
     return [
-        define.name
+        (define.name, Clash(file, file.scanned.defines[define.name].body_start, word))
         for define in (file.defines if names else ())
         if define.name in names and word not in (define.parameters or ())
         if any(not define.body[:at].endswith(("::", ".", "->")) for at in find_word(define.body, word))

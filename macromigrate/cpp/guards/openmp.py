@@ -27,9 +27,7 @@ def regions(file: CppFile) -> Ranges:
 
 def _region_starts(file: CppFile) -> Iterator[int]:
     for each in file.directives:
-        if each.keyword == "pragma" and re.match(
-            r"#\s*pragma\s+" + _OPENS_REGION, file.masked[each.start : each.end]
-        ):
+        if each.keyword == "pragma" and re.match(r"#\s*pragma\s+" + _OPENS_REGION, each.masked):
             yield each.end
     for pragma in find_pattern(file.text, "_Pragma", _AFTER_PRAGMA_OPERATOR):
         if file.masked[pragma.start()] == "_":

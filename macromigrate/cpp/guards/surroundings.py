@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property
 from typing import TypeVar
 
 from macromigrate.cpp.semantic.index import View
@@ -28,10 +27,11 @@ class Surroundings:
         self.own = ProjectFile(path, file.text, file)
         self.includes = [include for _, include in file.includes]
 
-    @cached_property
-    def files(self) -> list[ProjectFile]:
-        return [self.own, *map(self.headers.read, sorted(self.reached))]
+    def file_at(self, path: str) -> ProjectFile:
+        return self.own if path == self.path else self.headers.read(path)
 
     def ask(self, question: Callable[..., T], *arguments: Hashable) -> Iterator[T]:
         """The answers that are not empty, from the file and from each header."""
-        return filter(None, (file.ask(question, *arguments) for file in self.files))
+        if answer := self.own.ask(question, *arguments):
+            yield answer
+        yield from self.headers.ask(self.reached, question, *arguments).values()

@@ -174,8 +174,9 @@ class ThrowGuard:
         """The functions that this file or its header declares with C linkage."""
         names: set[str] = set()
         stem = stem_of(self.around.path)
+        paths = (self.around.path, *self.around.reached)
         paired = (
-            each for each in self.around.files if stem in each.path.lower() and stem_of(each.path) == stem
+            self.around.file_at(path) for path in paths if stem in path.lower() and stem_of(path) == stem
         )
         for file in (each.scanned for each in paired if holds(each.text, '"C"')):
             for linkage in re.finditer(_C_LINKAGE, file.code):

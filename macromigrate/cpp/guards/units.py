@@ -1,6 +1,6 @@
 """A translation unit, as far as the project's own files show it."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -11,25 +11,32 @@ from macromigrate.model import Edit
 T = TypeVar("T")
 
 
+def _includes_from(file: ProjectFile, folders: tuple[str, ...]) -> bool:
+    return any(include[1:].startswith(folders) for include in file.includes)
+
+
 class Unit:
     def __init__(self, around: Surroundings, path: str) -> None:
         """`around` is the file under migration, which the unit is or reaches."""
         self.path = path
         self.headers = headers = around.headers
-        paths = around.reached if path == around.path else headers.closure(path, headers.read(path).includes)
-        self.files = {
-            each: around.own if each == around.path else headers.read(each)
-            for each in sorted({path, around.path, *paths, *around.reached})
-        }
+        self._around = around
+        reached = () if path == around.path else headers.closure(path, headers.read(path).includes)
+        self._others = {path, *reached, *around.reached} - {around.path}
 
-    def ask(self, question: Callable[..., T], *arguments: Hashable) -> Iterator[T]:
+    @cached_property
+    def files(self) -> dict[str, ProjectFile]:
+        return {path: self._around.file_at(path) for path in sorted({self._around.path, *self._others})}
+
+    def ask(self, question: Callable[..., T], *arguments: Hashable) -> list[T]:
         """The answers of its files that are not empty."""
-        return filter(None, (file.ask(question, *arguments) for file in self.files.values()))
+        answers = self.headers.ask(self._others, question, *arguments)
+        if own := self._around.own.ask(question, *arguments):
+            answers[self._around.path] = own
+        return [answers[path] for path in sorted(answers)]
 
     def includes_from(self, folders: tuple[str, ...]) -> bool:
-        return any(
-            include[1:].startswith(folders) for file in self.files.values() for include in file.includes
-        )
+        return any(self.ask(_includes_from, folders))
 
     def position(self, file: ProjectFile, at: int) -> tuple[int, ...]:
         """Sorts places as the preprocessor meets them: the offset of each #include on the way, then `at`."""

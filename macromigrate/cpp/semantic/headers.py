@@ -1,9 +1,9 @@
 """Follows includes through a project, to see who defines the macros that a file uses."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from macromigrate.config import project
 from macromigrate.cpp.semantic.project_file import ProjectFile
@@ -13,6 +13,8 @@ from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.text import reading
 from macromigrate.text.search import find_pattern
 from macromigrate.text.source import Source
+
+T = TypeVar("T")
 
 # The rest of `void CHECK(`.
 _AFTER_VOID = r"(?x: [ ] (?P<name> [A-Z][A-Z_]*+ ) [ ]? \( )"
@@ -76,6 +78,7 @@ class Headers:
         self._includers: dict[str, dict[str, int]] = {}
         self._copies: dict[str, list[str]] = {}
         self._nearby: dict[str, set[Landmark]] = {}
+        self._answers: dict[Hashable, tuple[set[str], dict[str, Any]]] = {}
 
     def read(self, path: str) -> ProjectFile:
         if path not in self._read:
@@ -163,13 +166,20 @@ class Headers:
         return reached[start]
 
     def closure(self, path: str, includes: Iterable[str]) -> set[str]:
-        pending = self._follow(project.folder_of(path), includes)[0]
-        seen = set(pending)
-        while pending:
-            fresh = [header for header in self._step(pending.pop())[0] if header not in seen]
-            seen.update(fresh)
-            pending += fresh
+        fresh, seen = set(self._follow(project.folder_of(path), includes)[0]), set[str]()
+        while fresh:
+            seen |= fresh
+            fresh = set[str]().union(*[self._step(header)[0] for header in fresh]) - seen
         return seen
+
+    def ask(self, paths: set[str], question: Callable[..., T], *arguments: Hashable) -> dict[str, T]:
+        """Those files' answers to `question(file, *arguments)` that are not empty, which few are."""
+        asked, answers = self._answers.setdefault((question, arguments), (set(), {}))
+        for path in paths - asked:
+            if answer := question(self.read(path), *arguments):
+                answers[path] = answer
+            asked.add(path)
+        return {path: answers[path] for path in sorted(answers.keys() & paths)}
 
     def includers(self, path: str) -> dict[str, int]:
         """The files that include this one directly, each with the offset of its #include."""

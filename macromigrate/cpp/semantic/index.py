@@ -5,6 +5,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
+from macromigrate.config.project import HEADER_SUFFIXES
 from macromigrate.cpp.semantic.headers import Headers
 from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
 from macromigrate.cpp.syntax.file import CppFile, Define
@@ -91,6 +92,13 @@ class Project:
     @cached_property
     def library_view(self) -> "View":
         return View(self, SymbolTable(CppFile(""), ""))
+
+    def view_of(self, path: str, text: str) -> "View":
+        """For a file under migration. A header shares what its includers have learnt of it."""
+        if path.lower().endswith(HEADER_SUFFIXES) and self.headers.read(path).text == text:
+            self.load({path})
+            return self.view_from(self.tables[path])
+        return View(self, SymbolTable(CppFile(text), path))
 
     def view_from(self, table: SymbolTable) -> "View":
         """A header's own view. What is resolved in it is the same for every file that includes it."""

@@ -49,8 +49,9 @@ def _in_definition(
     there = place.of(symbol, bindings)
     symbols = body.symbols(name) + members_by_macro(name, body, there.view)
     declared = [each for each in symbols if each.declaration.kind != "constructor"]
+    # The answer is kept for all places, so it cannot count on the #if that this one is under.
     own = [
-        Found(each, bindings, found_in(body, each, place).certain)
+        Found(each, bindings, found_in(body, each, there).certain)
         for each in declared
         if name != declaration.name
     ]

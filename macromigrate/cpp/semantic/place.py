@@ -58,9 +58,8 @@ class Place:
         for parameter in symbol.declaration.template:
             if parameter.name not in bound:
                 bindings += ((parameter.name, template_parameter(parameter.name)),)
-        return Place(
-            view, symbol.home, symbol.at, bindings, self.parameters if table is self.body.table else ()
-        )
+        is_in_same_macro = symbol.home.scopes is self.body.scopes
+        return Place(view, symbol.home, symbol.at, bindings, self.parameters if is_in_same_macro else ())
 
     def inside(self, body: Body, at: int) -> "Place":
         return Place(self.view, body, at, self.bindings, self.parameters)

@@ -24,7 +24,7 @@ class Branches:
             if directive.keyword.startswith(("if", "el", "endif")):
                 closed = stack.pop().own if directive.depth_change <= 0 and len(stack) > 1 else ""
                 if directive.keyword != "endif":
-                    own = closed + "".join(file.masked[directive.start : directive.end].split())
+                    own = closed + "".join(directive.masked.split())
                     stack.append(Branch(directive.start, stack[-1].conditions | {own}, own))
                 self._changes.append(directive.start)
                 self._innermost.append(stack[-1])

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.cpp.syntax.scopes import Scopes
+from macromigrate.model import Edit
 from macromigrate.text.search import find_pattern
+from macromigrate.text.source import splice
 
 _AFTER_HASH = r"[ \t]*(?P<keyword>\w*)[^\n]*"
 _DEFINE = re.compile(
@@ -22,11 +24,12 @@ _DEPTH_CHANGES = {"if": 1, "ifdef": 1, "ifndef": 1, "endif": -1}
 
 
 class Directive:
-    __slots__ = ("depth_change", "end", "keyword", "start")
+    __slots__ = ("depth_change", "end", "keyword", "masked", "start")
 
-    def __init__(self, start: int, end: int, keyword: str) -> None:
+    def __init__(self, start: int, masked: str, keyword: str) -> None:
         self.start = start
-        self.end = end
+        self.end = start + len(masked)
+        self.masked = masked
         self.keyword = keyword
         self.depth_change = _DEPTH_CHANGES.get(keyword, 0)
 
@@ -65,16 +68,21 @@ class CppFile:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.masked = masked = mask(text)
+        masked = mask(text)
         self.directives: list[Directive] = []
         pieces, end = list[str](), 0
         for directive in find_pattern(masked, "#", _AFTER_HASH):
             copied, (start, end) = end, directive.span()
-            self.directives.append(Directive(start, end, directive["keyword"]))
+            self.directives.append(Directive(start, directive[0], directive["keyword"]))
             pieces += (masked[copied:start], " " * (end - start))
         self.code = "".join([*pieces, masked[end:]])
         self._directive_starts = [directive.start for directive in self.directives]
         self._define_scopes: dict[int, Scopes] = {}
+
+    @cached_property
+    def masked(self) -> str:
+        """Most headers are never asked for it, and so are held once less."""
+        return splice(self.code, (Edit(each.start, each.end, each.masked) for each in self.directives))
 
     @cached_property
     def scopes(self) -> Scopes:

@@ -1,7 +1,7 @@
 """Which braces enclose an offset, and what each pair of them is."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
@@ -156,17 +156,18 @@ class Scopes:
             changes.append(at)
         return current
 
-    @cached_property
-    def _stretches(self) -> dict[int, list[Span]]:
-        stretches: dict[int, list[Span]] = {}
-        ends = [*self._changes[1:], self.root.end]
-        for change, end, opening in zip(self._changes, ends, self._open_after, strict=True):
-            stretches.setdefault(opening, []).append((max(change + 1, self.root.start), end))
-        return stretches
-
     def stretches(self, scope: Scope) -> list[Span]:
         """The code of a scope that is in no inner braces."""
-        return self._stretches.get(scope.opening if scope.parent else -1, [])
+        changes, opening = self._changes, scope.opening if scope.parent else -1
+        first, last = bisect_left(changes, opening), bisect_right(changes, scope.end)
+        starts = [index for index in range(first, last) if self._open_after[index] == opening]
+        return [
+            (
+                max(changes[index] + 1, self.root.start),
+                changes[index + 1] if index + 1 < len(changes) else self.root.end,
+            )
+            for index in starts
+        ]
 
     def opening_at(self, at: int) -> int:
         """The offset of the innermost brace that is open at `at`, or -1."""
