@@ -18,7 +18,8 @@ from macromigrate.model import (
     Repair,
     UsageError,
 )
-from macromigrate.ruleset.rulebook import Rulebook
+from macromigrate.ruleset.rulebook import Family, Rulebook
+from macromigrate.ruleset.tables import Target
 from macromigrate.text.search import bytes_hold
 from macromigrate.text.source import Source, outermost
 from macromigrate.text.suppressions import MARKER
@@ -68,6 +69,17 @@ class FileResult(NamedTuple):
         return self.source.apply(self.edits) if self.source else None
 
 
+def _unmigrated(family: Family, target: Target) -> Family:
+    """With `--from tllm --to tllm`, the macros that the target writes are no longer checks to migrate."""
+    dialect, macros = family
+    if dialect.name != target.name:
+        return family
+    written = {form.partition("(")[0] for form in target.forms.values()}
+    return dialect, tuple(
+        macro._replace(name=tuple(name for name in macro.name if name not in written)) for macro in macros
+    )
+
+
 class Migrator:
     """Migrates files under one set of settings. A language is loaded when a file needs it."""
 
@@ -77,9 +89,11 @@ class Migrator:
         names = settings.from_ or tuple(dict.fromkeys((*rulebook.user_dialects, *DEFAULT_DIALECTS)))
         rulebook.require(names, settings.to)
         families = [rulebook.family(name) for name in names]
-        self.catalog = Catalog([family for family in families if family[0].language == "cpp"])
         self.python_dialect = next((dialect for dialect, _ in families if dialect.language == "python"), None)
         self.target = rulebook.target(settings.to)
+        self.catalog = Catalog(
+            [_unmigrated(each, self.target) for each in families if each[0].language == "cpp"]
+        )
         if self.target.language != "cpp":
             raise UsageError(f"--to picks the C++ target, and '{settings.to}' is not one")
         if self.target.kinds and settings.error_kind not in (None, "auto", "none", *self.target.kinds):

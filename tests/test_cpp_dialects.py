@@ -1,7 +1,7 @@
 """What sets each dialect apart, beyond the examples in its rule file."""
 
 import pytest
-from support import flat, reasons, write
+from support import flat, migrate, reasons, write
 
 
 @pytest.mark.parametrize(
@@ -60,3 +60,10 @@ def test_a_format_with_fields_is_no_bug_even_without_the_header():
     assert reasons('void f() { TLLM_CHECK_WITH_INFO(a, "n is {}", n); }', from_=("tllm",)) == [
         "unreadable-format"
     ]
+
+
+def test_a_target_s_own_macros_are_not_read_as_its_dialect():
+    written = 'TLLM_CHECK_WITH_INFO(n<9, "too many"); TLLM_THROW("no %d", n);'
+    result = migrate(f"void f(int n) {{\n  TLLM_CHECK(n > 0);\n  {written}\n}}\n", from_=("tllm",), to="tllm")
+    assert [finding.line for finding in result.findings] == [2]
+    assert written in result.text

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -64,7 +64,7 @@ def unread_macros(selection: Selection, jobs: Sequence[Job], top: str = ".") -> 
     if not definers:
         return []
     uses = Counter[str]()
-    for found in run_each(partial(_count_uses, tuple(definers)), selection.runner, jobs):
+    for found in run_each(partial(_count_uses, _by_needle(definers)), selection.runner, jobs):
         uses += found
     return [
         UnreadMacro(name, number, definers[name], _dialect_with(name, migrator))
@@ -110,9 +110,19 @@ def _is_check_like(name: str, body: str) -> bool:
     )
 
 
-def _count_uses(names: Collection[str], runner: Runner, job: Job) -> Counter[str]:
+def _by_needle(names: Iterable[str]) -> dict[bytes, list[str]]:
+    """Hundreds of names share a few words, so most files are passed over after a few searches."""
+    grouped: dict[bytes, list[str]] = {}
+    for name in names:
+        needle = next((word for word in _signs().name_endings if word in name), name)
+        grouped.setdefault(needle.encode(), []).append(name)
+    return grouped
+
+
+def _count_uses(by_needle: dict[bytes, list[str]], runner: Runner, job: Job) -> Counter[str]:
     """A use in another macro's definition is no check yet, and is not counted."""
     data, catalog = reading.read_or_nothing(job.path), runner.migrator(job.settings).catalog
+    names = (name for needle, group in by_needle.items() if bytes_hold(data, needle) for name in group)
     present = [name for name in names if name not in catalog.entries and bytes_hold(data, name.encode())]
     code = CppFile(Source(data).text).code if present else ""
     return Counter({name: count_calls(name, code) for name in present})
