@@ -7,6 +7,7 @@ from typing import NamedTuple
 from macromigrate.cpp.semantic.calls import arguments_of, callees
 from macromigrate.cpp.semantic.index import TooDeep
 from macromigrate.cpp.semantic.inference import declarations_of, infer, returned_expression
+from macromigrate.cpp.semantic.lookup import inside
 from macromigrate.cpp.semantic.place import Found, Place
 from macromigrate.cpp.semantic.resolution import resolve
 from macromigrate.cpp.semantic.symbols import Symbol
@@ -212,7 +213,7 @@ def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects
         return _changing(own, receiver | outputs | _GLOBALS, acts=True)
     if any(calls(omitted.value) for omitted in function.parameters[len(arguments_of(call)) :]):
         return _changing(own, _GLOBALS)  # `int size(int n = Next()) const`
-    if body == "nothing":
+    if body == "nothing" and not _may_be_overridden(symbol, place):
         return own
     if outputs:
         return _changing(own, outputs)
@@ -222,6 +223,22 @@ def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects
         return _changing(own, receiver)._replace(is_repeatable=True)
     # A function of its arguments alone has no order to keep, but nothing proves that it can run again.
     return _changing(own, receiver if is_method or not function.parameters else _NOTHING)
+
+
+def _may_be_overridden(function: Symbol, place: Place) -> bool:
+    """A method is virtual without saying so if a base's is, and a base that is out of view may have any."""
+    declaration = function.declaration
+    if function.home.context != "class" or "static" in declaration.traits:
+        return False
+    if "virtual" in declaration.traits:
+        return True
+    there = place.of(function.home.owner)
+    with place.view.project.depth:
+        return any(
+            inherited.symbol is None or _may_be_overridden(inherited.symbol, there)
+            for base in function.home.owner.declaration.bases
+            for inherited in inside(resolve(base, there), declaration.name, there)
+        )
 
 
 def _lets_change(parameter: TypeName, place: Place) -> bool:
