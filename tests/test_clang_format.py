@@ -1,5 +1,6 @@
 """The default layout and `--clang-format`, judged by the real tool."""
 
+import os
 import random
 import re
 import shutil
@@ -9,6 +10,12 @@ from pathlib import Path
 
 import pytest
 from support import ONE_CHECK, becomes, run, write
+
+
+@pytest.fixture(autouse=True)
+def tested_version(monkeypatch):
+    """The machine may have an older clang-format of its own."""
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
 
 
 def clang_format(*words):
