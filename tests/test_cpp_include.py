@@ -426,3 +426,27 @@ def test_a_standard_header_that_must_stand_late_is_excused_to_cpplint(style, fir
     run("apply")
     mark = "  // NOLINT(build/include_order)" if is_marked else ""
     assert f"#include <functional>{mark}\n" in Path("pool_test.cc").read_text()
+
+
+def test_a_trusted_macro_that_prints_no_operands_needs_no_printers():
+    header = """
+        #include <cstdlib>
+        #define CHECK(c) (c) ? (void)0 : std::abort()
+        #define CHECK_EQ(a, b) CHECK((a) == (b))
+        #define CHECK_NE(a, b) CHECK((a) != (b))
+    """
+    source = """
+        #include "check.h"
+        #include <map>
+        #include <memory>
+        template <class M> void Need(M& m) { CHECK_NE(m.find(1), m.end()); }
+        void f(std::map<int, int>& m, std::unique_ptr<int>& u, int n) {
+          CHECK_EQ(u, nullptr);
+          CHECK_EQ(n & 1, 0);
+          Need(m);
+        }
+    """
+    write({"check.h": header, "a.cc": source})
+    run("apply", "--trust", "check.h")
+    assert "CHECK" not in Path("a.cc").read_text()
+    compile_("a.cc")

@@ -269,3 +269,17 @@ def test_a_message_that_awaits_is_left_since_no_lambda_could_stream_it():
 def test_a_check_is_not_bound_around_one_that_cannot_be_guarded():
     text = "void f() { CHECK_EQ(g(), h([&] { DCHECK(a); })); }"
     assert reasons(text, debug_checks="guard") == ["cannot-guard"] * 2
+
+
+def test_c_linkage_comes_from_any_header_that_is_reached():
+    source = (
+        '#include "all.h"\nint lib_open(int n) { CHECK(n); return 0; }\nvoid other(int n) { CHECK(n); }\n'
+    )
+    write(
+        {"api.h": 'extern "C" {\nint lib_open(int n);\n}\n', "all.h": '#include "api.h"\n', "open.cc": source}
+    )
+    assert findings() == [("open.cc", 2, "in-extern-c"), ("open.cc", 3, None)]
+
+
+def test_an_enumerator_in_a_check_is_no_check():
+    assert reasons("void f(State s) { CHECK(s != State::CHECK); }") == [None]

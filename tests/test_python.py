@@ -244,3 +244,11 @@ def test_a_misplaced_assert_spoils_its_whole_line():
 def test_an_assert_under_a_header_that_is_too_deep_is_left():
     text = f"def f(n={'[' * 300}{']' * 300}):\n    assert n == m\n"
     assert reasons(text, "a.py") == ["too-deep"]
+
+
+def test_a_module_of_pytest_tests_is_passed_over_whatever_its_name():
+    tests = "import pytest\n\nclass TestA:\n    def test_a(self):\n        assert a\n"
+    write({"checks/metafunc.py": tests, "plugin.py": "import pytest\n\ndef hook():\n    assert a\n"})
+    assert findings() == [("plugin.py", 4, None)]
+    assert "Passed over 1 Python test file" in run("check").stderr
+    assert len(findings("--include-tests")) == 2

@@ -87,19 +87,19 @@ def test_a_scope_knows_its_parameters_and_last_assignments():
 @pytest.mark.parametrize(
     ("files", "width", "quote"),
     [
-        ({}, 88, '"'),
+        ({}, 88, "'"),
         ({"pyproject.toml": "[tool.black]\nline-length = 50\n[tool.ruff]\nline-length = 120"}, 50, '"'),
         ({"pyproject.toml": "[tool.black]\nskip_string_normalization = true"}, 88, "'"),
         ({"pyproject.toml": "[tool.ruff]\nline-length = 60\nformat.quote-style = 'single'"}, 60, "'"),
         ({"src/ruff.toml": "extend = '../base.toml'", "base.toml": "line-length = 70"}, 70, '"'),
         ({"src/pyproject.toml": "[project]", ".ruff.toml": "line-length = 120"}, 120, '"'),
-        ({"src/.git": "", "ruff.toml": "line-length = 120"}, 88, '"'),
+        ({"src/.git": "", "ruff.toml": "line-length = 120"}, 88, "'"),
         ({"pyproject.toml": "[tool.ruff", "ruff.toml": "line-length = []\nextend = 'ruff.toml'"}, 88, '"'),
     ],
 )
 def test_width_and_quotes_are_the_formatter_s(files, width, quote):
     text = "s = 'a'\nassert " + " and ".join(f"name_{n}" for n in range(4)) + "\n"
-    expected = becomes(text, "a.py", line_length=width).replace('"', quote)
+    expected = becomes(text, "a.py", line_length=width).replace("'", quote).replace(f"{quote}a{quote}", "'a'")
     write(files)
     assert becomes(text, "src/a.py") == expected
 

@@ -38,15 +38,24 @@ def place_of(site: Site, view: View) -> Place:
 
 
 def read_check(
-    source: Source, statement: Statement, entry: Entry, operands: Operands, nested: Sequence[Edit]
+    source: Source,
+    statement: Statement,
+    entry: Entry,
+    operands: Operands,
+    nested: Sequence[Edit],
+    is_bare: bool,
 ) -> tuple[Check, list[str]]:
-    """The check, and the macro's own arguments as they are written."""
+    """The check, and the macro's own arguments as they are written.
+
+    A comparison macro that `is_bare` is read as `CHECK(a == b)`.
+    """
     macro, style, count = entry.macro, entry.style, entry.operand_count
     spans = statement.arguments[1:] if macro.first_argument else statement.arguments
     arguments = [argument_text(source, span, nested) for span in spans]
     tested, rest = arguments[:count], arguments[count:]
     if macro.test == "unsupported":
-        raise Leave("no-exact-form")
+        severity = source.text[slice(*statement.arguments[0])] if macro.first_argument else ""
+        raise Leave("no-exact-form", severity and f"its severity is {severity}")
     if len(tested) < count or not all(arguments) or (rest and style in ("stream", "none")):
         raise Leave("wrong-arguments")
     if statement.stream and style != "stream":
@@ -62,6 +71,8 @@ def read_check(
         if any(part.is_value and not operands.is_harmless(parse(part.text)) for part in message):
             raise Leave("no-exact-form", "a call in the message may change what is appended to it")
         message += [Part(text, index % 2 == 1) for index, text in enumerate(macro.append)]
+    if is_bare:
+        tested, macro = [f" {macro.test} ".join(map(operands.compared, tested))], macro._replace(test="true")
     return _check(macro, tested, message), tested
 
 

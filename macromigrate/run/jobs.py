@@ -65,7 +65,7 @@ class Runner:
             return FileResult(job.shown, error=describe(error, "read"))
         if result.findings or result.repairs:
             return result
-        return result._replace(source=None) if result.notes or result.error else NOTHING
+        return result._replace(source=None) if result.notes or result.error or result.skipped else NOTHING
 
     def check(self, job: Job) -> FileResult:
         result = self.preview(job)

@@ -54,7 +54,11 @@ class Clauses:
         if isinstance(requirement, Group) and (claims := about_one_subject(requirement)):
             subject = subject_of(self.terms, claims[0].subject, claims[0].noun)
             clause = self._joined(subject.phrase, claims, requirement) + self._ending(subject, claims[-1])
-            valued = next((claim for claim in claims if claim.value and claim.finding != "both-are"), None)
+            # Of `isinstance(n, int) and n > 0`, "but its type is int" would blame the part that held.
+            misleading = ("both-are", "its-type-is") if requirement.operator == "and" else ("both-are",)
+            valued = next(
+                (claim for claim in claims if claim.value and claim.finding not in misleading), None
+            )
             if valued is None:
                 return clause
             others = {each.other_value.source: each.other_value for each in claims if each.other_value}
@@ -127,7 +131,9 @@ class Clauses:
             clauses = map(self._should, [subject, *[""] * (len(claims) - 1)], predicates, signs)
             return vocabulary.listed(operator, [clause.strip() for clause in clauses])
         shapes = [claim.shapes[-1] for claim in claims]
-        would_mislead = not _OPEN_ENDED.isdisjoint(shapes[:-1]) and not _CLOSED.isdisjoint(shapes[1:])
+        # So would "an instance of str and A or B".
+        is_open = operator == "and" or not _OPEN_ENDED.isdisjoint(shapes[:-1])
+        would_mislead = is_open and not _CLOSED.isdisjoint(shapes[1:])
         listed = vocabulary.listed(
             operator, predicates if would_mislead else without_repeated_verb(predicates)
         )

@@ -116,6 +116,10 @@ class NameReader:
         """`a power of two`, `sorted`, `in range`. A word that may be no noun gets no article."""
         vocabulary, head = self.words, self._before_preposition(words)
         phrase = vocabulary.phrase(words)
+        if head and vocabulary.has("have", head[0]):  # `is_has_adapter`
+            return ""
+        if len(head) == 1 and vocabulary.has("participles", head[0]):
+            return phrase
         if not head or (len(head) == 2 and vocabulary.has("prefixes", head[0])):
             return phrase
         if vocabulary.has("definite", head[0]):

@@ -123,6 +123,8 @@ class Searches:
                     and (first := terms.alternatives(choices[:1]))
                 ):
                     listed = self.words.say("some-choices", a=first, b=str(len(choices)))
+                elif listed == self.words.sentences["hidden-term"]:
+                    listed = self.words.sentences["long-choices"]
                 claim = claimant.says(item, "in", holds, listed, "many")
             return claim._replace(value=claimant.reading(item, number), noun="value", shapes=("listed",))
         claim = claimant.says(item, "in", holds, terms.term(holder, "long-list"))

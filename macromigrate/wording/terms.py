@@ -215,6 +215,11 @@ def pointee(pointer: Expr) -> Expr:
     return Expr("unary", f"*{pointer.text}" if is_tight else f"*({pointer.text})", "*", (pointer,))
 
 
+def receiver_of(call: Expr) -> Expr:
+    """`*p` for `p->get()`."""
+    return pointee(call.args[0]) if call.by_arrow else call.args[0]
+
+
 def _on_one_line(source: str) -> str:
     """It is left as it is if it may hold a comment."""
     if "#" in source or "//" in source:

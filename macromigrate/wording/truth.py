@@ -9,7 +9,7 @@ from macromigrate.wording.facts import Category
 from macromigrate.wording.predicates import Meaning, NameReader
 from macromigrate.wording.searches import Searches
 from macromigrate.wording.statuses import Statuses
-from macromigrate.wording.terms import name_of
+from macromigrate.wording.terms import name_of, receiver_of
 from macromigrate.wording.vocabulary import words_of
 
 _MAY_BE_BOOL = ("bool", "unknown", "truthy")
@@ -31,7 +31,7 @@ class Truth:
 
     def of(self, expr: Expr, holds: bool) -> Claim:
         if self._is_atomic_read(expr):
-            return self.of(expr.args[0], holds)
+            return self.of(receiver_of(expr), holds)
         category = self.facts.category(expr)
         if category == "pointer":
             return self.null(expr, not holds)
@@ -62,8 +62,8 @@ class Truth:
         """For a pointer."""
         expr, claimant = self.terms.bare(expr), self.claimant
         is_getter = expr.kind == "method" and len(expr.args) == 1 and self.words.has("get", expr.op)
-        if is_getter and self.facts.category(expr.args[0]) == "pointer":
-            expr = expr.args[0]
+        if is_getter and self.facts.category(receiver_of(expr)) == "pointer":
+            expr = receiver_of(expr)
         noun = "result" if expr.kind in ("call", "method") else "pointer"
         plain = claimant.says(expr, "null", is_null)._replace(noun=noun)
         if is_null and self.facts.owed(expr):
@@ -127,7 +127,7 @@ class Truth:
         meaning = self.names.cast(call, may_be_value=True) if may_be_cast else None
         if meaning is None and category in _MAY_BE_BOOL:
             meaning = self.names.test(self._with_range(call), expr)
-        if meaning:
+        if meaning and not meaning.subject.is_literal:
             claim = self.claimant.through_pointer(self._of_meaning(meaning, expr, holds), expr)
             is_open = holds and call.name in self.words.lists["open-tests"]
             return self.statuses.opened(claim) if is_open else claim

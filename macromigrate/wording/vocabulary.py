@@ -126,6 +126,8 @@ class Vocabulary:
     def sort_of(self, name: str) -> str:
         """What a name suggests that it holds: `number`, `flag`, `plural`, `thing`, or nothing."""
         words = words_of(name)
+        if words and self.has("identifiers", words[-1]):  # It may as well be text.
+            return "thing"
         if words and (self.has("count-words", words[0]) or self.has("quantities", words[-1])):
             return "number"
         if any(self.has("switch-words", word) for word in words):

@@ -52,9 +52,16 @@ def leading_length(parts: list[Part]) -> int:
     return len(_first_literal(parts))
 
 
-def until_streamed(author: list[Part]) -> list[Part]:
-    """What stays in the format, when a stream takes all from the first value on."""
-    return author[: next(index for index, part in enumerate(author) if part.is_value) + 1]
+def _streamed(author: list[Part]) -> slice:
+    """From the first value to the last, or to the end if a width may apply to the text after it."""
+    values = [index for index, part in enumerate(author) if part.is_value]
+    return slice(values[0], len(author) if "setw" in author[values[-1]].text else values[-1] + 1)
+
+
+def around_stream(author: list[Part]) -> list[Part]:
+    """What stays in the format, with one value for all that a stream takes."""
+    streamed = _streamed(author)
+    return author[: streamed.start + 1] + author[streamed.stop :]
 
 
 def starts_safely(parts: list[Part], minimum: int) -> bool:
@@ -79,11 +86,12 @@ def compose(
 ) -> list[Part]:
     """The literals and values of the call. Only the author's ever go through the stream."""
     if streams:
-        plain = len(until_streamed(author)) - 1
+        streamed = _streamed(author)
+        after = author[streamed.stop :]
         parts = [
-            *values.spelled(lead + author[:plain]),
-            values.streamed(author[plain:]),
-            *values.spelled(tail),
+            *values.spelled(lead + author[: streamed.start]),
+            values.streamed(author[streamed], bool(after)),
+            *values.spelled(after + tail),
         ]
     else:
         parts = values.spelled(lead + author + tail)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from macromigrate.cpp.emit.facts import CppFacts
 from macromigrate.cpp.emit.forms import Form
 from macromigrate.cpp.emit.message import (
+    around_stream,
     generated,
     leading_length,
     starts_safely,
-    until_streamed,
     with_hidden_quotes,
 )
 from macromigrate.cpp.semantic.operands import Operands
@@ -111,7 +111,7 @@ class Narrator:
         author = with_hidden_quotes(author, self.minimum)
         readings = self._unshown(self.owed or ([] if is_final else self._offending(author)), author)
         unmet = None if is_final else self._unmet(author)
-        start = until_streamed(author) if streams else author
+        start = around_stream(author) if streams else author
         for is_placed in (False, True):
             tail = self._aside(author, readings, is_placed, unmet)
             if leading_length(start) >= self.minimum or starts_safely(start + tail, self.minimum):

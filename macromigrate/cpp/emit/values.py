@@ -7,7 +7,7 @@ from macromigrate.cpp.semantic.effects import order_matters
 from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.semantic.printers import has_own_printer, may_have_foreign_printer
 from macromigrate.cpp.semantic.types import Type
-from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.cpp.syntax.expressions import calls, parse
 from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.cpp.syntax.literals import split_at_spaces
 from macromigrate.model import Expr, Part
@@ -61,7 +61,7 @@ class Values:
             expr.text in operands.parameters or operands.macros.hides(_HIDDEN_STREAM, expr.text)
         ):
             return True
-        if type_.is_number or type_.is_c_string or type_.kind == "string":
+        if type_.is_number or type_.is_c_string or type_.kind == "string" or type_.name == "std::string_view":
             return False
         if expr.op == "?" and any(map(self._prints_only_here, expr.args[1:])):
             return True
@@ -85,11 +85,14 @@ class Values:
     def spelled(self, parts: list[Part]) -> list[Part]:
         """The parts, with each value and its placeholder as the target's style takes them."""
         last = len(parts) - 1
+        authored = (at for at, part in enumerate(parts) if not part.is_generated and part.text.strip(". "))
+        last_authored = max(authored, default=0)
         return [
-            self._spelled(part, index < last) if part.is_value else part for index, part in enumerate(parts)
+            self._spelled(part, index < last, index < last_authored) if part.is_value else part
+            for index, part in enumerate(parts)
         ]
 
-    def _spelled(self, value: Part, more_follows: bool) -> Part:
+    def _spelled(self, value: Part, more_follows: bool, author_goes_on: bool) -> Part:
         value = self._without_zero_byte(value) if more_follows else value
         type_ = self._type_of(value)
         if type_.kind == "atomic" and type_.element.is_number:
@@ -109,9 +112,10 @@ class Values:
         if self.rules.copies_values and not self._survives_copy(parse(value.text), type_):
             if not self.rules.by_reference:
                 return self._stream_of([value], inline=True)
-            return Part(
-                fill(self.rules.by_reference, {"value": self.operands.referable(value.text)}), True, "%s"
-            )
+            text = fill(self.rules.by_reference, {"value": self.operands.referable(value.text)})
+            # It may be a zero byte, which would end the author's message there.
+            may_cut = author_goes_on and not (type_.is_known or value.is_generated or calls(value.text))
+            return Part(f"{text}.c_str()" if may_cut else text, True, "%s")
         return Part(value.text, True, "%s")
 
     def _without_zero_byte(self, value: Part) -> Part:
@@ -173,9 +177,14 @@ class Values:
             return f"static_cast<{_INTEGER_CASTS.get(letter, 'int')}>({value.text})"
         return value.text
 
-    def streamed(self, parts: list[Part]) -> Part:
+    def streamed(self, parts: list[Part], more_follows: bool) -> Part:
         """One value that streams all the parts into a string."""
-        parts = [self._without_zero_byte(part) if part.is_value else part for part in parts[:-1]] + parts[-1:]
+        parts = [
+            self._without_zero_byte(part)
+            if part.is_value and (more_follows or part is not parts[-1])
+            else part
+            for part in parts
+        ]
         code = " ".join(part.text for part in parts if part.is_value)
         # A lambda has a __func__ of its own.
         names_function = any(name in code for name in NAMES_OF_THE_FUNCTION)

@@ -9,8 +9,9 @@ from macromigrate.cpp.guards import openmp
 from macromigrate.cpp.guards.deleters import is_deleter
 from macromigrate.cpp.guards.flow import Flow
 from macromigrate.cpp.guards.lost import Losses
-from macromigrate.cpp.guards.surroundings import Surroundings, stem_of
+from macromigrate.cpp.guards.surroundings import Surroundings
 from macromigrate.cpp.semantic.macros import Macros
+from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.extents import callable_around
 from macromigrate.cpp.syntax.lexing import WORD, code_before, without_templates, word_before
@@ -53,6 +54,14 @@ def reasons_in_outline(outline: str, kind: ScopeKind) -> list[str]:
     on_device = re.search(_DEVICE + ("" if kind == "lambda" else "(?! ?@)"), outline)
     reasons = [reason for reason, pattern in _KEYWORDS if re.search(pattern, outline)]
     return ["in-device-code", *reasons] if on_device else reasons
+
+
+def _declared_with_c_linkage(file: ProjectFile) -> set[str]:
+    names: set[str] = set()
+    for linkage in re.finditer(_C_LINKAGE, file.scanned.code) if holds(file.text, '"C"') else ():
+        end = file.scanned.scopes.closing.get(linkage.start("brace"), linkage.end())
+        names.update(re.findall(_DECLARED_FUNCTION, file.scanned.code[linkage.start() : end]))
+    return names
 
 
 class ThrowGuard:
@@ -171,18 +180,7 @@ class ThrowGuard:
 
     @cached_property
     def _c_functions(self) -> set[str]:
-        """The functions that this file or its header declares with C linkage."""
-        names: set[str] = set()
-        stem = stem_of(self.around.path)
-        paths = (self.around.path, *self.around.reached)
-        paired = (
-            self.around.file_at(path) for path in paths if stem in path.lower() and stem_of(path) == stem
-        )
-        for file in (each.scanned for each in paired if holds(each.text, '"C"')):
-            for linkage in re.finditer(_C_LINKAGE, file.code):
-                end = file.scopes.closing.get(linkage.start("brace"), linkage.end())
-                names.update(re.findall(_DECLARED_FUNCTION, file.code[linkage.start() : end]))
-        return names
+        return set[str]().union(*self.around.ask(_declared_with_c_linkage))
 
     def _in_parentheses(self, site: Site) -> bool:
         """Whether the statement is inside a macro's parentheses, as in `RUN(a(); CHECK(b);)`.

@@ -1,9 +1,14 @@
 """Fits a macro's description to one use of it, and to the project's own version of its header."""
 
+import re
+
 from macromigrate.cpp.semantic.headers import Headers
+from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.cpp.syntax.file import Define
+from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.cpp.syntax.statements import Statement
 from macromigrate.model import COMPARISONS, Leave
 from macromigrate.ruleset.tables import Case, Target
@@ -50,6 +55,20 @@ def in_this_statement(
         converted = Case(f"static_cast<{macro.converts_to}>({{1}}) != 0")
         macro = macro._replace(test="custom", case=(converted,), says="{1} to be non-zero")
     return Entry(entry.dialect, macro, entry.debug_only), statement
+
+
+def only_compares(name: str, entry: Entry, view: View) -> bool:
+    """`#define CHECK_EQ(a, b) CHECK((a) == (b))` prints nothing, so its operands need have no `<<`."""
+    if entry.macro.test not in COMPARISONS:
+        return False
+    defines = view.defines(name.removeprefix("D") if entry.debug_only else name)
+    return bool(defines) and all(_is_bare_comparison(define, entry.macro.test) for define in defines)
+
+
+def _is_bare_comparison(define: Define, operator: str) -> bool:
+    parameters, body = define.parameters or (), re.sub(r"#\s*\w+", "", define.body)
+    compared = f"({f'){operator}('.join(parameters)})" in "".join(body.split())
+    return compared and [word for word in WORD.findall(body) if word in parameters] == list(parameters)
 
 
 def _survives(condition: str, converted_to: str, operands: Operands) -> bool:

@@ -13,7 +13,7 @@ RAW_BREAK = "\r"
 _LINE_BREAK = re.compile(
     r"""(?<=[(\[]) [ \t]*\n\s*          # After an opening bracket,
       | \s*\n\s* (?=[)\]] | \.\w | ->)  # before a closing one or a member,
-      | (?:(?<=\.)|(?<=->)) \n\s*       # and inside `a.b`, a break stands for nothing.
+      | (?:(?<=\.)|(?<=->)|(?<=\w<)) \n\s*    # and inside `a.b` or `a<b>`, a break stands for nothing.
       | (?P<space>\s*\n\s*)
     """,
     re.X,

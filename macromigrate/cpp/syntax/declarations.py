@@ -150,8 +150,12 @@ def _class_or_enum(node: "Node") -> Declaration:
 def _with_declarators(node: "Node", context: Context) -> Iterator[Declaration]:
     specifier, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
     if specifier and specifier.type in TAGGED:
-        if specifier.child_by_field_name("body") or not declarators:
+        # `typedef struct Timer Timer;` is the class itself, and no second thing of that name.
+        tag = text_of(specifier.child_by_field_name("name")) if node.type == "type_definition" else ""
+        others = [each for each in declarators if text_of(each) != tag]
+        if specifier.child_by_field_name("body") or not declarators or others != declarators:
             yield _class_or_enum(specifier)
+        declarators = others
     elif not declarators:
         raise Unreadable
     base = base_type_of(node)

@@ -33,6 +33,8 @@ _TRAILING = re.compile(
     """,
     re.X,
 )
+# `void f(LIB_UNUSED int n)`. Any other word in capitals there may be a type, or the parameter's name.
+_UNUSED = re.compile(r"\b(?:[A-Z\d_]*_)?UNUSED(?:_[A-Z_]*)?\b(?!\s*\()")
 _MOST_LEADING = 4
 
 
@@ -50,6 +52,8 @@ def readings(statement: str) -> Iterator[str]:
     yield from _without_leading(statement)
     if (shorter := _TRAILING.sub("", statement)) != statement:
         yield from _without_leading(shorter)
+    if (shortest := _UNUSED.sub("", shorter)) != shorter:
+        yield from _without_leading(shortest)
 
 
 def _without_leading(statement: str) -> Iterator[str]:

@@ -74,6 +74,8 @@ def _is_macro_argument(code: str, use: Use) -> bool:
     end = use.start + len(use.name)
     if not code[end : end + 100].lstrip().startswith((",", ")")):
         return False
+    if code.endswith(("::", ".", "->"), 0, use.start):  # `State::CHECK`
+        return False
     opening = opening_parenthesis(code, use.start, use.start - 200)
     return opening >= 0 and word_before(code, opening).isupper()
 

@@ -3,6 +3,7 @@
 import os
 import re
 from functools import cached_property
+from itertools import islice
 
 from macromigrate.config.settings import Settings
 from macromigrate.model import Leave
@@ -29,6 +30,7 @@ from macromigrate.text.source import Ranges, Source
 
 _FIRST_BLOCK = r"""(?mx) ^[a-z)\]] .* : [ \t]*\n      # def f():
                           \s*? (?P<step>[ \t]+) \S    #     pass"""
+_TOKENS_SAMPLED = 100  # Comments and strings, for a file's usual quotes.
 
 
 class RunContext:
@@ -107,6 +109,7 @@ class FileContext:
 
     def _usual_quote(self) -> str:
         text = self.file.text
-        openings = [text[start : start + 3] for start, _ in hidden_spans(text, strict=False)]
+        sample = islice(hidden_spans(text, strict=False), _TOKENS_SAMPLED)
+        openings = [text[start : start + 3] for start, _ in sample]
         quotes = [opening[0] for opening in openings if opening not in ('"""', "'''")]
         return "'" if quotes.count("'") > quotes.count('"') else '"'

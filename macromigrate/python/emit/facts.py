@@ -4,19 +4,27 @@ import ast
 import re
 from functools import cached_property
 
-from macromigrate.model import Expr, Leave
+from macromigrate.model import Edit, Expr, Leave
 from macromigrate.python.guards.traced import Tracers
+from macromigrate.python.semantic.changes import may_change_later
+from macromigrate.python.semantic.declared import last_name
 from macromigrate.python.semantic.inference import Inference
 from macromigrate.python.semantic.reading import runs_code
 from macromigrate.python.semantic.scopes import Scope, SourceFile
 from macromigrate.python.semantic.types import CONTAINERS, INTEGERS, NUMBERS, TEXTS, UNKNOWN, Type
+from macromigrate.python.syntax.conditions import Condition
 from macromigrate.python.syntax.lexing import mask
+from macromigrate.python.syntax.shapes import spare_commas
 from macromigrate.python.syntax.trees import expression_in
+from macromigrate.text.source import splice
 from macromigrate.wording.facts import Category, Loop, Operation, Origin, Role
 from macromigrate.wording.vocabulary import Vocabulary
 
 _TYPE_AS_NAME = r"""(?x) type\b (?<![\w.]type)
     (?: (?<=def[ ]type) | (?![(\[]) )     # `def type(` or `type = 1`, but not `type(x)` or `type[int]`"""
+_LITERAL = r"""(?x)
+    (?<! [\w)\]] \[ ) (?: \b[a-zA-Z]{1,2} )? "_*"    # A masked string, but not the key of a["b"].
+  | \b (?: 0[xX]\w+ | \d[\d_]{3,} ) \b               # A number that could be a PIN."""
 _SHAPES = ("shape", "ndim")
 _SMALL = NUMBERS | {"enum", "None"}
 _MAYBE_NUMBER = _SMALL | {"unknown", "constant"}
@@ -98,7 +106,7 @@ class PythonFacts:
 
     operation = Operation()  # A traceback names the function.
 
-    def __init__(self, shared: FileFacts, condition: str, at: int, shows_values: bool) -> None:
+    def __init__(self, shared: FileFacts, condition: Condition, at: int, shows_values: bool) -> None:
         self.shared = shared
         self.condition = condition
         self.at = at
@@ -118,13 +126,22 @@ class PythonFacts:
         return self._types[expr.text]
 
     def spelled(self, source: str) -> str:
-        """`password == "hunter2"` would put the password in a log."""
-        is_literal = source[-1:] in "\"'" or (source.isdigit() and len(source) > 3)
-        return (
-            ""
-            if is_literal and self.shared.vocabulary.looks_secret(mask(self.condition, strict=False))
-            else source
-        )
+        if source.isidentifier():
+            return source
+        if "," in source:
+            source = splice(source, (Edit(at, at + 1, "") for at in spare_commas(source)))
+        code = mask(source, strict=False)
+        if not (self._is_about_secret or self.shared.vocabulary.looks_secret(code)):
+            return source
+        # `password == "hunter2"` would put the password in a log.
+        spans = (literal.span() for literal in re.finditer(_LITERAL, code))
+        hidden = [Edit(*span, "...") for span in spans if re.search(r"(?<!\\)\w", source[slice(*span)])]
+        shown = splice(source, hidden)
+        return shown if not hidden or shown[:1].isidentifier() else ""
+
+    @cached_property
+    def _is_about_secret(self) -> bool:
+        return self.shared.vocabulary.looks_secret(mask(self.condition.text, strict=False))
 
     def category(self, expr: Expr) -> Category:
         if self._loop_names and any(part.text in self._loop_names for part in expr.walk()):
@@ -148,6 +165,8 @@ class PythonFacts:
         if name.text in self._loop_names or len(self.scope.bindings(name.text)) != 1:
             return None
         call = self.scope.last_assignment(name.text, self.at)
+        if isinstance(call, ast.Call) and last_name(call.func) == "cast" and call.args:
+            call = call.args[-1]
         value = _as_expr(call) if isinstance(call, ast.Call) else None
         if value is None:
             return None
@@ -223,4 +242,6 @@ class PythonFacts:
         if not (self.shows_values and expr.text.isprintable()):
             return False
         node = expression_in(expr.text)
-        return node is not None and not runs_code(node, self.scope, self.shared.inference)
+        if node is None or may_change_later(self.condition, node, expr.text):
+            return False
+        return not runs_code(node, self.scope, self.shared.inference)

@@ -101,7 +101,8 @@ def as_assert(written: str, message: list[Part], comment: str, indent: str, layo
     text = layout.string(message, indent + layout.step)
     *earlier, last = (indent + written).split("\n")
     beside = f"  {comment}" if comment else ""
-    if layout.fits(f"{last}, {text}"):
+    counted = "" if is_pragma(comment) else beside
+    if layout.fits(f"{last}, {text}") and layout.is_short(f"{last}, {text}{counted}"):
         return [*earlier, f"{last}, {text}{beside}"]
     # Black wraps the condition, and not a message that is one literal.
     is_one_literal = " " not in mask(text) and layout.fits(f"), {text}", indent)

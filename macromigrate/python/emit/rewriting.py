@@ -82,7 +82,7 @@ class AssertRewriter:
         # Traced code evaluates the message of an assert even when it passes.
         is_evaluated_anyway = bool(stays and (tracers or context.tracers.imported))
         facts = PythonFacts(
-            context.file_facts, condition.text, self.start, not (is_evaluated_anyway or self._has_pragma)
+            context.file_facts, condition, self.start, not (is_evaluated_anyway or self._has_pragma)
         )
         message, exception = context.run.writer.wanted(condition, not self.message_span, facts)
         if decision.message is not None:

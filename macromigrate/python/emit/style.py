@@ -17,11 +17,11 @@ Table = dict[str, Any]
 
 
 class Style(NamedTuple):
-    """`quote` is empty where the formatter keeps whatever a file uses."""
+    """`quote` is empty where there is no formatter, or it keeps whatever a file uses."""
 
     formatter: Literal["black", "ruff"] = "ruff"
     width: int = _USUAL_WIDTH
-    quote: str = '"'
+    quote: str = ""
     keeps_trailing_commas: bool = True
     wants_trailing_commas: bool = False
 

@@ -30,6 +30,8 @@ class Writer:
     def wanted(self, condition: Condition, needs_message: bool, facts: PythonFacts) -> Wanted:
         if not (needs_message or self.refinements):
             return Wanted([], self.exception)
+        if condition.explanation:
+            return Wanted([Part(condition.explanation)], self.exception)
         wording, setting = self.vocabulary, self.settings.error_kind
         expr = None if condition.always_fails else condition.expr
         parts, shapes = Describer(wording, facts).describe(expr, wants_kind=setting == "auto")

@@ -162,7 +162,8 @@ class Inference:
             return of_kind("unknown")
         if name == "shape":
             size = size_of(self._tracing_of(node.value, scope, assumed))
-            return of_kind("shape", size)._replace(item=INT.traced_as(size))
+            # Dask gives NaN for a dimension that it does not know.
+            return of_kind("shape", size)._replace(item=either([INT, FLOAT]).traced_as(size))
         owner = self.type_of(node.value, scope, assumed)
         members = [self._member(class_, name) for class_ in owner.classes]
         if owner.kinds == {"type"}:

@@ -32,6 +32,16 @@ class Condition:
         return _always_true(self.node)
 
     @property
+    def explanation(self) -> str:
+        """The text of `not "text"` or `False and "text"`, which always fail."""
+        match self.node:
+            case ast.UnaryOp(ast.Not(), ast.Constant(str(text))):
+                return text if text.isprintable() else ""
+            case ast.BoolOp(ast.And(), [ast.Constant(False | 0), ast.Constant(str(text))]):
+                return text if text.isprintable() else ""
+        return ""
+
+    @property
     def expr(self) -> Expr:
         """For a generated message. Only that needs libcst, whose import takes a tenth of a second."""
         from macromigrate.python.syntax.expressions import read_expression
@@ -76,7 +86,7 @@ def _always_true(node: ast.expr) -> bool:
             return any(keys)
         case ast.Tuple(items) | ast.List(items) | ast.Set(items):
             return not all(isinstance(item, ast.Starred) for item in items)
-        case ast.Call(ast.Name(name)):  # `assert ValueError(...)`, where a raise was meant.
+        case ast.Call(ast.Name(name)) | ast.Name(name):  # `assert ValueError(...)`, where a raise was meant.
             return name.endswith(("Error", "Exception")) and hasattr(builtins, name)
         case ast.Call(ast.Attribute(ast.Constant(str(text)), "format")):
             return text[:1] not in ("", "{")
