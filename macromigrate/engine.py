@@ -1,6 +1,5 @@
 """One file's bytes in, its findings out. It reads the project around the file, and never writes."""
 
-import re
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -70,12 +69,6 @@ class FileResult(NamedTuple):
         return self.source.apply(self.edits) if self.source else None
 
 
-def _is_pytest_module(python: bytes) -> bool:
-    """Whatever it is called, since a project can have pytest collect any file."""
-    marks = (rb"(?m)^(?:import|from) pytest\b", rb"(?m)^[ \t]*(?:async )?def test_")
-    return bytes_hold(python, b" pytest") and all(re.search(mark, python) for mark in marks)
-
-
 def _unmigrated(family: Family, target: Target) -> Family:
     """With `--from tllm --to tllm`, the macros that the target writes are no longer checks to migrate."""
     dialect, macros = family
@@ -130,7 +123,7 @@ class Migrator:
         is_python = suffix in PYTHON_SUFFIXES
         if not self.reads(suffix):
             return FileResult(shown)
-        if is_python and not self.settings.include_tests and _is_pytest_module(data):
+        if is_python and not self.settings.include_tests and self._is_pytest_module(data):
             return FileResult(shown, skipped="test")
         if choices.lines is not None and data.count(b"\r") > data.count(b"\r\n"):
             choices = choices._replace(lines=None)  # git numbers such lines differently.
@@ -145,6 +138,9 @@ class Migrator:
             return FileResult(shown, source=source, **outcome._asdict())
         except FileError as error:
             return FileResult(shown, error=str(error))
+
+    def _is_pytest_module(self, python: bytes) -> bool:
+        return bytes_hold(python, b"pytest") and self.python.is_pytest_module(python)
 
     def _may_concern(self, cpp: bytes) -> bool:
         return self.catalog.may_occur_in(cpp)

@@ -67,3 +67,17 @@ def test_a_target_s_own_macros_are_not_read_as_its_dialect():
     result = migrate(f"void f(int n) {{\n  TLLM_CHECK(n > 0);\n  {written}\n}}\n", from_=("tllm",), to="tllm")
     assert [finding.line for finding in result.findings] == [2]
     assert written in result.text
+
+
+@pytest.mark.parametrize(
+    ("dialect", "check", "reason"),
+    [
+        ("dmlc", "CHECK(b)", "dangling-else"),
+        ("dmlc", "CHECK_EQ(b, 1) << b", "dangling-else"),
+        ("tvm", "TVM_FFI_ICHECK(b)", "dangling-else"),
+        ("dmlc", "LOG(FATAL) << b", None),
+        ("glog", "CHECK(b)", None),
+    ],
+)
+def test_an_else_that_the_macro_s_own_if_takes_is_reported(dialect, check, reason):
+    assert reasons(f"void f(int a, int b) {{ if (a) {check}; else g(); }}", from_=(dialect,)) == [reason]

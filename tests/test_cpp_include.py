@@ -450,3 +450,24 @@ def test_a_trusted_macro_that_prints_no_operands_needs_no_printers():
     run("apply", "--trust", "check.h")
     assert "CHECK" not in Path("a.cc").read_text()
     compile_("a.cc")
+
+
+@pytest.mark.parametrize("comment", ["macromigrate: ignore", "NOLINTNEXTLINE", "clang-format off"])
+def test_a_line_that_a_comment_speaks_of_is_not_broken(comment):
+    line = f"  if (common::Lives() > {'1 + ' * 9}k) CHECK(k);"
+    source = f"{GLOG}{GAME}using namespace game;\n{CHECKED}void g(int k) {{\n  // {comment}\n{line}\n}}\n"
+    assert f"if (game::common::Lives() > {'1 + ' * 9}k)" in migrate(source).text
+
+
+def test_a_temporary_macro_that_is_undone_at_once_is_no_clash():
+    own = "#define AUTO auto\ninline AUTO One() { return 1; }\n#undef AUTO\n"
+    assert reasons(own + CHECKED) == ["name-clash"]
+    write({"a.cc": GLOG + own + CHECKED})
+    run("apply")
+    assert "CHECK" not in Path("a.cc").read_text()
+    compile_("a.cc")
+
+
+def test_a_header_with_a_namespace_is_not_the_one_that_a_c_file_includes():
+    write({"zlib/a.c": '#include "config.h"\n', "printer/config.h": f"{GLOG}namespace p {{\n{CHECKED}}}\n"})
+    assert findings() == [("printer/config.h", 3, None)]

@@ -1,7 +1,7 @@
 """Where a check is found, and where it is left."""
 
 import pytest
-from support import findings, migrate, reasons, run, write
+from support import becomes, findings, migrate, reasons, run, write
 
 LEFT = [
     ("Pool::~Pool() { CHECK(a); }", "in-destructor"),
@@ -276,10 +276,29 @@ def test_c_linkage_comes_from_any_header_that_is_reached():
         '#include "all.h"\nint lib_open(int n) { CHECK(n); return 0; }\nvoid other(int n) { CHECK(n); }\n'
     )
     write(
-        {"api.h": 'extern "C" {\nint lib_open(int n);\n}\n', "all.h": '#include "api.h"\n', "open.cc": source}
+        {
+            "api.h": 'extern "C" {\nint lib_open(int n);\ninline int g() { return other(1); }\n}\n',
+            "all.h": '#include "api.h"\n',
+            "open.cc": source,
+        }
     )
     assert findings() == [("open.cc", 2, "in-extern-c"), ("open.cc", 3, None)]
 
 
 def test_an_enumerator_in_a_check_is_no_check():
     assert reasons("void f(State s) { CHECK(s != State::CHECK); }") == [None]
+
+
+@pytest.mark.parametrize(
+    ("definition", "written"),
+    [
+        ("CHECK_EQ(a, b) CHECK((a) == (b))", "x == (MODE), true"),
+        ("CHECK_EQ(...) LIB_EQ(__VA_ARGS__)", "x, MODE"),
+    ],
+)
+def test_a_trusted_comparison_macro_keeps_its_parentheses(definition, written):
+    write({"check.h": f"#define {definition}\n"})
+    migrated = becomes(
+        '#include "check.h"\nvoid f(int x) { CHECK_EQ(x, MODE); }', trust=("check.h",), line_length=200
+    )
+    assert f"PADDLE_ENFORCE_EQ({written}," in migrated

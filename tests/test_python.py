@@ -247,8 +247,13 @@ def test_an_assert_under_a_header_that_is_too_deep_is_left():
 
 
 def test_a_module_of_pytest_tests_is_passed_over_whatever_its_name():
-    tests = "import pytest\n\nclass TestA:\n    def test_a(self):\n        assert a\n"
-    write({"checks/metafunc.py": tests, "plugin.py": "import pytest\n\ndef hook():\n    assert a\n"})
+    tests = "\ufeffimport os, pytest\n\nclass TestA:\n    def test_a(self):\n        assert a\n"
+    write(
+        {
+            "checks/metafunc.py": tests,
+            "plugin.py": 'import pytest\n"def test_a():"\ndef hook():\n    assert a\n',
+        }
+    )
     assert findings() == [("plugin.py", 4, None)]
     assert "Passed over 1 Python test file" in run("check").stderr
     assert len(findings("--include-tests")) == 2

@@ -16,6 +16,7 @@ from macromigrate.cpp.syntax.literals import literal_text
 from macromigrate.cpp.syntax.statements import Site, Statement
 from macromigrate.model import COMPARISONS, Check, Edit, Expr, Leave, Part
 from macromigrate.ruleset.tables import Macro, fill
+from macromigrate.text.brackets import without_parentheses
 from macromigrate.text.source import Source
 
 _COMPARE: dict[str, Callable[[int, int], bool]] = {
@@ -43,11 +44,11 @@ def read_check(
     entry: Entry,
     operands: Operands,
     nested: Sequence[Edit],
-    is_bare: bool,
+    only_compares: bool,
 ) -> tuple[Check, list[str]]:
     """The check, and the macro's own arguments as they are written.
 
-    A comparison macro that `is_bare` is read as `CHECK(a == b)`.
+    A comparison macro that `only_compares`, and prints no operands, is read as `CHECK(a == b)`.
     """
     macro, style, count = entry.macro, entry.style, entry.operand_count
     spans = statement.arguments[1:] if macro.first_argument else statement.arguments
@@ -71,9 +72,17 @@ def read_check(
         if any(part.is_value and not operands.is_harmless(parse(part.text)) for part in message):
             raise Leave("no-exact-form", "a call in the message may change what is appended to it")
         message += [Part(text, index % 2 == 1) for index, text in enumerate(macro.append)]
-    if is_bare:
-        tested, macro = [f" {macro.test} ".join(map(operands.compared, tested))], macro._replace(test="true")
+    if only_compares:
+        sides = (_beside_operator(text, operands) for text in tested)
+        tested, macro = [f" {macro.test} ".join(sides)], macro._replace(test="true")
     return _check(macro, tested, message), tested
+
+
+def _beside_operator(text: str, operands: Operands) -> str:
+    """A word in capitals that is declared nowhere in view may be a macro for `1 | 2`."""
+    words = (parse(word) for word in WORD.findall(without_parentheses(mask(text))) if word.isupper())
+    may_be_macro = any(not (word.is_literal or operands.type_of(word).is_known) for word in words)
+    return f"({text})" if may_be_macro else operands.compared(text)
 
 
 def _require_no_status(text: str, macro: Macro, operands: Operands) -> None:

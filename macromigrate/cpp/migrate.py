@@ -228,8 +228,8 @@ class _FileMigration:
         entry, statement = variants.in_this_statement(entry, statement, self.source.text, operands)
         nested = self._edits_before(statement.end)
         inner = outermost([*nested, *self._small_edits_in(site, statement)])
-        is_bare = variants.only_compares(site.use.name, entry, self.view)
-        check, arguments = read_check(self.source, statement, entry, operands, inner, is_bare)
+        only_compares = variants.only_compares(site.use.name, entry, self.view)
+        check, arguments = read_check(self.source, statement, entry, operands, inner, only_compares)
         form = Chooser(shared.target, entry, operands, decision.cautions).choose(check)
         # Binding would move a nested check out of the macro's arguments, where a second run could guard it.
         if form.bound and self.last_unguarded < statement.end:

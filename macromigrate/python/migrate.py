@@ -11,6 +11,7 @@ from macromigrate.python.emit.rewriting import KEYWORD, AssertRewriter, Rewrite
 from macromigrate.python.guards.comments import IgnoreComments
 from macromigrate.python.guards.handlers import catching_names
 from macromigrate.python.semantic.exception_class import DOCSTRING
+from macromigrate.python.semantic.imports import Imports
 from macromigrate.python.syntax import lexing
 from macromigrate.python.syntax.python2 import is_python_2
 from macromigrate.python.syntax.shapes import STRING_BREAK
@@ -45,6 +46,11 @@ class PythonMigrator:
         if encoding != "utf-8" and source.encode(source.original) != data:
             raise FileError(f"its bytes would change on the way through {encoding}; save it as UTF-8")
         return source, _FileMigration(self._run, source, path, choices).outcome(self._reviewed)
+
+    def is_pytest_module(self, data: bytes) -> bool:
+        """Whatever it is called, since a project can have pytest collect any file."""
+        code = lexing.mask(Source(data).text, strict=False)
+        return holds(code, "def test_") and Imports(code).has("pytest")
 
     def count_raises(self, data: bytes) -> int:
         """How many checks the file already spells as the target does."""

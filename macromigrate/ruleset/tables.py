@@ -100,6 +100,7 @@ class Dialect(NamedTuple):
     debug_guard: str = ""
     prints_operands: bool = False
     optional_semicolon: bool = False
+    expands_to_if: bool = False
     works_on_device: bool = False
     typed_message: tuple[str, ...] = ()
     old_namespaces: tuple[str, ...] = ()

@@ -131,7 +131,7 @@ class Clauses:
             clauses = map(self._should, [subject, *[""] * (len(claims) - 1)], predicates, signs)
             return vocabulary.listed(operator, [clause.strip() for clause in clauses])
         shapes = [claim.shapes[-1] for claim in claims]
-        # So would "an instance of str and A or B".
+        # Without its own verb, "A or B" would run into what stands before it.
         is_open = operator == "and" or not _OPEN_ENDED.isdisjoint(shapes[:-1])
         would_mislead = is_open and not _CLOSED.isdisjoint(shapes[1:])
         listed = vocabulary.listed(

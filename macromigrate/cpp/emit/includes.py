@@ -100,7 +100,9 @@ class Includes:
         """It wants a standard header above all but C's and the file's own, within each branch of an #if."""
         if "." in include:
             return False
-        conditionals = [each.start for each in self.file.directives if each.keyword.startswith(("if", "el"))]
+        conditionals = [
+            each.start for each in self.file.directives if each.keyword.startswith(("if", "el", "endif"))
+        ]
         section = max((start for start in conditionals if start < at), default=-1)
         return any(
             (header[0] == '"' or header.endswith(".hpp>")) and _first_word(header) != _first_word(self.path)

@@ -55,7 +55,8 @@ def leading_length(parts: list[Part]) -> int:
 def _streamed(author: list[Part]) -> slice:
     """From the first value to the last, or to the end if a width may apply to the text after it."""
     values = [index for index, part in enumerate(author) if part.is_value]
-    return slice(values[0], len(author) if "setw" in author[values[-1]].text else values[-1] + 1)
+    sets_width = any("setw" in author[index].text for index in values)
+    return slice(values[0], len(author) if sets_width else values[-1] + 1)
 
 
 def around_stream(author: list[Part]) -> list[Part]:
@@ -74,9 +75,9 @@ def starts_safely(parts: list[Part], minimum: int) -> bool:
     return word_start in (0, minimum) or word_end <= _NARROWEST_LINE
 
 
-def with_hidden_quotes(author: list[Part], minimum: int) -> list[Part]:
+def with_hidden_quotes(author: list[Part], minimum: int, streams: bool) -> list[Part]:
     """If a quote would end the first literal too soon, each is written as an escape that holds none."""
-    if leading_length(author) >= minimum:
+    if leading_length(around_stream(author) if streams else author) >= minimum:
         return author
     return [part if part.is_value else Part(part.text.replace('\\"', "\\042")) for part in author]
 

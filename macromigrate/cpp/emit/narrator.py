@@ -108,7 +108,7 @@ class Narrator:
             if tail and not author:  # It belongs inside the sentence.
                 lead, tail = _without_full_stop(lead), [*tail, Part(".")]
             return Message(lead, author, tail)
-        author = with_hidden_quotes(author, self.minimum)
+        author = with_hidden_quotes(author, self.minimum, streams)
         readings = self._unshown(self.owed or ([] if is_final else self._offending(author)), author)
         unmet = None if is_final else self._unmet(author)
         start = around_stream(author) if streams else author

@@ -113,7 +113,7 @@ class Values:
             if not self.rules.by_reference:
                 return self._stream_of([value], inline=True)
             text = fill(self.rules.by_reference, {"value": self.operands.referable(value.text)})
-            # It may be a zero byte, which would end the author's message there.
+            # A zero byte would end the whole message, but ends a C string only. A call seldom gives a byte.
             may_cut = author_goes_on and not (type_.is_known or value.is_generated or calls(value.text))
             return Part(f"{text}.c_str()" if may_cut else text, True, "%s")
         return Part(value.text, True, "%s")

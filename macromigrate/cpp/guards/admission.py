@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import groupby
 
 from macromigrate.config import portable, project
@@ -29,6 +29,15 @@ def _require_no_fragment(path: str, headers: Headers) -> None:
         file = headers.read(includer)
         if file.text.find("{", 0, at) >= 0 and file.scanned.scopes.opening_at(at) >= 0:
             raise Leave("fragment", f"see {file.place(at)}")
+
+
+def _any_c_file(paths: Iterable[str]) -> bool:
+    return any(path.endswith(C_SUFFIX) for path in paths)
+
+
+def _is_only_cpp(file: ProjectFile) -> bool:
+    opens_namespace = re.search(r"\bnamespace\s+[\w:]+\s*\{", file.scanned.code)
+    return bool(opens_namespace) and not holds(file.text, "__cplusplus")
 
 
 def _is_off_limits(file: ProjectFile) -> bool:
@@ -98,6 +107,9 @@ class Admission:
             if path not in self._standing_alone:
                 _require_no_fragment(path, headers)
                 self._standing_alone.add(path)
+            if _any_c_file(includers) and headers.read(path).ask(_is_only_cpp):
+                # Then the C file's include was taken for the wrong header of that name.
+                includers = {each: at for each, at in includers.items() if not _any_c_file([each])}
             if project.suffix_of(path) == C_SUFFIX:
                 if not holds(around.file.masked, "__cplusplus"):
                     raise Leave("no-exceptions", f"it is compiled as C in {portable.relpath(path)}")

@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 
 from macromigrate.cpp.syntax.file import CppFile
+from macromigrate.cpp.syntax.lexing import code_before
 from macromigrate.model import Edit
 from macromigrate.text.brackets import balance
 from macromigrate.text.source import splice
+from macromigrate.text.suppressions import MARKER
 
 _GAP = re.compile(
     r"""(?: (?P<comma> , )                     # f(a, b)
@@ -28,6 +30,8 @@ def line_break(file: CppFile, edits: Sequence[Edit], width: int) -> Edit | None:
     # A directive must stay one line, and a comment may speak of the whole line.
     if file.code[edits[0].start] == " " or "//" in line or "/*" in line:
         return None
+    if _is_marked(file, start):
+        return None
     length = len(splice(text, edits, start, end))
     if not len(line) <= width < length:
         return None
@@ -46,9 +50,19 @@ def line_break(file: CppFile, edits: Sequence[Edit], width: int) -> Edit | None:
     return None
 
 
+def _is_marked(file: CppFile, line_start: int) -> bool:
+    """Whether a comment above speaks of this very line, or has turned the formatter off."""
+    text = file.text
+    above = text[code_before(file.masked, line_start) : line_start]
+    off, on = (text.rfind(f"clang-format {switch}", 0, line_start) for switch in ("off", "on"))
+    return MARKER in above or "NOLINTNEXTLINE" in above or off > on
+
+
 def _columns(head: str, margin: int) -> list[int]:
     """Where the rest of the line may start, best first."""
     hanging = margin + _CONTINUATION
+    if ";" in head or head.count("<") > head.count(">"):  # What it would align with may move, or is no list.
+        return [hanging]
     for at in reversed(range(len(head))):
         if balance(head, at) > 0:
             return [at + 1, hanging]

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from macromigrate.cpp.guards.units import Clash, Unit
 from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.syntax.catalog import stems
 from macromigrate.cpp.syntax.extents import find_word
-from macromigrate.cpp.syntax.file import Define, read_define
+from macromigrate.cpp.syntax.file import CppFile, Define, read_define
 from macromigrate.model import Edit
 from macromigrate.ruleset.tables import HeaderRules
 from macromigrate.text.search import holds
@@ -56,6 +57,8 @@ def _definitions(file: ProjectFile, rules: HeaderRules) -> list[Clash]:
         if not define or define.name not in names or _is_identical(define, macros.lasting.get(define.name)):
             continue
         name, at = define.name, directive.start
+        if name in macros.temporary and _is_undone_at_once(file.scanned, name, at):
+            continue
         earlier = [
             each.keyword
             for each in file.scanned.directives
@@ -70,6 +73,16 @@ def _definitions(file: ProjectFile, rules: HeaderRules) -> list[Clash]:
             indent = file.text[line_start:at] if file.text[line_start:at].isspace() else ""
             clashes.append(Clash(file, at, name, Edit(at, at + 1, f"#undef {name}\n{indent}#")))
     return clashes
+
+
+def _is_undone_at_once(file: CppFile, name: str, at: int) -> bool:
+    """Whether an #undef follows before any header can come in, the new one included."""
+    follows_includes = (
+        file.branch_at(each.start) is file.branch_at(at) for each, _ in file.includes if each.start < at
+    )
+    later = (each for each in file.directives if each.start > at and each.keyword != "define")
+    undone = (each.masked.split()[-1] for each in takewhile(lambda each: each.keyword == "undef", later))
+    return any(follows_includes) and name in undone
 
 
 def _uses(file: ProjectFile, rules: HeaderRules) -> list[Clash]:

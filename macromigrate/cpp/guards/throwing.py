@@ -57,10 +57,13 @@ def reasons_in_outline(outline: str, kind: ScopeKind) -> list[str]:
 
 
 def _declared_with_c_linkage(file: ProjectFile) -> set[str]:
-    names: set[str] = set()
-    for linkage in re.finditer(_C_LINKAGE, file.scanned.code) if holds(file.text, '"C"') else ():
-        end = file.scanned.scopes.closing.get(linkage.start("brace"), linkage.end())
-        names.update(re.findall(_DECLARED_FUNCTION, file.scanned.code[linkage.start() : end]))
+    if not holds(file.text, '"C"'):
+        return set()
+    code, scopes, names = file.scanned.code, file.scanned.scopes, set[str]()
+    for linkage in re.finditer(_C_LINKAGE, code):
+        end = scopes.closing.get(linkage.start("brace"), linkage.end())
+        declared = re.compile(_DECLARED_FUNCTION).finditer(code, linkage.start(), end)
+        names.update(each["name"] for each in declared if scopes.at(each.start()).holds_functions)
     return names
 
 

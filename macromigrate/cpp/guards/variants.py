@@ -62,13 +62,15 @@ def only_compares(name: str, entry: Entry, view: View) -> bool:
     if entry.macro.test not in COMPARISONS:
         return False
     defines = view.defines(name.removeprefix("D") if entry.debug_only else name)
-    return bool(defines) and all(_is_bare_comparison(define, entry.macro.test) for define in defines)
+    return bool(defines) and all(_only_compares(define, entry.macro.test) for define in defines)
 
 
-def _is_bare_comparison(define: Define, operator: str) -> bool:
-    parameters, body = define.parameters or (), re.sub(r"#\s*\w+", "", define.body)
-    compared = f"({f'){operator}('.join(parameters)})" in "".join(body.split())
-    return compared and [word for word in WORD.findall(body) if word in parameters] == list(parameters)
+def _only_compares(define: Define, operator: str) -> bool:
+    if not define.parameters or len(define.parameters) != 2:
+        return False
+    (left, right), body = define.parameters, re.sub(r"#\s*\w+", "", define.body)
+    mentioned = [word for word in WORD.findall(body) if word in (left, right)]
+    return mentioned == [left, right] and f"({left}){operator}({right})" in "".join(body.split())
 
 
 def _survives(condition: str, converted_to: str, operands: Operands) -> bool:

@@ -230,9 +230,11 @@ def _may_be_overridden(function: Symbol, place: Place) -> bool:
     declaration = function.declaration
     if function.home.context != "class" or "static" in declaration.traits:
         return False
-    if "virtual" in declaration.traits:
+    there, home = place.of(function.home.owner), function.home
+    words = WORD.findall(home.code, home.statement_start(function.at), function.at)
+    by_macro = any("virtual" in define.body for word in words for define in there.view.defines(word))
+    if "virtual" in declaration.traits or by_macro:
         return True
-    there = place.of(function.home.owner)
     with place.view.project.depth:
         return any(
             inherited.symbol is None or _may_be_overridden(inherited.symbol, there)
@@ -256,7 +258,8 @@ def _what_the_body_does(found: Found, place: Place) -> str:
         return "unknown"
     key = ("body", symbol)
     if key not in place.view.answers:
-        place.view.answers[key] = "unknown"  # It may call itself.
+        # If it calls itself, the worst is assumed, which gives one verdict wherever the circle is entered.
+        place.view.answers[key] = "changes"
         place.view.answers[key] = _judge_body(symbol, place.of(symbol))
     verdict: str = place.view.answers[key]
     return verdict

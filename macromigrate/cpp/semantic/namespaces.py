@@ -61,8 +61,12 @@ def directives_in(space: str, place: Place) -> list[Symbol]:
 def nominated(name: str, directives: list[Symbol], place: Place) -> list[Found]:
     """What `using namespace` brings. It appears further out than the line stands, so it is not certain."""
     found: list[Found] = []
-    for named in dict.fromkeys([_nominee(directive, place) for directive in directives]):
+    nominees = list(dict.fromkeys([_nominee(directive, place) for directive in directives]))
+    for named in nominees:
         if named.kind == "namespace":
+            # The directives inside it count too.
+            inner = dict.fromkeys([_nominee(each, place) for each in directives_in(named.name, place)])
+            nominees += [each for each in inner if each not in nominees]
             found += in_namespace(name, named.name, place)
         elif named.kind == "enum":  # `using enum`
             bodies = (symbol.body for symbol in named.symbols if symbol.body)

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from macromigrate.cpp.semantic.index import TooDeep
+from macromigrate.cpp.semantic.members import of_class
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import resolve
 from macromigrate.cpp.semantic.symbols import Body, Symbol
@@ -118,6 +119,15 @@ def may_have_foreign_printer(type_: Type, place: Place) -> bool:
         return any(printed.kind == "pointer" for printed in foreign)
     if type_.kind == "class" and re.search(_MUTABLE_FRIEND, _class_text(type_)):
         return True
-    # The operator may be a base's.
-    has_bases = any(symbol.declaration.bases for symbol in type_.symbols)
-    return any(_prints(printed, type_) or (has_bases and printed.kind == "class") for printed in foreign)
+    return any(_prints(printed, type_) or _may_derive_from(type_, printed, place) for printed in foreign)
+
+
+def _may_derive_from(type_: Type, base: Type, place: Place) -> bool:
+    """A class has the name of each base as a member, and a base that is out of view may have any."""
+    if base.kind != "class" or not any(symbol.declaration.bases for symbol in type_.symbols):
+        return False
+    try:
+        # A specialization is not found by its name.
+        return bool(base.arguments or of_class(type_, base.symbols[0].declaration.name, place))
+    except TooDeep:
+        return True

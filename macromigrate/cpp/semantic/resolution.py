@@ -16,7 +16,7 @@ from macromigrate.cpp.semantic.types import (
 )
 from macromigrate.cpp.syntax.declarations import Declaration
 from macromigrate.cpp.syntax.expressions import parse
-from macromigrate.cpp.syntax.type_names import Path, Segment, TypeName
+from macromigrate.cpp.syntax.type_names import Path, Segment, TypeName, named
 
 _MOST_DEFINITIONS = 16
 Definition = tuple[Symbol, Bindings]
@@ -162,10 +162,19 @@ def definitions(type_: Type, place: Place) -> list[Definition]:
             continue
         matches = _matches(declaration.specialization, type_.arguments, place.of(symbol))
         if matches is not False:
-            found.append((symbol, type_.outer + bind(declaration.template, ())))
+            found.append((symbol, type_.outer + _bind_pattern(declaration, type_.arguments)))
         if matches and is_library:
             return found[-1:]
     return found
+
+
+def _bind_pattern(specialization: Declaration, arguments: tuple[Type, ...]) -> Bindings:
+    """Only a parameter that stands alone, as the `T` of `Box<T, void>` does."""
+    pairs = list(zip(specialization.specialization or (), arguments, strict=False))
+    return tuple(
+        (name, next((given for written, given in pairs if written == named(name)), UNKNOWN))
+        for name in (parameter.name for parameter in specialization.template)
+    )
 
 
 def _matches(pattern: tuple[TypeName, ...], arguments: tuple[Type, ...], place: Place) -> bool | None:

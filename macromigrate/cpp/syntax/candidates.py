@@ -12,7 +12,8 @@ from macromigrate.text.source import Span
 _CANDIDATE = re.compile(
     r"""\w(?<![\w.].)(?:
           (?<=o)perator\s*(?:\(\s*\)|[^\w\s(;]++|bool\b)                   # operator[]
-        | \w*+(?=\s*+(?:[;,(){\[\]<]|=(?!=)|:(?!:)|final\b|[A-Z_]{2}|\Z)   # size; Get( kMax = Pool :
+        | \w*+(?=\s*+(?:[;,(){\[\]<]|=(?!=)|:(?!:)|\Z                      # size; Get( kMax = Pool :
+                       |final\b|__|[A-Z_][A-Z\d_]++\b)                     # size GUARDED_BY
                |(?<=using\ namespace))
     )""",
     re.X,

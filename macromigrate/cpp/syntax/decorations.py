@@ -34,7 +34,7 @@ _TRAILING = re.compile(
     re.X,
 )
 # `void f(LIB_UNUSED int n)`. Any other word in capitals there may be a type, or the parameter's name.
-_UNUSED = re.compile(r"\b(?:[A-Z\d_]*_)?UNUSED(?:_[A-Z_]*)?\b(?!\s*\()")
+_UNUSED = re.compile(r"\b(?:[A-Z\d_]*_)?UNUSED_*\b(?!\s*\()")
 _MOST_LEADING = 4
 
 

@@ -81,7 +81,7 @@ class CppFile:
 
     @cached_property
     def masked(self) -> str:
-        """Most headers are never asked for it, and so are held once less."""
+        """Made on demand, since most headers never need this third copy of their text."""
         return splice(self.code, (Edit(each.start, each.end, each.masked) for each in self.directives))
 
     @cached_property

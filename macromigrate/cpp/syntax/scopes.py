@@ -90,7 +90,9 @@ class Scope:
             return "namespace"
         if outline[-1] == '"':
             return "linkage"
-        if outline[-1] != "@" and not outline.endswith("@ const") and _CLASS.search(outline):
+        may_be_class = outline[-1] != "@" and not outline.endswith("@ const")
+        # The parentheses of `struct Walk : Functor<void(int)>` make no function.
+        if may_be_class and (_CLASS.search(outline) or _CLASS.search(without_templates(outline))):
             return "class"
         return "function" if is_outer and "@" in outline else "block"
 

@@ -16,6 +16,8 @@ _NEXT_CODE = re.compile(r"\s*+(<<|.?)")
 _STREAM_TOKEN = re.compile(r"<<|[()\[\]{};,?]")
 # `[i]`, `{1, 2}`, `->`, `<<` and `<=`: where an angle bracket is not a template's.
 _NOT_TEMPLATE_BRACKETS = r"(?x) \[ [^\[\]]* \] | \{ [^{}]* \} | -> | << | <="
+_ELSE = re.compile(r"\s*+else\b")
+_NO_IF = ("fail", "false", "not-null")  # LOG(FATAL), LOG_IF and CHECK_NOTNULL are expressions.
 _RETURN_TYPES = ("void", "bool", "int", "auto")
 _EXPRESSION_KEYWORDS = frozenset({"return", "co_return", "throw", "co_yield", "co_await", "and", "or", "not"})
 
@@ -118,6 +120,8 @@ def read_statement(file: CppFile, site: Site, entry: Entry, calls: Container[int
         raise Leave("directive-inside")
     if code.find(UNCLOSED, use.start, end) >= 0:
         raise Leave("unfinished")
+    if entry.dialect.expands_to_if and entry.macro.test not in _NO_IF and _ELSE.match(code, end, limit):
+        raise Leave("dangling-else")
     if entry.macro.test == "not-null" and _is_value_of_block(site, end):
         raise Leave("used-as-expression")
     return Statement(arguments, stream, end, unbraced)

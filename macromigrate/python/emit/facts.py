@@ -25,6 +25,7 @@ _TYPE_AS_NAME = r"""(?x) type\b (?<![\w.]type)
 _LITERAL = r"""(?x)
     (?<! [\w)\]] \[ ) (?: \b[a-zA-Z]{1,2} )? "_*"    # A masked string, but not the key of a["b"].
   | \b (?: 0[xX]\w+ | \d[\d_]{3,} ) \b               # A number that could be a PIN."""
+_SEPARATOR = r"""(?x) b? ["'] (?: \W | \\[nrt] )? ["']  # One mark, which is no secret."""
 _SHAPES = ("shape", "ndim")
 _SMALL = NUMBERS | {"enum", "None"}
 _MAYBE_NUMBER = _SMALL | {"unknown", "constant"}
@@ -135,7 +136,7 @@ class PythonFacts:
             return source
         # `password == "hunter2"` would put the password in a log.
         spans = (literal.span() for literal in re.finditer(_LITERAL, code))
-        hidden = [Edit(*span, "...") for span in spans if re.search(r"(?<!\\)\w", source[slice(*span)])]
+        hidden = [Edit(*span, "...") for span in spans if not re.fullmatch(_SEPARATOR, source[slice(*span)])]
         shown = splice(source, hidden)
         return shown if not hidden or shown[:1].isidentifier() else ""
 

@@ -7,10 +7,10 @@ from macromigrate.python.semantic.declared import last_name
 from macromigrate.python.syntax.conditions import Condition
 
 _READERS = frozenset(
-    "len type callable all any abs min max sum int float bool str get keys values items count index "
-    "startswith endswith dim size numel".split()
+    "len type callable all any abs min max sum int float bool str isinstance issubclass hasattr "
+    "keys values items count index startswith endswith dim size numel".split()
 )
-_QUESTIONS = ("is", "has")
+_QUESTIONS = ("is_", "has_")
 
 
 def _names_in(node: ast.AST) -> set[str]:
@@ -29,7 +29,7 @@ def may_change_later(condition: Condition, value: ast.expr, written: str) -> boo
 def _may_change(node: ast.AST, value: ast.expr) -> TypeGuard[ast.expr]:
     if isinstance(node, ast.NamedExpr):
         return node.target.id in _names_in(value)
-    if not isinstance(node, ast.Call) or isinstance(value, ast.Name):  # A call cannot rebind a variable.
+    if not isinstance(node, ast.Call) or isinstance(value, ast.Name):  # A call cannot rebind a local.
         return False
     name = last_name(node.func)
     return not (

@@ -51,3 +51,29 @@ template <class T> void Generic(std::vector<T> all, T one) { KNOWN << all.size()
 template void Generic(std::vector<bool>, bool);
 template void Generic(std::vector<other::Thing>, other::Thing);
 namespace late { void f() { ANY << shadowed; } long shadowed; }
+
+#define HANDLES_API
+namespace handles {
+struct Node { static constexpr bool kMutable = false; bool ok() const; short rank; };
+struct Ref { std::conditional_t<Node::kMutable, Node*, const Node*> operator->() const; };
+template <class F> struct Functor {};
+template <class T, class = void> struct Maybe;
+template <class T> struct Maybe<T, std::enable_if_t<std::is_class_v<T>>> { T value() const; };
+template <class T> struct Maybe<T, std::enable_if_t<!std::is_class_v<T>>> { const T& value() const; };
+template <class T> struct Unwrap { T get() const; };
+template <class T> struct Unwrap<T*> { T get() const; };
+typedef struct Timer { unsigned ticks; struct Timer* next; } Timer;
+typedef enum Color { RED } Color;
+}
+namespace passes { using namespace handles; }
+namespace driver {
+using namespace passes;
+HANDLES_API Ref RFactor(Ref ref);
+struct Walk : Functor<void(int)> {
+  long depth;
+  void Go(Ref ref, Maybe<Node> maybe, Unwrap<int*> unwrap, std::conditional_t<true, int, double> either, Timer* timer, Color color) {
+    KNOWN << depth << ref->ok() << ref->rank << maybe.value().rank << timer->next->ticks << color;
+    ANY << unwrap.get() << either;
+  }
+};
+}
