@@ -115,6 +115,12 @@ class Migrator:
     def reads(self, suffix: str) -> bool:
         return bool(self.python_dialect if suffix in PYTHON_SUFFIXES else self.catalog.entries)
 
+    def is_excluded_test(self, data: bytes, path: str) -> bool:
+        """By its contents. Those that their names give away never become jobs."""
+        if self.settings.include_tests or not (self.python_dialect and suffix_of(path) in PYTHON_SUFFIXES):
+            return False
+        return bytes_hold(data, b"pytest") and self.python.is_pytest_module(data)
+
     def migrate(
         self, data: bytes, path: str, root: str, shown: str, choices: Choices = NO_CHOICES
     ) -> FileResult:
@@ -123,8 +129,6 @@ class Migrator:
         is_python = suffix in PYTHON_SUFFIXES
         if not self.reads(suffix):
             return FileResult(shown)
-        if is_python and not self.settings.include_tests and self._is_pytest_module(data):
-            return FileResult(shown, skipped="test")
         if choices.lines is not None and data.count(b"\r") > data.count(b"\r\n"):
             choices = choices._replace(lines=None)  # git numbers such lines differently.
         try:
@@ -138,9 +142,6 @@ class Migrator:
             return FileResult(shown, source=source, **outcome._asdict())
         except FileError as error:
             return FileResult(shown, error=str(error))
-
-    def _is_pytest_module(self, python: bytes) -> bool:
-        return bytes_hold(python, b"pytest") and self.python.is_pytest_module(python)
 
     def _may_concern(self, cpp: bytes) -> bool:
         return self.catalog.may_occur_in(cpp)

@@ -254,3 +254,8 @@ def test_the_summary_lists_the_handlers_that_would_swallow_the_exception():
 def test_the_line_that_starts_a_lost_task_is_named():
     write({"a.cc": LOAD + "void f() {\n  std::async(Load, 1).wait();\n}"})
     assert "(it is started on line 3)" in run("check").stdout
+
+
+def test_a_lambda_whose_head_names_a_call_operator_is_no_function_object():
+    text = "void f(int k) { std::packaged_task<void()> task([k] operator() { CHECK(k); }); }"
+    assert reasons(text) == ["in-task"]

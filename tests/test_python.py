@@ -257,3 +257,4 @@ def test_a_module_of_pytest_tests_is_passed_over_whatever_its_name():
     assert findings() == [("plugin.py", 4, None)]
     assert "Passed over 1 Python test file" in run("check").stderr
     assert len(findings("--include-tests")) == 2
+    assert reasons(tests, "metafunc.py") == [None]

@@ -42,6 +42,8 @@ class Runner:
         migrator = self.migrator(job.settings)
         choices = job.choices._replace(repairs=job.repairs, editable=self.paths)
         try:
+            if migrator.is_excluded_test(data, job.path):
+                return FileResult(job.shown, skipped="test")
             return migrator.migrate(data, job.path, job.root, job.shown, choices)
         except Exception as error:  # A fault of ours in one file must not cost the user the others.
             return FileResult(job.shown, error=f"left as it is, after a fault in macromigrate: {error!r}")

@@ -219,7 +219,7 @@ class Flow:
                 yield Piece(start, end, is_value=True)
         for mention in self.mentions(name, at) if self._function_objects else ():
             if (declared := self.type_before(mention)) in self._function_objects:
-                yield from (Piece(*body) for body in self.bodies[declared])
+                yield from (Piece(*body) for body in self.bodies.get(declared, ()))
 
     @cached_property
     def _function_objects(self) -> set[str]:
