@@ -103,7 +103,11 @@ class Values:
             type_ = self._type_of(value)
         if self.rules.style == "printf":
             return self._as_c_string(value) or self._stream_of([value], inline=True)
+        # A zero byte would end the whole message, but ends a C string only. A call seldom gives a byte.
+        may_cut = author_goes_on and not (type_.is_known or value.is_generated or calls(value.text))
         if self.rules.style == "concat":
+            if may_cut and type_.spelling:  # A template's parameter, which is often every kind of number.
+                return Part(f"{self._stream_of([value], inline=True).text}.c_str()", True)
             return Part(self.operands.referable(self._as_streamed(value)), True)
         if value.conversion:
             return Part(value.text, True, value.conversion.replace("q", ""))
@@ -113,8 +117,6 @@ class Values:
             if not self.rules.by_reference:
                 return self._stream_of([value], inline=True)
             text = fill(self.rules.by_reference, {"value": self.operands.referable(value.text)})
-            # A zero byte would end the whole message, but ends a C string only. A call seldom gives a byte.
-            may_cut = author_goes_on and not (type_.is_known or value.is_generated or calls(value.text))
             return Part(f"{text}.c_str()" if may_cut else text, True, "%s")
         return Part(value.text, True, "%s")
 
