@@ -74,7 +74,7 @@ def _unmigrated(family: Family, target: Target) -> Family:
     dialect, macros = family
     if dialect.name != target.name:
         return family
-    written = {form.partition("(")[0] for form in target.forms.values()}
+    written = target.form_heads
     return dialect, tuple(
         macro._replace(name=tuple(name for name in macro.name if name not in written)) for macro in macros
     )

@@ -177,11 +177,14 @@ class Target(NamedTuple):
         return [self.kind_spellings.get(kind, kind) for kind in self.kinds or (self.default_kind,)]
 
     @property
+    def form_heads(self) -> set[str]:
+        """What stands before each form's parenthesis: usually a macro's name."""
+        return {form.partition("(")[0] for form in self.forms.values()}
+
+    @property
     def macro_names(self) -> set[str]:
         """How the macros start whose use shows that a file has the header."""
-        return set(self.header.proven_by) or {
-            form.partition("(")[0].partition("{")[0] for form in self.forms.values()
-        } - {""}
+        return set(self.header.proven_by) or {head.partition("{")[0] for head in self.form_heads} - {""}
 
 
 class Example(NamedTuple):

@@ -40,8 +40,7 @@ def count_calls(name: str, code: str) -> int:
 
 def target_macros(target: Target) -> set[str]:
     """A form that is no call, such as `if (...) Fail()`, has no name to count."""
-    starts = (form.partition("(")[0] for form in target.forms.values())
-    names = tuple(start for start in starts if start and " " not in start)
+    names = tuple(head for head in target.form_heads if head and " " not in head)
     return _with_each_kind(names, tuple(target.kind_spellings.values()))
 
 

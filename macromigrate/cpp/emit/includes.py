@@ -100,9 +100,7 @@ class Includes:
         """It wants a standard header above all but C's and the file's own, within each branch of an #if."""
         if "." in include:
             return False
-        conditionals = [
-            each.start for each in self.file.directives if each.keyword.startswith(("if", "el", "endif"))
-        ]
+        conditionals = [each.start for each in self.file.directives if each.is_conditional]
         section = max((start for start in conditionals if start < at), default=-1)
         return any(
             (header[0] == '"' or header.endswith(".hpp>")) and _first_word(header) != _first_word(self.path)
@@ -194,11 +192,11 @@ class Includes:
 
     def _outside_unformatted(self, position: Position) -> Position:
         """Below a `clang-format off` block, whose order is deliberate, or else above it."""
-        if position.at not in unformatted(self.source):
+        if position.at not in unformatted(self.source.text):
             return position
         text = self.source.text
         below = self.source.line_end(text.find("clang-format on", position.at)) + 1
-        if below > position.at and below not in unformatted(self.source) and self._is_free(below):
+        if below > position.at and below not in unformatted(self.source.text) and self._is_free(below):
             return self._set_apart(below)
         above = self.source.line_start(text.rfind("clang-format off", 0, position.at))
         follows_first = not self.file.includes or self.file.includes[0][0].start < above

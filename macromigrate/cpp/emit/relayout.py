@@ -84,7 +84,7 @@ def laid_out_again(
 ) -> Edit | None:
     """The statement with the edits made, unless that would move a comment or a directive."""
     text, (start, opening, spans, end) = source.text, call
-    if not spans or start in unformatted(source) or (not site.define and "#" in mask(text[start:end])):
+    if not spans or start in unformatted(source.text) or (not site.define and "#" in mask(text[start:end])):
         return None
     name = splice(text, [each for each in edits if each.start < opening], start, opening)
     wrapper, message, operands = "", spans, list[Span]()

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import groupby
 
 from macromigrate.config import portable, project
@@ -29,10 +29,6 @@ def _require_no_fragment(path: str, headers: Headers) -> None:
         file = headers.read(includer)
         if file.text.find("{", 0, at) >= 0 and file.scanned.scopes.opening_at(at) >= 0:
             raise Leave("fragment", f"see {file.place(at)}")
-
-
-def _any_c_file(paths: Iterable[str]) -> bool:
-    return any(path.endswith(C_SUFFIX) for path in paths)
 
 
 def _is_only_cpp(file: ProjectFile) -> bool:
@@ -103,19 +99,19 @@ class Admission:
         pending, seen = [around.path], {around.path}
         while pending:
             path = pending.pop()
-            includers = headers.includers(path)
+            includers = set(headers.includers(path))
             if path not in self._standing_alone:
                 _require_no_fragment(path, headers)
                 self._standing_alone.add(path)
-            if _any_c_file(includers) and headers.read(path).ask(_is_only_cpp):
-                # Then the C file's include was taken for the wrong header of that name.
-                includers = {each: at for each, at in includers.items() if not _any_c_file([each])}
+            c_files = {each for each in includers if each.endswith(C_SUFFIX)}
+            if len(c_files) > 0 and headers.read(path).ask(_is_only_cpp):
+                includers -= c_files  # Their include was taken for the wrong header of that name.
             if project.suffix_of(path) == C_SUFFIX:
                 if not holds(around.file.masked, "__cplusplus"):
                     raise Leave("no-exceptions", f"it is compiled as C in {portable.relpath(path)}")
             elif not (includers and path.lower().endswith(project.HEADER_SUFFIXES)):
                 units.append(path)
-            pending += includers.keys() - seen
+            pending += includers - seen
             seen.update(includers)
         return sorted(units) or [around.path]
 

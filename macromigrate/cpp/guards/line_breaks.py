@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from macromigrate.cpp.syntax.file import CppFile
 from macromigrate.cpp.syntax.lexing import code_before
+from macromigrate.cpp.syntax.markers import unformatted
 from macromigrate.model import Edit
 from macromigrate.text.brackets import balance
 from macromigrate.text.source import splice
@@ -30,10 +31,8 @@ def line_break(file: CppFile, edits: Sequence[Edit], width: int) -> Edit | None:
     # A directive must stay one line, and a comment may speak of the whole line.
     if file.code[edits[0].start] == " " or "//" in line or "/*" in line:
         return None
-    if _is_marked(file, start):
-        return None
     length = len(splice(text, edits, start, end))
-    if not len(line) <= width < length:
+    if not len(line) <= width < length or _is_marked(file, start):
         return None
     margin = line[: len(line) - len(line.lstrip())]
     # The outermost first, then after a comma, then the last.
@@ -52,10 +51,8 @@ def line_break(file: CppFile, edits: Sequence[Edit], width: int) -> Edit | None:
 
 def _is_marked(file: CppFile, line_start: int) -> bool:
     """Whether a comment above speaks of this very line, or has turned the formatter off."""
-    text = file.text
-    above = text[code_before(file.masked, line_start) : line_start]
-    off, on = (text.rfind(f"clang-format {switch}", 0, line_start) for switch in ("off", "on"))
-    return MARKER in above or "NOLINTNEXTLINE" in above or off > on
+    above = file.text[code_before(file.masked, line_start) : line_start]
+    return MARKER in above or "NOLINTNEXTLINE" in above or line_start in unformatted(file.text)
 
 
 def _columns(head: str, margin: int) -> list[int]:

@@ -25,7 +25,6 @@ class Surroundings:
         self.reached = view.reached
         self.definitions = view.defines
         self.own = ProjectFile(path, file.text, file)
-        self.includes = [include for _, include in file.includes]
 
     def file_at(self, path: str) -> ProjectFile:
         return self.own if path == self.path else self.headers.read(path)

@@ -62,7 +62,7 @@ def _expanded_tries(scopes: Scopes, macros: "_TryMacros", file: CppFile | None =
     conditionals = [
         (each.start + grown[bisect_left(offsets, each.start)], each.keyword)
         for each in (file.directives if file else ())
-        if each.depth_change or each.keyword.startswith("el")
+        if each.is_conditional
     ]
 
     def original(at: int) -> int:

@@ -37,7 +37,7 @@ def argument_text(source: Source, span: Span, nested: Sequence[Edit]) -> str:
     text = splice(source.text, inside, start, end) if inside else source.text[start:end]
     if "\n" not in text:
         return text
-    if inside or start in unformatted(source) or _STATEMENT_ON_OWN_LINE.search(mask(text)):
+    if inside or start in unformatted(source.text) or _STATEMENT_ON_OWN_LINE.search(mask(text)):
         return _dedented(_with_plain_breaks(text, keeps_comments=True))
     text = _with_plain_breaks(text, keeps_comments=False)
     return _LINE_BREAK.sub(lambda gap: " " if gap["space"] else "", text)

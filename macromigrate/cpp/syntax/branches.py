@@ -21,7 +21,7 @@ class Branches:
         stack = [Branch(-1, frozenset())]
         self._changes, self._innermost = [-1], stack[:]
         for directive in file.directives:
-            if directive.keyword.startswith(("if", "el", "endif")):
+            if directive.is_conditional:
                 closed = stack.pop().own if directive.depth_change <= 0 and len(stack) > 1 else ""
                 if directive.keyword != "endif":
                     own = closed + "".join(directive.masked.split())

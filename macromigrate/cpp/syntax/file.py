@@ -33,6 +33,10 @@ class Directive:
         self.keyword = keyword
         self.depth_change = _DEPTH_CHANGES.get(keyword, 0)
 
+    @property
+    def is_conditional(self) -> bool:
+        return self.keyword in _CONDITIONALS
+
 
 class Branch:
     """One branch of an #if. It has an alternative if the #if has an #else or an #elif."""
@@ -86,9 +90,7 @@ class CppFile:
 
     @cached_property
     def scopes(self) -> Scopes:
-        conditionals = [
-            (each.start, each.keyword) for each in self.directives if each.keyword in _CONDITIONALS
-        ]
+        conditionals = [(each.start, each.keyword) for each in self.directives if each.is_conditional]
         return Scopes(self.code, 0, len(self.code), conditionals)
 
     def scopes_of(self, define: Define) -> Scopes:
@@ -122,7 +124,7 @@ class CppFile:
         open_branches: list[Branch] = []
         after: list[Branch | None] = []
         for directive in self.directives:
-            if directive.keyword in _CONDITIONALS:
+            if directive.is_conditional:
                 is_alternative = directive.depth_change == 0
                 if directive.depth_change <= 0 and open_branches:
                     ended = open_branches.pop()

@@ -72,13 +72,13 @@ def would_upset_linter(source: Source, start: int, end: int, code: str) -> bool:
 
 
 @lru_cache(maxsize=1)
-def unformatted(source: Source) -> Ranges:
+def unformatted(text: str) -> Ranges:
     """The stretches from each `// clang-format off` to the next `// clang-format on`."""
     spans, start = [], None
-    for switch in _FORMATTING_SWITCH.finditer(source.text) if "clang-format o" in source.text else ():
+    for switch in _FORMATTING_SWITCH.finditer(text) if "clang-format o" in text else ():
         if switch["state"] == "off":
             start = switch.start() if start is None else start
         elif start is not None:
             spans.append((start, switch.start()))
             start = None
-    return Ranges(spans if start is None else [*spans, (start, len(source.text))])
+    return Ranges(spans if start is None else [*spans, (start, len(text))])

@@ -92,7 +92,9 @@ class Scope:
             return "linkage"
         may_be_class = outline[-1] != "@" and not outline.endswith("@ const")
         # The parentheses of `struct Walk : Functor<void(int)>` make no function.
-        if may_be_class and (_CLASS.search(outline) or _CLASS.search(without_templates(outline))):
+        if may_be_class and (
+            _CLASS.search(outline) or ("<" in outline and _CLASS.search(without_templates(outline)))
+        ):
             return "class"
         return "function" if is_outer and "@" in outline else "block"
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from macromigrate.python.emit.layout import Layout
+from macromigrate.python.syntax.directives import FORMATTER_SKIP
 from macromigrate.python.syntax.lexing import comments_in, hidden_spans, indentation
 from macromigrate.text.source import Source, Span
 
@@ -128,7 +129,7 @@ def _places_of(comment: Comment, test: list[str], raised: list[str], layout: Lay
     too_long = [place for place, line in enumerate([*test, *raised]) if not layout.is_short(line)]
     if not is_pragma(comment.text) or is_about_length(comment.text):
         return too_long if too_long and is_pragma(comment.text) else [0]
-    if re.fullmatch(r"# *fmt: *skip", comment.text):  # It must end a statement or a header.
+    if FORMATTER_SKIP.fullmatch(comment.text):  # It must end a statement or a header.
         return sorted({len(test or raised) - 1, len(test) + len(raised) - 1})
     places = _lines_from(comment.line, test) if comment.covers_condition and test else []
     if comment.covers_message or not test:

@@ -14,7 +14,7 @@ from macromigrate.python.semantic.scopes import Scope, SourceFile
 from macromigrate.python.semantic.types import CONTAINERS, INTEGERS, NUMBERS, TEXTS, UNKNOWN, Type
 from macromigrate.python.syntax.conditions import Condition
 from macromigrate.python.syntax.lexing import mask
-from macromigrate.python.syntax.shapes import spare_commas
+from macromigrate.python.syntax.shapes import without_spare_commas
 from macromigrate.python.syntax.trees import expression_in
 from macromigrate.text.source import splice
 from macromigrate.wording.facts import Category, Loop, Operation, Origin, Role
@@ -129,8 +129,7 @@ class PythonFacts:
     def spelled(self, source: str) -> str:
         if source.isidentifier():
             return source
-        if "," in source:
-            source = splice(source, (Edit(at, at + 1, "") for at in spare_commas(source)))
+        source = without_spare_commas(source)
         code = mask(source, strict=False)
         if not (self._is_about_secret or self.shared.vocabulary.looks_secret(code)):
             return source

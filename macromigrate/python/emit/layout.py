@@ -17,6 +17,7 @@ from macromigrate.python.syntax.shapes import (
     follows_value,
     shape_of,
     spare_commas,
+    without_spare_commas,
 )
 from macromigrate.text.source import Span
 
@@ -52,10 +53,7 @@ class Layout:
 
     def tidied(self, text: str) -> str:
         """An expression without the trailing commas that the project's formatter would drop."""
-        if not self.style.keeps_trailing_commas and "\n" not in text:
-            for at in reversed(spare_commas(text)):
-                text = text[:at] + text[at + 1 :]
-        return text
+        return text if self.style.keeps_trailing_commas or "\n" in text else without_spare_commas(text)
 
     def string(self, parts: list[Part], indent: str) -> str:
         """A message as adjacent literals, each of which fits on a line at `indent`."""

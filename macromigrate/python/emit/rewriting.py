@@ -16,13 +16,13 @@ from macromigrate.python.emit.layout import Layout
 from macromigrate.python.emit.negation import Negation
 from macromigrate.python.emit.selfcheck import check_replacement
 from macromigrate.python.syntax.conditions import Condition
+from macromigrate.python.syntax.directives import FORMATTER_SKIP
 from macromigrate.python.syntax.lexing import comments_in, indentation
 from macromigrate.python.syntax.shapes import STRING_BREAK, flattened, unparenthesized, with_string_breaks
 from macromigrate.python.syntax.trees import expression_in
 from macromigrate.text.source import Span, trim
 
 KEYWORD = "assert"
-_FORMATTER_SKIP = re.compile(r"# *fmt: *skip")
 
 
 class Rewrite(NamedTuple):
@@ -42,7 +42,7 @@ class AssertRewriter:
         self.start, self.end = span
         self.comment_end = comment_end
         self.comment = self.text[self.end : comment_end].lstrip(" \t;").rstrip()
-        self.keeps_lines = context.is_unformatted(self.start) or bool(_FORMATTER_SKIP.search(self.comment))
+        self.keeps_lines = context.is_unformatted(self.start) or bool(FORMATTER_SKIP.search(self.comment))
         self.condition_span = self._inner_span(self.start + len(KEYWORD), commas[0] if commas else self.end)
         self.message_span = self._inner_span(commas[0] + 1, self.end) if commas else None
 

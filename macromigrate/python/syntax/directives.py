@@ -8,6 +8,7 @@ from macromigrate.text.search import offsets
 from macromigrate.text.source import Span
 
 FORMATTER_SWITCH = r"# *(?:fmt|yapf): *(?:(?P<off>off|disable)|on|enable)\b"
+FORMATTER_SKIP = re.compile(r"# *fmt: *skip")
 
 
 def whole_line_comments(text: str, code: str, word: str) -> Iterator[tuple[int, str]]:

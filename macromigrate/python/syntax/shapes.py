@@ -112,6 +112,12 @@ def spare_commas(text: str) -> list[int]:
     return found
 
 
+def without_spare_commas(text: str) -> str:
+    for at in reversed(spare_commas(text)):
+        text = text[:at] + text[at + 1 :]
+    return text
+
+
 def with_string_breaks(text: str) -> str:
     """The text with STRING_BREAK for each line break inside a string."""
     for start, end in hidden_spans(text) if "\n" in text else ():
