@@ -5,7 +5,7 @@ from argparse import Namespace
 from macromigrate.cli.check import print_findings
 from macromigrate.cli.session import Session
 from macromigrate.engine import Linter
-from macromigrate.report.summary import LintSummary
+from macromigrate.report.lint_summary import LintSummary
 
 
 def main(arguments: Namespace) -> int:

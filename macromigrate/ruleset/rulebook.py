@@ -36,7 +36,8 @@ def built_in(name: str) -> RuleFile:
 @cache
 def reasons() -> dict[str, Reason]:
     found: dict[str, Reason] = {}
-    for name in ("reasons/checks", "reasons/asserts", "reasons/lints"):
+    for topic in ("places", "checks", "project", "asserts", "lints"):
+        name = f"reasons/{topic}"
         found |= build(dict[str, Reason], parse_toml(built_in_text(name), name), name)
     return found
 
