@@ -1,4 +1,4 @@
-"""The language-neutral types that readers, writers and reports share."""
+"""The edits, findings and errors that readers, writers and reports share."""
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
@@ -6,13 +6,7 @@ from typing import Literal, NamedTuple
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
 MAX_NESTING = 256
-COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
 
-Kind = Literal[
-    "name", "number", "string", "char", "bool", "null",
-    "member", "method", "call", "index", "cast", "unary", "binary", "other",
-]  # fmt: skip
-_LITERALS = frozenset({"number", "string", "char", "bool", "null"})
 DebugChecks = Literal["leave", "guard", "always"]
 Caution = Literal["in-place", "double-not", "stream"]
 
@@ -40,66 +34,6 @@ class Leave(Exception):
         self.flags = flags
         self.reason = reason
         self.detail = detail
-
-
-# What is built many times for each check is a plain class, which costs half as much as a NamedTuple.
-class Expr:
-    """An expression, without its outer parentheses.
-
-    `op` is the operator (logic is spelled `and`, `or`, `not`), the member's or callee's name, or a cast's
-    type. The object of a member, method or index is `args[0]`, reached `by_arrow` in `p->size`.
-    """
-
-    __slots__ = ("args", "by_arrow", "is_literal", "kind", "op", "text")
-
-    def __init__(
-        self, kind: Kind, text: str, op: str = "", args: tuple["Expr", ...] = (), by_arrow: bool = False
-    ) -> None:
-        self.kind = kind
-        self.text = text
-        self.op = op
-        self.args = args
-        self.by_arrow = by_arrow
-        self.is_literal = kind in _LITERALS
-
-    def walk(self) -> list["Expr"]:
-        """The expression and all its parts."""
-        parts = [self]
-        for part in parts:
-            parts += part.args
-        return parts
-
-
-class Part:
-    """A piece of a message: text, or the source of a value with the printf conversion it was given."""
-
-    __slots__ = ("conversion", "is_generated", "is_value", "text")
-
-    def __init__(
-        self, text: str, is_value: bool = False, conversion: str = "", is_generated: bool = False
-    ) -> None:
-        self.text = text
-        self.is_value = is_value
-        self.conversion = conversion
-        self.is_generated = is_generated
-
-
-class Check:
-    """A check as its author wrote it. It passes when `condition` is `holds`, and never if that is None."""
-
-    def __init__(
-        self,
-        condition: Expr | None,
-        holds: bool,
-        operands: list[str],
-        message: list[Part],
-        written_as: Literal["condition", "comparison", "null-test", "custom"] = "condition",
-    ) -> None:
-        self.condition = condition
-        self.holds = holds
-        self.operands = operands
-        self.message = message
-        self.written_as = written_as
 
 
 class Edit(NamedTuple):

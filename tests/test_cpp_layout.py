@@ -11,7 +11,8 @@ from macromigrate.cpp.emit.layout import Call, lay_out
 from macromigrate.cpp.emit.selfcheck import check_replacement
 from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.syntax.literals import columns, split_at_spaces
-from macromigrate.model import Leave, Part
+from macromigrate.expr import Part
+from macromigrate.model import Leave
 
 
 def body(text, **settings):

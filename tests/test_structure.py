@@ -13,7 +13,7 @@ SOURCES = sorted((REPOSITORY / "macromigrate").rglob("*.py"))
 MANUAL = "".join(path.read_text() for path in (REPOSITORY / "docs").glob("*.md"))
 # A module may import only from its own package, and from the layers before that.
 LAYERS = [
-    "model",
+    "model expr words",
     "text",
     "config",
     "ruleset",
@@ -27,6 +27,7 @@ LAYERS = [
     "cpp.migrate python.migrate",
     "engine",
     "run",
+    "messages",
     "report",
     "verify api",
     "cli",

@@ -14,7 +14,8 @@ from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.cpp.syntax.literals import literal_text
 from macromigrate.cpp.syntax.statements import Site, Statement
-from macromigrate.model import COMPARISONS, Check, Edit, Expr, Leave, Part
+from macromigrate.expr import COMPARISONS, Check, Expr, Part
+from macromigrate.model import Edit, Leave
 from macromigrate.ruleset.tables import Macro, fill
 from macromigrate.text.brackets import without_parentheses
 from macromigrate.text.source import Source

@@ -7,7 +7,8 @@ from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.cpp.syntax.literals import literal_text
-from macromigrate.model import Edit, Leave, Part
+from macromigrate.expr import Part
+from macromigrate.model import Edit, Leave
 from macromigrate.text.source import splice
 
 # `%%`, `%s` or `%-8.2lf`

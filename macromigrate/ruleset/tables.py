@@ -6,7 +6,8 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from macromigrate.config.schema import unknown
-from macromigrate.model import COMPARISONS, DebugChecks, UsageError
+from macromigrate.expr import COMPARISONS
+from macromigrate.model import DebugChecks, UsageError
 from macromigrate.ruleset.library import Library
 from macromigrate.ruleset.lint import LintRules
 from macromigrate.ruleset.python import Framework

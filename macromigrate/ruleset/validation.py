@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from macromigrate.config.schema import unknown
-from macromigrate.model import COMPARISONS, UsageError
+from macromigrate.expr import COMPARISONS
+from macromigrate.model import UsageError
 from macromigrate.ruleset.tables import FIELD, Dialect, Macro, RuleFile, Target, Wording, check_fields
 from macromigrate.ruleset.wording import check_wording
 from macromigrate.text.brackets import closing_parenthesis

@@ -7,7 +7,8 @@ from functools import partial
 from macromigrate.config import portable
 from macromigrate.config.settings import Settings
 from macromigrate.engine import FileResult, Migrator
-from macromigrate.model import COMPARISONS, Choices, Decision, Finding
+from macromigrate.expr import COMPARISONS
+from macromigrate.model import Choices, Decision, Finding
 from macromigrate.ruleset.tables import Example, RuleFile
 
 _LAYOUT = re.compile(

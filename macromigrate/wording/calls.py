@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 from macromigrate.wording.vocabulary import snake_case
 
 

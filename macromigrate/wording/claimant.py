@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from macromigrate.model import COMPARISONS, Expr
+from macromigrate.expr import COMPARISONS, Expr
 from macromigrate.ruleset.tables import fill
 from macromigrate.wording.claims import Claim, Reading
 from macromigrate.wording.terms import Terms, pointee

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 
 
 class Reading(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 from macromigrate.ruleset.tables import fill
 from macromigrate.wording.claims import Claim, Group, Quantified, Reading, Requirement, claims_in, readings_in
 from macromigrate.wording.subjects import Subject, placed, subject_of

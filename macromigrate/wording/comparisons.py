@@ -1,6 +1,6 @@
 """What a comparison requires, and the comparisons that are idioms for something else."""
 
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 from macromigrate.wording.calls import keys_of
 from macromigrate.wording.claims import Claim, Reading
 from macromigrate.wording.terms import CODE

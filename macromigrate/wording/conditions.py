@@ -1,6 +1,6 @@
 """Reads a whole condition into what it requires."""
 
-from macromigrate.model import COMPARISONS, Expr
+from macromigrate.expr import COMPARISONS, Expr
 from macromigrate.wording.calls import call_in
 from macromigrate.wording.claimant import Claimant
 from macromigrate.wording.claims import Group, Quantified, Requirement, claims_in

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, Protocol
 
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 
 # `truthy` is a Python value of no known type, and `other` a type that is known and none of the rest.
 Category = Literal[

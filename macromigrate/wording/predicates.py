@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 from macromigrate.wording.calls import Call
 from macromigrate.wording.facts import Facts
 from macromigrate.wording.vocabulary import Vocabulary, words_of

@@ -1,6 +1,6 @@
 """Conditions that ask whether something is there: counts, `find`, `insert` and `in`."""
 
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 from macromigrate.wording.calls import call_in, key_in
 from macromigrate.wording.claimant import Claimant
 from macromigrate.wording.claims import Claim

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from macromigrate.model import Expr, Part
+from macromigrate.expr import Expr, Part
 from macromigrate.ruleset.tables import fill
 from macromigrate.ruleset.wording import OWN_FRAME
 from macromigrate.wording.claims import Claim, Group, Reading, claims_in, readings_in

@@ -1,6 +1,6 @@
 """Conditions that ask whether a call succeeded. Only its name, or the constant's, shows that they do."""
 
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 from macromigrate.wording.calls import Call, call_in, keys_of
 from macromigrate.wording.claimant import Claimant
 from macromigrate.wording.claims import Claim

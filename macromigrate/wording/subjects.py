@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 from macromigrate.wording.terms import CODE, Terms
 
 # "The value of x" says no more than "x", so it is only for a first literal that would be too short.

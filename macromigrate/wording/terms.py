@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from typing import Literal
 
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 from macromigrate.ruleset.tables import fill
 from macromigrate.wording.calls import call_in, key_in, keys_of
 from macromigrate.wording.claims import Reading

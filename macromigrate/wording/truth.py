@@ -1,6 +1,6 @@
 """What it means for one value to be true: a flag, a pointer, a predicate, or a call that succeeds."""
 
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 from macromigrate.ruleset.tables import fill
 from macromigrate.wording.calls import Call, call_in, key_in, keys_of
 from macromigrate.wording.claimant import Claimant

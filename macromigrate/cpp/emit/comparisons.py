@@ -11,7 +11,7 @@ from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import BOOL, Type, arithmetic_result, integer_value
 from macromigrate.cpp.syntax.expressions import parse
-from macromigrate.model import COMPARISONS, Expr
+from macromigrate.expr import COMPARISONS, Expr
 
 FUNCTOR_HEADER = "<functional>"
 _FUNCTORS = {

@@ -9,7 +9,7 @@ from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import Type, arithmetic_result, integer_value
 from macromigrate.cpp.syntax.expressions import standard_name
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 
 _SHORT_SPELLINGS = {"unsigned int": "unsigned", "unsigned long": "size_t", "unsigned long long": "uint64_t"}
 

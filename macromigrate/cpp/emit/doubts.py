@@ -4,7 +4,8 @@ from macromigrate.cpp.emit.forms import Form
 from macromigrate.cpp.semantic.calls import is_in_template
 from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.syntax.expressions import parse
-from macromigrate.model import COMPARISONS, Check, Doubts, Expr, Part
+from macromigrate.expr import COMPARISONS, Check, Expr, Part
+from macromigrate.model import Doubts
 
 
 def doubts_about(check: Check, form: Form, printed: list[Part], operands: Operands) -> Doubts:

@@ -15,7 +15,7 @@ from macromigrate.cpp.semantic.types import Type
 from macromigrate.cpp.syntax.expressions import calls, mutates, parse
 from macromigrate.cpp.syntax.extents import expression_end
 from macromigrate.cpp.syntax.lexing import WORD
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 from macromigrate.wording.facts import Category, Loop, Operation, Origin, Role
 
 # Around a #define's parameter in a sentence, to be written as `#parameter`.

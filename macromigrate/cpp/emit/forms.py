@@ -12,7 +12,8 @@ from macromigrate.cpp.semantic.types import CHAR, pointer_to
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.expressions import is_parenthesized, parse
 from macromigrate.cpp.syntax.lexing import WORD, mask
-from macromigrate.model import COMPARISONS, Caution, Check, Expr, Leave
+from macromigrate.expr import COMPARISONS, Check, Expr
+from macromigrate.model import Caution, Leave
 from macromigrate.ruleset.tables import Target, fill
 
 _BOUND_NAMES = {1: ("value",), 2: ("lhs", "rhs")}

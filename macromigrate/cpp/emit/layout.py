@@ -5,7 +5,7 @@ from typing import NamedTuple
 from macromigrate.cpp.emit import pieces
 from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.emit.wrapping import Spot, Wrapper
-from macromigrate.model import Part
+from macromigrate.expr import Part
 
 
 class Call(NamedTuple):

@@ -7,7 +7,7 @@ from macromigrate.cpp.emit.facts import PARAMETER_MARK
 from macromigrate.cpp.emit.values import Values
 from macromigrate.cpp.syntax.expressions import has_bare_comma
 from macromigrate.cpp.syntax.literals import escape, without_trailing_newline
-from macromigrate.model import Part
+from macromigrate.expr import Part
 
 _NEEDS_SPELLING = re.compile(rf'[\\"\n\r{PARAMETER_MARK}]')
 _NARROWEST_LINE = 46  # What a formatter leaves for a literal that is deep in a statement.

@@ -17,7 +17,7 @@ from macromigrate.cpp.emit.message import (
 from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.literals import escape
-from macromigrate.model import Check, Expr, Part
+from macromigrate.expr import Check, Expr, Part
 from macromigrate.ruleset.tables import Macro, Target
 from macromigrate.wording.claims import Reading
 from macromigrate.wording.sentences import Describer, Sentence

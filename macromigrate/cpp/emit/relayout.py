@@ -18,7 +18,8 @@ from macromigrate.cpp.syntax.markers import LOOK_AROUND, unformatted
 from macromigrate.cpp.syntax.qualified import qualifiers_before
 from macromigrate.cpp.syntax.statements import Site, Statement
 from macromigrate.cpp.syntax.typed_errors import whole_call
-from macromigrate.model import Edit, Leave, Part, starting_in
+from macromigrate.expr import Part
+from macromigrate.model import Edit, Leave, starting_in
 from macromigrate.text.brackets import closing_parenthesis, opening_parenthesis
 from macromigrate.text.source import Source, Span, splice, trim
 

@@ -11,7 +11,8 @@ from macromigrate.cpp.syntax.file import CppFile
 from macromigrate.cpp.syntax.qualified import QualifiedName, names_in
 from macromigrate.cpp.syntax.statements import Site, Statement
 from macromigrate.cpp.syntax.typed_errors import meanings_by_message, typed_error
-from macromigrate.model import NO_DECISION, Check, Choices, Edit, Finding, Leave, Outcome, Part, starting_in
+from macromigrate.expr import Check, Part
+from macromigrate.model import NO_DECISION, Choices, Edit, Finding, Leave, Outcome, starting_in
 from macromigrate.ruleset.tables import Target, fill
 from macromigrate.text.search import find_pattern
 from macromigrate.text.source import Ranges, Source

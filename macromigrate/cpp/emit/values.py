@@ -10,7 +10,7 @@ from macromigrate.cpp.semantic.types import Type
 from macromigrate.cpp.syntax.expressions import calls, parse
 from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.cpp.syntax.literals import split_at_spaces
-from macromigrate.model import Expr, Part
+from macromigrate.expr import Expr, Part
 from macromigrate.ruleset.tables import MessageRules, fill
 
 _HIDDEN_STREAM = (

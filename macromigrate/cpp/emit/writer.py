@@ -14,7 +14,8 @@ from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.lexing import WORD, mask, split_arguments
 from macromigrate.cpp.syntax.literals import escape
-from macromigrate.model import Check, Decision, Leave, Part
+from macromigrate.expr import Check, Part
+from macromigrate.model import Decision, Leave
 from macromigrate.ruleset.tables import FIELD, Target, Wording, fill
 from macromigrate.wording.sentences import error_kind
 from macromigrate.wording.vocabulary import Vocabulary

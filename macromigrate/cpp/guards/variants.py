@@ -10,7 +10,8 @@ from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.file import Define
 from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.cpp.syntax.statements import Statement
-from macromigrate.model import COMPARISONS, Leave
+from macromigrate.expr import COMPARISONS
+from macromigrate.model import Leave
 from macromigrate.ruleset.tables import Case, Target
 
 

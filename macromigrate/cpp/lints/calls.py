@@ -16,7 +16,8 @@ from macromigrate.cpp.syntax.lexing import WORD, mask, split_arguments, word_bef
 from macromigrate.cpp.syntax.qualified import names_in, opening_after, qualifiers_before
 from macromigrate.cpp.syntax.statements import Site, locate
 from macromigrate.cpp.syntax.typed_errors import whole_call
-from macromigrate.model import COMPARISONS, Leave
+from macromigrate.expr import COMPARISONS
+from macromigrate.model import Leave
 from macromigrate.ruleset.tables import Target, fill
 from macromigrate.text.search import find_pattern
 from macromigrate.text.source import Source, Span

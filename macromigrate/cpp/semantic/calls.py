@@ -7,7 +7,7 @@ from macromigrate.cpp.semantic.types import BUILT_IN, UNKNOWN, Bindings, Type, a
 from macromigrate.cpp.syntax.declarations import Declaration
 from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.type_names import read_type_name
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 
 _MOST_OVERLOADS = 32
 

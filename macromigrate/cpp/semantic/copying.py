@@ -10,7 +10,7 @@ from macromigrate.cpp.semantic.resolution import declared_type, definitions, res
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import Bindings, Type
 from macromigrate.cpp.syntax.lexing import mask
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 from macromigrate.text.search import find_pattern
 
 # `points`: a copy is the same, but only while what it points into is alive.

@@ -14,7 +14,7 @@ from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.syntax.expressions import calls, mutates, parse
 from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.cpp.syntax.type_names import TypeName
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 
 # Storage goes by the name of a local, or is one of these.
 _GLOBALS, _ANYTHING = frozenset({"::"}), frozenset({"*"})

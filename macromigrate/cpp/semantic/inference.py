@@ -24,7 +24,7 @@ from macromigrate.cpp.semantic.types import (
 )
 from macromigrate.cpp.syntax.expressions import is_parenthesized, parse
 from macromigrate.cpp.syntax.type_names import read_type_name
-from macromigrate.model import COMPARISONS, Expr
+from macromigrate.expr import COMPARISONS, Expr
 
 _NEW = re.compile(r"new\s+(?P<type>[^(){}\[\]]+)")
 _AFTER_CAST = re.compile(r"\([^()]*\)[\s*&!~-]*(?P<name>\w+)")

@@ -11,7 +11,7 @@ from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import declared_type, definitions, resolve
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import Type
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 
 _VIRTUAL_METHOD = r"(?x) \b virtual \b (?! [^;{(]* ~ )"  # A destructor alone changes no comparison.
 # `~Pool() noexcept(false)`, or with a macro that may stand for that.

@@ -15,7 +15,7 @@ from macromigrate.cpp.semantic.types import Type
 from macromigrate.cpp.syntax.expressions import has_bare_comma, is_parenthesized, parse
 from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.cpp.syntax.type_names import read_type_name
-from macromigrate.model import Expr
+from macromigrate.expr import Expr
 from macromigrate.text.brackets import without_parentheses
 
 _ARITHMETIC = ("*", "/", "%", "+", "-")

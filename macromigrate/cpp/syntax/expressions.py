@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.cpp.syntax.parser import syntax_tree
-from macromigrate.model import Expr, Kind
+from macromigrate.expr import Expr, Kind
 from macromigrate.text.brackets import without_parentheses
 
 if TYPE_CHECKING:

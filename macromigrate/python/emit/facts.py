@@ -4,7 +4,8 @@ import ast
 import re
 from functools import cached_property
 
-from macromigrate.model import Edit, Expr, Leave
+from macromigrate.expr import Expr
+from macromigrate.model import Edit, Leave
 from macromigrate.python.guards.traced import Tracers
 from macromigrate.python.semantic.changes import may_change_later
 from macromigrate.python.semantic.declared import last_name

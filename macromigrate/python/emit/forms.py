@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from macromigrate.model import Part
+from macromigrate.expr import Part
 from macromigrate.python.emit.comments import Comment, is_about_length, is_pragma, with_comments
 from macromigrate.python.emit.layout import Layout
 from macromigrate.python.syntax.lexing import mask

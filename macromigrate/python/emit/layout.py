@@ -5,7 +5,7 @@ from itertools import pairwise
 from textwrap import dedent
 from unicodedata import east_asian_width
 
-from macromigrate.model import Part
+from macromigrate.expr import Part
 from macromigrate.python.emit.literals import adjacent_literals
 from macromigrate.python.emit.style import Style
 from macromigrate.python.syntax.lexing import mask

@@ -2,7 +2,7 @@
 
 import re
 
-from macromigrate.model import Part
+from macromigrate.expr import Part
 
 
 def adjacent_literals(parts: list[Part], room: int, quote: str) -> str:

@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import dropwhile
 from typing import NamedTuple
 
-from macromigrate.model import Decision, Leave, Part
+from macromigrate.expr import Part
+from macromigrate.model import Decision, Leave
 from macromigrate.python.emit.comments import Comment, Suspects, is_pragma, loose_comments, pragma_above
 from macromigrate.python.emit.context import FileContext
 from macromigrate.python.emit.facts import PythonFacts

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from macromigrate.config.settings import Settings
-from macromigrate.model import Part
+from macromigrate.expr import Part
 from macromigrate.python.emit.facts import PythonFacts
 from macromigrate.python.syntax.conditions import Condition
 from macromigrate.ruleset.rulebook import Rulebook

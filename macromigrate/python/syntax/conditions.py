@@ -4,7 +4,8 @@ import ast
 import builtins
 import re
 
-from macromigrate.model import Expr, Leave
+from macromigrate.expr import Expr
+from macromigrate.model import Leave
 from macromigrate.python.syntax.shapes import STRING_BREAK
 from macromigrate.python.syntax.trees import expression_in
 from macromigrate.text.source import Span

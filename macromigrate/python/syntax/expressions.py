@@ -4,7 +4,8 @@ from functools import lru_cache
 
 import libcst as cst
 
-from macromigrate.model import Expr, Kind, Leave
+from macromigrate.expr import Expr, Kind
+from macromigrate.model import Leave
 from macromigrate.python.syntax.shapes import STRING_BREAK
 
 _MODULE = cst.Module([])
