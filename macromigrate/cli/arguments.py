@@ -53,7 +53,8 @@ def _migration_options(parser: Parser) -> None:
     add("--debug-checks", choices=("leave", "guard", "always"), help="debug-only checks (default: leave)")
     add("--error-kind", metavar="NAME", help="default: InvalidArgument; `auto` picks by the condition")
     add("--line-length", type=int, metavar="N", help="default: 80 for C++, 88 for Python")
-    add("--exception", metavar="CLASS", help="Python: raise this built-in, or pkg.module:Class")
+    add("--exception", metavar="CLASS", help="Python: raise this built-in, pkg.module:Class, or `auto`")
+    add("--asserts", choices=("all", "arguments"), help="Python: which asserts to rewrite (default: all)")
     add("--keep-assert", action=Switch, help="Python: only add the missing messages")
     add("--flip-comparisons", action=Switch, help="Python: negate every == as !=, and every != as ==")
     add("--include-tests", action=Switch, help="Python: visit test files too")
@@ -106,6 +107,14 @@ def _check_options(parser: Parser) -> None:
 
 def _lint_options(parser: Parser) -> None:
     parser.add_argument("--to", metavar="NAME", help="the target whose calls to read (default: paddle)")
+    add = parser.add_argument_group("which lints").add_argument
+    add("--select", action="append", metavar="NAMES", help="report only these lints")
+    add("--ignore", action="append", metavar="NAMES", help="do not report these lints")
+    add = parser.add_argument_group("fixes").add_argument
+    add("--fix", action="store_true", default=False, help="mend the mistakes that have a safe fix")
+    add("--dry-run", action="store_true", default=False, help="write nothing; print the fixes as a diff")
+    add("--unsafe-fixes", action=Switch, help="also make the fixes that change behaviour")
+    add("--line-length", type=int, metavar="N", help="where fixed lines wrap (default: the formatter's)")
     _file_options(parser)
     _output_options(parser)
 

@@ -14,6 +14,7 @@ from macromigrate.config.schema import build, read_toml, unknown
 from macromigrate.model import DebugChecks, UsageError
 
 OutputFormat = Literal["text", "concise", "json", "sarif", "github"]
+AssertChoice = Literal["all", "arguments"]
 DEFAULT_DIALECTS = ("glog", "python")
 _SHORTEST_LINE, _LONGEST_LINE = 20, 1000
 
@@ -31,6 +32,7 @@ class Settings(NamedTuple):
     error_kind: str | None = None
     line_length: int | None = None
     exception: str | None = None
+    asserts: AssertChoice = "all"
     keep_assert: bool = False
     include_tests: bool = False
     include: tuple[str, ...] = ()
@@ -46,22 +48,29 @@ class Settings(NamedTuple):
     verify_flag: tuple[str, ...] = ()
     clang_format: bool = False
     flip_comparisons: bool = False
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
 
     def checked(self) -> "Settings":
-        """The same settings with `from_` split at commas, or a UsageError for a value out of range."""
+        """Return these settings with lists of names split at commas. Raise UsageError for a bad value."""
         if self.line_length is not None and not _SHORTEST_LINE <= self.line_length <= _LONGEST_LINE:
             raise UsageError(f"line-length must be from {_SHORTEST_LINE} to {_LONGEST_LINE}")
         if min(self.max_files, self.max_lines) < 1:
             raise UsageError("max-files and max-lines must be at least 1")
-        if self.exception is not None:
+        if self.exception is not None and self.exception != "auto":
             _require_raisable(self.exception)
         if any(
             "\0" in text
             for text in (*self.rules, *self.trust, self.verify or "", self.since or "", *self.verify_flag)
         ):
             raise UsageError("a path or flag holds a NUL character")
-        names = (name.strip() for names in self.from_ for name in names.split(","))
-        return self._replace(from_=tuple(dict.fromkeys(filter(None, names))))
+        return self._replace(from_=_names(self.from_), select=_names(self.select), ignore=_names(self.ignore))
+
+
+def _names(lists: tuple[str, ...]) -> tuple[str, ...]:
+    """`("a,b", "a")` becomes `("a", "b")`."""
+    names = (name.strip() for names in lists for name in names.split(","))
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 def _require_raisable(exception: str) -> None:
