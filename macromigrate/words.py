@@ -1,0 +1,48 @@
+"""The types of the channel through which a person or an assistant words the message of a rewrite.
+
+A message is a template: `{name}` stands for a value, and `{{` and `}}` each stand for a brace.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Offer(NamedTuple):
+    """An offer says how one rewrite is worded now, and what an answer may change.
+
+    `author` is the author's own text, which `message` follows. `values` may stand in braces, and those in
+    `required` are appended if an answer omits them. An answer needs at least `shortest` characters.
+    `head` is the head of the function around the check.
+    """
+
+    author: str | None
+    message: str
+    values: tuple[str, ...]
+    required: tuple[str, ...]
+    kind: str
+    kinds: tuple[str, ...]
+    shortest: int
+    head: str = ""
+
+
+class Answer(NamedTuple):
+    """An answer is what somebody wrote for one check, unchecked. None keeps what was generated."""
+
+    message: str | None = None
+    kind: str | None = None
+
+
+class WordsRequest(NamedTuple):
+    """A request gives one file's answers by the ids of their checks, and may ask for the offers."""
+
+    answers: Mapping[str, Answer] = {}
+    wants_offers: bool = False
+
+
+class WordsResult(NamedTuple):
+    """This tells what became of one rewrite's words. `refusal` says why its answer was not used."""
+
+    id: str
+    offer: Offer | None = None
+    is_reworded: bool = False
+    refusal: str = ""
