@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from macromigrate.config.settings import Settings
+from macromigrate.cpp.emit.style import Styles
 from macromigrate.cpp.lints import (
     cannot_throw,
     format_mismatch,
@@ -28,9 +30,21 @@ LINTS: dict[str, Callable[[TargetCall], Iterator[str]]] = {
     "cannot-throw": cannot_throw.find,
 }
 
+_DEFAULTS = Settings()
+
 
 class FileLinter:
-    def __init__(self, target_names: TargetNames, source: Source, view: View, choices: Choices) -> None:
+    def __init__(
+        self,
+        target_names: TargetNames,
+        source: Source,
+        view: View,
+        choices: Choices,
+        settings: Settings = _DEFAULTS,
+        styles: Styles | None = None,
+    ) -> None:
+        self.settings = settings
+        self.styles = styles or Styles(settings.line_length)
         self.source = source
         self.view = view
         self.calls = CallReader(target_names, source, view).calls()
