@@ -93,7 +93,7 @@ class CppMigrator:
     def linter(self, source: Source, view: View, choices: Choices) -> "FileLinter":
         from macromigrate.cpp.lints.linter import FileLinter
 
-        return FileLinter(self.target_names, source, view, choices)
+        return FileLinter(self.target_names, source, view, choices, self.settings, self.styles)
 
     def _view(self, source: Source, path: str, root: str, choices: Choices) -> View:
         return self.project(root, choices.include_folders).view_of(path, source.text)
