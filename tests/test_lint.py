@@ -21,11 +21,15 @@ DECLARATIONS = (CASES / "lint" / "declarations.h").read_text()
 BAD = 'PADDLE_THROW(phi::errors::NotFound("There is no tensor called %s."));'
 
 
-def lint(text, name="a.cc", to="paddle"):
+def linted(text, name="a.cc", **settings):
     root = Path.cwd().as_posix()
-    result = Linter(Settings(to=to)).migrate(dedent(text).encode(), f"{root}/{name}", root, name)
+    result = Linter(Settings(**settings)).migrate(dedent(text).encode(), f"{root}/{name}", root, name)
     assert result.error is None
-    return [finding.reason for finding in result.findings]
+    return result
+
+
+def lint(text, **settings):
+    return [finding.reason for finding in linted(text, **settings).findings]
 
 
 def examples(name, heading):
@@ -41,11 +45,12 @@ def as_file(name, lines):
 
 @pytest.mark.parametrize("name", LINTS)
 def test_examples(name):
+    select = ("ALL",) if name == "indirect-message" else ()
     for line in examples(name, "Found"):
-        assert lint(as_file(name, [line])) == [name], line
+        assert lint(as_file(name, [line]), select=select) == [name], line
     fine = examples(name, "Fine")
     for count in range(1, len(fine) + 1):
-        assert lint(as_file(name, fine[:count])) == [], fine[count - 1]
+        assert lint(as_file(name, fine[:count]), select=select) == [], fine[count - 1]
 
 
 def test_every_example_compiles_and_a_format_aborts_just_where_it_is_reported():

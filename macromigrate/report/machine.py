@@ -1,4 +1,4 @@
-"""Findings for programs: JSON, and GitHub's annotations."""
+"""This module gives findings to programs, as JSON or as GitHub's annotations."""
 
 import json
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from macromigrate.config.project import path_in_repository
 from macromigrate.engine import FileResult
 from macromigrate.report.terminal import valid_unicode
-from macromigrate.report.text import REWRITE, Entry, entries
+from macromigrate.report.text import REWRITE, Entry, detail_of, entries, severity_of
 from macromigrate.ruleset.rulebook import reasons
 
 JSON_VERSION = 1
@@ -24,7 +24,8 @@ def as_json(results: Iterable[FileResult]) -> str:
                 "macro": finding.macro,
                 "action": finding.action,
                 "reason": finding.reason,
-                "detail": valid_unicode(finding.explanation) or None,
+                "severity": severity_of(finding.reason) if finding.reason and finding.is_lint else None,
+                "detail": valid_unicode(detail_of(finding)) or None,
                 "advice": finding.reason and reasons()[finding.reason].advice,
                 "replacement": finding.edit and valid_unicode(finding.edit.text),
             }
@@ -33,7 +34,7 @@ def as_json(results: Iterable[FileResult]) -> str:
         lists["notes"] += [{"path": path, "line": note.line, "kind": note.kind} for note in result.notes]
         if result.error:
             lists["errors"].append({"path": path, "message": result.error})
-    # One item a line: readable, and `indent` would switch off the fast encoder.
+    # One item a line is readable enough, and `indent` would switch off the fast encoder.
     sections = (
         f'"{name}": [' + ",".join(f"\n  {json.dumps(item)}" for item in items) + "]"
         for name, items in lists.items()
@@ -50,7 +51,9 @@ def _property(text: str) -> str:
 
 
 def _level(entry: Entry) -> str:
-    if entry.finding and (entry.finding.edit or entry.finding.is_lint):
+    if entry.severity:
+        return entry.severity
+    if entry.finding and entry.finding.edit:
         return "error"
     reason = reasons().get(entry.code)
     return "notice" if reason and reason.asked else "warning"
@@ -60,11 +63,8 @@ def as_annotations(result: FileResult) -> str:
     file, lines = _property(path_in_repository(result.path)), []
     for entry in entries(result):
         edit, level = entry.finding and entry.finding.edit, _level(entry)
-        advice = (
-            f"Run `macromigrate apply` to get:\n{edit.text}"
-            if edit and entry.code == REWRITE
-            else entry.advice
-        )
+        command = "lint --fix" if entry.severity else "apply" if entry.code == REWRITE else ""
+        advice = f"Run `macromigrate {command}` to get:\n{edit.text}" if edit and command else entry.advice
         title = _property(f"macromigrate ({entry.code})")
         text = _data(f"{entry.message}.\n{advice}")
         lines.append(f"::{level} title={title},file={file},line={entry.line},col={entry.column}::{text}\n")

@@ -1,4 +1,4 @@
-"""Findings as SARIF 2.1.0, with a fix for each rewrite."""
+"""This module writes findings as SARIF 2.1.0, with a fix for each edit."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from macromigrate.config.project import path_in_repository
 from macromigrate.engine import FileResult
 from macromigrate.model import Edit
 from macromigrate.report.terminal import valid_unicode
-from macromigrate.report.text import REWRITE, UNUSED_IGNORE, Entry, entries
+from macromigrate.report.text import REWRITE, UNUSED_IGNORE, Entry, entries, severity_of
 from macromigrate.ruleset.rulebook import reasons
 from macromigrate.text.reading import read_or_nothing
 from macromigrate.text.source import Source, outermost
@@ -60,9 +60,10 @@ def _change(path: str, source: Source, edits: list[Edit]) -> Json:
 def _result(entry: Entry, path: str, source: Source | None) -> Json:
     finding, reason = entry.finding, reasons().get(entry.code)
     region = _region(source, finding.start, finding.end) if finding and source else {"startLine": entry.line}
+    matters = entry.code == REWRITE or (reason and reason.bug)
     return {
         "ruleId": entry.code,
-        "level": "warning" if entry.code == REWRITE or (reason and reason.bug) else "note",
+        "level": entry.severity or ("warning" if matters else "note"),
         "message": _message(f"{entry.message}. {entry.advice}".strip()),
         "locations": [{"physicalLocation": {"artifactLocation": _artifact(path), "region": region}}],
     }
@@ -97,6 +98,7 @@ def _rule(code: str, is_lint: bool) -> Json:
         summary, why, advice = _OWN_RULES[code]
     return {
         "id": code,
+        **({"defaultConfiguration": {"level": severity_of(code)}} if is_lint else {}),
         "shortDescription": {"text": summary},
         "fullDescription": {"text": why},
         "help": {"text": advice},

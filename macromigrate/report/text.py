@@ -1,4 +1,4 @@
-"""Findings for people: one line each, or with the source and the proposed rewrite."""
+"""This module shows findings to people: one line each, or with the source and the proposed edit."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,7 +13,7 @@ UNUSED_IGNORE = "unused-ignore"
 
 
 class Entry(NamedTuple):
-    """One thing to report, in the terms that every format shares."""
+    """This is one thing to report, in the terms that every format shares. Only a lint has a `severity`."""
 
     line: int
     column: int
@@ -21,16 +21,27 @@ class Entry(NamedTuple):
     message: str
     advice: str = ""
     finding: Finding | None = None
+    severity: str = ""
+
+
+def severity_of(lint: str) -> str:
+    """A mistake that changes what the program does is an error, and a matter of style is a warning."""
+    return "error" if reasons()[lint].bug else "warning"
+
+
+def detail_of(finding: Finding) -> str:
+    return finding.detail if finding.is_lint else finding.explanation
 
 
 def entry_for(finding: Finding) -> Entry:
     if finding.reason is None:
         return Entry(finding.line, finding.column, REWRITE, f"{finding.macro} can be rewritten", "", finding)
     reason = reasons()[finding.reason]
-    detail = f" ({finding.explanation})" if finding.detail else ""
+    detail = f" ({detail_of(finding)})" if finding.detail else ""
     verb = "" if finding.is_lint else " only gains a message" if finding.edit else " is left"
     message = f"{finding.macro}{verb}: {reason.summary}{detail}"
-    return Entry(finding.line, finding.column, finding.reason, message, reason.advice, finding)
+    severity = severity_of(finding.reason) if finding.is_lint else ""
+    return Entry(finding.line, finding.column, finding.reason, message, reason.advice, finding, severity)
 
 
 def entries(result: FileResult) -> list[Entry]:
@@ -46,10 +57,13 @@ def entries(result: FileResult) -> list[Entry]:
 
 
 def headline(path: str, entry: Entry, paint: Painter) -> str:
-    code = paint("green" if entry.code == REWRITE else "yellow", f"[{entry.code}]")
-    return (
-        f"{paint('bold', printable(path))}:{entry.line}:{entry.column}: {code} {printable(entry.message)}\n"
-    )
+    colour = "green" if entry.code == REWRITE else "red" if entry.severity == "error" else "yellow"
+    place = f"{paint('bold', printable(path))}:{entry.line}:{entry.column}"
+    line = f"{place}: {paint(colour, f'[{entry.code}]')} {printable(entry.message)}"
+    if not (entry.severity and entry.finding):
+        return f"{line}\n"
+    fix = ", fixable" if entry.finding.edit else ", unsafe fix" if entry.finding.flags else ""
+    return f"{line} {paint(colour, f'[{entry.severity}{fix}]')}\n"
 
 
 def excerpt(result: FileResult, finding: Finding, paint: Painter) -> Iterator[str]:

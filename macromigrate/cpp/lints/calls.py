@@ -1,8 +1,8 @@
-"""Finds the target's checks and error constructors in a file, and cuts out their arguments."""
+"""This module finds the target's checks and error constructors in a file, and cuts out their arguments."""
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from macromigrate.cpp.checks import place_of
 from macromigrate.cpp.emit.comparisons import Comparisons, Operand
@@ -12,19 +12,25 @@ from macromigrate.cpp.semantic.macros import Macros
 from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.catalog import Use, stems
+from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.lexing import WORD, mask, split_arguments, word_before
 from macromigrate.cpp.syntax.qualified import names_in, opening_after, qualifiers_before
 from macromigrate.cpp.syntax.statements import Site, locate
 from macromigrate.cpp.syntax.typed_errors import whole_call
-from macromigrate.expr import COMPARISONS
+from macromigrate.expr import COMPARISONS, Expr
 from macromigrate.model import Leave
 from macromigrate.ruleset.tables import Target, fill
 from macromigrate.text.search import find_pattern
 from macromigrate.text.source import Source, Span
 
+Holder = Literal["check", "constructor", "formatter"]
+
 
 class Signature(NamedTuple):
-    """`key` is that of the macro's form, and empty for a form that no rewrite writes."""
+    """This says how a check macro takes its arguments.
+
+    `key` names its form in the target's rule file, such as `==`, and is empty if no rewrite writes it.
+    """
 
     key: str
     operand_count: int
@@ -32,14 +38,20 @@ class Signature(NamedTuple):
 
 
 class Message(NamedTuple):
-    """A format and its values, as source. One that is part of a longer message has no minimum."""
+    """A message is a format and the values after it. `span` covers them all, and `spans` has each.
 
+    They may stand directly in a check, in an error constructor such as `errors::NotFound(...)`, or in a
+    formatter such as `Sprintf(...)`, whose result is only part of a longer message.
+    """
+
+    span: Span
+    spans: list[Span]
     arguments: list[str]
-    has_minimum: bool
+    holder: Holder
 
 
 class TargetNames:
-    """The names by which a target's calls are known."""
+    """These are the names of a target's calls. A file with none of the `needles` holds no such call."""
 
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -52,28 +64,34 @@ class TargetNames:
             signature = Signature(key, len(spans[:-1] if takes_message else spans), takes_message)
             for kind in target.spelled_kinds:
                 self.signatures[fill(form[:opening], {"kind": kind})] = signature
+        self.signatures |= dict.fromkeys(target.lint.assertions, Signature("", 1, False))
         self.constructors = {
             fill(target.message.call, {"kind": kind}).rpartition(":")[2] for kind in target.spelled_kinds
         } - {""}
         self.stems = stems(self.signatures)
         namespace = target.message.namespace.rpartition(":")[2]
         self.namespace = namespace if self.constructors else ""
-        self.needles = [word.encode() for word in (*self.stems, self.namespace and f"{namespace}::") if word]
+        words = (*self.stems, *stems(target.lint.exceptions), self.namespace and f"{namespace}::")
+        self.needles = [word.encode() for word in words if word]
 
 
 class TargetCall:
-    """A check, or an error constructor outside any check. `messages` are all those that stand in it."""
+    """This is a check, or an error that is built outside any check. `messages` are all that stand in it."""
 
-    def __init__(self, reader: "CallReader", site: Site, end: int, signature: Signature | None) -> None:
+    def __init__(self, reader: "CallReader", site: Site, spans: list[Span], end: int) -> None:
         self.reader = reader
         self.target = reader.target
         self.site = site
+        self.name = site.use.name
         self.start = site.use.start
+        self.spans = spans
         self.end = end
-        self.throws = signature is not None
+        signature = reader.target_names.signatures.get(self.name)
+        self.is_check = signature is not None
         self.key = signature.key if signature else ""
         self.tested: list[str] = []
         self.messages: list[Message] = []
+        self.own_message: Message | None = None  # This is the one that is the whole message of the call.
 
     @cached_property
     def operands(self) -> Operands:
@@ -85,15 +103,19 @@ class TargetCall:
 
     @cached_property
     def sides(self) -> list[Operand]:
-        """The two operands of a comparison macro, with their types."""
+        """Return both operands of a comparison with their types. That reads headers, so ask it last."""
         return [self.comparisons.operand(text) for text in self.tested]
 
     @property
     def is_comparison(self) -> bool:
         return self.key in COMPARISONS and len(self.tested) == 2
 
+    @cached_property
+    def expressions(self) -> list[Expr]:
+        return [parse(text) for text in self.tested]
+
     def may_be_several(self, argument: str) -> bool:
-        """Whether the preprocessor or a pack may turn it into any number of arguments."""
+        """Say whether the preprocessor or a pack may turn it into any number of arguments."""
         define, code = self.site.define, mask(argument)
         if "__VA_" in code or code.startswith("##") or code.endswith("..."):
             return True
@@ -110,20 +132,22 @@ class CallReader:
         self.source = source
         self.view = view
         self.file = view.table.file
-        self._messages_read: set[int] = set()  # By the opening parenthesis of their constructor.
+        self._messages_read: set[int] = set()  # Each is known by its opening parenthesis.
 
     @cached_property
     def macros(self) -> Macros:
         return Macros(self.view)
 
     def calls(self) -> list[TargetCall]:
-        """In the order of the file."""
+        """Return the calls in the order of the file."""
         calls: list[TargetCall] = []
         around: list[TargetCall] = []
-        uses = {use.start: use for use in (*self._checks(), *self._constructors(), *self._formatters())}
+        rules = self.target.lint
+        found = (*self._checks(), *self._constructors(), *self._named(rules.formatters + rules.exceptions))
+        uses = {use.start: use for use in found}
         for start, use in sorted(uses.items()):
             around = [call for call in around if call.end > start]
-            is_formatter = use.name in self.target.lint.formatters
+            is_formatter = use.name in rules.formatters
             if use.opening in self._messages_read or (is_formatter and not around):
                 continue
             site = locate(self.file, use)
@@ -132,12 +156,15 @@ class CallReader:
                 continue
             signature = self.target_names.signatures.get(use.name)
             if signature or not around:
-                calls.append(TargetCall(self, site, end, signature))
+                calls.append(TargetCall(self, site, spans, end))
                 around.append(calls[-1])
             if signature:
                 self._read_check(around[-1], signature, spans)
-            else:
-                around[-1].messages.append(Message(self._texts(spans), not is_formatter))
+            elif use.name not in rules.exceptions:
+                message = self._message(spans, end, "formatter" if is_formatter else "constructor")
+                around[-1].messages.append(message)
+                if around[-1].start == start:
+                    around[-1].own_message = message
         return calls
 
     def _checks(self) -> Iterator[Use]:
@@ -169,15 +196,15 @@ class CallReader:
         library = (*self.target.headers, *self.target.header.library_folders)
         return any(which_header(include, library) for _, include in self.file.includes)
 
-    def _formatters(self) -> Iterator[Use]:
+    def _named(self, names: tuple[str, ...]) -> Iterator[Use]:
         code = self.file.masked
-        for name in self.target.lint.formatters:
+        for name in names:
             for match in find_pattern(code, name, r"\s*\("):
                 if not word_before(code, match.start()):
                     yield Use(name, qualifiers_before(code, match.start())[0], match.end() - 1, [])
 
     def _arguments(self, site: Site, opening: int) -> tuple[list[Span], int]:
-        """With the call's end, which is 0 if they cannot be told apart."""
+        """Return the arguments and the end of the call, which is 0 if they cannot be told apart."""
         try:
             spans, end = split_arguments(site.code, opening, site.scopes.root.end)
         except Leave:
@@ -189,16 +216,22 @@ class CallReader:
     def _texts(self, spans: list[Span]) -> list[str]:
         return [argument_text(self.source, span, ()) for span in spans]
 
+    def _message(self, spans: list[Span], end: int, holder: Holder) -> Message:
+        """`end` is just past the parenthesis that closes the arguments."""
+        span = (spans[0][0], spans[-1][1]) if spans else (end - 1, end - 1)
+        return Message(span, spans, self._texts(spans), holder)
+
     def _read_check(self, call: TargetCall, signature: Signature, spans: list[Span]) -> None:
         tested, rest = self._texts(spans[: signature.operand_count]), spans[signature.operand_count :]
         if len(tested) < signature.operand_count or not all(tested):
             return
         if constructor := self._constructor_in(call.site, rest):
-            call.messages.append(constructor)
+            call.own_message = constructor
         elif any(map(call.may_be_several, tested)):
             return
         elif signature.takes_message:
-            call.messages.append(Message(self._texts(rest), bool(signature.key)))
+            call.own_message = self._message(rest, call.end, "check")
+        call.messages += filter(None, [call.own_message])
         call.tested = tested
 
     def _constructor_in(self, site: Site, message: list[Span]) -> Message | None:
@@ -207,4 +240,4 @@ class CallReader:
         if not call or call.last_word not in self.target_names.constructors:
             return None
         self._messages_read.add(call.opening)
-        return Message(self._texts(call.arguments), True)
+        return self._message(call.arguments, message[0][1], "constructor")

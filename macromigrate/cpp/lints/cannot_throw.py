@@ -21,6 +21,7 @@ from collections.abc import Iterator
 
 from macromigrate.cpp.guards.throwing import reasons_in_outline
 from macromigrate.cpp.lints.calls import TargetCall
+from macromigrate.cpp.lints.mistakes import Mistake
 from macromigrate.cpp.semantic.inference import enclosing_class
 from macromigrate.cpp.semantic.lifetimes import destructor_may_throw
 from macromigrate.cpp.syntax.extents import callable_around
@@ -32,17 +33,18 @@ _NOEXCEPT = r"""(?x) \) [\w\s&]*? \b
 _PLAIN_DESTRUCTOR = r"(?x) ~ \s* \w+ \s* \( \s* (?: void \s* )? \) \s* (?: (?: override | final ) \s* )* \Z"
 
 
-def find(call: TargetCall) -> Iterator[str]:
-    function = callable_around(call.site.scope) if call.throws else None
+def find(call: TargetCall) -> Iterator[Mistake]:
+    throws = call.is_check and call.name not in call.target.lint.assertions
+    function = callable_around(call.site.scope) if throws else None
     reasons = reasons_in_outline(function.outline, function.kind) if function else []
     if not (function and reasons) or "in-device-code" in reasons or _may_be_caught(call, function):
         return
     if "in-noexcept" in reasons and re.search(_NOEXCEPT, function.head):
-        yield "the function is noexcept"
+        yield Mistake("the function is noexcept")
     elif "in-destructor" in reasons and re.search(_PLAIN_DESTRUCTOR, function.head):
         place = call.operands.place
         if not destructor_may_throw(enclosing_class(place), place):
-            yield "it is in a destructor"
+            yield Mistake("it is in a destructor")
 
 
 def _may_be_caught(call: TargetCall, function: Scope) -> bool:

@@ -1,4 +1,4 @@
-"""An integer that is compared with `true`, which only 1 equals.
+"""This lint finds an integer that is compared with `true`, which only 1 equals.
 
 Found:
     PADDLE_ENFORCE_EQ(count, true, error);
@@ -16,13 +16,27 @@ Fine:
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from macromigrate.cpp.emit.conversions import integer_taken_for_bool
 from macromigrate.cpp.lints.calls import TargetCall
+from macromigrate.cpp.lints.mistakes import Draft, Mistake
+from macromigrate.expr import COMPARISONS
+
+_LOGICAL = COMPARISONS | {"and", "or", "not"}
 
 
-def find(call: TargetCall) -> Iterator[str]:
-    if call.is_comparison and "true" in call.tested:
-        left, right = call.sides
-        if number := integer_taken_for_bool(call.key, left, right, call.comparisons):
-            yield f"{number.text} is of type {number.type.name}"
+def find(call: TargetCall) -> Iterator[Mistake]:
+    if not (call.is_comparison and "true" in call.tested):
+        return
+    if any(expr.op in _LOGICAL or expr.op in ("bool", "empty") for expr in call.expressions):
+        return  # `a < b`, `static_cast<bool>(a)` and `a.empty()` need no types to be told from a number.
+    left, right = call.sides
+    if number := integer_taken_for_bool(call.key, left, right, call.comparisons):
+        fix = partial(_cast_to_bool, call.sides.index(number))
+        yield Mistake(f"{number.text} is of type {number.type.name}", fix, is_unsafe=True)
+
+
+def _cast_to_bool(side: int, draft: Draft) -> bool:
+    draft.operands[side] = f"static_cast<bool>({draft.operands[side]})"
+    return True

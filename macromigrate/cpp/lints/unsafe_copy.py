@@ -1,4 +1,4 @@
-"""An operand that the macro's own copy, `auto value = (operand);`, slices or leaves dangling.
+"""This lint finds an operand that the macro's copy, `auto value = (operand);`, slices or leaves dangling.
 
 Found:
     PADDLE_ENFORCE_EQ(shape, Square(), error);
@@ -22,18 +22,23 @@ Fine:
 from collections.abc import Iterator
 
 from macromigrate.cpp.lints.calls import TargetCall
+from macromigrate.cpp.lints.mistakes import Mistake
 from macromigrate.cpp.semantic.lifetimes import is_sliced, temporary_behind
-from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.expr import Expr
+
+_GIVE_NUMBERS = {"unary": ("-", "not"), "binary": ("*", "/", "%"), "method": ("size", "length")}
 
 
-def find(call: TargetCall) -> Iterator[str]:
-    if not (call.is_comparison and call.target.lint.copies_operands):
+def find(call: TargetCall) -> Iterator[Mistake]:
+    if not (call.is_comparison and call.target.lint.copies_operands) or any(map(_is_plain, call.expressions)):
         return
-    # What is compared with a number or with null is only a number or an address.
-    if any(parse(text).kind in ("number", "bool", "char", "null") for text in call.tested):
-        return
-    for side in call.sides:
-        if is_sliced(side.expr, call.operands):
-            yield f"the copy of {side.text} is only a {side.type.name}"
-        elif temporary := temporary_behind(side.expr, call.operands):
-            yield f"{side.text} points into {temporary.text}, which is gone before the comparison"
+    for text, expr in zip(call.tested, call.expressions, strict=True):
+        if temporary := temporary_behind(expr, call.operands):
+            yield Mistake(f"{text} points into {temporary.text}, which is gone before the comparison")
+        elif is_sliced(expr, call.operands):
+            yield Mistake(f"the copy of {text} is only a {call.operands.type_of(expr).name}")
+
+
+def _is_plain(expr: Expr) -> bool:
+    """Say whether it is written as a number or as null, so that the other side is a number or an address."""
+    return expr.kind in ("number", "bool", "char", "null") or expr.op in _GIVE_NUMBERS.get(expr.kind, ())

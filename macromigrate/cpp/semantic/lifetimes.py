@@ -18,6 +18,7 @@ _VIRTUAL_METHOD = r"(?x) \b virtual \b (?! [^;{(]* ~ )"  # A destructor alone ch
 _THROWING_DESTRUCTOR = r"(?x) ~ \s* \w+ \s* \( [^()]* \) \s* (?: noexcept \s* \( (?! \s* true ) | [A-Z] )"
 _OWNERS = ("string", "container")
 _POINTING = ("pointer", "view", "iterator")
+_MAY_MAKE_A_VALUE = ("call", "method", "binary", "cast")
 _MOST_CLASSES = 64
 _DEEPEST = 8
 
@@ -60,6 +61,8 @@ def destructor_may_throw(class_: Type, place: Place) -> bool:
 
 def is_sliced(expr: Expr, operands: Operands) -> bool:
     """Whether it is an object with virtual methods, whose own class may be a derived one."""
+    if expr.kind not in ("name", "member", "call", "method", "unary"):
+        return False
     type_ = operands.type_of(expr)
     if type_.kind != "class" or not type_.is_reference or not _may_be_derived(expr, operands):
         return False
@@ -80,11 +83,12 @@ def _may_be_derived(expr: Expr, operands: Operands) -> bool:
 
 def temporary_behind(expr: Expr, operands: Operands) -> Expr | None:
     """The temporary string or container that a pointer, a view or an iterator points into."""
-    if operands.type_of(expr).kind not in _POINTING:
+    makes_a_value = any(part.kind in _MAY_MAKE_A_VALUE for part in expr.walk()[1:])
+    if not makes_a_value or operands.type_of(expr).kind not in _POINTING:
         return None
     owner = _pointed_into(expr, operands, _DEEPEST)
     type_ = operands.type_of(owner)
-    is_made_here = owner.kind in ("call", "method", "binary", "cast") and not type_.is_reference
+    is_made_here = owner.kind in _MAY_MAKE_A_VALUE and not type_.is_reference
     return owner if is_made_here and type_.kind in _OWNERS else None
 
 

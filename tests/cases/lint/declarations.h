@@ -24,6 +24,8 @@ std::string_view Intern(const std::string& line) { return "interned"; }
 
 constexpr int kMost = 4;
 int count = 2;
+int Next() { return ++count; }
+double ratio = 0.5;
 unsigned narrow = 1;
 int64_t wide = 1;
 std::string name = "x";
