@@ -151,9 +151,9 @@ class Migrator:
             raise FileError("it is UTF-16, UTF-32 or binary; save it as UTF-8 and run again")
 
     def _python_file(self, data: bytes, path: str, choices: Choices) -> tuple[Source | None, Outcome]:
-        words = (
-            (b"assert", _MARKER, b"except", b"suppress") if self.settings.exception else (b"assert", _MARKER)
-        )
+        words = [b"assert", b"AssertionError", _MARKER]
+        if self.settings.exception:
+            words += (b"except", b"suppress")
         if any(bytes_hold(data, word) for word in words):
             return self.python.migrate(data, path, choices)
         return None, Outcome()

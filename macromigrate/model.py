@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from macromigrate.words import WordsRequest, WordsResult
+
 MAX_FILE_BYTES = 64 * 1024 * 1024
 MAX_NESTING = 256
 
@@ -81,6 +83,7 @@ class Choices(NamedTuple):
     editable: frozenset[str] = frozenset()
     include_folders: tuple[str, ...] = ()  # From a compilation database.
     wants_doubts: bool = False
+    words: WordsRequest | None = None  # It is set when messages are exported, or taken from others.
 
     def covers(self, first_line: int, last_line: int) -> bool:
         return self.lines is None or not self.lines.isdisjoint(range(first_line, last_line + 1))
@@ -116,6 +119,7 @@ class Finding(NamedTuple):
     flags: str = ""
     doubts: Doubts = Doubts()
     is_lint: bool = False
+    words: WordsResult | None = None  # It is set on a rewrite when `Choices.words` is.
 
     @property
     def explanation(self) -> str:
@@ -129,7 +133,7 @@ class Finding(NamedTuple):
 class Note(NamedTuple):
     """A line that is no check, but that whoever migrates should look at."""
 
-    kind: Literal["death-test", "handler", "swallowing-handler", "unused-ignore"]
+    kind: Literal["death-test", "doctest", "handler", "swallowing-handler", "unused-ignore"]
     line: int
     detail: str = ""
 

@@ -89,6 +89,18 @@ def _apply_options(parser: Parser) -> None:
     add("--verify", metavar="FILE", help="prove the rewrites with this compile_commands.json")
     add("--verify-flag", action="append", metavar="FLAG", help="add a compiler flag, such as an include path")
     add("--clang-format", action=Switch, help="format the rewritten statements in the project's style")
+    add = parser.add_argument_group("messages").add_argument
+    add("--messages", default=None, metavar="FILE", help="take the words from this message file")
+    add("--message-command", default=None, metavar="CMD", help="send source code to this program for words")
+    add("--message-timeout", type=int, default=300, metavar="SECONDS", help="for one batch (default: 300)")
+
+
+def _messages_options(parser: Parser) -> None:
+    parser.add_argument("action", choices=("export", "instructions"))
+    parser.add_argument(
+        "-o", "--output", default="messages.jsonl", metavar="FILE", help="default: messages.jsonl"
+    )
+    _migration_options(parser)
 
 
 def _output_options(parser: Parser) -> None:
@@ -143,6 +155,7 @@ COMMANDS = {
     "check": (_check_options, "list what would be rewritten and what is left"),
     "lint": (_lint_options, "list the mistakes in the target's own checks"),
     "report": (_report_options, "write the state of the migration as one HTML page"),
+    "messages": (_messages_options, "write the messages to a file, for a person or an assistant to reword"),
     "rules": (_rules_options, "list, show and test rule files"),
     "explain": (_explain_options, "say why such a check is left or reported, and what to do"),
 }

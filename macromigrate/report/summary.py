@@ -14,6 +14,7 @@ from macromigrate.run.discovery import SKIP_CAUSES
 _MOST_PLACES = 10
 _DEPENDANTS = {
     "death-test": "Rewritten checks throw and no longer abort. Review these death tests:",
+    "doctest": "Rewritten asserts fail with a message or another type. Review these doctests:",
     "handler": "Rewritten checks throw another type. Review these handlers of the old or the new one:",
     "swallowing-handler": "Rewritten checks throw and no longer abort. These handlers would swallow that:",
 }
