@@ -7,10 +7,10 @@ from macromigrate.config.schema import unknown
 from macromigrate.model import UsageError
 from macromigrate.ruleset.tables import FIELD, Wording, check_fields
 
-# Not a key of any rule file. It is in `sentences` when a user's file chose the frame "Expected ...".
+# No rule file has this key. It is in `sentences` when a user's file chose the frame "Expected ...".
 OWN_FRAME = "own frame"
 _FRAME_KEYS = frozenset({"expected", "received", "received-two", "observed", "clause", "negative-clause"})
-_CALL_SECTIONS = ("measures", "counts", "states", "lookups")  # Keyed by the user's own function names.
+_CALL_SECTIONS = ("measures", "counts", "states", "lookups")  # Their keys are the names of functions.
 _CALL = r"[\w.:]+(\(_?\))?"
 
 
@@ -61,7 +61,7 @@ def _fields_of(section: str, key: str, known: Wording) -> list[str]:
             if not re.fullmatch(_CALL, name, re.ASCII):
                 raise UsageError(f"wording.{section}: {name!r} is not a valid name")
         return ["a"] if section == "measures" else ["b"] if key.endswith("(_)") else []
-    if section == "verbs":
+    if section in ("verbs", "abbreviations"):
         return []
     if key in known[section]:
         return FIELD.findall(known[section][key])

@@ -1,1 +1,1 @@
-"""The generated messages, for every language and target."""
+"""This package words the messages, for every language and target."""

@@ -1,4 +1,4 @@
-"""A call, taken apart, and the keys under which the wording tables may list it."""
+"""Takes a call apart, and gives the keys under which the wording tables may list it."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -8,8 +8,8 @@ from macromigrate.expr import Expr
 from macromigrate.wording.vocabulary import snake_case
 
 
-class Call(NamedTuple):
-    """`receiver.name<template>(arguments)`. The name has no namespace."""
+class CallParts(NamedTuple):
+    """These are the parts of `receiver.name<template>(arguments)`. The name has no namespace."""
 
     name: str
     template: str
@@ -34,20 +34,20 @@ def _name_and_template(callee: str) -> tuple[str, str]:
     return name if name.isidentifier() else "", template.strip()
 
 
-def call_in(expr: Expr) -> Call | None:
-    """None also for a call whose callee is no name, or whose arguments were not read."""
+def call_in(expr: Expr) -> CallParts | None:
+    """Returns None unless the expression calls a name, with arguments that could be read."""
     if expr.kind not in ("call", "method"):
         return None
     name, template = _name_and_template(expr.op)
     if not name or not (expr.args or expr.text.endswith("()")):
         return None
     if expr.kind == "method":
-        return Call(name, template, expr.args[0], expr.args[1:])
-    return Call(name, template, None, expr.args)
+        return CallParts(name, template, expr.args[0], expr.args[1:])
+    return CallParts(name, template, None, expr.args)
 
 
 def keys_of(expr: Expr) -> tuple[str, ...]:
-    """`.shape`, `.size()`, `.count(_)`, and for functions `len()`: as written, then in snake case."""
+    """Returns keys such as `.shape`, `.size()`, `.count(_)` or `len()`, as written and in snake case."""
     if expr.kind not in ("member", "method", "call") or not 1 <= len(expr.args) <= 2:
         return ()
     return _keys(expr.kind, expr.op, len(expr.args))

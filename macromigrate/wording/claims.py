@@ -1,16 +1,19 @@
-"""What a condition requires, in a form that can be joined with others and put in any frame."""
+"""These types say what a condition requires, before that is put into words."""
 
 from typing import NamedTuple
 
 from macromigrate.expr import Expr
 
 
-class Reading(NamedTuple):
-    """A value that a message may show, with the source that prints it."""
+class ShownValue(NamedTuple):
+    """A message may show this value. `source` is the code that prints it, and text stands in quotes."""
 
     expr: Expr
     source: str
     is_text: bool = False
+
+
+Reading = ShownValue
 
 
 class Claim(NamedTuple):
@@ -26,24 +29,25 @@ class Claim(NamedTuple):
     positive: bool
     shapes: tuple[str, ...]
     other: str = ""
-    value: Reading | None = None
-    other_value: Reading | None = None
+    value: ShownValue | None = None
+    other_value: ShownValue | None = None
     noun: str = ""
     finding: str = "it-is"
     failure: str = ""
-    bounds: tuple[Reading, ...] = ()  # Other values that the predicate names, as a range does.
-    peer: Expr | None = None  # What `other` names, in a comparison.
+    bounds: tuple[ShownValue, ...] = ()  # These follow in parentheses, as a range's bounds or an index do.
+    peer: Expr | None = None  # In a comparison, this is the expression that `other` names.
+    implied: tuple[Expr, ...] = ()  # The sentence tells these values without printing them.
 
 
 class Group(NamedTuple):
-    """Claims that `and` or `or` joins."""
+    """A group joins its members by `and` or by `or`."""
 
     operator: str
     members: tuple["Requirement", ...]
 
 
 class Quantified(NamedTuple):
-    """`all(claim for item in items)`. The quantifier is `every` or `some`."""
+    """This stands for `all(claim for item in items)`. The quantifier is `every` or `some`."""
 
     quantifier: str
     claim: "Requirement"
@@ -60,12 +64,12 @@ def claims_in(requirement: Requirement) -> list[Claim]:
     return [requirement] if isinstance(requirement, Claim) else claims_in(requirement.claim)
 
 
-def readings_in(requirement: Requirement) -> list[Reading]:
-    """Each once, and no type's name."""
-    readings = (
-        reading
+def values_in(requirement: Requirement) -> list[ShownValue]:
+    """Returns each value that the claims show, once. The name of a type does not count as a value."""
+    values = (
+        shown
         for claim in claims_in(requirement)
-        for reading in (claim.value, claim.other_value, *claim.bounds)
-        if reading and claim.finding != "its-type-is"
+        for shown in (claim.value, claim.other_value, *claim.bounds)
+        if shown and claim.finding != "its-type-is"
     )
-    return list({reading.source: reading for reading in readings}.values())
+    return list({shown.source: shown for shown in values}.values())

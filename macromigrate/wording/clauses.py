@@ -1,11 +1,18 @@
 """Spells a requirement as `<subject> should <requirement>, but <what was found>`."""
 
-import re
 from itertools import groupby
 
 from macromigrate.expr import Expr
 from macromigrate.ruleset.tables import fill
-from macromigrate.wording.claims import Claim, Group, Quantified, Reading, Requirement, claims_in, readings_in
+from macromigrate.wording.claims import (
+    Claim,
+    Group,
+    Quantified,
+    Requirement,
+    ShownValue,
+    claims_in,
+    values_in,
+)
 from macromigrate.wording.subjects import Subject, placed, subject_of
 from macromigrate.wording.terms import CODE, Terms
 
@@ -19,7 +26,7 @@ _LONG_CLAUSE = 36
 
 
 def about_one_subject(requirement: Requirement) -> list[Claim]:
-    """The claims of a requirement that needs its subject only once, and else none."""
+    """Returns the requirement's claims if they all have one subject, and otherwise none."""
     members = requirement.members if isinstance(requirement, Group) else (requirement,)
     claims = [member for member in members if isinstance(member, Claim)]
     return (
@@ -28,21 +35,21 @@ def about_one_subject(requirement: Requirement) -> list[Claim]:
 
 
 def _in_runs(group: Group) -> list[Requirement]:
-    """Its members, with neighbours that have one subject as a group of their own."""
+    """Returns the group's members, where neighbours with one subject become a group of their own."""
     runs = groupby(group.members, key=lambda each: each.subject.text if isinstance(each, Claim) else id(each))
     members = (tuple(run) for _, run in runs)
     return [Group(group.operator, run) if len(run) > 1 else run[0] for run in members]
 
 
 def without_repeated_verb(predicates: list[str]) -> list[str]:
-    """`be 0`, `kBusy`, if they all share one."""
+    """`be 0` and `be kBusy` become `be 0` and `kBusy`."""
     verb = predicates[0].partition(" ")[0] + " "
     if not all(predicate.startswith(verb) for predicate in predicates):
         return predicates
     return [predicates[0], *(predicate.removeprefix(verb) for predicate in predicates[1:])]
 
 
-class Clauses:
+class ClauseWriter:
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
         self.words = terms.words
@@ -70,13 +77,13 @@ class Clauses:
         if operation := self.terms.operation:
             is_late = self.terms.is_wordy and not clause.startswith(CODE)
             clause = self.words.say("place-last" if is_late else "place-first", a=operation, clause=clause)
-        readings = readings_in(requirement)
-        items = [self.labelled(each, self.terms.code(each.expr)) for each in readings[:_MOST_VALUES]]
+        values = values_in(requirement)
+        items = [self.labelled(each, self.terms.code(each.expr)) for each in values[:_MOST_VALUES]]
         if not items:
             return clause
         found = self.words.listed("and", items)
         # After `a and b`, "but a is 1" would blame a part that may have held.
-        is_complete = len(readings) <= _MOST_VALUES and all(claim.value for claim in claims_in(requirement))
+        is_complete = len(values) <= _MOST_VALUES and all(claim.value for claim in claims_in(requirement))
         is_either = isinstance(requirement, Group) and requirement.operator == "or"
         if is_complete or is_either:
             return self._contrast(clause, found)
@@ -86,15 +93,16 @@ class Clauses:
         subject = Subject(phrase) if phrase else subject_of(self.terms, claim.subject, claim.noun)
         other = self.terms.with_value(claim.other, claim.other_value)
         if claim.peer and not phrase and (pair := self.terms.pair(claim.subject, claim.peer)):
-            subject, other = placed(self.terms, pair[0]), self.words.name("same-measure", a=pair[1])
+            subject = placed(self.terms, pair[0].phrase)
+            other = self.words.name("same-measure", a=pair[1].holder)
             if claim.other_value:
                 other = self.words.say("name-and-value", a=other, value=self.terms.value(claim.other_value))
         predicate = fill(claim.predicate, {"b": other})
         clause = self._should(subject.phrase, predicate, claim.positive) + self._ending(subject, claim)
         return self._contrast(clause, self._finding(claim))
 
-    def labelled(self, reading: Reading, label: str) -> str:
-        return self.words.say("labelled", a=label, value=self.terms.value(reading))
+    def labelled(self, shown: ShownValue, label: str) -> str:
+        return self.words.say("labelled", a=label, value=self.terms.value(shown))
 
     def _ending(self, subject: Subject, claim: Claim) -> str:
         """After a name, "in Resize" could be read as a part of it."""
@@ -140,7 +148,7 @@ class Clauses:
         return self._should(subject, listed, True)
 
     def _bare(self, requirement: Requirement, around: str = "") -> str:
-        """With no role, place or value. `around` is the operator of the group that it is in."""
+        """Spells it with no role, place or value. `around` is the operator of the group that it is in."""
         if isinstance(requirement, Quantified):
             return self._quantified(requirement)
         if claims := about_one_subject(requirement):
@@ -160,7 +168,7 @@ class Clauses:
         )
 
     def _shared_predicate(self, claims: list[Claim], operator: str) -> str:
-        """`a and b should each be 2`. Empty unless all the claims require the same."""
+        """Returns `a and b should each be 2` if all the claims require the same, and otherwise nothing."""
         predicate, *others = {fill(claim.predicate, {"b": claim.other}) for claim in claims}
         if (
             not others
@@ -199,4 +207,6 @@ class Clauses:
 
 
 def _mentions_again(requirement: Requirement, item: Expr) -> bool:
-    return any(item.text in re.findall(r"\w+", claim.other) for claim in claims_in(requirement))
+    """Tells whether `x` stands on both sides of a claim, as in `all(x > x.parent for x in xs)`."""
+    others = (claim.peer for claim in claims_in(requirement) if claim.peer)
+    return any(part.text == item.text for other in others for part in other.walk())

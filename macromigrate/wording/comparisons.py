@@ -1,26 +1,28 @@
-"""What a comparison requires, and the comparisons that are idioms for something else."""
+"""Reads what a comparison requires. Some are idioms for something else, as `v.size() > 0` is."""
 
 from macromigrate.expr import Expr
 from macromigrate.wording.calls import keys_of
-from macromigrate.wording.claims import Claim, Reading
-from macromigrate.wording.terms import CODE
-from macromigrate.wording.truth import Truth
+from macromigrate.wording.claims import Claim, ShownValue
+from macromigrate.wording.terms import CODE, name_of
+from macromigrate.wording.truth import TruthReader
 
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_OPPOSITE = {"==": "!=", "!=": "=="}  # No more: with a NaN, `!(a < b)` is not `a >= b`.
-# Comparisons of a count that only ask whether there is anything.
+_OPPOSITE = {"==": "!=", "!=": "=="}  # An ordering has none: with a NaN, `!(a < b)` is not `a >= b`.
+# These comparisons of a count only ask whether there is anything.
 _MEANS_SOME = {(">", "0"): True, ("!=", "0"): True, (">=", "1"): True, ("==", "0"): False}
 _ORDERINGS = ("<", "<=", ">", ">=")
+_STEPS = ("index", "member", "method")
+_MOST_INDICES = 2
 
 
 def _number(expr: Expr) -> str:
     return expr.text.rstrip("uUlL") if expr.kind == "number" else ""
 
 
-class Comparisons:
-    def __init__(self, truth: Truth) -> None:
+class ComparisonReader:
+    def __init__(self, truth: TruthReader) -> None:
         self.truth = truth
-        self.claimant = truth.claimant
+        self.builder = truth.builder
         self.searches = truth.searches
         self.terms = truth.terms
         self.words = truth.words
@@ -38,6 +40,8 @@ class Comparisons:
         if holds and (status := self.truth.statuses.of_comparison(operator, left, right)):
             return status
         claim = self._relation(operator, left, right, holds)
+        if operator == "==":
+            claim = self._same_measure(claim, right)
         if (
             operator == "<"
             and holds
@@ -48,10 +52,51 @@ class Comparisons:
         return claim
 
     def _fixedness(self, expr: Expr) -> int:
-        return 2 if expr.is_literal else 1 if self.terms.is_constant(expr) else 0
+        """The side that is less fixed becomes the subject, so a constant never does."""
+        if self.terms.is_made_of_literals(expr):
+            return 2
+        return 1 if self.terms.is_constant(expr) or expr.text.startswith("sizeof(") else 0
+
+    def _same_measure(self, claim: Claim, other: Expr) -> Claim:
+        """`a.size() == b.size()` says that a and b should have the same size."""
+        terms, first, second = self.terms, claim.value, claim.other_value
+        pair = terms.pair(claim.subject, other, may_count=False) if claim.peer else None
+        noun = pair[0].noun(self.words) if pair else ""
+        if not (pair and noun) or (first is None) != (second is None):
+            return claim
+        # In "a and b" and in "a has 3", nobody takes that name for the article.
+        one, another = (CODE + "a" if each.holder == terms.quote("a") else each.holder for each in pair)
+        fields = {"a": one, "b": another, "words": noun}
+        if not (first and second):
+            return self.builder.with_failure(claim, "==, failure of a measure", **fields)
+        fields |= {"value": terms.value(first), "other": terms.value(second)}
+        return self.builder.with_failure(claim, "==, failure of a measure with values", **fields)
+
+    def _indices(self, *sides: Expr) -> tuple[ShownValue, ...]:
+        """Returns `i` for `a[i] == b[i]`, since the elements do not tell which of them failed."""
+        elements = (part for side in sides for part in self._chain(self.terms.bare(side)))
+        names = {
+            index.text: index
+            for element in elements
+            if element.kind == "index"
+            and len(element.args) == 2
+            and (index := element.args[1]).kind == "name"
+            if index.text not in (side.text for side in sides) and not self.terms.is_constant(index)
+        }
+        values = (
+            self.builder.shown_value(index, sides[-1])
+            for index in names.values()
+            if self.facts.category(index) == "integer"
+            and all(self.facts.shown(index, side) for side in sides)
+        )
+        return tuple(value for value in values if value)[:_MOST_INDICES]
+
+    def _chain(self, expr: Expr) -> list[Expr]:
+        """Returns `rows`, `rows[i]` and `rows[i].size()` for the last of them."""
+        return [*self._chain(expr.args[0]), expr] if expr.kind in _STEPS and expr.args else [expr]
 
     def _relation(self, operator: str, left: Expr, right: Expr, holds: bool) -> Claim:
-        claim, terms = self.claimant.relates(left, operator, holds, right), self.terms
+        claim, terms = self.builder.relates(left, operator, holds, right), self.terms
         if not right.is_literal and left.text != right.text and terms.code(left) == terms.code(right):
             # They differ only in what a term leaves out.
             claim = claim._replace(
@@ -60,7 +105,14 @@ class Comparisons:
         if operator == "!=" and not (self.facts.owed(left) or self.facts.owed(right)):
             value = None if terms.is_constant(right) else claim.value or claim.other_value
             return claim._replace(value=value, other_value=None, finding="both-are")
-        return claim
+        if operator == "!=" and terms.is_constant(right):
+            # Both sides are that constant. Only a number that has a name, such as kLimit, is still news.
+            is_enumerator = name_of(right) != right.text or self.facts.category(right) == "other"
+            is_number = self.facts.category(right) in ("integer", "number")
+            if right.is_literal or (is_enumerator and not is_number):
+                return claim._replace(value=None, other_value=None, implied=(left, right))
+            return claim._replace(value=None, implied=(left,)) if claim.other_value else claim
+        return claim._replace(bounds=self._indices(left, right)) if claim.value else claim
 
     def _index(self, claim: Claim, index: Expr) -> Claim:
         claim, terms = claim._replace(shapes=("index", *claim.shapes)), self.terms
@@ -70,7 +122,7 @@ class Comparisons:
         name = self.words.subjects["index"]
         if name != self.words.name("noun", a=index.text):
             name += f" {terms.code(index)}"
-        return self.claimant.with_failure(claim, "<, failure", a=name, b=claim.other, **values)
+        return self.builder.with_failure(claim, "<, failure", a=name, b=claim.other, **values)
 
     def _equality(self, left: Expr, right: Expr, equal: bool) -> Claim | None:
         if right.kind == "null":
@@ -81,26 +133,28 @@ class Comparisons:
         if _number(right) != "0":
             return self.searches.position(left, right, not equal)
         if left.kind == "binary" and left.op == "%":
-            claim = self.claimant.relates(left.args[0], "multiple", equal, left.args[1])
+            claim = self.builder.relates(left.args[0], "multiple", equal, left.args[1])
             if self.facts.owed(left):
-                return claim._replace(value=self.claimant.reading(left), finding="remainder-is")
+                return claim._replace(value=self.builder.shown_value(left), finding="remainder-is")
             return claim
         if not self.words.lists["comparisons"].isdisjoint(keys_of(left)):
             return self._relation("==" if equal else "!=", left.args[0], left.args[1], True)
         return None
 
     def identity(self, left: Expr, right: Expr, holds: bool) -> Claim:
-        """Python's `is`."""
+        """Reads Python's `is`."""
         terms = self.terms
         if right.kind == "null":
             return self.truth.none(left, holds, right.text)
         is_named = terms.is_constant(right) or terms.measure(left) or self.facts.is_module(right)
         other = terms.term(right, "other-long-term")
-        return self.claimant.says(left, "is", holds, other, "" if is_named else "object")
+        claim = self.builder.says(left, "is", holds, other, "" if is_named else "object")
+        shows = holds and terms.is_constant(right)
+        return claim._replace(value=self.builder.shown_value(left) if shows else None, peer=right)
 
     def interval(self, first: Expr, second: Expr) -> Claim | None:
-        """`low <= x && x < high`, written in any direction."""
-        claimant, terms = self.claimant, self.terms
+        """Reads `low <= x && x < high`, in whichever direction each half is written."""
+        builder, terms = self.builder, self.terms
         if any(term.kind != "binary" or term.op not in _ORDERINGS for term in (first, second)):
             return None
         for lower, upper in ((first, second), (second, first)):
@@ -108,21 +162,24 @@ class Comparisons:
             again, high = upper.args if "<" in upper.op else upper.args[::-1]
             bounds = [terms.code(low), terms.code(high)]
             is_shared = terms.bare(subject).text == terms.bare(again).text and not terms.is_constant(subject)
+            if is_shared and self.words.sentences["hidden-term"] in bounds:  # They may give a secret away.
+                claim = builder.says(subject, "range", True, case="hidden")
+                return builder.with_failure(claim, "range, failure", a=terms.code(subject))
             if is_shared and all(bound.startswith(CODE) for bound in bounds):
                 opening, closing = "[" if "=" in lower.op else "(", "]" if "=" in upper.op else ")"
-                claim = claimant.says(subject, "range", True, f"{opening}{', '.join(bounds)}{closing}")
-                value = claimant.reading(subject, low) or claimant.reading(subject, high)
+                claim = builder.says(subject, "range", True, f"{opening}{', '.join(bounds)}{closing}")
+                value = builder.shown_value(subject, low) or builder.shown_value(subject, high)
                 early, late = (low, high) if lower is first else (high, low)
                 return claim._replace(value=value, noun="value", bounds=self._bounds(early, late, subject))
         return None
 
-    def _bounds(self, early: Expr, late: Expr, subject: Expr) -> tuple[Reading, ...]:
-        """The second comparison may not have run."""
-        claimant, was_evaluated = self.claimant, self.claimant.is_evaluated
-        readings = []
+    def _bounds(self, early: Expr, late: Expr, subject: Expr) -> tuple[ShownValue, ...]:
+        """Returns the bounds that may be shown. The second comparison may not have run."""
+        builder, was_evaluated = self.builder, self.builder.is_evaluated
+        values = []
         for bound in (early, late):
-            if not self.terms.is_constant(bound) and (reading := claimant.reading(bound, subject)):
-                readings.append(reading)
-            claimant.is_evaluated = False
-        claimant.is_evaluated = was_evaluated
-        return tuple(readings)
+            if not self.terms.is_constant(bound) and (shown := builder.shown_value(bound, subject)):
+                values.append(shown)
+            builder.is_evaluated = False
+        builder.is_evaluated = was_evaluated
+        return tuple(values)

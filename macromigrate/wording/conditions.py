@@ -1,12 +1,12 @@
 """Reads a whole condition into what it requires."""
 
 from macromigrate.expr import COMPARISONS, Expr
+from macromigrate.wording.builder import ClaimBuilder
 from macromigrate.wording.calls import call_in
-from macromigrate.wording.claimant import Claimant
 from macromigrate.wording.claims import Group, Quantified, Requirement, claims_in
-from macromigrate.wording.comparisons import Comparisons
+from macromigrate.wording.comparisons import ComparisonReader
 from macromigrate.wording.terms import Terms
-from macromigrate.wording.truth import Truth
+from macromigrate.wording.truth import TruthReader
 
 _OPPOSITE = {"and": "or", "or": "and"}
 _MOST_CLAIMS = 6
@@ -26,9 +26,9 @@ def _depth(requirement: Requirement) -> int:
 class ConditionReader:
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
-        self.claimant = Claimant(terms)
-        self.truth = Truth(self.claimant)
-        self.comparisons = Comparisons(self.truth)
+        self.builder = ClaimBuilder(terms)
+        self.truth = TruthReader(self.builder)
+        self.comparisons = ComparisonReader(self.truth)
 
     def read(self, condition: Expr, holds: bool) -> Requirement:
         requirement = self._read(condition, holds, has_failed=True)
@@ -37,7 +37,7 @@ class ConditionReader:
             return requirement
         subjects = {claim.subject.text for claim in claims}
         if len(claims) > _MOST_CLAIMS or len(subjects) > _MOST_SUBJECTS or _depth(requirement) > 2:
-            claim = self.claimant.says(condition, "true" if holds else "not-true", True, case="condition")
+            claim = self.builder.says(condition, "true" if holds else "not-true", True, case="condition")
             return claim._replace(noun="condition")
         return requirement
 
@@ -49,8 +49,8 @@ class ConditionReader:
             operator, (left, right) = expr.op, expr.args
             if operator in _OPPOSITE:
                 return self._group(expr, holds, has_failed)
-            is_logic = left.op in {*_OPPOSITE, "not", *COMPARISONS} and not self.claimant.facts.owed(left)
-            if operator in ("==", "!=") and right.kind == "bool" and is_logic:  # `(a < b) == false`
+            is_logic = left.op in {*_OPPOSITE, "not", *COMPARISONS} and not self.builder.facts.owed(left)
+            if operator in ("==", "!=") and right.kind == "bool" and is_logic:  # It is `(a < b) == false`.
                 is_same = (operator == "==") == (right.text.lower() == "true")
                 return self._read(left, holds == is_same, has_failed)
             if operator in COMPARISONS:
@@ -73,31 +73,31 @@ class ConditionReader:
             and (interval := self.comparisons.interval(*terms))
         ):
             return interval
-        claimant, was_evaluated = self.claimant, self.claimant.is_evaluated
+        builder, was_evaluated = self.builder, self.builder.is_evaluated
         all_failed, members = has_failed and operator == "or", list[Requirement]()
         for term in terms:
             member = self._read(term, holds, all_failed)
             members += (
                 member.members if isinstance(member, Group) and member.operator == operator else [member]
             )
-            claimant.is_evaluated = was_evaluated and all_failed
-        claimant.is_evaluated = was_evaluated
+            builder.is_evaluated = was_evaluated and all_failed
+        builder.is_evaluated = was_evaluated
         return Group(operator, tuple(members))
 
     def _quantified(self, expr: Expr, holds: bool) -> Quantified | None:
         """`not any(test ...)` is `all(not test ...)`."""
-        claimant, call = self.claimant, call_in(expr)
-        is_every = claimant.words.has("every", expr.op)
-        if claimant.is_out_of_reach or not call or not (is_every or claimant.words.has("some", expr.op)):
+        builder, call = self.builder, call_in(expr)
+        is_every = builder.words.has("every", expr.op)
+        if builder.is_out_of_reach or not call or not (is_every or builder.words.has("some", expr.op)):
             return None
-        loop = claimant.facts.loop(expr.args[0])
+        loop = builder.facts.loop(expr.args[0])
         quantifier, items = "every" if is_every == holds else "some", expr.args[0]
-        if loop is None:  # `all(flags)`
-            if items.kind == "other" or claimant.facts.category(items) not in ("truthy", "container"):
+        if loop is None:  # It is `all(flags)`, with no loop of its own.
+            if items.kind == "other" or builder.facts.category(items) not in ("truthy", "container"):
                 return None
-            item = Expr("name", claimant.words.subjects["item"])
-            return Quantified(quantifier, claimant.says(item, "true" if holds else "not-true"), item, items)
-        claimant.is_out_of_reach = True
+            item = Expr("name", builder.words.subjects["item"])
+            return Quantified(quantifier, builder.says(item, "true" if holds else "not-true"), item, items)
+        builder.is_out_of_reach = True
         claim = self._read(loop.test, holds, has_failed=False)
-        claimant.is_out_of_reach = False
+        builder.is_out_of_reach = False
         return Quantified(quantifier, claim, loop.item, loop.items)

@@ -1,4 +1,4 @@
-"""What the generator asks of a language."""
+"""These are the questions that the sentence generator asks of a language."""
 
 from typing import Literal, NamedTuple, Protocol
 
@@ -16,7 +16,7 @@ Role = Literal["argument", "variable", "initialised", "member", "this", "self", 
 
 
 class Operation(NamedTuple):
-    """The function around a check, and its class. `arguments` are those of a macro that makes a function."""
+    """This names the function around a check, and its class. `TEST(Suite, Name)` has `arguments` too."""
 
     name: str = ""
     owner: str = ""
@@ -24,14 +24,14 @@ class Operation(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """What a local was last given. It is `fresh` if nothing has run since."""
+    """An origin is the value that a local was last given. It is fresh if nothing has run since."""
 
     value: Expr
     is_fresh: bool
 
 
 class Loop(NamedTuple):
-    """`test for item in items`"""
+    """These are the parts of Python's `test for item in items`."""
 
     test: Expr
     item: Expr
@@ -39,39 +39,39 @@ class Loop(NamedTuple):
 
 
 class Facts(Protocol):
-    """What a language knows about the expressions of one check."""
+    """A language tells through this what it knows about the expressions of one check."""
 
     @property
     def operation(self) -> Operation: ...
 
     def spelled(self, source: str) -> str:
-        """How a sentence writes this piece of source. Empty if it must not be repeated."""
+        """Returns the source as a sentence may write it, or nothing if it must not be repeated."""
 
     def category(self, expr: Expr) -> Category: ...
 
     def role(self, expr: Expr) -> Role: ...
 
     def origin(self, name: Expr) -> Origin | None:
-        """Only where every path to the check passes that assignment last."""
+        """Returns a local's origin, if every path to the check passes that assignment last."""
 
     def loop(self, expr: Expr) -> Loop | None: ...
 
     def items(self, expr: Expr) -> list[Expr]:
-        """Those of a literal tuple, list or set, or of a union of classes. Empty for anything else."""
+        """Returns the items of a literal tuple, list or set, or of a union of classes, and otherwise none."""
 
     def is_module(self, expr: Expr) -> bool:
-        """Whether it is imported, or reached from something that is."""
+        """Tells whether the expression is an imported name, or is reached from one, as `os.path` is."""
 
     def is_type_name(self, name: str) -> bool: ...
 
     def owed(self, expr: Expr) -> str | None:
-        """Source that prints `expr`, if the message has to."""
+        """Returns the source that prints `expr`, if the old check printed it and only the message can now."""
 
     def shown(self, expr: Expr, other: Expr | None) -> str | None:
-        """Source that prints `expr` harmlessly, or None. `other` is what it is compared with."""
+        """Returns the source that prints `expr`, if that is harmless. It is compared with `other`."""
 
     def shown_object(self, expr: Expr) -> str | None:
-        """The same for an object that the project knows how to print."""
+        """Returns the source that prints an object by the project's own printer, if that is harmless."""
 
     def shown_type(self, expr: Expr) -> str | None:
-        """Source that prints the name of the type of `expr` harmlessly, or None."""
+        """Returns the source that prints the name of the type of `expr`, if that is harmless."""

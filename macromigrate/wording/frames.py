@@ -1,28 +1,28 @@
 """Spells a requirement in the frame `Expected <subject> to <requirement>`, for rule files that reword it."""
 
 from macromigrate.ruleset.tables import fill
-from macromigrate.wording.claims import Claim, Group, Quantified, Reading, Requirement, claims_in
+from macromigrate.wording.claims import Claim, Group, Quantified, Requirement, ShownValue, claims_in
 from macromigrate.wording.clauses import about_one_subject, without_repeated_verb
 from macromigrate.wording.terms import VALUE, Terms
 
 
-def framed(terms: Terms, clause: str, readings: list[Reading | None]) -> str:
-    """`readings` has a None for each term of the clause that is worth showing, but cannot be."""
-    shown = [reading for reading in readings if reading]
+def framed(terms: Terms, clause: str, values: list[ShownValue | None]) -> str:
+    """`values` has a None for each term of the clause that is worth showing, but cannot be."""
+    shown = [value for value in values if value]
     if not shown:
         return terms.words.say("expected", clause=clause)
-    key = "observed" if len(shown) < len(readings) else "received" if len(shown) == 1 else "received-two"
-    value, other = (VALUE + reading.source + VALUE for reading in (shown[0], shown[-1]))
+    key = "observed" if len(shown) < len(values) else "received" if len(shown) == 1 else "received-two"
+    value, other = (VALUE + each.source + VALUE for each in (shown[0], shown[-1]))
     return terms.words.say(key, clause=clause, a=terms.term(shown[0].expr), value=value, other=other)
 
 
 def framed_requirement(terms: Terms, requirement: Requirement) -> str:
-    claim, readings = claims_in(requirement)[0], list[Reading | None]()
+    claim, values = claims_in(requirement)[0], list[ShownValue | None]()
     if isinstance(requirement, Claim) and claim.other_value:
-        readings = [claim.value, claim.other_value]
+        values = [claim.value, claim.other_value]
     elif about_one_subject(requirement):
-        readings = [claim.value] if claim.finding in ("it-is", "its-type-is") else [claim.value, None]
-    return framed(terms, _clause(terms, requirement), readings)
+        values = [claim.value] if claim.finding in ("it-is", "its-type-is") else [claim.value, None]
+    return framed(terms, _clause(terms, requirement), values)
 
 
 def _clause(terms: Terms, requirement: Requirement) -> str:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from macromigrate.expr import Expr
-from macromigrate.wording.calls import Call
+from macromigrate.wording.calls import CallParts
 from macromigrate.wording.facts import Facts
 from macromigrate.wording.vocabulary import Vocabulary, words_of
 
@@ -13,7 +13,7 @@ _WIDTHS = ("8", "16", "32", "64")
 
 
 class Meaning(NamedTuple):
-    """`key` is a predicate's, and `words` and `agent` fill its fields."""
+    """This is what a test's name means. `key` picks a predicate, and `words` and `agent` fill its fields."""
 
     subject: Expr
     key: str
@@ -24,22 +24,20 @@ class Meaning(NamedTuple):
 
 
 class NameReader:
-    """It gives None wherever it is not sure which operand is the subject, or how the words go together."""
+    """This reads names. It gives None unless it is sure of the subject, and of how the words go together."""
 
     def __init__(self, vocabulary: Vocabulary, facts: Facts) -> None:
         self.words = vocabulary
         self.facts = facts
 
-    def cast(self, call: Call, may_be_value: bool) -> Meaning | None:
-        """`x.As<Loop>()`, `x.as_tensor()` and `dyn_cast<Loop>(x)`. `x.as<bool>()` is a value, and no test."""
+    def cast(self, call: CallParts, may_be_value: bool) -> Meaning | None:
+        """Reads `x.As<Loop>()`, `x.as_tensor()` or `dyn_cast<Loop>(x)`. `x.as<bool>()` is only a value."""
         vocabulary, words = self.words, words_of(call.name)
         if len(call.operands) != 1 or not words:
             return None
         is_test = vocabulary.has("type-tests", call.plain_name)
         if call.template and (is_test or vocabulary.has("casts", call.plain_name)):
-            named = call.template.replace("const ", "").replace(" const", "").strip("*& ")
-            name = named.partition("<")[0].rpartition("::")[2]
-            if not name.isidentifier() or self.facts.spelled(name) != name:
+            if not (name := self._type_name(call)):
                 return None
         elif len(words) > 1 and vocabulary.has("as", words[0]) and not call.template:
             name = vocabulary.phrase(words[1:])
@@ -52,8 +50,17 @@ class NameReader:
         )
         return Meaning(call.operands[0], "cast", name if is_bare else vocabulary.with_article(name))
 
-    def test(self, call: Call, expr: Expr) -> Meaning | None:
+    def _type_name(self, call: CallParts) -> str:
+        """Returns `Loop` for `As<const ir::Loop*>()`, or nothing if the type has no plain name."""
+        named = call.template.replace("const ", "").replace(" const", "").strip("*& ")
+        name = named.partition("<")[0].rpartition("::")[2]
+        return name if name.isidentifier() and self.facts.spelled(name) == name else ""
+
+    def test(self, call: CallParts, expr: Expr) -> Meaning | None:
         vocabulary, words = self.words, words_of(call.name)
+        is_of_type = call.template and vocabulary.has("have", call.name) and not call.arguments
+        if is_of_type and call.receiver and (name := self._type_name(call)):
+            return Meaning(call.receiver, "hold", vocabulary.with_article(name))
         if not words or call.template:
             return None
         first, rest = words[0], words[1:]
@@ -77,22 +84,24 @@ class NameReader:
             return self._be(words, call, expr)
         return None
 
-    def _operands(self, call: Call, expr: Expr) -> tuple[Expr, ...]:
-        """With `this`, for a method that is called without it. Empty if it may be one."""
+    def _operands(self, call: CallParts, expr: Expr) -> tuple[Expr, ...]:
+        """Returns the call's operands with any implicit `this`, or none if that cannot be told."""
         if call.receiver:
             return call.operands
         role = self.facts.role(expr)
         return (THIS, *call.arguments) if role == "member" else call.arguments if role == "function" else ()
 
-    def _be(self, words: Words, call: Call, expr: Expr) -> Meaning | None:
+    def _be(self, words: Words, call: CallParts, expr: Expr) -> Meaning | None:
         is_negated = len(words) > 1 and self.words.has("not", words[0])
         words = words[1:] if is_negated else words
-        is_related = self.words.has("prepositions", words[-1])  # `a.IsSubsetOf(b)`
+        is_related = self.words.has("prepositions", words[-1])  # So it is in `a.IsSubsetOf(b)`.
         wanted = 2 if is_related else 1
         operands = call.operands if len(call.operands) == wanted else self._operands(call, expr)
         complement = self._complement(words)
         if complement and not is_related and len(operands) == 2 and self._picks_element(*operands, call):
-            holder = None if operands[0].text == THIS.text else operands[0]  # `tree.IsLeaf(id)`
+            holder = (
+                None if operands[0].text == THIS.text else operands[0]
+            )  # It is `tree` in `tree.IsLeaf(id)`.
             return Meaning(operands[1], "be-in" if holder else "be-at", complement, holder, "", is_negated)
         if call.receiver and len(call.arguments) == len(words) == 1 and self._is_sized(words[0], call):
             sized = self.words.name("sized", a=call.arguments[0].text, words=words[0])
@@ -104,19 +113,19 @@ class NameReader:
         other = operands[1] if is_related else None
         return Meaning(operands[0], "be-related" if other else "be", complement, other, "", is_negated)
 
-    def _is_sized(self, word: str, call: Call) -> bool:
-        """`type.is_float(32)`"""
+    def _is_sized(self, word: str, call: CallParts) -> bool:
+        """Tells whether the argument is a width in bits, as in `type.is_float(32)`."""
         return self.words.has("scalars", word) and call.arguments[0].text in _WIDTHS
 
-    def _picks_element(self, holder: Expr, index: Expr, call: Call) -> bool:
+    def _picks_element(self, holder: Expr, index: Expr, call: CallParts) -> bool:
         words = words_of(index.op if index.kind == "member" else index.text if index.kind == "name" else "")
         return holder in (call.receiver, THIS) and bool(words) and self.words.has("handles", words[-1])
 
     def _complement(self, words: Words) -> str:
-        """`a power of two`, `sorted`, `in range`. A word that may be no noun gets no article."""
+        """Returns what follows "be": `a power of two` or `sorted`. Only a sure noun gets an article."""
         vocabulary, head = self.words, self._before_preposition(words)
         phrase = vocabulary.phrase(words)
-        if head and vocabulary.has("have", head[0]):  # `is_has_adapter`
+        if head and vocabulary.has("have", head[0]):  # `is_has_adapter` makes no phrase.
             return ""
         if len(head) == 1 and vocabulary.has("participles", head[0]):
             return phrase
@@ -126,7 +135,8 @@ class NameReader:
             return vocabulary.name("noun", a=phrase)
         if vocabulary.is_adjective(head[-1]):
             is_of_part = len(head) > 1 and vocabulary.has("switches", head[-1])
-            is_compound = len(head) == 2 and (len(head[0]) == 1 or vocabulary.is_noun(head[0]))  # row-sorted
+            # `IsRowSorted` becomes "row-sorted".
+            is_compound = len(head) == 2 and (len(head[0]) == 1 or vocabulary.is_noun(head[0]))
             return (
                 "" if is_of_part or len(head) > 2 else phrase.replace(" ", "-", 1) if is_compound else phrase
             )
@@ -140,7 +150,7 @@ class NameReader:
         end = next((at for at, word in enumerate(words) if self.words.has("prepositions", word)), len(words))
         return words[:end]
 
-    def _exist(self, words: Words, call: Call) -> Meaning | None:
+    def _exist(self, words: Words, call: CallParts) -> Meaning | None:
         head = self._before_preposition(words)
         if not head or len(call.arguments) != 1:
             return None
@@ -154,12 +164,13 @@ class NameReader:
                 return None
             if len(words) > 1 and vocabulary.is_adjective(words[0]):
                 return None  # In `HasConstantPose(id)`, the argument is no pose.
-            return Meaning(operands[0], "have-named", vocabulary.phrase(words), operands[1])
+            in_full = tuple(vocabulary.tables["abbreviations"].get(word, word) for word in words)
+            return Meaning(operands[0], "have-named", vocabulary.phrase(in_full), operands[1])
         thing = self._object(words) if len(operands) == 1 else ""
         return Meaning(operands[0], "have", thing) if thing else None
 
     def _object(self, words: Words) -> str:
-        """What follows a verb: `a bias`, `children`, `finished`. An unknown word is taken for a noun."""
+        """Returns what follows a verb: `a bias`, `children` or `finished`. Unknown words are nouns."""
         vocabulary, head = self.words, self._before_preposition(words)
         if not head or vocabulary.has("prepositions", words[-1]) or vocabulary.has("not", words[0]):
             return ""

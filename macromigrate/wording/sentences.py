@@ -1,20 +1,21 @@
-"""The one generator, for every language and target. Its words are in rules/wording.toml."""
+"""This generates the sentences for every language and target. Its words are in rules/wording.toml."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from macromigrate.expr import Expr, Part
 from macromigrate.ruleset.tables import fill
 from macromigrate.ruleset.wording import OWN_FRAME
-from macromigrate.wording.claims import Claim, Group, Reading, claims_in, readings_in
-from macromigrate.wording.clauses import Clauses
+from macromigrate.wording.claims import Claim, Group, ShownValue, claims_in, values_in
+from macromigrate.wording.clauses import ClauseWriter
 from macromigrate.wording.conditions import ConditionReader
 from macromigrate.wording.facts import Facts
 from macromigrate.wording.frames import framed, framed_requirement
 from macromigrate.wording.terms import CODE, VALUE, Opening, Terms
 from macromigrate.wording.vocabulary import Vocabulary
 
-# A macro's `says` that is a single clause. "{1} to be open and {2} to be closed" is not.
+# This matches a macro's `says` if it is one clause, which "{1} to be open and {2} to be closed" is not.
 _ONE_CLAUSE = re.compile(
     r"""\{(?P<subject>\d+)\} [ ] (?P<not>not[ ])? to[ ]          # {1} not to
         (?! .* (?: \} | \band | \bor | \bnot | , ) [ ] to \b )
@@ -47,69 +48,89 @@ def _parts(text: str) -> list[Part]:
 
 
 class Describer:
-    """For one check."""
+    """This words one check. A sentence leaves out the values whose sources are in `shown`."""
 
     def __init__(self, vocabulary: Vocabulary, facts: Facts, opening: Opening = "usual") -> None:
         self.words = vocabulary
         self.facts = facts
         self.terms = Terms(vocabulary, facts, opening)
         self.reader = ConditionReader(self.terms)
-        self.clauses = Clauses(self.terms)
+        self.clauses = ClauseWriter(self.terms)
         self._is_framed = OWN_FRAME in vocabulary.sentences
+        self._implied: set[str] = set()  # The last sentence tells these values, so no aside needs to.
 
     def fixed(self, key: str) -> Sentence:
-        """For a check that always fails: `unreachable` or `fatal`."""
+        """Words a check that always fails. The key is `unreachable` or `fatal`."""
         text = self.words.say(key, place=self.terms.place())
         clause = text.removesuffix(".")
         return Sentence(_parts(self._with_long_place(clause) + text[len(clause) :]), (key,))
 
-    def describe(self, condition: Expr | None, holds: bool = True, wants_kind: bool = False) -> Sentence:
-        """Say that `condition` should hold, or should not. None is a check that always fails."""
+    def describe(
+        self,
+        condition: Expr | None,
+        holds: bool = True,
+        wants_kind: bool = False,
+        shown: Collection[str] = (),
+    ) -> Sentence:
+        """Says that `condition` should hold, or should not. None is a check that always fails."""
         if condition is None:
             return self.fixed("unreachable")
+        self.reader.builder.already_shown = shown
         requirement = self.reader.read(condition, holds)
+        self.reader.builder.already_shown = ()
         claims = claims_in(requirement)
         shapes = () if isinstance(requirement, Group) else claims[0].shapes
         if wants_kind and all(map(self._is_about_own_state, claims)):
             shapes += ("own-state",)
         if self._is_framed:
             return Sentence(_parts(framed_requirement(self.terms, requirement)), shapes)
+        if not wants_kind:
+            self._implied = {expr.text for claim in claims for expr in claim.implied}
         return Sentence(self._statement(self.clauses.whole(requirement)), shapes)
 
-    def custom(self, says: str, arguments: list[Expr]) -> Sentence:
-        """For a macro whose rule file has what follows "Expected", as in `{1} to equal {2}`."""
-        terms, reading = self.terms, self.reader.claimant.reading
+    def custom(self, says: str, arguments: list[Expr], shown: Collection[str] = ()) -> Sentence:
+        """Words a macro whose rule file has what follows "Expected", as in `{1} to equal {2}`."""
+        terms, builder = self.terms, self.reader.builder
         names = {str(number): terms.term(expr) for number, expr in enumerate(arguments, 1)}
-        readings = {
-            str(number): reading(expr) for number, expr in enumerate(arguments[:2], 1) if not expr.is_literal
+        values = {
+            str(number): None if expr.text in shown else builder.shown_value(expr)
+            for number, expr in enumerate(arguments[:2], 1)
+            if not expr.is_literal
         }
         clause = None if self._is_framed else _ONE_CLAUSE.fullmatch(says)
         if clause is None:
             if self._is_framed:
-                return Sentence(_parts(framed(terms, fill(says, names), list(readings.values()))), ())
+                return Sentence(_parts(framed(terms, fill(says, names), list(values.values()))), ())
             text = self.words.say("expected", clause=fill(says, names))
             return Sentence(_parts(text), ())
-        subject, value = arguments[int(clause["subject"]) - 1], readings.pop(clause["subject"], None)
-        names |= {number: terms.with_value(names[number], each) for number, each in readings.items()}
+        subject, value = arguments[int(clause["subject"]) - 1], values.pop(clause["subject"], None)
+        names |= {number: terms.with_value(names[number], each) for number, each in values.items()}
         claim = Claim(
             subject, "{b}", not clause["not"], (), fill(clause["predicate"], names), value, noun="value"
         )
         return Sentence(self._statement(self.clauses.single(claim)), ())
 
-    def offending(self, condition: Expr, holds: bool) -> list[Reading]:
-        """The values that a sentence would show."""
-        return readings_in(self.reader.read(condition, holds))
+    def offending(self, condition: Expr, holds: bool) -> list[ShownValue]:
+        """Returns the values that a sentence would show."""
+        return values_in(self.reader.read(condition, holds))
+
+    def sought(self, condition: Expr, holds: bool) -> list[ShownValue]:
+        """Returns `name` for `m.find(name) != m.end()`, whose two operands do not show it."""
+        claim = self.reader.read(condition, holds)
+        is_search = isinstance(claim, Claim) and claim.shapes[-1:] in (("contains",), ("not contains",))
+        return [claim.other_value] if isinstance(claim, Claim) and is_search and claim.other_value else []
 
     def aside(
-        self, readings: list[Reading], is_placed: bool = False, unmet: tuple[Expr, bool] | None = None
+        self, values: list[ShownValue], is_placed: bool = False, unmet: tuple[Expr, bool] | None = None
     ) -> list[Part]:
-        """`(n is 3, in Canvas::Resize)`, to follow a message. `unmet` is a condition to spell out in it."""
-        items = []
+        """Returns `(n is 3, in Canvas::Resize)`, to follow a message. It spells out the `unmet` condition."""
+        items, told = [], self._implied
         if unmet and isinstance(claim := self.reader.read(*unmet), Claim):
-            claim = claim if readings else claim._replace(value=None)  # The message has it.
+            claim = claim if values else claim._replace(value=None)  # The author shows it.
             items.append(self.clauses.single(claim, self.terms.term(claim.subject)))
-            readings = [each for each in readings if VALUE + each.source + VALUE not in items[0]]
-        items += (self.clauses.labelled(reading, self.terms.term(reading.expr)) for reading in readings)
+            told = told | {expr.text for expr in (*claim.implied, *(each.expr for each in values_in(claim)))}
+        values = [each for each in values if each.expr.text not in told]
+        items += (self.clauses.labelled(each, self.terms.term(each.expr)) for each in values)
         if is_placed and self.terms.function:
             items.append(self.words.say("aside-place", a=self.terms.function))
         return _parts(self.words.say("aside", a=self.words.sentences["comma"].join(items))) if items else []
@@ -125,7 +146,7 @@ class Describer:
         return _parts(self.words.say("statement", clause=clause[:1].upper() + clause[1:]))
 
     def _is_about_own_state(self, claim: Claim) -> bool:
-        """The subject is a member, and no argument has a part in it."""
+        """Tells whether the subject is a member, and no argument has a part in the claim."""
         compared = claim.other_value.expr.walk() if claim.other_value else []
         names = [part for part in claim.subject.walk() + compared if part.kind == "name"]
         roles = {self.facts.role(name) for name in names if not self.terms.is_constant(name)}

@@ -38,8 +38,10 @@ def subject_of(terms: Terms, expr: Expr, noun: str) -> Subject:
         noun = "argument"
     elif role in ("variable", "initialised") and terms.function and vocabulary.has("things", expr.text):
         noun = "noun"
-    elif role in ("variable", "initialised") and (terms.operation or terms.is_wordy):
+    elif role in ("variable", "initialised") and terms.is_wordy:
         noun = "variable"
+    elif role in ("variable", "initialised"):
+        return placed(terms, code) if len(expr.text) > _TINY_NAME else Subject(code, terms.operation)
     elif terms.is_wordy:
         noun = noun or "value"
     elif noun in _FILLERS and (len(expr.text) > _TINY_NAME or not terms.operation):
@@ -54,17 +56,17 @@ def placed(terms: Terms, phrase: str) -> Subject:
 
 
 def _member(terms: Terms, name: str) -> Subject:
-    """`the title of Canvas`, or for a name that is no noun, `the member is_open_ in Canvas::Close`."""
+    """Returns `the title of Canvas`, or if the name is no noun, `the member is_open_ in Canvas::Close`."""
     vocabulary, owner = terms.words, terms.facts.operation.owner
     plain = vocabulary.without_member_marks(name)
-    is_named_later = terms.function and not terms.operation  # With its class, which would then stand twice.
+    is_named_later = terms.function and not terms.operation  # The class would then stand twice.
     if owner and vocabulary.names_one(plain) and not (terms.is_wordy or is_named_later):
         return Subject(vocabulary.name("part-of", a=plain, b=owner), _own_operation(terms))
     return placed(terms, vocabulary.name("member", a=terms.quote(name)))
 
 
 def _own_operation(terms: Terms) -> str:
-    """For a clause that has named the class already."""
+    """Names the function without its class, for a clause that has named the class already."""
     name, owner, _ = terms.facts.operation
     if not terms.operation:
         return ""

@@ -1,19 +1,19 @@
-"""How a sentence names an expression: as short code, as a phrase, or as its subject."""
+"""Names an expression in a sentence, as short code or as a phrase such as "the size of rows"."""
 
 import re
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from macromigrate.expr import Expr
 from macromigrate.ruleset.tables import fill
 from macromigrate.wording.calls import call_in, key_in, keys_of
-from macromigrate.wording.claims import Reading
+from macromigrate.wording.claims import ShownValue
 from macromigrate.wording.facts import Facts
 from macromigrate.wording.vocabulary import Vocabulary, snake_case, words_of
 
-# Marks in a sentence that is being built. No file can hold these characters.
-VALUE = chr(0xD800)  # Around the source of a value.
-CODE = chr(0xD801)  # Before code, which keeps its case at the start of a sentence.
+# These two mark places in a sentence that is being built. No file can hold them.
+VALUE = chr(0xD800)  # It stands on both sides of the source of a value.
+CODE = chr(0xD801)  # It stands before code, which keeps its case at the start of a sentence.
 # Without parentheses, these would run into the words around them.
 _LOOSEST = ("assignment_expression", "comma_expression", "?", "in", "not in", "is", "is not")
 _PLAIN_STRING = re.compile(r'"(?P<content>[^"\'\\]*)"')
@@ -30,9 +30,28 @@ _LONG_PLACE = 40
 _MOST_CHOICES = 6
 
 
-# How a sentence starts. Another is tried if a target's first literal would be too short.
+# A sentence starts in one of three ways. The next is tried if a target's first literal would be too short.
 # `wordy` starts with plain words and names the operation last. `bare` starts with the subject's code.
 Opening = Literal["usual", "wordy", "bare"]
+
+
+class Measure(NamedTuple):
+    """In "the size of rows", the template is `the size of {a}` and the holder is `rows`."""
+
+    template: str
+    holder: str
+
+    @property
+    def phrase(self) -> str:
+        return fill(self.template, {"a": self.holder})
+
+    def noun(self, vocabulary: Vocabulary) -> str:
+        """Returns `size` or `number of rows`, or nothing if the holder cannot be said to have it."""
+        before, _, after = vocabulary.subjects["attribute"].partition("{words}")
+        noun = self.template.removeprefix(before).removesuffix(after)
+        is_count = noun.startswith(vocabulary.name("number", words=""))
+        is_owned = is_count or vocabulary.has("attributes", noun.rpartition(" ")[2])
+        return noun if is_owned and before + noun + after == self.template else ""
 
 
 class Terms:
@@ -44,12 +63,12 @@ class Terms:
 
     @cached_property
     def operation(self) -> str:
-        """Empty if its name would swamp the sentence. It then goes after it."""
+        """Names the function, unless its name would swamp the sentence and so has to go after it."""
         return "" if len(self.facts.operation.name) > _LONG_NAME else self.function
 
     @cached_property
     def function(self) -> str:
-        """As its callers know it."""
+        """Names the function around the check as its callers know it."""
         name, owner, arguments = self.facts.operation
         if arguments:
             return self.words.say("test", a=".".join(arguments)) if self.words.has("tests", name) else ""
@@ -62,7 +81,7 @@ class Terms:
         return self.words.say(key, a=self.operation) if self.operation else ""
 
     def bare(self, expr: Expr) -> Expr:
-        """Without the casts and wrappers that are there for the compiler."""
+        """Returns the expression without the casts and wrappers that are only there for the compiler."""
         while len(expr.args) == 1 and (
             expr.kind == "cast"
             or (expr.kind == "call" and self.words.has("wrappers", expr.op.removeprefix("std::")))
@@ -75,14 +94,21 @@ class Terms:
             expr = expr.args[0]
         return expr
 
+    def is_made_of_literals(self, expr: Expr) -> bool:
+        """Tells whether it is like `(int)-1`, `size_t(0)` or `64 * 1024`."""
+        is_conversion = expr.kind == "call" and self.words.has("scalars", expr.op.removeprefix("std::"))
+        if expr.args and (is_conversion or expr.kind in ("binary", "unary", "cast")):
+            return all(map(self.is_made_of_literals, expr.args))
+        return expr.is_literal
+
     def is_constant(self, expr: Expr) -> bool:
-        if expr.is_literal:
+        if self.is_made_of_literals(expr):
             return True
         text = self.bare(expr).text
         return self.words.is_constant(text) and self.is_plain(text)
 
     def is_plain(self, source: str) -> bool:
-        """Whether it means what it says. A #define's parameter does not."""
+        """Tells whether the source means what it says, which a #define's parameter does not."""
         return self.facts.spelled(source) == source
 
     def quote(self, source: str, if_long: str = "long-term") -> str:
@@ -100,23 +126,23 @@ class Terms:
     def code(self, expr: Expr, if_long: str = "long-term") -> str:
         return self.quote(_shortened(self.bare(expr)), if_long)
 
-    def value(self, reading: Reading) -> str:
-        marked = VALUE + reading.source + VALUE
-        return self.words.say("quoted", value=marked) if reading.is_text else marked
+    def value(self, shown: ShownValue) -> str:
+        marked = VALUE + shown.source + VALUE
+        return self.words.say("quoted", value=marked) if shown.is_text else marked
 
-    def with_value(self, term: str, reading: Reading | None) -> str:
-        """`need (5)`, or `5 (the size of rows)`."""
-        if reading is None:
+    def with_value(self, term: str, shown: ShownValue | None) -> str:
+        """Returns `need (5)`, or `5 (the size of rows)`."""
+        if shown is None:
             return term
         is_name = term.startswith(CODE) and " " not in term
         key = "name-and-value" if is_name and len(term) <= _LONG_NAME else "value-and-phrase"
-        return self.words.say(key, a=term, value=self.value(reading))
+        return self.words.say(key, a=term, value=self.value(shown))
 
     def call(self, expr: Expr) -> str:
         return self.words.name("call", a=self._callee(expr)) if self.is_wordy else self._callee(expr)
 
     def _callee(self, expr: Expr) -> str:
-        """`Parse` or `file.Read`. A constant among the arguments tells one call from its neighbours."""
+        """Returns `Parse` or `file.Read`. A constant argument is kept, to tell a call from its neighbours."""
         call = call_in(expr)
         if call is None or not call.arguments or self.words.has("get", call.name):
             return self.code(expr)
@@ -129,13 +155,17 @@ class Terms:
         return self.quote(name)
 
     def term(self, expr: Expr, if_long: str = "long-term") -> str:
-        """`the size of x`, or else code."""
+        """Returns a phrase such as `the size of x` if there is one, and otherwise the code."""
         return self.measure(self.bare(expr)) or self.code(expr, if_long)
 
-    def measure(self, expr: Expr, may_count: bool = True) -> str:
-        """`the size of rows`, or if it `may_count` them, `the number of rows`."""
+    def measure(self, expr: Expr) -> str:
+        measure = self._measure(expr, may_count=True)
+        return measure.phrase if measure else ""
+
+    def _measure(self, expr: Expr, may_count: bool) -> Measure | None:
+        """Reads `rows.size()` as the size of rows, or if it `may_count` them, as the number of rows."""
         if not expr.args or expr.args[0].text == "this" or not self.is_plain(expr.op):
-            return ""
+            return None
         if len(expr.args) == 2:
             return self._dimension(expr)
         measures, inner = self.words.tables["measures"], expr.args[0]
@@ -143,19 +173,20 @@ class Terms:
         if key and (expr.kind != "call" or key == keys_of(expr)[0]):  # `Type(x)` may make one.
             for inner_key in keys_of(inner) if len(inner.args) == 1 else ():
                 if nested := measures.get(f"{key} of {inner_key}"):
-                    return fill(nested, {"a": self.code(inner.args[0])})
+                    return Measure(nested, self.code(inner.args[0]))
             if may_count and (plural := measures.get(f"{key}, plural")) and self._is_list_of_its_name(inner):
-                return fill(plural, {"a": CODE + self.words.without_member_marks(inner.text)})
-            return fill(measures[key], {"a": self.code(inner)})
-        return self._attribute(expr) if expr.kind == "method" else ""
+                return Measure(plural, CODE + self.words.without_member_marks(inner.text))
+            return Measure(measures[key], self.code(inner))
+        return self._attribute(expr) if expr.kind == "method" else None
 
-    def pair(self, first: Expr, second: Expr) -> tuple[str, str] | None:
-        """`the size of a` and `b`, if both are the same measure."""
-        for may_count in (True, False):
-            one, other = (self.measure(self.bare(each), may_count) for each in (first, second))
-            head, mark, holder = other.partition(CODE)
-            if head and mark and one.startswith(head + mark):
-                return one, mark + holder
+    def pair(self, first: Expr, second: Expr, may_count: bool = True) -> tuple[Measure, Measure] | None:
+        """Returns the two measures if they are of one kind, as `a.size()` and `b.size()` are."""
+        for counts in (True, False) if may_count else (False,):
+            one = self._measure(self.bare(first), counts)
+            other = self._measure(self.bare(second), counts) if one else None
+            is_named = one and other and one.holder.startswith(CODE) and other.holder.startswith(CODE)
+            if one and other and is_named and one.template == other.template:
+                return one, other
         return None
 
     def _is_list_of_its_name(self, expr: Expr) -> bool:
@@ -167,46 +198,46 @@ class Terms:
             and self.facts.category(expr) in ("container", "truthy")
         )
 
-    def _dimension(self, expr: Expr) -> str:
-        """`x.shape[1]`, `x.shape()[1]` or `x.stride(1)`"""
+    def _dimension(self, expr: Expr) -> Measure | None:
+        """Reads `x.shape[1]`, `x.shape()[1]` or `x.stride(1)`."""
         sizes, index = (expr.args[0] if expr.kind == "index" else expr), expr.args[1]
         if sizes.kind not in ("member", "method") or not index.text.isdigit() or sizes.args[0].text == "this":
-            return ""
+            return None
         for key, listed in (("dimension", "dimensions"), ("stride", "strides")):
             if self.words.has(listed, sizes.op) and (sizes is expr or len(sizes.args) == 1):
-                return self.words.name(key, a=self.code(sizes.args[0]), b=index.text)
-        return ""
+                return Measure(self.words.name(key, a="{a}", b=index.text), self.code(sizes.args[0]))
+        return None
 
-    def _attribute(self, getter: Expr) -> str:
+    def _attribute(self, getter: Expr) -> Measure | None:
         """`camera.Width()` is the width of camera, and `a.num_rows()` the number of rows of a."""
         vocabulary, words = self.words, words_of(getter.op)
         if not getter.op.isidentifier() or not words:
-            return ""
+            return None
         if len(words) > 1 and vocabulary.has("get", words[0]):
             words = words[1:]
-        if len(words) > 1 and words[0] == self.last_word(getter.args[0]):  # `image.ImageId()`
+        if len(words) > 1 and words[0] == self.last_word(getter.args[0]):  # It is `image.ImageId()`.
             words = words[1:]
         if len(words) > 1 and vocabulary.has("count-words", words[0]) and vocabulary.is_plural(words[-1]):
             phrase = vocabulary.name("number", words=vocabulary.phrase(words[1:]))
         elif vocabulary.has("attributes", words[-1]) and all(map(vocabulary.is_noun, words[:-1])):
             phrase = vocabulary.phrase(words)
         else:
-            return ""
-        return vocabulary.name("attribute", words=phrase, a=self.code(getter.args[0]))
+            return None
+        return Measure(vocabulary.name("attribute", words=phrase, a="{a}"), self.code(getter.args[0]))
 
     def alternatives(self, choices: list[Expr]) -> str:
-        """`list or tuple`. Empty unless there are a few, and each is short."""
+        """Returns `list or tuple` if the choices are few and short, and otherwise nothing."""
         named = [self.code(choice) for choice in choices[: _MOST_CHOICES + 1]]
         is_short = sum(map(len, named)) <= _MAX_TERM and all(name.startswith(CODE) for name in named)
         return self.words.listed("or", named) if is_short and 0 < len(named) <= _MOST_CHOICES else ""
 
     def last_word(self, expr: Expr) -> str:
-        """Of the name that it goes by, in lower case."""
+        """Returns the last word of the expression's name in lower case: `id` for `node.ImageId`."""
         return snake_case(name_of(self.bare(expr))).rstrip("_0123456789").rpartition("_")[2]
 
 
 def name_of(expr: Expr) -> str:
-    """`size` for `size`, `ns::size` and `box.size`. Empty for anything else."""
+    """Returns `size` for `size`, `ns::size` and `box.size`, and nothing for other expressions."""
     return expr.text.rpartition(":")[2] if expr.kind == "name" else expr.op if expr.kind == "member" else ""
 
 
@@ -216,19 +247,19 @@ def pointee(pointer: Expr) -> Expr:
 
 
 def receiver_of(call: Expr) -> Expr:
-    """`*p` for `p->get()`."""
+    """Returns `*p` for `p->get()`, and `x` for `x.get()`."""
     return pointee(call.args[0]) if call.by_arrow else call.args[0]
 
 
 def _on_one_line(source: str) -> str:
-    """It is left as it is if it may hold a comment."""
+    """Joins the lines of the source, unless it may hold a comment."""
     if "#" in source or "//" in source:
         return source
     return re.sub(r"\s*\n\s*", " ", _BREAK_AT_BRACKET.sub("", source))
 
 
 def _shortened(expr: Expr) -> str:
-    """As written, less a number's suffix, the start of a long chain and the arguments of a long call."""
+    """Drops a number's suffix, the start of a long chain and the arguments of a long call."""
     if expr.kind == "number":
         text = expr.text.rstrip("uUlL")
         return text.rstrip("fF").removesuffix(".") if "x" not in text.lower() else text
@@ -237,9 +268,8 @@ def _shortened(expr: Expr) -> str:
         return text
     if expr.kind == "member":
         return _step(expr.args[0]) + _link(expr) + expr.op
-    is_wrapper = (
-        len(expr.args) == 1 + (expr.kind == "method") and expr.args[-1].kind == "binary"
-    )  # all(a == b)
+    # In `all(a == b)` the argument is what matters.
+    is_wrapper = len(expr.args) == 1 + (expr.kind == "method") and expr.args[-1].kind == "binary"
     if expr.kind in ("call", "method") and not (is_wrapper and len(text) <= _MAX_TERM):
         return _called(expr) + ("()" if text.endswith("()") else "(...)")
     return text
@@ -256,7 +286,7 @@ def _link(member: Expr) -> str:
 
 
 def _step(holder: Expr) -> str:
-    """What stands before the last dot of a chain: all of it if that is short, and else its own last step."""
+    """Spells what stands before a chain's last dot: all of it if it is short, or else its own last step."""
     if holder.kind in ("unary", "binary", "cast") or holder.op in _LOOSEST:
         return f"({holder.text})"
     if len(holder.text) <= _LONG_NAME or holder.kind not in ("member", "method", "call"):

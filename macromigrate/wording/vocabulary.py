@@ -1,4 +1,4 @@
-"""The words of rules/wording.toml, and what they tell about a name."""
+"""Looks words up in rules/wording.toml, and says what they tell about a name."""
 
 import re
 from functools import cache, cached_property
@@ -13,12 +13,12 @@ _WORD_OF_NAME = re.compile(
     """,
     re.X,
 )
-_SHORTEST_STEM = 3  # Before an ending: `red` is no participle, and `is` no plural.
+_SHORTEST_STEM = 3  # An ending needs a stem, so `red` is no participle and `is` no plural.
 
 
 @cache
 def words_of(name: str) -> tuple[str, ...]:
-    """`HasCUDAStream` is has, CUDA, stream."""
+    """Splits a name into its words: `HasCUDAStream` becomes has, CUDA and stream."""
     words = _WORD_OF_NAME.findall(name)
     return tuple([word.lower() if word[1:].islower() else word for word in words])
 
@@ -29,7 +29,7 @@ def snake_case(name: str) -> str:
 
 
 class Vocabulary:
-    """One for a run."""
+    """This holds the wording tables. A run makes one, which all its checks share."""
 
     def __init__(self, wording: Wording) -> None:
         self.tables = wording
@@ -55,7 +55,7 @@ class Vocabulary:
         return self.predicates.get(f"{key}, {case}") or self.predicates[key]
 
     def listed(self, operator: str, items: list[str], case: str = "") -> str:
-        """`a, b or c`"""
+        """Joins the items as `a, b or c`."""
         if len(items) == 1:
             return items[0]
         template = self.sentences.get(f"{operator}, {case}") or self.sentences[operator]
@@ -86,7 +86,7 @@ class Vocabulary:
         return self._has_ending("participle-endings", word)
 
     def is_noun(self, word: str) -> bool:
-        """One that takes an article."""
+        """Tells whether the word is a noun that takes an article."""
         if self.has("adjectives", word) or self.has("uncountable", word):
             return False
         return self.has("nouns", word) or self._has_ending("noun-endings", word)
@@ -101,12 +101,12 @@ class Vocabulary:
         )
 
     def names_many(self, name: str) -> bool:
-        """`layers` and `input_dims`, but not `num_layers` or `id_to_names`."""
+        """`layers` and `input_dims` name many things. `num_layers` and `id_to_names` do not."""
         words = words_of(name)
         return bool(words) and self.is_plural(words[-1]) and self._is_noun_phrase(words)
 
     def names_one(self, name: str) -> bool:
-        """Whether "the" can stand before it, as before `title` and `linear_solver`."""
+        """Tells whether "the" can stand before it, as before `title` and `linear_solver`."""
         words = words_of(name)
         return bool(words) and self.is_noun(words[-1]) and self._is_noun_phrase(words) and len(name) > 2
 
@@ -124,7 +124,7 @@ class Vocabulary:
         )
 
     def sort_of(self, name: str) -> str:
-        """What a name suggests that it holds: `number`, `flag`, `plural`, `thing`, or nothing."""
+        """Returns what a name suggests that it holds: `number`, `flag`, `plural`, `thing`, or nothing."""
         words = words_of(name)
         if words and self.has("identifiers", words[-1]):  # It may as well be text.
             return "thing"
@@ -144,5 +144,5 @@ class Vocabulary:
         return f"{articles[-1] if takes_second else articles[-2]} {phrase}"
 
     def phrase(self, words: tuple[str, ...]) -> str:
-        """`multi-target tree`"""
+        """Joins words with spaces, or with a hyphen after a prefix: `multi-target tree`."""
         return "".join(word + ("-" if self.has("prefixes", word) else " ") for word in words)[:-1]

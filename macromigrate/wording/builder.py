@@ -1,44 +1,57 @@
 """Makes claims, and decides which values they may show."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from macromigrate.expr import COMPARISONS, Expr
 from macromigrate.ruleset.tables import fill
-from macromigrate.wording.claims import Claim, Reading
+from macromigrate.wording.claims import Claim, ShownValue
 from macromigrate.wording.terms import Terms, pointee
 
 _ALWAYS_SET = ("argument", "member", "initialised")
 
 
-def _is_made_of_literals(expr: Expr) -> bool:
-    """`(int)-1` or `64 * 1024`"""
-    return expr.is_literal or (
-        expr.kind in ("binary", "unary", "cast") and all(map(_is_made_of_literals, expr.args))
-    )
-
-
-class Claimant:
-    """For one condition. Its flags describe the part of it that is being read."""
+class ClaimBuilder:
+    """This makes the claims of one condition. Its two flags describe the part that is being read."""
 
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
         self.words = terms.words
         self.facts = terms.facts
-        self.is_evaluated = True  # It is sure to have run when the check fails.
-        self.is_out_of_reach = (
-            False  # It ran earlier, or in a loop of its own, so its names may have moved on.
-        )
+        # The part is sure to have run when the check fails.
+        self.is_evaluated = True
+        # The part ran earlier, or in a loop of its own, so its names may hold other values by now.
+        self.is_out_of_reach = False
+        # The author's text shows these already. They are the sources of values.
+        self.already_shown: Collection[str] = ()
 
-    def reading(self, expr: Expr, other: Expr | None = None, may_be_object: bool = False) -> Reading | None:
+    def shown_value(
+        self, expr: Expr, other: Expr | None = None, may_be_object: bool = False
+    ) -> ShownValue | None:
+        """Returns `expr` as a value to show, if that is safe. `other` is what it is compared with."""
+        value = self._value(expr, other, may_be_object)
+        is_secret = value and not self.facts.owed(expr) and self.words.looks_secret(expr.text)
+        return None if is_secret else value
+
+    def sought_value(self, item: Expr, holder: Expr) -> ShownValue | None:
+        """In `ids.find(key)` a plain `key` is no secret, unless `ids` or the function is about secrets."""
+        around = f"{holder.text} {self.facts.operation.owner} {self.facts.operation.name}"
+        if self.words.has("lookup-keys", item.text) and not self.words.looks_secret(around):
+            return self._value(item, None, False)
+        return self.shown_value(item)
+
+    def _value(self, expr: Expr, other: Expr | None, may_be_object: bool) -> ShownValue | None:
+        if expr.text in self.already_shown:
+            return None
         if source := self.facts.owed(expr):
             is_text = self.facts.category(expr) == "text" or (other is not None and other.kind == "string")
-            return Reading(expr, source, is_text)
-        if _is_made_of_literals(expr) or not self.may_read(expr):
+            return ShownValue(expr, source, is_text)
+        if self.terms.is_made_of_literals(expr) or not self.may_read(expr):
             return None
         source = self.facts.shown(expr, other) or (self.facts.shown_object(expr) if may_be_object else None)
-        if not source or self.words.looks_secret(expr.text):
+        if not source:
             return None
-        return Reading(expr, source, self.facts.category(expr) == "text")
+        is_quoted = source.startswith(f"{expr.text}!r")  # Python's repr brings its own quotes.
+        return ShownValue(expr, source, self.facts.category(expr) == "text" and not is_quoted)
 
     def may_read(self, expr: Expr) -> bool:
         """In `p && p->size > n`, only `n` can be read if the test of `p` failed."""
@@ -47,7 +60,7 @@ class Claimant:
         return self.is_evaluated or (expr.kind == "name" and self.facts.role(expr) in _ALWAYS_SET)
 
     def by_origin(self, name: Expr, claim_of: Callable[[Expr], Claim | None]) -> Claim | None:
-        """What `claim_of` makes of the call that a local was given."""
+        """Applies `claim_of` to the call that gave a local its value, as `Run()` in `rc = Run()`."""
         origin = self.facts.origin(name) if name.kind == "name" and not self.is_out_of_reach else None
         if origin is None:
             return None
@@ -64,7 +77,7 @@ class Claimant:
         return Claim(subject, self.words.predicate(key, case), positive, (shape,), other)
 
     def relates(self, subject: Expr, key: str, positive: bool, other: Expr) -> Claim:
-        """About two values, both of which are worth showing. What equals a constant is known by its name."""
+        """Makes a claim about two values, and shows both. A constant in an equality needs only its name."""
         is_named = key in ("==", "!=") and self.terms.is_constant(other)
         is_told = (
             is_named or (other.kind == "call" and self.terms.is_constant(other))
@@ -73,8 +86,8 @@ class Claimant:
         if other.op in COMPARISONS:
             term = self.terms.quote(f"({other.text})", "other-long-term")
         return self.says(subject, key, positive, term, "constant" if is_named else "")._replace(
-            value=self.reading(subject, other),
-            other_value=None if is_told else self.reading(other, subject),
+            value=self.shown_value(subject, other),
+            other_value=None if is_told else self.shown_value(other, subject),
             noun="value",
             peer=other,
         )
