@@ -12,7 +12,6 @@ class Offer(NamedTuple):
 
     `author` is the author's own text, which `message` follows. `values` may stand in braces, and those in
     `required` are appended if an answer omits them. An answer needs at least `shortest` characters.
-    `head` is the head of the function around the check.
     """
 
     author: str | None
@@ -22,7 +21,6 @@ class Offer(NamedTuple):
     kind: str
     kinds: tuple[str, ...]
     shortest: int
-    head: str = ""
 
 
 class Answer(NamedTuple):
@@ -39,10 +37,19 @@ class WordsRequest(NamedTuple):
     wants_offers: bool = False
 
 
+class Host(NamedTuple):
+    """The host of a check is the function or #define around it. The offsets are those of its head."""
+
+    name: str = ""
+    start: int = 0
+    end: int = 0
+
+
 class WordsResult(NamedTuple):
     """This tells what became of one rewrite's words. `refusal` says why its answer was not used."""
 
     id: str
+    host: Host
     offer: Offer | None = None
     is_reworded: bool = False
     refusal: str = ""

@@ -1,0 +1,1 @@
+"""The message file, and the command that fills it in."""
