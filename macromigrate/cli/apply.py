@@ -27,7 +27,14 @@ def main(arguments: Namespace) -> int:
 
         require_free(arguments.patches)
     writes = not (arguments.dry_run or arguments.patches or session.stdin is not None)
+    rewording = None
+    if arguments.messages or arguments.message_command:
+        from macromigrate.cli.messages import Rewording
+
+        rewording = Rewording(session, arguments)
     results = _written(session, arguments, extra) if writes else _shown(session, arguments, extra)
+    if rewording:
+        results = rewording.reported(results, extra)
     left = [
         headline(result.path, entry, session.paint)
         for result in session.counted(results)
