@@ -5,7 +5,7 @@ import re
 
 from support import REPOSITORY
 
-from macromigrate.cli.arguments import parser_for
+from macromigrate.cli.arguments import COMMANDS, parser_for
 from macromigrate.config.settings import Settings
 from macromigrate.ruleset import rulebook
 
@@ -21,7 +21,7 @@ LAYERS = [
     "cpp.syntax python.syntax",
     "cpp.semantic python.semantic",
     "cpp.checks cpp.printf",
-    "cpp.guards python.guards",
+    "cpp.guards cpp.places cpp.include python.guards",
     "cpp.emit python.emit",
     "cpp.lints",
     "cpp.migrate python.migrate",
@@ -81,7 +81,7 @@ def test_every_reason_is_used_and_in_the_manual():
 
 
 def test_every_setting_is_a_flag_and_every_flag_is_in_the_manual():
-    actions = [action for command in ("apply", "check", "report") for action in parser_for(command)._actions]
+    actions = [action for command in COMMANDS for action in parser_for(command)._actions]
     assert set(Settings._fields) <= {action.dest for action in actions}
     flags = {action.option_strings[0] for action in actions if action.option_strings} - {"-h"}
     assert [flag for flag in flags if flag not in MANUAL] == []

@@ -1,33 +1,36 @@
 """What the sentence generator may know and show about a C++ check."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 
-from macromigrate.cpp.emit.origins import is_reassigned, origin_of
+from macromigrate.cpp.emit.origins import is_reassigned, opening_of, origin_of
 from macromigrate.cpp.semantic.effects import order_matters
 from macromigrate.cpp.semantic.inference import enclosing_function
 from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.printers import may_have_foreign_printer, surely_has_printer
+from macromigrate.cpp.semantic.rereading import MOVES, may_read_again
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import Type
-from macromigrate.cpp.syntax.expressions import calls, mutates, parse
-from macromigrate.cpp.syntax.extents import expression_end
 from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.expr import Expr
 from macromigrate.wording.facts import Category, Loop, Operation, Origin, Role
 
 # Around a #define's parameter in a sentence, to be written as `#parameter`.
 PARAMETER_MARK = "\0"
-_MAY_CHANGE_LATER = re.compile(r"\|\||&|\+\+|--|\b(?:and|or|move)\b")
-_IS_GIVEN = re.compile(r"\s*=")
+_MAY_CHANGE_LATER = ("or", "and", "&", "update_expression", "assignment_expression")
 _CATEGORIES: dict[str, Category] = {
     "unknown": "unknown", "bool": "bool", "integer": "integer", "byte": "integer", "char": "integer",
     "real": "number", "string": "text", "container": "container",
     "optional": "optional", "callable": "optional",
     "pointer": "pointer", "smart": "pointer", "owner": "pointer",
 }  # fmt: skip
+
+
+def _bits(integer: Type) -> int:
+    if integer.kind != "integer":
+        return 8
+    return 64 if "long" in integer.name else 16 if "short" in integer.name else 32
 
 
 def _operation_of(body: Body, place: Place) -> Operation:
@@ -66,13 +69,8 @@ class CppFacts:
     @cached_property
     def operation(self) -> Operation:
         is_in_define = self.place.body.scopes is not self.place.body.table.file.scopes
-        body, answers = None if is_in_define else enclosing_function(self.place), self.place.view.answers
-        if body is None:
-            return Operation()
-        if ("operation", body) not in answers:
-            answers["operation", body] = _operation_of(body, self.place)
-        operation: Operation = answers["operation", body]
-        return operation
+        body = None if is_in_define else enclosing_function(self.place)
+        return _operation_of(body, self.place) if body else Operation()
 
     def spelled(self, source: str) -> str:
         parameters = self.operands.parameters
@@ -118,7 +116,7 @@ class CppFacts:
         if symbol.home.context != "block":
             return "member" if is_member else "unknown"
         if "parameter" not in declaration.traits:
-            is_given = _IS_GIVEN.match(symbol.home.code, symbol.at + len(expr.text))
+            is_given = declaration.value[:1] not in "({" and "in-range" not in declaration.traits
             return "initialised" if is_given and "&" not in declaration.type.layers else "variable"
         function = symbol.home.owner.declaration if symbol.home.scope.kind == "function" else None
         if function is None or expr.text not in (each.name for each in function.parameters):
@@ -138,13 +136,9 @@ class CppFacts:
 
     def _opening(self, name: Expr, local: Symbol) -> Origin | None:
         """`file(path)`, if `std::ifstream file(path);` is the statement before the check."""
-        body, type_name = self.place.body, self.operands.type_of(name).name
-        if local.home is not body or not (type_name.startswith("std::") and type_name.endswith("fstream")):
-            return None
-        end = expression_end(body.scopes, local.at)
-        if body.code[end : self.place.at].strip() != ";" or body.table.file.has_directive(end, self.place.at):
-            return None
-        return Origin(parse(body.table.file.text[local.at : end]), is_fresh=True)
+        type_name = self.operands.type_of(name).name
+        is_file = type_name.startswith("std::") and type_name.endswith("fstream")
+        return opening_of(local, self.place) if is_file else None
 
     def loop(self, expr: Expr) -> Loop | None:
         return None
@@ -160,6 +154,13 @@ class CppFacts:
 
     def owed(self, expr: Expr) -> str | None:
         return self._owed.get(expr)
+
+    def must_show(self, expr: Expr) -> str | None:
+        return self._owed.get(expr)
+
+    def may_narrow(self, cast: Expr) -> bool:
+        given, made = self.operands.type_of(cast.args[0]), self.operands.type_of(cast)
+        return given.kind == "integer" and made.is_integral and _bits(given) > _bits(made)
 
     def shown(self, expr: Expr, other: Expr | None) -> str | None:
         type_ = self.operands.type_of(expr)
@@ -185,27 +186,11 @@ class CppFacts:
         if not (self._may_repeat(expr.text) and self._is_harmless(expr)):
             return False
         whole = self._condition
-        if whole and _MAY_CHANGE_LATER.search(whole.text):
+        if whole and any(part.op in _MAY_CHANGE_LATER or part.op in MOVES for part in whole.walk()):
             other = whole
-        if other is None or not (calls(other.text) or mutates(other.text) or ">>" in other.text):
-            return True
-        return self._is_harmless(other) or not order_matters([expr, other], self.place)
+        return other is None or self._is_harmless(other) or not order_matters([expr, other], self.place)
 
     def _is_harmless(self, expr: Expr) -> bool:
         if expr.text not in self._harmless:
-            self._harmless[expr.text] = self._is_plain_read(expr) or self.operands.is_harmless(expr)
+            self._harmless[expr.text] = may_read_again(expr, self.place)
         return self._harmless[expr.text]
-
-    def _is_plain_read(self, expr: Expr) -> bool:
-        """`n`, `box.width` or `rows.size()`. Working out their effects is half the cost of a sentence."""
-        type_of = self.operands.type_of
-        if expr.kind == "method":
-            is_size = (
-                expr.op == "size"
-                and len(expr.args) == 1
-                and type_of(expr.args[0]).kind in ("container", "string")
-            )
-            return is_size and self._is_plain_read(expr.args[0])
-        if expr.kind not in ("name", "member") or type_of(expr).is_volatile:
-            return False
-        return self._is_plain_read(expr.args[0]) if expr.args else not self.place.is_macro(expr.text)

@@ -1,15 +1,15 @@
 """Which functions a call may run, and what it returns. Overloads that could apply must agree."""
 
-from macromigrate.cpp.semantic import inference, lookup, resolution
+from macromigrate.cpp.semantic import inference, lookup, members, operators, resolution
+from macromigrate.cpp.semantic.locals import TYPE_KINDS
+from macromigrate.cpp.semantic.namespaces import MOST_OVERLOADS
 from macromigrate.cpp.semantic.place import UNSEEN, Found, Place
-from macromigrate.cpp.semantic.symbols import Body
+from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import BUILT_IN, UNKNOWN, Bindings, Type, agreed
 from macromigrate.cpp.syntax.declarations import Declaration
-from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.cpp.syntax.expressions import callee_of, name_in
 from macromigrate.cpp.syntax.type_names import read_type_name
 from macromigrate.expr import Expr
-
-_MOST_OVERLOADS = 32
 
 
 def arguments_of(call: Expr) -> tuple[Expr, ...]:
@@ -46,17 +46,19 @@ def _candidates(call: Expr, place: Place) -> list[Found]:
         and callable_.is_class
     ):
         return lookup.inside(callable_, "operator()", place)
-    is_free = all(each.symbol and each.symbol.home.context == "namespace" for each in found)
-    if (
-        call.kind == "call"
-        and call.args
-        and "::" not in call.op
-        and is_free
-        and found
-        and found[0].kind == "function"
-    ):
+    is_free = all(
+        each.kind == "function" and each.symbol and each.symbol.home.context == "namespace" for each in found
+    )
+    is_unqualified = call.kind == "call" and len(name_in(call).path) == 1
+    if is_unqualified and call.args and is_free and not names_built_in_type(call, place):
         return found + _by_arguments(call, found, place)
     return found
+
+
+def names_built_in_type(call: Expr, place: Place) -> bool:
+    """Says whether the call is a cast such as `int(x)` or `size_t(x)`."""
+    path = name_in(call).path if call.kind == "call" else ()
+    return len(path) == 1 and (path[0].name in BUILT_IN or path[0].name in place.view.project.fixed_names)
 
 
 def _called_object(call: Expr, found: list[Found], place: Place) -> Type | None:
@@ -66,23 +68,42 @@ def _called_object(call: Expr, found: list[Found], place: Place) -> Type | None:
             [resolution.declared_type(each.symbol, each.bindings, place) for each in found if each.symbol]
         )
     if call.kind == "call" and call.op.endswith((")", "]")):  # `(*matrix)(0, 1)`
-        return inference.infer(parse(call.op), place)
+        return inference.infer(callee_of(call), place)
     return None
 
 
 def _by_arguments(call: Expr, found: list[Found], place: Place) -> list[Found]:
-    """The namesakes that the arguments' own namespaces may add."""
-    types = [inference.infer(argument, place) for argument in call.args]
+    """Returns the namesakes that the arguments' own namespaces and classes may add."""
+    name, types = name_in(call).path[0].name, [inference.infer(argument, place) for argument in call.args]
     if all(type_.is_number for type_ in types):
         return []
-    if not all(type_.is_fully_known for type_ in types) and is_in_template(place):
-        return [UNSEEN]  # Whoever instantiates it may bring any overload.
-    seen = {each.symbol for each in found}
-    return [
-        Found(symbol)
-        for symbol in place.view.symbols(call.op.partition("<")[0])
-        if symbol.declaration.kind == "function" and not symbol.declaration.qualifier and symbol not in seen
+    is_generic = not all(type_.is_fully_known for type_ in types) and is_in_template(place)
+    namesakes = place.view.symbols(name)
+    if is_generic or len(namesakes) > 2 * MOST_OVERLOADS:
+        return [UNSEEN]  # Whoever instantiates a template may bring any overload.
+    classes = [
+        base for type_ in types for named in _classes_in(type_) for base in members.bases_of(named, place)
     ]
+    seen = {each.symbol for each in found}
+    added = [
+        Found(symbol, certain=False)
+        for symbol in namesakes
+        if symbol.declaration.kind in ("function", "opaque") and not symbol.declaration.qualifier
+        if symbol not in seen
+    ]
+    friends = [friend for each in classes for friend in members.friends_of(each, name, place)]
+    homes = {symbol.home.namespace.qualified_name for each in classes for symbol in each.symbols[:1]}
+    if found or friends or any(each.symbol and each.symbol.home.qualified_name in homes for each in added):
+        return added + friends
+    return []  # None of those in view can be meant, so the function is one that we do not see.
+
+
+def _classes_in(type_: Type) -> list[Type]:
+    """An argument brings the namespaces of its own class, of what it points to and of a template's arguments."""
+    found = [type_]
+    for each in found:
+        found += each.arguments
+    return [each for each in found if each.symbols]
 
 
 def is_in_template(place: Place) -> bool:
@@ -102,7 +123,7 @@ def is_in_template(place: Place) -> bool:
 def _viable(found: list[Found], arguments: tuple[Expr, ...], place: Place) -> list[Found]:
     if len(found) < 2:
         return found
-    if len(found) > _MOST_OVERLOADS:
+    if len(found) > MOST_OVERLOADS:
         return [UNSEEN]
     functions = [each.symbol.declaration for each in found if each.symbol and each.kind == "function"]
     if not any(argument.op == "parameter_pack_expansion" for argument in arguments):
@@ -117,13 +138,64 @@ def _viable(found: list[Found], arguments: tuple[Expr, ...], place: Place) -> li
     if not all(type_.is_number and not type_.is_bit_field for type_ in types):
         return found
     exact = [each for each in found if _takes_exactly(each, types, place)]
-    # A template, or something that we cannot read, may fit as well.
-    rivals = [
+    # Only a winner that can surely be called beats the others. On a const object, a mutable method cannot.
+    winners = [each for each in exact if each.certain]
+    fits_any_object = not all(map(_needs_mutable_object, winners))
+    return [
         each
         for each in found
-        if not each.symbol or each.kind != "function" or each.symbol.declaration.template
+        if each in exact
+        or not winners
+        or not (each.symbol and each.kind == "function")
+        or each.symbol.declaration.template
+        or not (fits_any_object or _needs_mutable_object(each))
     ]
-    return exact + rivals if exact else found
+
+
+def _needs_mutable_object(function: Found) -> bool:
+    symbol = function.symbol
+    if symbol is None or symbol.home.context != "class":
+        return False
+    return symbol.declaration.traits.isdisjoint(("const-method", "static", "friend"))
+
+
+def parameter_types(function: Found, place: Place) -> list[Type]:
+    symbol = function.symbol
+    if symbol is None:
+        return []
+    if symbol.parameter_types is not None and not function.bindings:
+        return symbol.parameter_types
+    there = place.of(symbol, function.bindings)
+    with place.view.project.depth:
+        types = [resolution.resolve(each.type, there) for each in symbol.declaration.parameters]
+    # A template is resolved as its user sees it, so only the others are the same for every file.
+    if not there.bindings:
+        symbol.parameter_types = types
+    return types
+
+
+def definitions_of(function: Found, place: Place) -> list[Found]:
+    """Returns the function itself if it has a body, or else its definitions in view, such as `int A::f() {`."""
+    symbol = function.symbol
+    if symbol is None or symbol.braces:
+        return [function] if symbol else []
+    namesakes = place.view.symbols(symbol.declaration.name)
+    return [
+        Found(other) for other in namesakes[: 8 * MOST_OVERLOADS] if other.braces and _defines(other, symbol)
+    ]
+
+
+def _defines(definition: Symbol, declared: Symbol) -> bool:
+    one, other = definition.declaration, declared.declaration
+    name = declared.qualified_name
+    return (
+        [each.type for each in one.parameters] == [each.type for each in other.parameters]
+        and ("const-method" in one.traits) == ("const-method" in other.traits)
+        and (
+            name == definition.qualified_name
+            or (bool(one.qualifier) and name.endswith(f"::{definition.qualified_name}"))
+        )
+    )
 
 
 def _takes(function: Declaration, count: int) -> bool:
@@ -142,29 +214,27 @@ def _takes_exactly(found: Found, types: list[Type], place: Place) -> bool:
         or len(symbol.declaration.parameters) < len(types)
     ):
         return False
-    there = place.of(symbol, found.bindings)
-    pairs = zip(symbol.declaration.parameters, types, strict=False)
+    triples = zip(symbol.declaration.parameters, parameter_types(found, place), types, strict=False)
     return all(
-        not parameter.type.layers and resolution.resolve(parameter.type, there).spelling == type_.spelling
-        for parameter, type_ in pairs
+        not written.type.layers and taken.spelling == given.spelling for written, taken, given in triples
     )
 
 
 def result_of(call: Expr, place: Place) -> Type:
-    path = read_type_name(call.op).path
+    path = name_in(call).path
     if call.kind == "call":
         if call.op == "typeid":
             return resolution.resolve(read_type_name("std::type_info&"), place)
-        if call.op.startswith("dynamic_cast<"):
-            return resolution.resolve(read_type_name(call.op[len("dynamic_cast<") : -1].strip()), place)
-        if len(path) == 1 and (path[0].name in BUILT_IN or path[0].name in place.view.project.fixed_names):
+        if path and path[0].name == "dynamic_cast" and path[0].arguments:
+            return resolution.resolve(path[0].arguments[0], place)
+        if names_built_in_type(call, place):
             return resolution.type_named(path, place)
     found = callees(call, place)
     written = path[-1].arguments if path else None
     explicit = (
         None if written is None else tuple([resolution.resolve(argument, place) for argument in written])
     )
-    if found and all(each.kind in ("class", "enum", "alias", "type-parameter") for each in found):
+    if found and all(each.kind in TYPE_KINDS for each in found):
         return resolution.as_type(found, explicit, place) if call.kind == "call" else UNKNOWN
     if found and all(each.kind == "variable" for each in found):
         called = _called_object(call, found, place) or UNKNOWN
@@ -179,6 +249,22 @@ def result_of_method(holder: Type, name: str, arguments: tuple[Expr, ...], place
         return Type("unknown", may_not_copy=holder.may_not_copy)
     found = _viable(lookup.inside(holder, name, place), arguments, place)
     return agreed([_returned(each, (), arguments, place) for each in found])
+
+
+def result_of_operator(operator: str, operands: list[Type], place: Place) -> Type | None:
+    """Returns what the project's overloads of an operator give for these operands, or None if it has none."""
+    found = operators.overloads(operator, operands, place)
+    if not found:
+        return None
+    if not any(operators.surely_takes(each, operands, place) for each in found):
+        return UNKNOWN
+    results = (
+        resolution.declared_type(each.symbol, each.bindings, place)
+        if each.symbol and each.kind == "function"
+        else UNKNOWN
+        for each in found + operators.for_any_type(operator, place)
+    )
+    return agreed(list(results))
 
 
 def _returned(found: Found, explicit: tuple[Type, ...], arguments: tuple[Expr, ...], place: Place) -> Type:

@@ -1,20 +1,24 @@
-"""What evaluating an expression may read and change. It decides what can be reordered, or evaluated again."""
+"""What evaluating an expression may read and change, which decides whether two of them can change places."""
 
-import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from macromigrate.cpp.semantic.calls import arguments_of, callees
-from macromigrate.cpp.semantic.index import TooDeep
-from macromigrate.cpp.semantic.inference import declarations_of, infer, returned_expression
-from macromigrate.cpp.semantic.lookup import inside
-from macromigrate.cpp.semantic.place import Found, Place
-from macromigrate.cpp.semantic.resolution import resolve
-from macromigrate.cpp.semantic.symbols import Symbol
-from macromigrate.cpp.syntax.expressions import calls, mutates, parse
+from macromigrate.cpp.semantic import calls, lookup, operators
+from macromigrate.cpp.semantic.index import TooDeep, View
+from macromigrate.cpp.semantic.inference import declarations_of, infer
+from macromigrate.cpp.semantic.locals import TYPE_KINDS
+from macromigrate.cpp.semantic.place import UNSEEN, Found, Place
+from macromigrate.cpp.semantic.rereading import MOVES, is_accessor, may_read_again
+from macromigrate.cpp.semantic.symbols import Body, Symbol
+from macromigrate.cpp.semantic.types import Type
+from macromigrate.cpp.syntax.declarations import CONVERSION, Declaration
+from macromigrate.cpp.syntax.expressions import callee_of, parse
 from macromigrate.cpp.syntax.lexing import WORD, mask
-from macromigrate.cpp.syntax.type_names import TypeName
+from macromigrate.cpp.syntax.parser import descendants
 from macromigrate.expr import Expr
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 # Storage goes by the name of a local, or is one of these.
 _GLOBALS, _ANYTHING = frozenset({"::"}), frozenset({"*"})
@@ -22,18 +26,9 @@ _GLOBALS, _ANYTHING = frozenset({"::"}), frozenset({"*"})
 _IN_THIS, _SOME_MEMBER = frozenset({"->"}), frozenset({"."})
 _THIS = frozenset({"this"}) | _SOME_MEMBER
 _NOTHING: frozenset[str] = frozenset()
-_CHANGE = re.compile(
-    r"""  (?:\+\+|--)[\s*(]*(?P<prefixed>\w+)                                     # ++calls
-        | (?<![\w.])(?<!->)(?P<assigned>\w+)(?:(?:\.|->)\w+|\[[^\[\]]*\])*\s*     # stats.hits[i] += 1
-          (?: [-+*/|&^]?=(?!=) | \+\+ | --
-            | (?:\.|->)(?:push|pop|emplace|insert|erase|clear|fetch|reset|resize)\w*\( )
-        | \b(?:f?printf|f?puts|putchar|cout|cerr|static(?!\s+const)|thread_local)\b
-    """,
-    re.X,
-)
-_LOCAL = re.compile(r"\b(?!return\b|else\b)\w+(?:<[^;]*?>)?[\s*]+(?P<name>\w+)\s*[=;{(:]")  # `int total = 0;`
-_MOVES = ("std::move", "std::forward", "move")  # Whoever is given the result may empty the argument.
+_CHANGES = ("update_expression", "assignment_expression")
 _MOST_COMPARED = 64
+_LONGEST_BODY = 4000
 
 
 class Effects(NamedTuple):
@@ -47,29 +42,30 @@ class Effects(NamedTuple):
 
 _NONE = Effects()
 _ANY = Effects(_ANYTHING, _ANYTHING, False)
+is_harmless = may_read_again
+
+
+class _Bodies:
+    """Keeps, for each function whose body one file can see, whether it changes anything outside itself."""
+
+    def __init__(self, view: View) -> None:
+        self.changes: dict[Symbol, bool] = {}
 
 
 def effects_of(expr: Expr, place: Place) -> Effects:
     try:
-        return _effects(expr, place)
+        return _effects(expr, place)._replace(is_repeatable=may_read_again(expr, place))
     except TooDeep:
         return _ANY
 
 
-def is_harmless(expr: Expr, place: Place) -> bool:
-    """Whether evaluating it once more changes nothing, and gives the same value."""
-    return effects_of(expr, place).is_repeatable
-
-
 def order_matters(expressions: list[Expr], place: Place) -> bool:
-    """Whether two of them have side effects, or one changes what another reads."""
-    if not any(
-        calls(expr.text) or mutates(expr.text) or "[" in expr.text or place.parameters for expr in expressions
-    ):
-        return False
+    """Says whether two of them have side effects, or one changes what another reads."""
     varying = [expr for expr in expressions if not expr.is_literal]
     if not 2 <= len(varying) <= _MOST_COMPARED:
         return len(varying) > _MOST_COMPARED
+    if all(may_read_again(expr, place) and not _may_add_a_key(expr, place) for expr in varying):
+        return False
     effects = [effects_of(expr, place) for expr in varying]
     writers = [each for each in effects if each.writes]
     if len(writers) != 1:
@@ -79,26 +75,30 @@ def order_matters(expressions: list[Expr], place: Place) -> bool:
     return bool(read) and not (written.isdisjoint(read) and _ANYTHING.isdisjoint(written | read))
 
 
+def _may_add_a_key(expr: Expr, place: Place) -> bool:
+    subscripts = (part for part in expr.walk() if part.kind == "index") if "[" in expr.text else ()
+    return any(infer(part.args[0], place).name.endswith("map") for part in subscripts)
+
+
 def _together(parts: Iterable[Effects]) -> Effects:
     total = _NONE
     for part in parts:
         if total is _NONE:
             total = part
         elif part is not _NONE:
-            repeatable = total.is_repeatable and part.is_repeatable
             total = Effects(
-                total.reads | part.reads, total.writes | part.writes, repeatable, total.acts or part.acts
+                total.reads | part.reads, total.writes | part.writes, acts=total.acts or part.acts
             )
     return total
 
 
 def _changing(effects: Effects, storage: frozenset[str], acts: bool = False) -> Effects:
-    """`storage` is what it may change, named as that is read."""
+    """Returns the effects with a change to `storage`, which is named as it is when it is read."""
     if "this" in storage:
         storage |= _IN_THIS
     elif storage >= _IN_THIS:
         storage = storage - _IN_THIS | _SOME_MEMBER
-    return Effects(effects.reads, effects.writes | storage, False, effects.acts or acts)
+    return Effects(effects.reads, effects.writes | storage, acts=effects.acts or acts)
 
 
 def _effects(expr: Expr, place: Place) -> Effects:
@@ -107,17 +107,43 @@ def _effects(expr: Expr, place: Place) -> Effects:
     if expr.kind == "name":
         return _name(expr, place)
     if expr.kind == "other" and not expr.args:
-        storage = frozenset(WORD.findall(mask(expr.text))) | _THIS | _GLOBALS
-        is_active = mutates(expr.text) or calls(expr.text) or expr.op == "co_await_expression"
-        return Effects(storage, storage if is_active else _NOTHING, False, mutates(expr.text))
+        return _opaque(expr)
     parts = _together([_effects(part, place) for part in expr.args])
+    if any(_changes_something(each, place) for each in _called_implicitly(expr, place)):
+        return _changing(parts, parts.reads | _GLOBALS, acts=True)
     if expr.kind in ("call", "method") or (expr.kind == "index" and infer(expr.args[0], place).is_class):
         return _call(expr, parts, place)
-    if expr.op == "update_expression":
+    if expr.op in _CHANGES:
         return _changing(parts, parts.reads, acts=True)
     if expr.op in ("<<", ">>") and not infer(expr.args[0], place).is_scalar:  # `in >> count`
         return _changing(parts, parts.reads)
-    return parts._replace(is_repeatable=False) if infer(expr, place).is_volatile else parts
+    return parts
+
+
+def _opaque(expr: Expr) -> Effects:
+    """An expression whose parts we do not follow may change all that it names, unless its tree shows otherwise."""
+    storage = frozenset(WORD.findall(mask(expr.text))) | _THIS | _GLOBALS
+    if expr.node is None:
+        return Effects(storage, storage)
+    inside = {node.type for node in descendants(expr.node)} if expr.op != "lambda_expression" else set()
+    acts = not inside.isdisjoint(_CHANGES)
+    may_act = acts or not inside.isdisjoint(("call_expression", "co_await_expression", "new_expression"))
+    return Effects(storage, storage if may_act else _NOTHING, acts=acts)
+
+
+def _called_implicitly(expr: Expr, place: Place) -> list[Found]:
+    """Returns the overloaded operators and the conversions that the expression may run on its own parts."""
+    types, found = [infer(part, place) for part in expr.args], list[Found]()
+    if not any(type_.kind in ("class", "enum") for type_ in types):
+        return found
+    if expr.kind in ("unary", "binary"):
+        found += operators.overloads(expr.op, types, place)
+    elif expr.by_arrow and types[0].kind == "class":
+        found += lookup.inside(types[0], "operator->", place)
+    for type_ in types[expr.kind in ("member", "method", "index") :]:
+        for conversion in (CONVERSION, "operatorbool") if type_.kind == "class" else ():
+            found += lookup.inside(type_, conversion, place)
+    return found
 
 
 def _name(expr: Expr, place: Place) -> Effects:
@@ -125,20 +151,15 @@ def _name(expr: Expr, place: Place) -> Effects:
     if expr.text == "this":
         return Effects(_THIS)
     if expr.text in place.parameters:
-        return Effects(own, own, False)
-    if defines := place.view.defines(expr.text):
-        is_active = any(
-            calls(define.body) or mutates(define.body) for define in defines if define.parameters is None
-        )
-        return _ANY if is_active else _NONE if infer(expr, place).is_known else Effects(_ANYTHING)
+        return Effects(own, own)
+    if defines := [define for define in place.view.defines(expr.text) if define.parameters is None]:
+        with place.view.project.depth:
+            return _together([_effects(parse(define.body.strip()), place) for define in defines])
     type_, reads = infer(expr, place), _NOTHING
-    for found in declarations_of(expr, place) or [Found(None)]:
-        reads |= (
-            _storage(found.symbol, type_.is_reference or type_.kind == "pointer")
-            if found.symbol
-            else own | _IN_THIS
-        )
-    return Effects(reads, is_repeatable=not type_.is_volatile)
+    for found in declarations_of(expr, place) or [UNSEEN]:
+        is_indirect = type_.is_reference or type_.kind == "pointer"
+        reads |= _storage(found.symbol, is_indirect) if found.symbol else own | _IN_THIS
+    return Effects(reads)
 
 
 def _storage(symbol: Symbol, is_indirect: bool) -> frozenset[str]:
@@ -146,152 +167,158 @@ def _storage(symbol: Symbol, is_indirect: bool) -> frozenset[str]:
     if declaration.kind != "variable" or (declaration.type.is_const and not declaration.type.layers):
         return _NOTHING
     own = frozenset({declaration.name})
+    if symbol.home.context == "class" and "static" not in declaration.traits:
+        return own | _IN_THIS
     if symbol.home.context != "block":
-        return (
-            own | _IN_THIS
-            if symbol.home.context == "class" and "static" not in declaration.traits
-            else _GLOBALS
-        )
-    # `auto& queue = queues_[i];` is another name for something of those.
-    return (
-        own | frozenset(WORD.findall(declaration.value)) | _IN_THIS
-        if is_indirect and declaration.value
-        else own
-    )
+        return _GLOBALS
+    if is_indirect and declaration.value:  # `auto& queue = queues_[i];` is another name for part of those.
+        return own | frozenset(WORD.findall(declaration.value)) | _IN_THIS
+    return own
 
 
 def _call(call: Expr, parts: Effects, place: Place) -> Effects:
     if call.kind == "call" and not call.op.endswith(">") and not place.is_macro(call.op):
         named = declarations_of(call, place)
-        if not named or named[0].kind == "variable" or call.op.endswith((")", "]")):
-            parts = _together([parts, _effects(parse(call.op), place)] if named else [parts])
+        if call.op.endswith((")", "]")) or (named and named[0].kind == "variable"):
+            parts = _together([parts, _effects(callee_of(call), place)])
         if named and (variable := named[0].symbol) and named[0].kind == "variable":
-            called = infer(parse(call.op), place)
+            called = infer(callee_of(call), place)
             if called.kind in ("callable", "pointer") or variable.declaration.value.startswith("["):
                 return _changing(parts, _ANYTHING)  # A lambda may have captured anything.
-    if call.op.partition("<")[0] in _MOVES and len(call.args) == 1:
+    if call.op.partition("<")[0] in MOVES and len(call.args) == 1:
         return _changing(parts, parts.reads)
-    found = callees(call, place)
+    found = calls.callees(call, place)
     functions = [each for each in found if each.symbol and each.kind == "function"]
-    if any(each.kind == "variable" for each in found):  # `hooks.next()`, where `next` is a std::function.
+    if any(each.kind == "variable" for each in found):  # In `hooks.next()`, `next` may be a std::function.
         return _changing(parts, _ANYTHING)
     if not functions or len(functions) < len(found):
         made = infer(call, place)
-        # `int(x)`, `std::string(text)`
-        if made.is_scalar or made.kind in ("string", "view") or call.op == "typeid":
+        is_conversion = calls.names_built_in_type(call, place) or any(
+            each.kind in TYPE_KINDS for each in found
+        )
+        if call.op == "typeid" or (is_conversion and (made.is_scalar or made.kind in ("string", "view"))):
             return parts
         beyond = _NOTHING if call.kind != "call" else _GLOBALS | _THIS
         return _changing(parts._replace(reads=parts.reads | beyond), parts.reads | beyond)
-    # Of a pair of overloads, the const one shows that neither changes anything.
-    functions = [each for each in functions if "const-method" in _traits(each)] or functions
+    # Of a pair of overloads, the const one shows that neither changes anything, unless a body says that it does.
+    constant = [
+        each for each in functions if each.symbol and "const-method" in each.symbol.declaration.traits
+    ]
+    if constant and not any(_changes_something(each, place) for each in functions):
+        functions = constant
     return _together([parts, *(_function(call, each, parts, place) for each in functions)])
 
 
-def _traits(found: Found) -> frozenset[str]:
-    return found.symbol.declaration.traits if found.symbol else _NOTHING
-
-
 def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects:
-    """What the function itself does, beyond its arguments."""
+    """Returns what the function itself does, beyond its arguments."""
     symbol = found.symbol
     assert symbol  # The caller kept only functions.
-    function, traits = symbol.declaration, symbol.declaration.traits
-    is_method = symbol.home.context == "class" and "static" not in traits
+    function, traits, arguments = symbol.declaration, symbol.declaration.traits, calls.arguments_of(call)
+    is_method = symbol.home.context == "class" and traits.isdisjoint(("static", "friend"))
     if not is_method:
         receiver = _NOTHING if "constexpr" in traits else _GLOBALS
     elif call.kind != "call":
         receiver = _effects(call.args[0], place).reads
     else:
         receiver = parts.reads if function.name == "operator()" else _THIS
-    outputs = _NOTHING.union(*(
-        _effects(argument, place).reads
-        for parameter, argument in zip(function.parameters, arguments_of(call), strict=False)
-        if _lets_change(parameter.type, place.of(symbol, found.bindings))
-    ))  # fmt: skip
-    own, body = Effects(receiver), _what_the_body_does(found, place)
-    if body == "changes":
+    passed = zip(function.parameters, calls.parameter_types(found, place), arguments, strict=False)
+    outputs = _NOTHING.union(
+        *(
+            _effects(argument, place).reads
+            for parameter, type_, argument in passed
+            if _lets_change(parameter, type_)
+        )
+    )
+    own, there = Effects(receiver), place.of(symbol, found.bindings)
+    if _changes_something(found, place):
         return _changing(own, receiver | outputs | _GLOBALS, acts=True)
-    if any(calls(omitted.value) for omitted in function.parameters[len(arguments_of(call)) :]):
-        return _changing(own, _GLOBALS)  # `int size(int n = Next()) const`
-    if body == "nothing" and not _may_be_overridden(symbol, place):
+    defaults = (each.initializer for each in function.parameters[len(arguments) :])
+    if any(each and not may_read_again(each, there) for each in defaults):  # `int size(int n = Next()) const`
+        return _changing(own, _GLOBALS)
+    if not symbol.is_from_library and is_accessor(found, place):
         return own
     if outputs:
         return _changing(own, outputs)
     if "const-method" in traits or "constexpr" in traits:
         return own
-    if function.name == "operator[]":  # A map's adds the key, but only the first time.
-        return _changing(own, receiver)._replace(is_repeatable=True)
-    # A function of its arguments alone has no order to keep, but nothing proves that it can run again.
+    # A function of its arguments alone has no order to keep.
     return _changing(own, receiver if is_method or not function.parameters else _NOTHING)
 
 
-def _may_be_overridden(function: Symbol, place: Place) -> bool:
-    """A method is virtual without saying so if a base's is, and a base that is out of view may have any."""
-    declaration = function.declaration
-    if function.home.context != "class" or "static" in declaration.traits:
-        return False
-    there, home = place.of(function.home.owner), function.home
-    words = WORD.findall(home.code, home.statement_start(function.at), function.at)
-    by_macro = any("virtual" in define.body for word in words for define in there.view.defines(word))
-    if "virtual" in declaration.traits or by_macro:
+def _lets_change(parameter: Declaration, type_: Type) -> bool:
+    """Says whether a function can change something through a parameter."""
+    layers = parameter.type.layers
+    if layers and (not parameter.type.is_const or len(layers) > 1):  # `const char*& cursor`
         return True
-    with place.view.project.depth:
-        return any(
-            inherited.symbol is None or _may_be_overridden(inherited.symbol, there)
-            for base in function.home.owner.declaration.bases
-            for inherited in inside(resolve(base, there), declaration.name, there)
-        )
-
-
-def _lets_change(parameter: TypeName, place: Place) -> bool:
-    """Whether a function can change something through a parameter of this type."""
-    if parameter.layers and (not parameter.is_const or len(parameter.layers) > 1):  # `const char*& cursor`
-        return True
-    named = resolve(parameter._replace(layers=""), place)
+    named = type_.element if layers == "*" else type_
     return named.may_be_null and not named.is_c_string
 
 
-def _what_the_body_does(found: Found, place: Place) -> str:
-    """`changes` or `nothing`, where the function's definition is in view and shows which."""
-    symbol = found.symbol and _definition(found.symbol, place)
-    if not (symbol and symbol.braces):
-        return "unknown"
-    key = ("body", symbol)
-    if key not in place.view.answers:
+def _changes_something(function: Found, place: Place) -> bool:
+    """Says whether a function's body is in view, and is seen to change something outside the function."""
+    symbol = function.symbol
+    if symbol is None or symbol.is_from_library or function.kind != "function":
+        return False
+    known = place.view.analysis(_Bodies).changes
+    if symbol not in known:
         # If it calls itself, the worst is assumed, which gives one verdict wherever the circle is entered.
-        place.view.answers[key] = "changes"
-        place.view.answers[key] = _judge_body(symbol, place.of(symbol))
-    verdict: str = place.view.answers[key]
-    return verdict
+        known[symbol] = True
+        bodies = (
+            (each.symbol, each.symbol.body) for each in calls.definitions_of(function, place) if each.symbol
+        )
+        with place.view.project.depth:
+            known[symbol] = not is_accessor(function, place) and any(
+                body and _body_changes(body, place.of(each)) for each, body in bodies
+            )
+    return known[symbol]
 
 
-def _judge_body(symbol: Symbol, place: Place) -> str:
-    code = symbol.home.code[symbol.braces.opening + 1 : symbol.braces.end] if symbol.braces else ""
-    if changed := {change["prefixed"] or change["assigned"] for change in _CHANGE.finditer(code)}:
-        by_value = (each.name for each in symbol.declaration.parameters if not each.type.layers)
-        if changed - {*_LOCAL.findall(code), *by_value}:
-            return "changes"
-    returned = returned_expression(symbol, place) if code.count(";") == 1 else None
-    if returned is None:
-        return "unknown"
-    with place.view.project.depth:
-        effects = _effects(*returned)
-    return (
-        "changes"
-        if effects.acts
-        else "nothing"
-        if effects.is_repeatable and not effects.writes
-        else "unknown"
+def _body_changes(body: Body, place: Place) -> bool:
+    node = body.node if body.scope.end - body.scope.opening < _LONGEST_BODY else None
+    for inner in descendants(node) if node else ():
+        if inner.type in _CHANGES or inner.type in (
+            "expression_statement",
+            "call_expression",
+            "pointer_expression",
+        ):
+            at = body.function.span(inner)[0]
+            if _node_changes(inner, body, place.inside(body.body_at(at), at)):
+                return True
+    return False
+
+
+def _node_changes(node: "Node", body: Body, place: Place) -> bool:
+    if not node.named_children:
+        return False
+    expr = body.function.expr(node.named_children[0] if node.type == "expression_statement" else node)
+    if node.type == "expression_statement":
+        # A statement that drops its result is there for its effect, unless it is a check.
+        while expr.kind == "binary":
+            expr = expr.args[0]
+        if expr.kind == "call":
+            return not (
+                expr.op.isupper() or expr.op == "assert" or expr.op.partition("<")[0] == "static_assert"
+            )
+        return expr.kind in ("method", "name") and not _is_own_value(expr, place)
+    if node.type in _CHANGES:
+        return not (expr.args and _is_own_value(expr.args[0], place))
+    called = calls.callees(expr, place) if expr.kind in ("call", "method") else []
+    if expr.kind == "method" and not expr.by_arrow and _is_own_value(expr, place):
+        return False
+    return any(_changes_something(each, place) for each in called + _called_implicitly(expr, place))
+
+
+def _is_own_value(expr: Expr, place: Place) -> bool:
+    """Says whether it is a local that ends with the function, or a part of one."""
+    while expr.kind in ("member", "method", "index") and not expr.by_arrow:
+        if expr.kind == "index" and infer(expr.args[0], place).kind not in ("array", "container", "string"):
+            return False
+        expr = expr.args[0]
+    found = declarations_of(expr, place) if expr.kind == "name" else []
+    return bool(found) and all(
+        each.symbol is not None
+        and each.symbol.home.context == "block"
+        and "&" not in each.symbol.declaration.type.layers
+        and each.symbol.declaration.traits.isdisjoint(("static", "thread_local", "extern"))
+        for each in found
     )
-
-
-def _definition(symbol: Symbol, place: Place) -> Symbol | None:
-    """The symbol itself, or a definition such as `int Reader::Next() {` outside its class."""
-    if symbol.braces or symbol.is_from_library or symbol.home.context != "class":
-        return symbol
-    name, count = symbol.qualified_name, len(symbol.declaration.parameters)
-    for other in place.view.symbols(symbol.declaration.name):
-        is_outside = other.braces and other.declaration.qualifier and name.endswith(other.qualified_name)
-        if is_outside and len(other.declaration.parameters) == count:
-            return other
-    return None

@@ -5,24 +5,13 @@ import re
 from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
 from macromigrate.cpp.semantic.types import BUILT_IN
+from macromigrate.cpp.syntax.candidates import stands_as_declared
 from macromigrate.cpp.syntax.declarations import Declaration
 from macromigrate.cpp.syntax.decorations import MACRO_NAME
-from macromigrate.cpp.syntax.expressions import mutates
 from macromigrate.cpp.syntax.file import CppFile, Define
 from macromigrate.cpp.syntax.lexing import WORD, split_arguments
 from macromigrate.model import Leave
 
-_TYPE_AT_END = re.compile(
-    r"""(?: \b(?!(?:return|else|delete|throw|case|new|do|not|and|or)\b)[^\W\d]\w*+   # Item
-          | [^\s>-]>++ )                                                              # vector<Item>
-        (?: \s++[*&]*+ | [*&]++\s++ )\Z    # `T n`, `T *n` or `T* n`, which is not how a product is spaced
-    """,
-    re.X,
-)
-_AFTER_DECLARED = re.compile(r"\s*(?:[;,(){\[\]]|=(?!=)|:(?!:)|\Z)")
-_IN_HEAD = re.compile(
-    r"\s*(?:=(?!=)|:(?!:)|\{|\]|,[\w\s,]*\])"
-)  # What follows the name in `for (T n : all)`.
 _CALL = re.compile(rf"\b(?P<name>{MACRO_NAME})\s*(?P<opening>\()?")
 _PASTE = re.compile(r"\s*##\s*")
 _STRINGIZED = re.compile(r"(?<!#)#\s*\w+")
@@ -31,36 +20,34 @@ _DEEPEST_EXPANSION = 4
 _MOST_EXPANDED = 50_000
 
 
-def stands_as_declared(code: str, at: int, name: str, surely: bool = False) -> bool:
-    """Whether the name at an offset may be that of a declaration, by the tokens around it."""
-    after = at + len(name)
-    if not surely and _IN_HEAD.match(code, after):
-        return True
-    return bool(
-        _AFTER_DECLARED.match(code, after) and _TYPE_AT_END.search(code[max(at - _LOOK_BACK, 0) : at])
-    )
+class _Expansions:
+    """Keeps what the macros of each scope declare, as one file sees them."""
+
+    def __init__(self, view: View) -> None:
+        self.first_declared: dict[Body, dict[str, int]] = {}
+        self.member_texts: dict[Body, list[tuple[int, str]]] = {}
+        self.declared_by: dict[str, set[str]] = {}
 
 
 def macro_may_declare(name: str, body: Body, before: int, view: View) -> bool:
-    key = ("declared by macros", body)
-    if key not in view.answers:
+    """Says whether a macro that starts a statement of this scope may declare the name, before an offset."""
+    known = view.analysis(_Expansions).first_declared
+    if body not in known:
         first: dict[str, int] = {}
         for at in body.macro_calls:
             for declared in _declared_by_call(body, at, view):
                 first.setdefault(declared, at)
-        view.answers[key] = first
-    return bool(view.answers[key].get(name, before) < before)
+        known[body] = first
+    return known[body].get(name, before) < before
 
 
 def members_by_macro(name: str, body: Body, view: View) -> list[Symbol]:
-    """Those that a class gets from a macro with one definition, as from `GETTER(int, size)`."""
-    key = ("members by macros", body)
-    if key not in view.answers:
-        view.answers[key] = [
-            (at, text) for at in body.macro_calls if (text := _sure_expansion(body, at, view))
-        ]
+    """Returns the members that a class gets from a macro with one definition, as from `GETTER(int, size)`."""
+    known = view.analysis(_Expansions).member_texts
+    if body not in known:
+        known[body] = [(at, text) for at in body.macro_calls if (text := _sure_expansion(body, at, view))]
     found: list[Symbol] = []
-    for at, text in view.answers[key]:
+    for at, text in known[body]:
         if name in text.replace(" ", ""):
             # They are read as a class of their own, and then put where the macro stands.
             table = SymbolTable(CppFile(f"struct _ {{ {text}; }};"), "")
@@ -70,13 +57,14 @@ def members_by_macro(name: str, body: Body, view: View) -> list[Symbol]:
 
 
 def _without_braces(member: Symbol) -> Declaration:
-    """What can still be said of it once its body is out of sight."""
-    declaration, braces = member.declaration, member.braces
+    """Returns what can still be said of a member once its body is out of sight."""
+    declaration, body = member.declaration, member.body
     if declaration.kind not in ("function", "variable", "alias", "constructor"):
         return Declaration(declaration.name, "opaque")
-    body = member.home.code[braces.opening : braces.end] if braces else ""
-    is_simple = body.count(";") <= 1 and not mutates(body)
-    return declaration if is_simple else declaration._replace(traits=declaration.traits - {"const-method"})
+    changes = body and body.function.nodes(
+        "update_expression", "assignment_expression", "expression_statement"
+    )
+    return declaration._replace(traits=declaration.traits - {"const-method"}) if changes else declaration
 
 
 def _sure_expansion(body: Body, at: int, view: View) -> str:
@@ -103,19 +91,14 @@ def _declared_by_call(body: Body, at: int, view: View) -> set[str]:
         if code[end : end + _LOOK_BACK].lstrip().startswith("{"):
             return set(arguments[:1]) | _declared_in(code[at:end])
         return _declared_in(code[at:end])
-    key = ("declared by", code[at:end])
-    if key not in view.answers:
-        view.answers[key] = _declared_in(_expanded(code[at:end], view, 0))
-    declared: set[str] = view.answers[key]
-    return declared
+    known, text = view.analysis(_Expansions).declared_by, code[at:end]
+    if text not in known:
+        known[text] = _declared_in(_expanded(text, view, 0))
+    return known[text]
 
 
 def _declared_in(code: str) -> set[str]:
-    return {
-        word[0]
-        for word in WORD.finditer(code)
-        if stands_as_declared(code, word.start(), word[0], surely=True)
-    }
+    return {word[0] for word in WORD.finditer(code) if stands_as_declared(code, word.start(), word[0])}
 
 
 def _arguments(code: str, call: re.Match[str]) -> tuple[list[str], int]:

@@ -1,16 +1,22 @@
 """What each file can see: the declarations and macros of the headers that it reaches, and of libraries."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import cached_property
 from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from macromigrate.config.project import HEADER_SUFFIXES
+from macromigrate.cpp.semantic.directives import Directives
 from macromigrate.cpp.semantic.headers import Headers
 from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
-from macromigrate.cpp.syntax.file import CppFile, Define
+from macromigrate.cpp.semantic.types import BindingsKey, Type
+from macromigrate.cpp.syntax.file import Branch, CppFile, Define
 from macromigrate.ruleset.library import Library, LibraryKind
 
+if TYPE_CHECKING:
+    from macromigrate.cpp.semantic.place import Found
+
+T = TypeVar("T")
 _DEEPEST = 32
 
 
@@ -38,7 +44,8 @@ class NameIndex:
 
     def __init__(self, tables: Iterable[SymbolTable] = ()) -> None:
         self.bodies: dict[str, list[Body]] = {}
-        self.namespaces: dict[str, set[str]] = {}  # The paths of the files that open each.
+        self.namespaces: dict[str, set[str]] = {}  # These are the paths of the files that open each.
+        self.holders: dict[str, set[str]] = {}  # For `b`, this holds the `a` of a namespace `a::b`.
         for table in tables:
             self.add(table)
 
@@ -49,7 +56,8 @@ class NameIndex:
             namespace = body.qualified_name
             while namespace:
                 self.namespaces.setdefault(namespace, set()).add(table.path)
-                namespace = namespace.rpartition("::")[0]
+                namespace, _, name = namespace.rpartition("::")
+                self.holders.setdefault(name, set()).add(namespace)
 
 
 class Project:
@@ -116,9 +124,25 @@ class View:
         self.project = project
         self.table = table
         self.answers: dict[Hashable, Any] = {}  # What has been looked up from here.
+        # These tables keep what has been worked out from here.
+        self.lookups: dict[tuple[Body, Branch | int | None, str, bool, BindingsKey], list[Found]] = {}
+        self.members: dict[tuple[str | Symbol, str, bool, BindingsKey], list[Found]] = {}
+        self.owners: dict[Body, Type] = {}
+        self.declared_types: dict[tuple[Symbol, BindingsKey], Type] = {}
+        self._analyses: dict[Callable[[View], object], object] = {}
         self._symbols: dict[str, list[Symbol]] = {}
         self._by_namespace: dict[str, dict[str, list[Symbol]]] = {}
         self._defines: dict[str, list[Define]] = {}
+
+    def analysis(self, kind: Callable[["View"], T]) -> T:
+        """Returns the one `kind(self)`, which is made when it is first asked for and keeps its own tables."""
+        if kind not in self._analyses:
+            self._analyses[kind] = kind(self)
+        return cast("T", self._analyses[kind])
+
+    @cached_property
+    def directives(self) -> Directives:
+        return Directives(self)
 
     @cached_property
     def reached(self) -> set[str]:
@@ -155,6 +179,14 @@ class View:
                 if not symbol.declaration.qualifier and symbol.declaration.kind != "constructor":
                     grouped.setdefault(symbol.home.namespace.qualified_name, []).append(symbol)
         return grouped
+
+    def namespaces_with(self, name: str) -> list[str]:
+        """Returns the namespaces that may declare a name, or hold a namespace of that name."""
+        indexes = (self._own_index, self.project.index, self.project.library_index)
+        return [
+            *self.by_namespace(name),
+            *(space for each in indexes for space in each.holders.get(name, ())),
+        ]
 
     def has_namespace(self, name: str) -> bool:
         if name in self.project.library_index.namespaces or name in self._own_index.namespaces:

@@ -22,13 +22,10 @@ from macromigrate.cpp.semantic.types import (
     promoted,
     type_of_number,
 )
-from macromigrate.cpp.syntax.expressions import is_parenthesized, parse
-from macromigrate.cpp.syntax.type_names import read_type_name
+from macromigrate.cpp.syntax.expressions import is_parenthesized, name_in, parse
+from macromigrate.cpp.syntax.type_names import written_type
 from macromigrate.expr import COMPARISONS, Expr
 
-_NEW = re.compile(r"new\s+(?P<type>[^(){}\[\]]+)")
-_AFTER_CAST = re.compile(r"\([^()]*\)[\s*&!~-]*(?P<name>\w+)")
-_RETURN = re.compile(r"\breturn\b(?P<value>[^;{}]+);")
 _ONE_CHARACTER = re.compile(r"'(?:[ -\[\]-~]|\\.|\\[0-7x][\da-fA-F]{1,2})'")
 _WITH_PLAIN_OPERATORS = ("array", "string", "iterator", "smart", "owner", "container", "optional", "atomic")
 _MOST_ARROWS = 4
@@ -66,9 +63,9 @@ def _infer(expr: Expr, place: Place) -> Type:
             return _index(expr, place)
         case "cast":
             # In `(int)SUM`, the cast may hold for only the start of what the macro expands to.
-            if (start := _AFTER_CAST.match(expr.text)) and place.is_macro(start["name"]):
+            if expr.text.startswith("(") and _starts_with_macro(expr.args[0], place):
                 return UNKNOWN
-            return resolution.resolve(read_type_name(expr.op), place)
+            return resolution.resolve(name_in(expr), place)
         case "unary":
             return _unary(expr, place)
         case "binary":
@@ -84,11 +81,18 @@ def _infer(expr: Expr, place: Place) -> Type:
     return _other(expr, place)
 
 
+def _starts_with_macro(expr: Expr, place: Place) -> bool:
+    while expr.args and expr.kind not in ("call", "cast", "binary", "other"):
+        expr = expr.args[0]
+    is_bare = expr.node is None or expr.node.parent.type != "parenthesized_expression"
+    return is_bare and place.is_macro(expr.op if expr.kind == "call" else expr.text)
+
+
 def declarations_of(expr: Expr, place: Place) -> list[Found]:
     """What a name or a member may be, or the function that a call or a method names."""
     if expr.kind in ("member", "method") and expr.op.startswith("operator"):
         return lookup.inside(holder_of(expr, place), expr.op.replace(" ", ""), place)
-    written = read_type_name(expr.text if expr.kind == "name" else expr.op)
+    written = name_in(expr)
     if expr.kind in ("name", "call"):
         return [] if written.layers else lookup.find(written.path, place)
     if len(written.path) != 1 or _is_replaced(written.path[0].name, expr.kind == "method", place):
@@ -180,7 +184,8 @@ def deduce(symbol: Symbol, place: Place) -> Type:
         returned = returned_expression(symbol, place)
         given = infer(*returned) if returned else UNKNOWN
     else:
-        given = infer(parse(declaration.value), place) if declaration.value else UNKNOWN
+        value = declaration.initializer
+        given = infer(value, place) if value else UNKNOWN
     if "in-range" in declaration.traits:
         is_array = given.kind == "array"
         given = (
@@ -201,15 +206,16 @@ def deduce(symbol: Symbol, place: Place) -> Type:
 
 
 def returned_expression(function: Symbol, place: Place) -> tuple[Expr, Place] | None:
-    """What a function returns outside any inner block, with the place to read that from."""
+    """Returns what a function returns outside any inner block, with the place to read that from."""
     body = function.body
-    if body is None or "constexpr" in body.code[body.scope.opening : body.scope.end]:
+    if body is None or body.table.file.has_directive(body.scope.opening, body.scope.end):
         return None
-    if body.table.file.has_directive(body.scope.opening, body.scope.end):
+    if body.code.find("if constexpr", body.scope.opening, body.scope.end) >= 0:
         return None
-    for start, end in body.stretches:
-        if statement := _RETURN.search(body.code, start, end):
-            return parse(statement["value"].strip()), place.inside(body, statement.start())
+    for statement in body.statements:
+        if statement.type == "return_statement" and statement.named_children:
+            at = body.function.span(statement)[0]
+            return body.function.expr(statement.named_children[0]), place.inside(body, at)
     return None
 
 
@@ -230,6 +236,8 @@ def _unary(expr: Expr, place: Place) -> Type:
     operand = infer(expr.args[0], place)
     if expr.op == "*":
         return dereferenced(operand, place)
+    if expr.op != "&" and (overloaded := calls.result_of_operator(expr.op, [operand], place)):
+        return overloaded
     if expr.op == "not":
         return BOOL if _has_plain_operators(operand) else UNKNOWN
     if expr.op == "&":
@@ -249,6 +257,8 @@ def _has_plain_operators(type_: Type) -> bool:
 def _binary(expr: Expr, place: Place) -> Type:
     left, right = (infer(operand, place) for operand in expr.args)
     operator = expr.op
+    if overloaded := calls.result_of_operator(operator, [left, right], place):
+        return overloaded
     if operator in COMPARISONS or operator in ("and", "or"):
         return BOOL if _has_plain_operators(left) and _has_plain_operators(right) else UNKNOWN
     if operator == "<=>":
@@ -271,10 +281,10 @@ def _other(expr: Expr, place: Place) -> Type:
     if expr.op == "update_expression":
         operand = infer(expr.args[0], place)
         return operand if operand.is_scalar or operand.kind == "iterator" else UNKNOWN
-    if expr.op == "new_expression" and (made := _NEW.match(expr.text)) and "[" not in expr.text:
-        return pointer_to(resolution.resolve(read_type_name(made["type"].strip()), place))
-    if expr.op == "compound_literal_expression":  # `Size{2, 3}`
-        return resolution.resolve(read_type_name(expr.text.partition("{")[0].strip()), place)
+    if expr.op in ("new_expression", "compound_literal_expression"):  # `new Node(1)` or `Size{2, 3}`
+        made = resolution.resolve(written_type(expr.node.child_by_field_name("type")), place)
+        is_array = expr.node.child_by_field_name("declarator")
+        return made if expr.op != "new_expression" else UNKNOWN if is_array else pointer_to(made)
     if expr.op == "?" and len(expr.args) == 3:
         first, second = (infer(branch, place) for branch in expr.args[1:])
         if first.is_number and second.is_number and first.name != second.name:

@@ -1,21 +1,16 @@
-"""Finds the declarations that a name means, in C++'s own order of scopes.
+"""Finds the declarations that a name means, in C++'s own order of scopes. Every analysis uses it.
 
 The modules of this package call each other as the language's rules do: a base class is a type, `auto` needs
 an expression, and both are made of names. So they import each other as modules.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from macromigrate.cpp.semantic import locals as function_names
 from macromigrate.cpp.semantic import members, namespaces, resolution
-from macromigrate.cpp.semantic.locals import (
-    in_block,
-    in_function_head,
-    in_lambda_head,
-    lambda_start,
-)
 from macromigrate.cpp.semantic.place import UNSEEN, Found, Place
-from macromigrate.cpp.semantic.symbols import USING_NAMESPACE, Body, Symbol
-from macromigrate.cpp.semantic.types import Type
+from macromigrate.cpp.semantic.symbols import Body
+from macromigrate.cpp.semantic.types import Type, key_of
 from macromigrate.cpp.syntax.type_names import Path
 
 _NOT_TYPES = ("variable", "function", "enumerator")
@@ -23,9 +18,9 @@ _MOST_SCOPES = 256
 
 
 def find(path: Path, place: Place, types_only: bool = False) -> list[Found]:
-    """What a name, qualified or not, may mean here.
+    """Returns what a name, qualified or not, may mean at a place.
 
-    Where a type must stand, as in `class Image& Image();`, nothing else counts.
+    Where only a type can stand, as in `class Image& Image();`, `types_only` passes over everything else.
     """
     if not path or (place.parameters and any(step.name in place.parameters for step in path)):
         return [UNSEEN]
@@ -38,31 +33,54 @@ def find(path: Path, place: Place, types_only: bool = False) -> list[Found]:
         if parameter == name:
             return [Found(None, type=type_)]
     found: list[Found] = []
-    levels = _levels(name, place)
+    body = place.body
+    if body.context == "block":
+        levels = function_names.in_blocks(name, body, place.at, place, types_only)
+        if _take(levels, found, place, types_only):
+            return found
+        body = body.outermost_block
+    further = _outside_blocks(name, body, place, types_only)
+    return found + further if found else further
+
+
+def _take(levels: Iterable[list[Found]], found: list[Found], place: Place, types_only: bool) -> bool:
+    """Adds each scope's declarations to `found`, and says whether one of them has ended the search."""
     for level in levels:
-        if level and (level := [each for each in level if not (types_only and each.kind in _NOT_TYPES)]):
+        if level and types_only:
+            level = [each for each in level if each.kind not in _NOT_TYPES]
+        if level:
             found += followed(level, place)
             if any(each.certain for each in level):
-                break
-    if types_only and found == [UNSEEN]:
-        # An unseen base may have any member, but none that is called `Eigen` or `boost`.
-        outer = next((level for level in levels if level and level != found), found)
-        return outer if outer[0].type and outer[0].type.kind == "namespace" else found
+                return True
+    return False
+
+
+def _outside_blocks(name: str, body: Body, place: Place, types_only: bool) -> list[Found]:
+    """The answer is the same all through a function, but for the #if that the place is under."""
+    position = place.body.table.file.branch_at(place.at) if body.context == "block" else place.at
+    key = (body, position, name, types_only, key_of(place.bindings))
+    found = place.view.lookups.get(key)
+    if found is None:
+        found, levels = [], _levels(name, body, place, types_only)
+        _take(levels, found, place, types_only)
+        if types_only and found == [UNSEEN]:
+            # An unseen base may have any member, but none that is called `Eigen` or `boost`.
+            outer = next((level for level in levels if level and level != found), found)
+            found = outer if outer[0].type and outer[0].type.kind == "namespace" else found
+        place.view.lookups[key] = found
     return found
 
 
 def inside(owner: Type, name: str, place: Place) -> list[Found]:
-    """The declarations of a name in a namespace, an enum, or a class and its bases."""
+    """Returns the declarations of a name in a namespace, in an enum, or in a class and its bases."""
     if owner.kind != "namespace":
         return members.of_class(owner, name, place)
-    found = namespaces.in_namespace(name, owner.name, place) or namespaces.nominated(
-        name, namespaces.directives_in(owner.name, place), place
-    )
+    found = namespaces.in_namespace(name, owner.name, place) or namespaces.nominated(name, owner.name, place)
     return followed(found, place) or [UNSEEN]
 
 
 def followed(level: list[Found], place: Place) -> list[Found]:
-    """One scope's declarations, with each `using a::b` replaced by what it names."""
+    """Returns one scope's declarations, with each `using a::b` replaced by what it names."""
     if len(level) == 1 and level[0].kind != "using":
         return level
     # Only a function's name can be declared again with another meaning.
@@ -72,37 +90,27 @@ def followed(level: list[Found], place: Place) -> list[Found]:
         if each.symbol and each.kind == "using":
             with place.view.project.depth:
                 named = find(each.symbol.declaration.type.path, place.of(each.symbol, each.bindings))
+            named = named if each.certain else [one._replace(certain=False) for one in named]
             found += named or [UNSEEN]
         elif not (is_settled and each.kind == "opaque"):
             found.append(each)
     return found
 
 
-def _levels(name: str, place: Place) -> Iterator[list[Found]]:
-    """The declarations of a name in each scope around a place, from the inside out."""
-    body, at = place.body, place.at
+def _levels(name: str, body: Body, place: Place, types_only: bool) -> Iterator[list[Found]]:
+    """Yields a name's declarations in each scope from `body` outwards. A block's own are known already."""
     for _ in range(_MOST_SCOPES):
         if body.context == "namespace":
             yield from namespaces.in_namespaces(name, body.qualified_name, place)
             return
         scope, outer = body.scope, body.parent
         if body.context == "class":
-            yield [
-                Found(Symbol(each, body, at)) for each in body.owner.declaration.template if each.name == name
-            ]
+            yield [Found(each) for each in body.parameters if each.declaration.name == name]
             yield members.of_enclosing_class(body.owner, name, place)
-        else:
-            yield from in_block(name, body, at, place)
-            if directives := body.symbols(USING_NAMESPACE):
-                yield namespaces.nominated(name, [each for each in directives if each.at < at], place)
         if outer is None or not body.has_sure_head:
             break
-        at = scope.opening - 1
-        if scope.kind == "lambda":
-            at = lambda_start(body)
-            yield in_lambda_head(name, body, at, place)
-        elif scope.kind == "function":
-            yield in_function_head(name, body, place)
+        if scope.kind == "function":
+            yield function_names.in_function_head(name, body, place)
             yield _in_fixture(name, body, place)
         if scope.kind in ("function", "class") and body.is_defined_outside:
             # `void Pool::Drain() {` goes on as if it stood in the class.
@@ -113,19 +121,20 @@ def _levels(name: str, place: Place) -> Iterator[list[Found]]:
             yield members.of_class(owner, name, place, is_unqualified=True)
             if not (defined := [symbol for symbol in owner.symbols if symbol.braces]):
                 break
-            outer, at = defined[0].home, defined[0].at
+            outer = defined[0].home
+        if outer.context == "block":  # The class is a local one.
+            yield from function_names.in_blocks(name, outer, scope.opening, place, types_only)
+            outer = outer.outermost_block
         body = outer
     yield [UNSEEN]
 
 
 def owner_of(body: Body, place: Place) -> Type:
-    """The class or namespace that a definition such as `Pool::Drain` belongs to."""
-    key = ("owner", body)
-    if key not in place.view.answers:
-        qualifier = body.owner.declaration.qualifier
-        place.view.answers[key] = resolution.type_named(qualifier, place.of(body.owner))
-    owner: Type = place.view.answers[key]
-    return owner
+    """Returns the class or namespace that a definition such as `Pool::Drain` belongs to."""
+    owners = place.view.owners
+    if body not in owners:
+        owners[body] = resolution.type_named(body.owner.declaration.qualifier, place.of(body.owner))
+    return owners[body]
 
 
 def _in_fixture(name: str, body: Body, place: Place) -> list[Found]:

@@ -2,34 +2,37 @@
 
 from collections.abc import Container
 
-from macromigrate.cpp.semantic import lookup, resolution
+from macromigrate.cpp.semantic import lookup, namespaces, resolution
 from macromigrate.cpp.semantic.expansion import macro_may_declare, members_by_macro
-from macromigrate.cpp.semantic.locals import found_in
-from macromigrate.cpp.semantic.place import UNSEEN, Found, Place
+from macromigrate.cpp.semantic.place import UNSEEN, Found, Place, found_in
 from macromigrate.cpp.semantic.symbols import Symbol
-from macromigrate.cpp.semantic.types import Bindings, Type
+from macromigrate.cpp.semantic.types import Bindings, Type, key_of
+from macromigrate.cpp.syntax.declarations import USING_NAMESPACE
+from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.cpp.syntax.type_names import TypeName
+
+_MOST_BASES = 32
 
 
 def of_class(owner: Type, name: str, place: Place, is_unqualified: bool = False) -> list[Found]:
     """Also of an enum. Nothing is found only if the class is known to have no such member."""
-    key = ("members", owner.spelling, name, is_unqualified)
-    found: list[Found] | None = place.view.answers.get(key)
+    key = (owner.spelling, name, is_unqualified, ())
+    found = place.view.members.get(key)
     if found is None:
         definitions = resolution.definitions(owner, place)
         found = [] if definitions else [UNSEEN]
         for symbol, bindings in definitions:
             found += _in_definition(symbol, bindings, name, place, is_unqualified)
-        place.view.answers[key] = found
+        place.view.members[key] = found
     return found
 
 
 def of_enclosing_class(symbol: Symbol, name: str, place: Place) -> list[Found]:
     """For an unqualified name inside the class's own braces."""
-    key = (symbol, name, *[type_.spelling for _, type_ in place.bindings])
-    found: list[Found] | None = place.view.answers.get(key)
+    key = (symbol, name, True, key_of(place.bindings))
+    found = place.view.members.get(key)
     if found is None:
-        found = place.view.answers[key] = _in_definition(symbol, place.bindings, name, place, True)
+        found = place.view.members[key] = _in_definition(symbol, place.bindings, name, place, True)
     return found
 
 
@@ -48,13 +51,25 @@ def _in_definition(
         ]
     there = place.of(symbol, bindings)
     symbols = body.symbols(name) + members_by_macro(name, body, there.view)
-    declared = [each for each in symbols if each.declaration.kind != "constructor"]
+    declared = [
+        each
+        for each in symbols
+        if each.declaration.kind != "constructor" and "friend" not in each.declaration.traits
+    ]
+    if len(declared) > namespaces.MOST_OVERLOADS:
+        return [UNSEEN]
     # The answer is kept for all places, so it cannot count on the #if that this one is under.
     own = [
         Found(each, bindings, found_in(body, each, there).certain)
         for each in declared
         if name != declaration.name
     ]
+    if not own and USING_NAMESPACE in body.candidates:
+        own = [
+            each
+            for line in body.symbols(USING_NAMESPACE)
+            for each in namespaces.brought_by(line, name, there)
+        ]
     if any(each.certain for each in own) or declaration.kind == "enum":
         return lookup.followed(own, place)
     if name != declaration.name and macro_may_declare(name, body, body.scope.end, there.view):
@@ -85,3 +100,44 @@ def _mentions_any(written: TypeName, names: Container[str]) -> bool:
     return any(step.name in names for step in written.path[:1]) or any(
         _mentions_any(each, names) for each in inner
     )
+
+
+def friends_of(type_: Type, name: str, place: Place) -> list[Found]:
+    """Returns the friends of that name that a class declares, which only an argument of the class brings."""
+    found = []
+    for symbol, bindings in resolution.definitions(type_, place) if type_.kind == "class" else ():
+        declared = symbol.body.symbols(name) if symbol.body else []
+        found += (Found(each, bindings) for each in declared if "friend" in each.declaration.traits)
+    return found
+
+
+def bases_of(type_: Type, place: Place) -> list[Type]:
+    """Returns a class and all its bases, as far as they are known, each once."""
+    found = [type_]
+    for each in found:
+        for symbol, bindings in resolution.definitions(each, place) if each.is_class else ():
+            bases = (
+                resolution.resolve(base, place.of(symbol, bindings)) for base in symbol.declaration.bases
+            )
+            found += [base for base in bases if len(found) < _MOST_BASES and base not in found]
+    return found
+
+
+def may_be_overridden(function: Symbol, place: Place) -> bool:
+    """A method is virtual without saying so if a base's is, and a base that is out of view may have any."""
+    declaration, home = function.declaration, function.home
+    if home.context != "class" or not declaration.traits.isdisjoint(("static", "friend", "final")):
+        return False
+    if "final" in home.owner.declaration.traits:
+        return False
+    there = place.of(home.owner)
+    words = WORD.findall(home.code, home.statement_start(function.at), function.at)
+    by_macro = any("virtual" in define.body for word in words for define in there.view.defines(word))
+    if by_macro or not declaration.traits.isdisjoint(("virtual", "override")):
+        return True
+    with place.view.project.depth:
+        return any(
+            inherited.symbol is None or may_be_overridden(inherited.symbol, there)
+            for base in home.owner.declaration.bases
+            for inherited in of_class(resolution.resolve(base, there), declaration.name, there)
+        )

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from macromigrate.cpp.semantic import resolution
-from macromigrate.cpp.semantic.locals import found_in
-from macromigrate.cpp.semantic.place import UNSEEN, Found, Place
-from macromigrate.cpp.semantic.symbols import USING_NAMESPACE, Symbol
+from macromigrate.cpp.semantic.directives import enclosing_namespaces, qualified
+from macromigrate.cpp.semantic.place import UNSEEN, Found, Place, found_in
+from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import UNKNOWN, Type
 
 STANDARD = "std"
+# A name with more declarations than this is unknown, so that n calls of n overloads take linear time.
+MOST_OVERLOADS = 32
 
 
 def namespace(name: str) -> Found:
@@ -16,24 +18,24 @@ def namespace(name: str) -> Found:
 
 
 def in_namespaces(name: str, innermost: str, place: Place) -> Iterator[list[Found]]:
-    """From one namespace outwards."""
-    while True:
-        yield in_namespace(name, innermost, place)
-        if directives := directives_in(innermost, place):
-            yield nominated(name, directives, place)
-        if not innermost:
-            return
-        innermost = innermost.rpartition("::")[0]
+    """Yields the name's declarations in one namespace, and then in each around it."""
+    for space in enclosing_namespaces(innermost):
+        yield in_namespace(name, space, place)
+        yield nominated(name, space, place)
 
 
 def in_namespace(name: str, space: str, place: Place) -> list[Found]:
     # A project does not add to the standard library, so its headers need not be read.
     view = place.view.project.library_view if space.partition("::")[0] == STANDARD else place.view
-    if view.has_namespace(inner := f"{space}::{name}" if space else name):
+    if view.has_namespace(inner := qualified(space, name)):
         return [namespace(inner)]
     symbols = view.by_namespace(name).get(space)
     if not symbols:
-        return []
+        return [
+            each for line in view.directives.enums.get(space, ()) for each in brought_by(line, name, place)
+        ]
+    if len(symbols) > MOST_OVERLOADS and symbols[0].declaration.kind != "class":
+        return [UNSEEN]
     # A library's own headers may be in the project too, but its rule file says more of its classes.
     described = [each for each in symbols if each.is_from_library and each.declaration.kind != "function"]
     found = []
@@ -44,7 +46,7 @@ def in_namespace(name: str, space: str, place: Place) -> list[Found]:
 
 
 def _is_stand_in(symbols: list[Symbol], place: Place) -> bool:
-    """An alias under the #else of `#if HAVE_GPU`. With a GPU, a header out of view may declare another."""
+    """An alias under the #else of `#if HAVE_GPU` is one. With a GPU, an unseen header may declare another."""
     if len(symbols) != 1 or symbols[0].declaration.kind != "alias":
         return False
     table = symbols[0].home.table
@@ -54,28 +56,34 @@ def _is_stand_in(symbols: list[Symbol], place: Place) -> bool:
     return not (table is place.body.table and branch.start < place.at < branch.end)
 
 
-def directives_in(space: str, place: Place) -> list[Symbol]:
-    return place.view.by_namespace(USING_NAMESPACE).get(space, [])
+def nominated(name: str, space: str, place: Place) -> list[Found]:
+    """Returns what the `using namespace` lines of a namespace bring into it."""
+    return _in_any(name, place.view.directives.opened_by(space), place)
 
 
-def nominated(name: str, directives: list[Symbol], place: Place) -> list[Found]:
-    """What `using namespace` brings. It appears further out than the line stands, so it is not certain."""
-    found: list[Found] = []
-    nominees = list(dict.fromkeys([_nominee(directive, place) for directive in directives]))
-    for named in nominees:
-        if named.kind == "namespace":
-            # The directives inside it count too.
-            inner = dict.fromkeys([_nominee(each, place) for each in directives_in(named.name, place)])
-            nominees += [each for each in inner if each not in nominees]
-            found += in_namespace(name, named.name, place)
-        elif named.kind == "enum":  # `using enum`
-            bodies = (symbol.body for symbol in named.symbols if symbol.body)
-            found += (Found(symbol) for body in bodies for symbol in body.symbols(name))
-    return [each._replace(certain=False) for each in found]
+def _in_any(name: str, spaces: set[str], place: Place) -> list[Found]:
+    """Such a name appears further out than its `using namespace` stands, so it does not end the search."""
+    if not spaces:
+        return []
+    having = sorted(spaces.intersection(place.view.namespaces_with(name)))
+    if len(having) > MOST_OVERLOADS:
+        return [UNSEEN]
+    return [each._replace(certain=False) for space in having for each in in_namespace(name, space, place)]
 
 
-def _nominee(directive: Symbol, place: Place) -> Type:
-    if directive.resolved is None:
-        directive.resolved = UNKNOWN  # Its own lookup meets it again.
-        directive.resolved = resolution.type_named(directive.declaration.type.path, place.of(directive))
-    return directive.resolved
+def brought_by(line: Symbol, name: str, place: Place) -> list[Found]:
+    """Returns what one `using enum`, or one `using namespace` in a block, makes a name mean."""
+    if line.resolved is None:
+        line.resolved = UNKNOWN._replace(name="itself")  # The lookup of its own name meets the line again.
+        line.resolved = resolution.type_named(line.declaration.type.path, place.of(line))
+    named = line.resolved
+    if named.kind == "namespace":
+        return _in_any(name, {named.name, *place.view.directives.opened_by(named.name)}, place)
+    if named.kind == "enum":
+        bodies = (symbol.body for symbol in named.symbols if symbol.body)
+        return [
+            found_in(line.home, line, place)._replace(symbol=each)
+            for body in bodies
+            for each in body.symbols(name)
+        ]
+    return []

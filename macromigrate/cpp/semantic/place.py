@@ -63,3 +63,14 @@ class Place:
 
     def inside(self, body: Body, at: int) -> "Place":
         return Place(self.view, body, at, self.bindings, self.parameters)
+
+
+def found_in(body: Body, symbol: Symbol, place: Place) -> Found:
+    """A declaration is not certain if it is under an #if, inside its scope, that the place is not under."""
+    branch = symbol.home.table.file.branch_at(symbol.at)
+    is_always_there = (
+        branch is None
+        or branch.start < body.scope.opening
+        or (symbol.home.table is place.body.table and branch.start < place.at < branch.end)
+    )
+    return Found(symbol, place.bindings, is_always_there)

@@ -11,6 +11,7 @@ from macromigrate.cpp.semantic.types import (
     TypeKind,
     agreed,
     compound,
+    key_of,
     spelled,
     template_parameter,
 )
@@ -121,8 +122,8 @@ def bind(template: tuple[Declaration, ...], arguments: tuple[Type, ...]) -> Bind
 
 def declared_type(symbol: Symbol, bindings: Bindings, place: Place) -> Type:
     """The type of a variable or an alias, or what a function returns."""
-    key = (symbol, *[type_.spelling for _, type_ in bindings])
-    type_: Type | None = place.view.answers.get(key) if bindings else symbol.resolved
+    key = (symbol, key_of(bindings))
+    type_ = place.view.declared_types.get(key) if bindings else symbol.resolved
     if type_ is not None:
         return type_
     declaration, there = symbol.declaration, place.of(symbol, bindings)
@@ -136,7 +137,7 @@ def declared_type(symbol: Symbol, bindings: Bindings, place: Place) -> Type:
     if "bit-field" in declaration.traits:
         type_ = type_._replace(is_bit_field=True)
     if bindings:
-        place.view.answers[key] = type_
+        place.view.declared_types[key] = type_
     else:
         symbol.resolved = type_
     return type_

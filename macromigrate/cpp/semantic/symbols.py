@@ -1,18 +1,34 @@
-"""Finds a name's declarations in one pair of braces. Only statements that may declare it are parsed."""
+"""The declarations in each pair of braces.
+
+In a namespace or a class, only the statements that may declare a wanted name are parsed. A block's
+declarations come from the `Function` that it is part of.
+"""
 
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from macromigrate.cpp.semantic.types import Type
 from macromigrate.cpp.syntax.candidates import candidates_in, may_declare, may_follow_a_type
-from macromigrate.cpp.syntax.declarations import Context, Declaration, Reading, read_declarations
+from macromigrate.cpp.syntax.declarations import (
+    USING_NAMESPACE,
+    Context,
+    Declaration,
+    Reading,
+    read_declarations,
+)
 from macromigrate.cpp.syntax.decorations import MACRO_NAME, without_labels
 from macromigrate.cpp.syntax.file import CppFile
+from macromigrate.cpp.syntax.functions import Function, extent_around
+from macromigrate.cpp.syntax.lexing import without_templates
 from macromigrate.cpp.syntax.scopes import Scope, Scopes
+from macromigrate.cpp.syntax.variables import Local, Variables
 from macromigrate.text.brackets import without_parentheses
+from macromigrate.text.source import Span
 
-USING_NAMESPACE = "namespace"  # The name under which a body lists its `using namespace` lines.
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _MACRO_CALL = re.compile(rf"(?:\A|[;{{}}:)])\s*+(?P<name>{MACRO_NAME})")
 _NAMESPACE_HEAD = re.compile(
@@ -24,6 +40,8 @@ _NAMESPACE_HEAD = re.compile(
 )
 _ANONYMOUS_HEAD = re.compile(r"\b(?:union|struct)\s*\Z")
 _ENUMERATOR = re.compile(r"(?:\A|,)\s*(?P<name>\w+)")
+_ACCESS = re.compile(r"\b(public|protected|private)\s*:(?!:)")
+_CLASS_KEYS = ("class", "struct", "union")
 _STATEMENT_MARK = re.compile(r"[;{}]")
 _LONGEST_STATEMENT = 20_000
 
@@ -31,7 +49,7 @@ _LONGEST_STATEMENT = 20_000
 class Symbol:
     """A declaration in its place. `at` is where the names in it are looked up from."""
 
-    __slots__ = ("at", "braces", "declaration", "home", "resolved")
+    __slots__ = ("at", "braces", "declaration", "home", "parameter_types", "resolved")
 
     def __init__(self, declaration: Declaration, home: "Body", at: int, braces: Scope | None = None) -> None:
         self.declaration = declaration
@@ -39,6 +57,7 @@ class Symbol:
         self.at = at
         self.braces = braces  # Of a class, an enum or a function that is defined here.
         self.resolved: Type | None = None
+        self.parameter_types: list[Type] | None = None
 
     @property
     def body(self) -> "Body | None":
@@ -55,6 +74,14 @@ class Symbol:
         return "::".join(filter(None, steps))
 
 
+def _symbol(declaration: Declaration, home: "Body", at: int, braces: Scope | None) -> Symbol:
+    """A variable or an alias keeps the braces only of a class that has no name to be found by."""
+    written = declaration.type
+    is_unnamed = braces and braces.kind == "class" and not (written.path or written.expression)
+    keeps_braces = is_unnamed or declaration.kind not in ("variable", "alias")
+    return Symbol(declaration, home, at, braces if keeps_braces else None)
+
+
 class SymbolTable:
     """One file's bodies. A library's declarations are a file with no path."""
 
@@ -62,6 +89,14 @@ class SymbolTable:
         self.file = file
         self.path = path
         self._bodies: dict[Scope, Body] = {}
+        self._variables: dict[int, Variables] = {}
+
+    def variables(self, scopes: Scopes, scope: Scope) -> Variables:
+        """Returns those of the function or the #define that holds a block."""
+        extent = extent_around(scopes, scope, scopes is not self.file.scopes)
+        if extent.start not in self._variables:
+            self._variables[extent.start] = Variables(Function(self.file, scopes, extent))
+        return self._variables[extent.start]
 
     def body(self, scopes: Scopes, scope: Scope) -> "Body":
         body = self._bodies.get(scope)
@@ -88,7 +123,6 @@ class Body:
         self.scopes = scopes
         self.scope = scope
         self.code = scopes.code
-        self.stretches = scopes.stretches(scope)
         self.context: Context = (
             "class" if scope.kind == "class" else "namespace" if scope.holds_functions else "block"
         )
@@ -97,6 +131,84 @@ class Body:
         self._symbols: dict[str, list[Symbol]] = {}
         self._name: str | None = None
         self._starts: dict[int, int] = {}
+        self._locals: dict[Local, Symbol] = {}
+
+    @cached_property
+    def stretches(self) -> list[Span]:
+        return self.scopes.stretches(self.scope)
+
+    @cached_property
+    def variables(self) -> Variables:
+        """These are the locals of the whole function that this block is part of."""
+        return self.table.variables(self.scopes, self.scope)
+
+    @property
+    def function(self) -> Function:
+        return self.variables.function
+
+    @property
+    def node(self) -> "Node | None":
+        """This is the block's node in its function's tree, if it has parsed."""
+        brace = self.function.node_at(self.scope.opening)
+        return brace and brace.parent
+
+    @property
+    def statements(self) -> list["Node"]:
+        """These stand directly in the block. One that does not parse is missing."""
+        node = self.node
+        return node.named_children if node and node.type == "compound_statement" else []
+
+    @cached_property
+    def outermost_block(self) -> "Body":
+        """This is the function's own body, or else the last block before a class or a namespace."""
+        body = self
+        while body.scope.kind != "function" and body.has_sure_head:
+            if body.parent is None or body.parent.context != "block":
+                break
+            body = body.parent
+        return body
+
+    def body_at(self, at: int) -> "Body":
+        return self.table.body(self.scopes, self.scopes.at(at))
+
+    def symbol_of(self, local: Local) -> Symbol:
+        """Returns the one symbol for a local of this block's function."""
+        home, node = self.body_at(local.at), local.node
+        if local not in home._locals:
+            if node and node.type != "for_range_loop":
+                node = node.child_by_field_name("type") or node
+            braces = node and node.type.endswith("_specifier") and node.child_by_field_name("body")
+            scope = self.scopes.at(self.function.span(braces)[0]) if braces else None
+            home._locals[local] = _symbol(local.declaration, home, local.at, scope)
+        return home._locals[local]
+
+    @cached_property
+    def parameters(self) -> list[Symbol]:
+        """These are the parameters of the function whose body this is, and of its or the class's template."""
+        owner = self.owner.declaration
+        declared = [*owner.parameters, *owner.template]
+        if self.context != "class":
+            declared = [
+                each._replace(value="", value_node=None, traits=each.traits | {"parameter"})
+                for each in declared
+            ]
+        return [Symbol(each, self, self.scope.opening) for each in declared]
+
+    @cached_property
+    def members(self) -> list[Symbol]:
+        """These are all that a class declares, with its constructors, its destructor and its friends."""
+        names = [*self.candidates, f"~{self.owner.declaration.name}"]
+        return [symbol for name in names if name != USING_NAMESPACE for symbol in self.symbols(name)]
+
+    def access_at(self, at: int) -> str:
+        """Returns `public`, `protected` or `private`, for a member of this class."""
+        labels = [
+            label[1]
+            for span in self.stretches
+            for label in _ACCESS.finditer(self.code, span[0], min(span[1], at))
+        ]
+        keywords = [word for word in without_templates(self.scope.outline).split() if word in _CLASS_KEYS]
+        return labels[-1] if labels else "private" if keywords[:1] == ["class"] else "public"
 
     @property
     def has_sure_head(self) -> bool:
@@ -222,8 +334,8 @@ class Body:
             return [Symbol(Declaration(name, "enumerator"), self, self.scope.opening)] if known else []
         found: list[Symbol] = []
         read_from = -1
-        for at in self.candidates.get(name, ()):
-            if not may_follow_a_type(self.code, at):
+        for at in self.candidates.get(name.removeprefix("~"), ()):
+            if (self.code[at - 1] == "~") != (name[0] == "~") or not may_follow_a_type(self.code, at):
                 continue
             start = self._declaration_start(at)
             if start != read_from and may_declare(self.code, start, at, self.context):
@@ -260,16 +372,7 @@ class Body:
         is_in_parentheses = self.code.count("(", start, at) > self.code.count(")", start, at)
         if not found and (is_in_parentheses or not (reading.exact or is_template)):
             found = [Declaration(name, "opaque")]
-        symbols = []
-        for each in found:
-            # A variable or an alias keeps the braces only of a class that has no name to be found by.
-            is_unnamed = braces and braces.kind == "class" and not (each.type.path or each.type.expression)
-            symbols.append(
-                Symbol(
-                    each, self, at, braces if is_unnamed or each.kind not in ("variable", "alias") else None
-                )
-            )
-        return symbols
+        return [_symbol(each, self, at, braces) for each in found]
 
     def _statement_end(self, start: int, at: int) -> tuple[int, Scope | None]:
         """Also gives the statement's braces: a class's, or a function's."""

@@ -15,6 +15,8 @@ BuiltInKind = Literal[
 TypeKind = BuiltInKind | LibraryKind
 Bindings = tuple[tuple[str, "Type"], ...]  # Templates' parameters, with the types that they stand for.
 
+BindingsKey = tuple[tuple[str, str], ...]
+
 _LONGEST_SPELLING = 1000
 
 
@@ -115,6 +117,11 @@ _NUMBER = re.compile(
     re.X,
 )
 _REAL_BY_SUFFIX = {"": "double", "f": "float", "l": "long double"}
+
+
+def key_of(bindings: Bindings) -> BindingsKey:
+    """Returns what stands for the bindings in the key of a table."""
+    return tuple([(name, type_.spelling) for name, type_ in bindings]) if bindings else ()
 
 
 def spelled(name: str, arguments: tuple[Type, ...]) -> tuple[str, tuple[Type, ...]]:

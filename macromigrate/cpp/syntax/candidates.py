@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from macromigrate.cpp.syntax.declarations import Context
+from macromigrate.cpp.syntax.declarations import USING_NAMESPACE, Context
 from macromigrate.cpp.syntax.decorations import without_labels
 from macromigrate.cpp.syntax.lexing import code_before, word_before
 from macromigrate.text.source import Span
@@ -11,15 +11,24 @@ from macromigrate.text.source import Span
 # Every declared name matches, and so do many uses. `re` skips fastest to a first letter that stands alone.
 _CANDIDATE = re.compile(
     r"""\w(?<![\w.].)(?:
-          (?<=o)perator\s*(?:\(\s*\)|[^\w\s(;]++|bool\b)                   # operator[]
+          (?<=o)perator\s*(?:\(\s*\)|[^\w\s(;]++|bool\b|(?<=\s)(?=\w))     # operator[], operator int
         | \w*+(?=\s*+(?:[;,(){\[\]<]|=(?!=)|:(?!:)|\Z                      # size; Get( kMax = Pool :
                        |final\b|__|[A-Z_][A-Z\d_]++\b)                     # size GUARDED_BY
-               |(?<=using\ namespace))
+               |(?<=using\ namespace)|(?<=using\ enum))
     )""",
     re.X,
 )
 _DECLARATOR_IN_PARENTHESES = re.compile(r"\w+\s*\)\s*[\[(=]")  # `(&rows)[3]`, `(*hook)(int)`
 _ENDS_IN_BUILT_IN = re.compile(r"\b(?:void|bool|char|short|int|long|float|double)\Z")
+_TYPE_AT_END = re.compile(
+    r"""(?: \b(?!(?:return|else|delete|throw|case|new|do|not|and|or)\b)[^\W\d]\w*+   # Item
+          | [^\s>-]>++ )                                                              # vector<Item>
+        (?: \s++[*&]*+ | [*&]++\s++ )\Z    # `T n`, `T *n` or `T* n`, which is not how a product is spaced
+    """,
+    re.X,
+)
+_AFTER_DECLARED = re.compile(r"\s*(?:[;,(){\[\]]|=(?!=)|:(?!:)|\Z|[A-Z_]{2})")
+_LOOK_BACK = 80
 _NOT_A_TYPE = frozenset(
     "return else do delete throw goto case new co_return co_yield co_await not and or "
     "public protected private virtual".split()
@@ -32,6 +41,8 @@ def candidates_in(code: str, stretches: Iterable[Span]) -> dict[str, list[int]]:
     for start, end in stretches:
         for match in _CANDIDATE.finditer(code, start, end):
             offsets.setdefault(match[0].replace(" ", ""), []).append(match.start())
+    if using_enums := offsets.pop("enum", None):
+        offsets[USING_NAMESPACE] = sorted(offsets.get(USING_NAMESPACE, []) + using_enums)
     return offsets
 
 
@@ -42,7 +53,7 @@ def may_follow_a_type(code: str, at: int) -> bool:
         return word_before(code, before) not in _NOT_A_TYPE
     if code.startswith("operator", at):
         return True
-    return last in "*&>,}[]():." and not code.startswith("->", before - 2)
+    return last in "*&>,}[]():.~" and not code.startswith("->", before - 2)
 
 
 def may_declare(code: str, start: int, at: int, context: Context) -> bool:
@@ -50,11 +61,6 @@ def may_declare(code: str, start: int, at: int, context: Context) -> bool:
     before = without_labels(code[start:at].lstrip()).strip()
     if before.count("(") > before.count(")"):
         return _is_declarator_in_parentheses(code, before, at)
-    if context == "block":
-        if not before or word_before(before + " ", len(before.split(None, 1)[0])) in _NOT_A_TYPE:
-            return False
-        if before.startswith(("if ", "if(", "for ", "for(", "while ", "while(")) or "<<" in before:
-            return False
     if before.endswith("::") and context != "namespace" and "using" not in before:
         return False
     return (
@@ -68,3 +74,9 @@ def _is_declarator_in_parentheses(code: str, before: str, at: int) -> bool:
     if inside not in ("", "*", "&") or "=" in type_ or "(" in type_ or type_ in ("", "if", "while", "return"):
         return False
     return bool(_ENDS_IN_BUILT_IN.search(type_) or (inside and _DECLARATOR_IN_PARENTHESES.match(code, at)))
+
+
+def stands_as_declared(code: str, at: int, name: str) -> bool:
+    """Says whether a name follows a type, in code that does not parse, such as a macro's arguments."""
+    is_followed = _AFTER_DECLARED.match(code, at + len(name))
+    return bool(is_followed and _TYPE_AT_END.search(code[max(at - _LOOK_BACK, 0) : at]))

@@ -1,11 +1,11 @@
-"""Reads what one statement declares, with tree-sitter. It comes masked, and with its braces emptied."""
+"""Reads what one statement declares, from its syntax tree."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from macromigrate.cpp.syntax.decorations import readings
+from macromigrate.cpp.syntax.decorations import readings, without_labels
+from macromigrate.cpp.syntax.expressions import expression_of
 from macromigrate.cpp.syntax.parser import syntax_tree, text_of
 from macromigrate.cpp.syntax.type_names import (
     AUTO,
@@ -20,7 +20,7 @@ from macromigrate.cpp.syntax.type_names import (
     type_name_of,
     unwrap,
 )
-from macromigrate.text.brackets import without_parentheses
+from macromigrate.expr import Expr
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -31,6 +31,11 @@ DeclarationKind = Literal[
     "using", "using-namespace", "opaque",
 ]  # fmt: skip
 
+# A scope lists its `using namespace` and `using enum` lines under this name.
+USING_NAMESPACE = "namespace"
+# Every conversion operator but `operatorbool` has this name.
+CONVERSION = "operator"
+
 _FRAMES: dict[Context, str] = {
     "namespace": "namespace _{%s}",
     "class": "struct _{%s};",
@@ -38,15 +43,12 @@ _FRAMES: dict[Context, str] = {
 }
 _WITH_DECLARATORS = ("declaration", "field_declaration", "function_definition", "type_definition")
 _SPECIFIERS = ("storage_class_specifier", "type_qualifier", "virtual")
-_HOLDING_DECLARATIONS = ("if_statement", "while_statement", "switch_statement", "for_statement",
-                         "condition_clause", "init_statement")  # fmt: skip
-_INITIALIZED = re.compile(
-    r"""(?!\s*(?:using|namespace)\b)
-        (?P<head>[^=(){}]*\w)\s*       # const auto& first
-        =(?!=)(?P<value>.*);           # = items.front();
-    """,
-    re.S | re.X,
-)
+_DIRECTIVES = frozenset({"namespace", "enum"})
+_TRAITS = {
+    "delete_method_clause": "deleted",
+    "default_method_clause": "defaulted",
+    "explicit_function_specifier": "explicit",
+}
 _SURE_PARAMETERS = [named(word).path for word in ("int", "char", "bool", "double")]
 _LONGEST = 4000
 
@@ -56,7 +58,12 @@ class Declaration(NamedTuple):
 
     `type` is a variable's, what a function returns, or what an alias or a `using` names.
     `value` is the source of an initializer or a default, or of the range that a `for` walks.
-    `traits` are keywords, and `bit-field`, `const-method`, `pack`, `in-range`, `deleted` and `scoped`.
+    `traits` holds keywords such as `static`, `friend` and `override`, and these words of ours:
+
+    - `const-method`, `deleted`, `defaulted`, `noexcept`, and `may-throw` for any other `noexcept(...)`;
+    - `parameter`, `pack`, and `rvalue` for a parameter that is declared with `&&`;
+    - `bit-field`, `scoped` for an `enum class`, and `in-range` for the variable of a range `for`;
+    - `if-type` for the `x` of `T (x);`, which is declared only if T is a type.
     """
 
     name: str
@@ -69,7 +76,12 @@ class Declaration(NamedTuple):
     template: tuple["Declaration", ...] = ()
     specialization: tuple[TypeName, ...] | None = None  # `bool` in `class Vector<bool>`.
     bases: tuple[TypeName, ...] = ()
-    binding_index: int | None = None  # 1 for `b` in `auto [a, b]`.
+    binding_index: int | None = None  # It is 1 for `b` in `auto [a, b]`.
+    value_node: "Node | None" = None
+
+    @property
+    def initializer(self) -> Expr | None:
+        return self.value_node and expression_of(self.value_node)
 
 
 class Reading(NamedTuple):
@@ -81,13 +93,8 @@ class Reading(NamedTuple):
 
 @lru_cache(maxsize=16384)
 def read_declarations(statement: str, context: Context) -> Reading:
-    # An initializer is read only for `auto`, so that one which does not parse costs nothing.
-    split = _INITIALIZED.fullmatch(statement) if context == "block" else None
-    if split and "," not in without_parentheses(split["value"]):
-        head = read_declarations(split["head"] + ";", context)
-        value = split["value"].strip()
-        return Reading(tuple(each._replace(value=value) for each in head.declarations), head.exact)
-    for attempt, text in enumerate(readings(statement) if len(statement) < _LONGEST else ()):
+    """The statement comes masked, and with its braces emptied."""
+    for attempt, text in enumerate(readings(without_labels(statement)) if len(statement) < _LONGEST else ()):
         root = syntax_tree(_FRAMES[context] % text)
         body = root and root.children[0].child_by_field_name("body")
         try:
@@ -97,6 +104,47 @@ def read_declarations(statement: str, context: Context) -> Reading:
         except (Unreadable, RecursionError):
             continue
     return Reading()
+
+
+def declared_in_block(node: "Node") -> list[Declaration] | None:
+    """Returns what a node inside a function declares, or None if that cannot be told."""
+    kind, parent = node.type, node.parent
+    try:
+        if kind.endswith("parameter_declaration"):
+            parameter = _parameter(node)
+            return [parameter._replace(value="", value_node=None, traits=parameter.traits | {"parameter"})]
+        if kind == "lambda_capture_initializer":
+            name, value = node.named_children[-2:]
+            return [Declaration(text_of(name), "variable", AUTO, text_of(value), value_node=value)]
+        if kind == "enumerator":
+            return [Declaration(text_of(node.named_children[0]), "enumerator")]
+        if kind == "for_range_loop":
+            walked = node.child_by_field_name("right")
+            return [
+                each._replace(value=text_of(walked), value_node=walked, traits=each.traits | {"in-range"})
+                for each in _with_declarators(node, "block")
+            ]
+        if kind == "expression_statement":
+            return _declared_if_type(node.named_children[0])
+        is_only_named = kind in TAGGED and not node.child_by_field_name("body")  # `struct stat info;`
+        if is_only_named and parent and parent.type != "compound_statement":
+            return []
+        return list(_declared_by(node, "block"))
+    except (Unreadable, RecursionError):
+        return None
+
+
+def _declared_if_type(expression: "Node") -> list[Declaration]:
+    """Reads `T (x) = 1`, `T (*x)[3]` and `T (*x)(int)`, which the grammar takes for calls."""
+    call = expression
+    while call.named_children[0].type in ("call_expression", "subscript_expression"):
+        call = call.named_children[0]
+    callee, name = call.named_children[0], call.named_children[-1]
+    if call.type != "call_expression" or callee.type in ("field_expression", "parenthesized_expression"):
+        return []
+    while name.named_children:
+        name = name.named_children[0]
+    return [Declaration(text_of(name), "opaque", TypeName(path_of(callee)), traits=frozenset({"if-type"}))]
 
 
 def _declared_by(node: "Node", context: Context) -> Iterator[Declaration]:
@@ -116,18 +164,13 @@ def _declared_by(node: "Node", context: Context) -> Iterator[Declaration]:
     elif kind == "namespace_alias_definition":
         yield Declaration(text_of(field("name")), "alias", TypeName(path_of(node.named_children[-1])))
     elif kind == "using_declaration":
-        path, is_directive = path_of(node.named_children[-1]), node.children[1].type in ("namespace", "enum")
-        yield Declaration(path[-1].name, "using-namespace" if is_directive else "using", TypeName(path))
-    elif kind in _HOLDING_DECLARATIONS:
-        for child in node.named_children:
-            yield from _declared_by(child, context)
-    elif kind == "for_range_loop":
-        if initializer := field("initializer"):
-            yield from _declared_by(initializer, context)
-        for each in _with_declarators(node, context):
-            yield each._replace(value=text_of(field("right")), traits=each.traits | {"in-range"})
-    elif kind == "expression_statement" and node.children[0].type == "lambda_expression":
-        yield from _in_lambda_head(node.children[0])
+        path, keywords = path_of(node.named_children[-1]), frozenset({node.children[1].type}) & _DIRECTIVES
+        yield Declaration(
+            path[-1].name, "using-namespace" if keywords else "using", TypeName(path), "", keywords
+        )
+    elif kind == "friend_declaration" and node.named_children[-1].type in _WITH_DECLARATORS:
+        for each in _declared_by(node.named_children[-1], context):
+            yield each._replace(traits=each.traits | {"friend"})
 
 
 def _class_or_enum(node: "Node") -> Declaration:
@@ -142,8 +185,14 @@ def _class_or_enum(node: "Node") -> Declaration:
         for base in clause.named_children
         if base.type not in ("access_specifier", "virtual")
     )
+    traits = frozenset(text_of(child) for child in node.children if child.type == "virtual_specifier")
     return Declaration(
-        own.name, "class", qualifier=tuple(qualifier), specialization=own.arguments, bases=bases
+        own.name,
+        "class",
+        traits=traits,
+        qualifier=tuple(qualifier),
+        specialization=own.arguments,
+        bases=bases,
     )
 
 
@@ -159,9 +208,11 @@ def _with_declarators(node: "Node", context: Context) -> Iterator[Declaration]:
     elif not declarators:
         raise Unreadable
     base = base_type_of(node)
-    traits = frozenset(text_of(child) for child in node.children if child.type in _SPECIFIERS)
-    if node.children[-1].type == "delete_method_clause":
-        traits |= {"deleted"}
+    traits = frozenset(
+        _TRAITS.get(child.type) or text_of(child)
+        for child in node.children
+        if child.type in _SPECIFIERS or child.type in _TRAITS
+    )
     for declarator in declarators:
         for each in _declarator(node, declarator, base, traits, context):
             if node.type == "function_definition" and each.kind == "variable":  # `class export_me Pool {}`
@@ -174,16 +225,21 @@ def _declarator(
 ) -> Iterator[Declaration]:
     layers, name, function = unwrap(declarator)
     written = base._replace(layers=layers) if layers else base
-    if "volatile" in text_of(declarator):
+    if layers and "volatile" in text_of(declarator).partition("=")[0]:
         written = written._replace(is_volatile=True)
-    value = text_of(declarator.child_by_field_name("value") or node.child_by_field_name("value"))
+    given = declarator.child_by_field_name("value") or node.child_by_field_name("value")
+    value = text_of(given)
     if name and name.type == "structured_binding_declarator":
         for index, bound in enumerate(name.named_children):
-            yield Declaration(text_of(bound), "variable", written, value, traits, binding_index=index)
+            yield Declaration(
+                text_of(bound), "variable", written, value, traits, binding_index=index, value_node=given
+            )
         return
     *qualifier, own = path_of(name)
-    if own.name.startswith("operatorbool"):
-        yield Declaration("operatorbool", "function", named("bool"))
+    while name and name.type == "qualified_identifier":
+        name = name.named_children[-1]
+    if name and name.type == "operator_cast":
+        yield _conversion(name, traits)._replace(qualifier=tuple(qualifier))
     elif node.type == "type_definition":
         yield Declaration(own.name, "alias", written)
     elif function and layers.endswith("("):
@@ -195,16 +251,31 @@ def _declarator(
         following = declarator.next_named_sibling
         if following and following.type == "bitfield_clause":
             traits |= {"bit-field"}
-        yield Declaration(own.name, "variable", written, value, traits, tuple(qualifier))
+        yield Declaration(own.name, "variable", written, value, traits, tuple(qualifier), value_node=given)
+
+
+def _conversion(operator: "Node", traits: frozenset[str]) -> Declaration:
+    layers, _, function = unwrap(operator.child_by_field_name("declarator"))
+    if function is None:
+        raise Unreadable
+    converted = base_type_of(operator)._replace(layers=layers[:-1])
+    name = "operatorbool" if converted == named("bool") else CONVERSION
+    return _function(name, converted, function, traits)
 
 
 def _function(name: str, returned: TypeName, function: "Node", traits: frozenset[str]) -> Declaration:
+    """A destructor, such as `~Pool`, is of the kind `constructor` too."""
     kind: DeclarationKind = "constructor" if returned == NO_TYPE else "function"
     for child in function.named_children:
         if child.type == "trailing_return_type":
             returned = type_name_of(child.named_children[0])
         elif child.type == "type_qualifier" and text_of(child) == "const":
             traits |= {"const-method"}
+        elif child.type == "virtual_specifier":
+            traits |= {text_of(child)}
+        elif child.type in ("noexcept", "throw_specifier"):
+            is_sure = [each.type for each in child.named_children] in ([], ["true"])
+            traits |= {"noexcept" if is_sure else "may-throw"}
     parameters = _parameters(function.child_by_field_name("parameters"))
     if [each.type for each in parameters] == [named("void")]:
         parameters = ()
@@ -242,20 +313,11 @@ def _parameter(node: "Node") -> Declaration:
         name, default = field("name") or next(iter(node.named_children), None), field("default_type")
         written = TypeName(path_of(default)) if default else NO_TYPE
         return Declaration(text_of(name), "type-parameter", written, traits=traits)
-    layers, name, _ = unwrap(field("declarator"))
+    declarator, default = field("declarator"), field("default_value")
+    layers, name, _ = unwrap(declarator)
     if layers.endswith("[") and "&" not in layers:  # `int row[3]` is a pointer.
         layers = layers[:-1] + "*"
+    if layers == "&" and text_of(declarator).startswith("&&"):
+        traits |= {"rvalue"}
     written = base_type_of(node)._replace(layers=layers)
-    return Declaration(text_of(name), "variable", written, text_of(field("default_value")), traits)
-
-
-def _in_lambda_head(node: "Node") -> Iterator[Declaration]:
-    template = _parameters(node.child_by_field_name("template_parameters"))
-    yield from template
-    for capture in node.children[0].named_children:
-        if capture.type == "lambda_capture_initializer":
-            name, value = map(text_of, capture.named_children[-2:])
-            yield Declaration(name, "variable", AUTO, value)
-    declarator = node.child_by_field_name("declarator")
-    for parameter in _parameters(declarator.child_by_field_name("parameters") if declarator else None):
-        yield parameter._replace(value="", template=template, traits=parameter.traits | {"parameter"})
+    return Declaration(text_of(name), "variable", written, text_of(default), traits, value_node=default)

@@ -44,22 +44,27 @@ def without_labels(statement: str) -> str:
 
 
 def readings(statement: str) -> Iterator[str]:
-    """The statement as it is, then with ever more of what may be macros taken off.
+    """Yields the statement as it is, and then with spaces for ever more of the words that may be macros.
 
-    Only words that stand where a type cannot be changed are taken: before it, and after the declared name.
+    Only words that cannot change a type are taken: those before it, and those after the declared name.
     """
-    statement = _IN_CLASS_HEAD.sub(r"\g<keyword> ", without_labels(statement))
+    statement = _IN_CLASS_HEAD.sub(lambda head: head["keyword"].ljust(len(head[0])), statement)
     yield from _without_leading(statement)
-    if (shorter := _TRAILING.sub("", statement)) != statement:
+    if (shorter := _TRAILING.sub(_spaces, statement)) != statement:
         yield from _without_leading(shorter)
-    if (shortest := _UNUSED.sub("", shorter)) != shorter:
+    if (shortest := _UNUSED.sub(_spaces, shorter)) != shorter:
         yield from _without_leading(shortest)
+
+
+def _spaces(words: re.Match[str]) -> str:
+    return " " * len(words[0])
 
 
 def _without_leading(statement: str) -> Iterator[str]:
     yield statement
     for _ in range(_MOST_LEADING):
-        if not (leading := _LEADING.match(statement)):
+        if not (leading := _LEADING.match(statement, len(statement) - len(without_labels(statement)))):
             return
-        statement = statement[: leading.start("macro")] + statement[leading.end("macro") :]
+        start, end = leading.span("macro")
+        statement = statement[:start].ljust(end) + statement[end:]
         yield statement

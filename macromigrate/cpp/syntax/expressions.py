@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from macromigrate.cpp.syntax.lexing import mask
-from macromigrate.cpp.syntax.parser import syntax_tree
+from macromigrate.cpp.syntax.parser import syntax_tree, text_of
+from macromigrate.cpp.syntax.type_names import NO_TYPE, TypeName, read_type_name, written_type
 from macromigrate.expr import Expr, Kind
 from macromigrate.text.brackets import without_parentheses
 
@@ -34,6 +35,7 @@ _WORDS: dict[str, Kind] = {"true": "bool", "false": "bool", "nullptr": "null", "
 _LEAVES: dict[str, Kind] = {
     "identifier": "name",
     "qualified_identifier": "name",
+    "type_identifier": "name",
     "this": "name",
     "number_literal": "number",
     "string_literal": "string",
@@ -53,6 +55,7 @@ _SURELY_A_TYPE = re.compile(
     re.X,
 )
 _NOT_TEMPLATE_ARGUMENTS = r"\|\||&&\s*[\w(!*]|\?"
+_WITH_OPERANDS = ("update_expression", "conditional_expression", "assignment_expression")
 _LONGEST = 4000
 _DEEPEST = 48
 _PREFIX = "_=("
@@ -75,19 +78,36 @@ def parse(text: str) -> Expr:
     if len(text) > _LONGEST:
         return Expr("other", text)
     # `a < b && c > d` can parse as a template. A spaced `<` never is one, and `>` binds the same way.
-    plain = code.replace(" < ", " > ").replace('R"', '"_')
-    if not plain.isascii():
-        plain = _NON_ASCII.sub("_", plain)
+    plain = for_the_grammar(code.replace(" < ", " > "))
     # Only in parentheses does the grammar read `*p = q` as an assignment.
     root = syntax_tree(f"{_PREFIX}{plain});")
     node = root and root.named_descendant_for_byte_range(len(_PREFIX) - 1, len(_PREFIX) + len(plain) + 1)
     if node is None or node.type != "parenthesized_expression":
         return Expr("other", text)
+    return _checked(node, _PREFIX + text, 0, text)
+
+
+def for_the_grammar(code: str) -> str:
+    """Returns masked code with one byte for each character, and with no raw string left in it."""
+    return (code if code.isascii() else _NON_ASCII.sub("_", code)).replace('R"', '"_')
+
+
+def expression_of(node: "Node", source: str = "", shift: int = 0) -> Expr:
+    """Returns the expression that a node is. Its text comes from `source`, which starts at the byte `shift`.
+
+    Without a source, the text is the one that the parser got, in which literals are masked.
+    """
+    if not source:
+        source, shift = text_of(node), node.start_byte
+    return _checked(node, source, shift, source[node.start_byte - shift : node.end_byte - shift])
+
+
+def _checked(node: "Node", source: str, shift: int, text: str) -> Expr:
     try:
-        expr = _convert(node, _PREFIX + text, _DEEPEST)
+        expr = _Converter(source, shift).convert(node, _DEEPEST)
     except _Ambiguous:
         return Expr("other", text)
-    may_be_misread = "<" in plain or "or" in code or "and" in code or "not" in code
+    may_be_misread = "<" in text or "or" in text or "and" in text or "not" in text
     return Expr("other", text) if may_be_misread and any(map(_is_misread, expr.walk())) else expr
 
 
@@ -103,79 +123,102 @@ def _is_misread(part: Expr) -> bool:
     return name.endswith("<") or (name.endswith(">") and bool(re.search(_NOT_TEMPLATE_ARGUMENTS, name)))
 
 
-def _convert(node: "Node", source: str, depth: int) -> Expr:
-    type_, text = node.type, source[node.start_byte : node.end_byte]
-    if kind := _LEAVES.get(type_):
-        return Expr(kind, text)
-    children, depth = node.children, depth - 1
-    if depth < 0:
-        return Expr("other", text)
-    if type_ == "field_expression":
-        field = source[children[2].start_byte : node.end_byte].removeprefix("template ")
-        return Expr("member", text, field, (_convert(children[0], source, depth),), children[1].type == "->")
-    if type_ == "call_expression":
-        return _call(children, text, source, depth)
-    if type_ == "binary_expression":
-        return _binary(children, text, source, depth)
-    if type_ == "parenthesized_expression":
-        return _convert(children[1], source, depth)
-    if type_ in ("unary_expression", "pointer_expression"):
-        operator, operand = children[0].type, _convert(children[1], source, depth)
-        if operator == "-" and operand.kind == "number":
-            return Expr("number", text)
-        return Expr("unary", text, _OPERATORS.get(operator, operator), (operand,))
-    if type_ == "subscript_expression":
-        parts = (children[0], *children[1].named_children)
-        return Expr("index", text, "", tuple([_convert(part, source, depth) for part in parts]))
-    if type_ == "cast_expression":
-        to = source[children[1].start_byte : children[1].end_byte]
-        # `(a) & b` is a cast only if `a` is a type.
-        if source[children[-1].start_byte] in "-+*&" and not _SURELY_A_TYPE.search(to):
+class _Converter:
+    """Turns nodes into expressions. `source` holds their text, from the byte `shift` on."""
+
+    def __init__(self, source: str, shift: int) -> None:
+        self.source = source
+        self.shift = shift
+
+    def text(self, node: "Node") -> str:
+        return self.source[node.start_byte - self.shift : node.end_byte - self.shift]
+
+    def each(self, nodes: list["Node"], depth: int) -> tuple[Expr, ...]:
+        return tuple([self.convert(node, depth) for node in nodes])
+
+    def convert(self, node: "Node", depth: int) -> Expr:
+        type_, text = node.type, self.text(node)
+        if kind := _LEAVES.get(type_):
+            return Expr(kind, text, node=node)
+        children, depth = node.children, depth - 1
+        if depth < 0:
+            return Expr("other", text)
+        if type_ == "field_expression":
+            field, holder = self.text(children[2]).removeprefix("template "), self.each(children[:1], depth)
+            return Expr("member", text, field, holder, children[1].type == "->", node)
+        if type_ == "call_expression":
+            return self._call(node, text, depth)
+        if type_ == "binary_expression":
+            return self._binary(node, text, depth)
+        if type_ == "parenthesized_expression":
+            return self.convert(children[1], depth)
+        if type_ in ("unary_expression", "pointer_expression"):
+            operator, operand = children[0].type, self.convert(children[1], depth)
+            if operator == "-" and operand.kind == "number":
+                return Expr("number", text, node=node)
+            return Expr("unary", text, _OPERATORS.get(operator, operator), (operand,), node=node)
+        if type_ == "subscript_expression":
+            return Expr(
+                "index", text, "", self.each([children[0], *children[1].named_children], depth), node=node
+            )
+        if type_ == "cast_expression":
+            to = self.text(children[1])
+            # `(a) & b` is a cast only if `a` is a type.
+            if self.text(children[-1])[0] in "-+*&" and not _SURELY_A_TYPE.search(to):
+                raise _Ambiguous
+            return Expr("cast", text, to, self.each(children[-1:], depth), node=node)
+        if type_ == "concatenated_string" and all(child.type == "string_literal" for child in children):
+            return Expr("string", text, node=node)
+        if type_ == "sizeof_expression" and children[1].type == "cast_expression":  # `sizeof(int) - 1`
             raise _Ambiguous
-        return Expr("cast", text, to, (_convert(children[-1], source, depth),))
-    if type_ == "concatenated_string" and all(child.type == "string_literal" for child in children):
-        return Expr("string", text)
-    if type_ == "sizeof_expression" and children[1].type == "cast_expression":  # `sizeof(int) - 1`
-        raise _Ambiguous
-    if type_ == "update_expression":
-        return Expr("other", text, type_, (_convert(node.named_children[0], source, depth),))
-    if type_ == "conditional_expression":
+        parts = self.each(node.named_children, depth) if type_ in _WITH_OPERANDS else ()
+        return Expr("other", text, "?" if type_ == "conditional_expression" else type_, parts, node=node)
+
+    def _call(self, node: "Node", text: str, depth: int) -> Expr:
+        callee, listed = node.children[:2]
+        arguments = self.each(listed.named_children, depth)
+        if callee.type == "field_expression":
+            member = self.convert(callee, depth)
+            if not member.args:
+                return Expr("other", text)
+            return Expr("method", text, member.op, member.args + arguments, member.by_arrow, node)
+        name = self.text(callee)
+        if name.startswith(_CASTS) and len(arguments) == 1:
+            return Expr("cast", text, name[name.find("<") + 1 : -1].strip(), arguments, node=node)
+        return Expr("call", text, name, arguments, node=node)
+
+    def _binary(self, node: "Node", text: str, depth: int) -> Expr:
+        left, symbol, right = node.children
+        operator, after = self.text(symbol), symbol.end_byte - self.shift
+        if operator in ("<", ">"):
+            chained = left.type == "binary_expression" and left.children[1].type in ("<", ">")
+            splits_shift = self.source.startswith(">>", after - 2)  # `a<b | c >> 1`
+            if chained or splits_shift or (symbol.type == "<" and _AFTER_TEMPLATE.search(self.source, after)):
+                raise _Ambiguous
         return Expr(
-            "other", text, "?", tuple([_convert(part, source, depth) for part in node.named_children])
+            "binary", text, _OPERATORS.get(operator, operator), self.each([left, right], depth), node=node
         )
-    return Expr("other", text, type_)
 
 
-def _call(children: list["Node"], text: str, source: str, depth: int) -> Expr:
-    callee = children[0]
-    arguments = tuple([_convert(argument, source, depth) for argument in children[1].named_children])
-    if callee.type == "field_expression":
-        member = _convert(callee, source, depth)
-        return (
-            Expr("method", text, member.op, member.args + arguments, member.by_arrow)
-            if member.args
-            else Expr("other", text)
-        )
-    name = source[callee.start_byte : callee.end_byte]
-    if name.startswith(_CASTS) and len(arguments) == 1:
-        return Expr("cast", text, name[name.find("<") + 1 : -1].strip(), arguments)
-    return Expr("call", text, name, arguments)
+def callee_of(call: Expr) -> Expr:
+    """Returns what a call calls, as an expression: the `*matrix` of `(*matrix)(0, 1)`."""
+    callee = call.node and call.node.children[0]
+    return expression_of(callee, call.op, callee.start_byte) if callee else Expr("name", call.op)
 
 
-def _binary(children: list["Node"], text: str, source: str, depth: int) -> Expr:
-    left, symbol, right = children
-    operator = source[symbol.start_byte : symbol.end_byte]
-    if operator in ("<", ">"):
-        chained = left.type == "binary_expression" and left.children[1].type in ("<", ">")
-        splits_shift = source.startswith(">>", symbol.start_byte - 1)  # `a<b | c >> 1`
-        if (
-            chained
-            or splits_shift
-            or (symbol.type == "<" and _AFTER_TEMPLATE.search(source, symbol.end_byte))
-        ):
-            raise _Ambiguous
-    operands = (_convert(left, source, depth), _convert(right, source, depth))
-    return Expr("binary", text, _OPERATORS.get(operator, operator), operands)
+def name_in(expr: Expr) -> TypeName:
+    """Returns the name that a name, a member, a call or a method spells, or the type that a cast does."""
+    text, node = expr.text if expr.kind == "name" else expr.op, expr.node
+    if node is None or text.replace("::", "_").isidentifier():
+        return read_type_name(text)
+    if expr.kind == "cast" and node.type == "cast_expression":
+        return written_type(node.children[1])
+    node = node.children[0] if node.type == "call_expression" else node
+    written = written_type(node.children[2] if node.type == "field_expression" else node)
+    if expr.kind != "cast":
+        return written
+    arguments = written.path[-1].arguments if written.path else None
+    return arguments[0] if arguments else NO_TYPE
 
 
 def standard_name(expr: Expr) -> str:

@@ -1,11 +1,10 @@
 """How far a word, a statement or an expression goes, in masked code."""
 
 import re
-from collections.abc import Iterator
 
+from macromigrate.cpp.syntax.lexing import find_word as find_word
 from macromigrate.cpp.syntax.scopes import Scope, Scopes
 from macromigrate.text.brackets import closing_parenthesis
-from macromigrate.text.search import offsets
 
 # `for (`, `if constexpr (`, `do` or `{`. It is empty before a plain statement.
 _STATEMENT_HEAD = r"""(?x) \s*+ (?:
@@ -14,14 +13,6 @@ _STATEMENT_HEAD = r"""(?x) \s*+ (?:
     | (?P<brace> \{ )
 )?"""
 _LONGEST_TEMPLATE_ARGUMENTS = 1000
-
-
-def find_word(code: str, word: str, start: int = 0, end: int | None = None) -> Iterator[int]:
-    """The offsets at which it stands as a whole word."""
-    for at in offsets(code, word, start, len(code) if end is None else end) if word else ():
-        beside = code[max(at - 1, 0) : at] + code[at + len(word) : at + len(word) + 1]
-        if not any(character.isalnum() or character == "_" for character in beside):
-            yield at
 
 
 def callable_around(scope: Scope | None) -> Scope | None:

@@ -163,12 +163,14 @@ class CppFile:
         directive = self.directive_before(at)
         return self._defines_by_start.get(directive.start) if directive and at < directive.end else None
 
+    def directives_between(self, start: int, end: int) -> list[Directive]:
+        starts = self._directive_starts
+        return self.directives[bisect_left(starts, start) : bisect_left(starts, end)]
+
     def has_alternatives(self, start: int, end: int) -> bool:
-        """Whether an #if or an #include in that stretch makes it other code than it reads as."""
-        inside = self.directives[
-            bisect_left(self._directive_starts, start) : bisect_left(self._directive_starts, end)
-        ]
-        return any(directive.keyword not in ("define", "undef", "pragma") for directive in inside)
+        """Says whether an #if or an #include in that stretch makes it other code than it reads as."""
+        inside = self.directives_between(start, end)
+        return bool(inside) and any(each.keyword not in ("define", "undef", "pragma") for each in inside)
 
     def has_directive(self, start: int, end: int) -> bool:
         return bisect_left(self._directive_starts, start) < bisect_left(self._directive_starts, end)

@@ -1,9 +1,10 @@
 """The little lexing that the scan needs. Everything here keeps offsets as they are."""
 
 import re
+from collections.abc import Iterator
 
 from macromigrate.model import MAX_NESTING, Leave
-from macromigrate.text.search import token_spans
+from macromigrate.text.search import offsets, token_spans
 from macromigrate.text.source import Span
 
 _NOT_CODE = re.compile(
@@ -36,7 +37,6 @@ _ARGUMENT_TOKEN = re.compile(
 )
 
 UNCLOSED = "`"  # Masks a literal that does not end.
-NOT_A_TYPE = r"(?!(?:return|else|delete|throw|goto|case|new|do|namespace|co_return|not|and|or|bitand)\b)"
 WORD = re.compile(r"[^\W\d]\w*")
 
 
@@ -60,6 +60,14 @@ def mask(text: str) -> str:
 def tokens_hiding_code(text: str, start: int = 0, end: int | None = None) -> list[re.Match[str]]:
     """The comments, literals and line continuations of a stretch that begins in code."""
     return list(_NOT_CODE.finditer(text, start, len(text) if end is None else end))
+
+
+def find_word(code: str, word: str, start: int = 0, end: int | None = None) -> Iterator[int]:
+    """Yields the offsets at which `word` stands as a whole word."""
+    for at in offsets(code, word, start, len(code) if end is None else end) if word else ():
+        beside = code[max(at - 1, 0) : at] + code[at + len(word) : at + len(word) + 1]
+        if not any(character.isalnum() or character == "_" for character in beside):
+            yield at
 
 
 def code_before(code: str, at: int, floor: int = 0) -> int:

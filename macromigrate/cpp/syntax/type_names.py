@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _LAYERS = {"pointer": "*", "reference": "&", "array": "[", "function": "("}
 _WRAPPERS = ("parenthesized", "attributed", "variadic", "init")
 _TEMPLATES = ("template_type", "template_function", "template_method")
+_NAMES = (*_TEMPLATES, "dependent_name", "primitive_type", "sized_type_specifier")
 TAGGED = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
 _SIZE_WORDS = frozenset({"signed", "unsigned", "short", "long", "int", "char", "double"})
 _PLAIN_PATH = re.compile(r"(?:\w*::)*\w+")
@@ -141,5 +142,15 @@ def read_type_name(text: str) -> TypeName:
     root = syntax_tree(f"using _ = {text};") if len(text) < _LONGEST else None
     try:
         return type_name_of(root.children[0].child_by_field_name("type")) if root else NO_TYPE
+    except (Unreadable, RecursionError):
+        return NO_TYPE
+
+
+def written_type(node: "Node") -> TypeName:
+    """Reads a node that is a type or a name. Any other node gives NO_TYPE."""
+    try:
+        if node.type == "type_descriptor":
+            return type_name_of(node)
+        return TypeName(path_of(node)) if node.type in _NAMES or node.type.endswith("identifier") else NO_TYPE
     except (Unreadable, RecursionError):
         return NO_TYPE
