@@ -99,7 +99,7 @@ def _by_arguments(call: Expr, found: list[Found], place: Place) -> list[Found]:
 
 
 def _classes_in(type_: Type) -> list[Type]:
-    """An argument brings the namespaces of its own class, of what it points to and of a template's arguments."""
+    """An argument brings its own class, what it points to, and a template's arguments."""
     found = [type_]
     for each in found:
         found += each.arguments
@@ -175,7 +175,7 @@ def parameter_types(function: Found, place: Place) -> list[Type]:
 
 
 def definitions_of(function: Found, place: Place) -> list[Found]:
-    """Returns the function itself if it has a body, or else its definitions in view, such as `int A::f() {`."""
+    """Returns the function if it has a body, or else its definitions in view, such as `int A::f() {`."""
     symbol = function.symbol
     if symbol is None or symbol.braces:
         return [function] if symbol else []

@@ -121,7 +121,7 @@ def _effects(expr: Expr, place: Place) -> Effects:
 
 
 def _opaque(expr: Expr) -> Effects:
-    """An expression whose parts we do not follow may change all that it names, unless its tree shows otherwise."""
+    """What we do not follow may change all that it names, unless its tree shows otherwise."""
     storage = frozenset(WORD.findall(mask(expr.text))) | _THIS | _GLOBALS
     if expr.node is None:
         return Effects(storage, storage)
@@ -200,7 +200,7 @@ def _call(call: Expr, parts: Effects, place: Place) -> Effects:
             return parts
         beyond = _NOTHING if call.kind != "call" else _GLOBALS | _THIS
         return _changing(parts._replace(reads=parts.reads | beyond), parts.reads | beyond)
-    # Of a pair of overloads, the const one shows that neither changes anything, unless a body says that it does.
+    # Of a pair of overloads, the const one shows that neither changes anything, unless a body does.
     constant = [
         each for each in functions if each.symbol and "const-method" in each.symbol.declaration.traits
     ]

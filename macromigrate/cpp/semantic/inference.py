@@ -242,10 +242,10 @@ def _unary(expr: Expr, place: Place) -> Type:
         return BOOL if _has_plain_operators(operand) else UNKNOWN
     if expr.op == "&":
         is_plain = operand.is_known and "::" not in expr.args[0].text  # `&Pool::size` points to a member.
-        overloaded = operand.is_class and any(
+        is_overloaded = operand.is_class and any(
             each.symbol for each in lookup.inside(operand, "operator&", place)
         )
-        return pointer_to(operand._replace(is_reference=False)) if is_plain and not overloaded else UNKNOWN
+        return pointer_to(operand._replace(is_reference=False)) if is_plain and not is_overloaded else UNKNOWN
     return promoted(operand) if operand.is_number else UNKNOWN
 
 

@@ -104,7 +104,7 @@ def _mentions_any(written: TypeName, names: Container[str]) -> bool:
 
 def friends_of(type_: Type, name: str, place: Place) -> list[Found]:
     """Returns the friends of that name that a class declares, which only an argument of the class brings."""
-    found = []
+    found: list[Found] = []
     for symbol, bindings in resolution.definitions(type_, place) if type_.kind == "class" else ():
         declared = symbol.body.symbols(name) if symbol.body else []
         found += (Found(each, bindings) for each in declared if "friend" in each.declaration.traits)

@@ -10,7 +10,7 @@ _SPELLINGS = {"and": "&&", "or": "||", "not": "!", "compl": "~"}
 
 
 class _FreeOperators:
-    """Lists the operators outside classes by the types that they take, so that none is tried for every use."""
+    """Lists the operators outside classes by the types that they take, so that each use tries few."""
 
     def __init__(self, view: View) -> None:
         self._by_name: dict[str, dict[str, list[Found]]] = {}

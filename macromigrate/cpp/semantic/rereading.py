@@ -129,7 +129,7 @@ def _calls_accessor(call: Expr, place: Place) -> bool:
 
 
 def _passes_plainly(function: Found, arguments: tuple[Expr, ...], place: Place) -> bool:
-    """Says whether no argument is copied or converted by code of the project's, and no default has an effect."""
+    """Says whether no project code copies or converts an argument, and no default has an effect."""
     symbol = function.symbol
     if symbol is None or symbol.is_from_library:
         return all(_is_plain(argument, place) for argument in arguments)
