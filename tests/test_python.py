@@ -1,14 +1,37 @@
 """Asserts: what they become, and where they are left."""
 
+import ast
+import re
 import subprocess
 import sys
+import textwrap
+from importlib import import_module
 
 import pytest
 from support import becomes, findings, reasons, run, write
 
+from macromigrate.python.guards.registry import ASSERT_GUARDS, RAISE_GUARDS
+
+GUARDS = ASSERT_GUARDS | RAISE_GUARDS
+
 
 def py(text, **settings):
     return becomes(text, "a.py", **settings)
+
+
+@pytest.mark.parametrize("reason", GUARDS)
+def test_the_examples_of_a_guard(reason):
+    """A heading such as `Left with keep_assert=True:` has examples below it, with blank lines between them."""
+    docstring = import_module(GUARDS[reason].__module__).__doc__
+    sections = re.findall(r"^(Left|Rewritten)(?: with (.*))?:\n((?:    .*\n|\n)+)", docstring, re.M)
+    assert {heading for heading, _, _ in sections} == {"Left", "Rewritten"}
+    for heading, written, examples in sections:
+        keywords = ast.parse(f"f({written})", mode="eval").body.keywords
+        settings = {each.arg: ast.literal_eval(each.value) for each in keywords}
+        for example in textwrap.dedent(examples).strip().split("\n\n"):
+            assert reasons(example + "\n", "a.py", **settings) == [reason if heading == "Left" else None], (
+                example
+            )
 
 
 @pytest.mark.parametrize(
@@ -193,8 +216,38 @@ def test_test_files_are_counted_and_passed_over():
     assert len(findings("--include-tests")) == 6
 
 
-def test_libcst_is_imported_only_for_a_message_to_write():
-    write({"a.py": "# assert\nassert x  # nosec\nassert x, m\n", "b.py": "assert x\n"})
+@pytest.mark.parametrize(
+    "text",
+    [
+        "try:\n    f()\nexcept KeyError, ValueError:\n    assert x",
+        "def f[\n    T: int,\n](x: T):\n    assert x, f'{x['a']} é {x['#']}'",
+        "type Pair[T] = tuple[T, T]\nclass A[T]:\n    def f(self):\n        assert self.x < t'{a}'",
+        "lazy import os\nassert x",
+    ],
+)
+def test_syntax_that_is_newer_than_the_interpreter_is_read(text):
+    head, _, condition = text.rpartition("assert ")
+    after = py(text + "\n")
+    assert (
+        after.startswith(f"{head}if not {condition.partition(',')[0]}:")
+        and condition.rpartition(", ")[2] in after
+    )
+
+
+def test_a_function_is_found_whatever_its_lines_look_like():
+    text = 'class A:\n    def f(self,\n  x):\n        y = [\n1]\n# Why.\n\f\n        assert x\ns = """\ndef g():\n    assert y\n"""\n'
+    assert reasons(text, "a.py") == [None]
+
+
+def test_a_syntax_error_spoils_only_its_own_function():
+    assert reasons("def f():\n    a b\n    assert a\ndef g():\n    assert a\n", "a.py") == [
+        "invalid-python",
+        None,
+    ]
+
+
+def test_libcst_is_imported_only_for_newer_syntax():
+    write({"a.py": "assert x\nassert x, m\n", "b.py": "lazy import os\nassert x\n"})
     for name, expected in (("a.py", False), ("b.py", True)):
         command = [sys.executable, "-X", "importtime", "-m", "macromigrate", "check", name]
         assert ("libcst" in subprocess.run(command, capture_output=True, text=True).stderr) == expected
@@ -238,7 +291,7 @@ def test_an_ignore_comment_covers_a_continued_line():
 
 def test_a_misplaced_assert_spoils_its_whole_line():
     assert reasons("a; assert b; c: assert d\n", "a.py") == ["invalid-python"] * 2
-    assert reasons("def f(); assert a; assert b; c:\n", "a.py") == [None] * 2
+    assert reasons("def f(); assert a; assert b; c:\n", "a.py") == ["invalid-python"] * 2
 
 
 def test_an_assert_under_a_header_that_is_too_deep_is_left():

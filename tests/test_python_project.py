@@ -7,9 +7,6 @@ from pathlib import Path
 import pytest
 from support import CASES, becomes, reasons, run, write
 
-from macromigrate.python.semantic.scopes import SourceFile
-from macromigrate.python.syntax.lexing import mask
-
 HELPER = "def f(x, n):\n    assert n > 0, m\n    total = x.sum()\n    assert total > 0, m\n"
 
 
@@ -75,13 +72,10 @@ def test_classes_are_followed_into_other_files():
     assert "{self.ticket}" not in after and "{self.size}" in after and 'not name == "a"' in after
 
 
-def test_a_scope_knows_its_parameters_and_last_assignments():
-    text = "def f(a, *b):\n    c = g(a)\n    d = 1\n    if a:\n        d = 2\n    for e in b:\n        assert c\n"
-    at = text.index("assert")
-    scope = SourceFile("/a.py", text, mask(text)).scope_at(at)
-    assert list(scope.parameters) == ["a", "b"]
-    assert scope.last_assignment("c", at).func.id == "g"
-    assert [scope.last_assignment(name, at) for name in "ade"] == [None] * 3
+def test_a_message_names_the_call_that_a_local_is_sure_to_come_from():
+    text = "def f(a):\n    c = g(a)\n    if a:\n        d = h(a)\n    assert c is not None\n    assert d is not None\n"
+    after = becomes(text, "a.py", line_length=200)
+    assert "g returned None" in after.replace("(a)", "") and after.count("returned") == 1
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""Reads and writes Python asserts."""
+"""This package rewrites Python's assert statements. Start with migrate.py."""

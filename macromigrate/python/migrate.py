@@ -1,21 +1,30 @@
-"""One Python file, from its bytes to its findings."""
+"""Takes one Python file from its bytes to its findings.
 
+semantic/asserts.py finds each assert, guards/registry.py may leave it, and emit/rewriting.py rewrites it.
+"""
+
+import os
 import re
+from functools import cached_property
+from itertools import groupby
 from operator import attrgetter
 
 from macromigrate.config.settings import Settings
-from macromigrate.model import NO_DECISION, Choices, Edit, FileError, Finding, Leave, Outcome
+from macromigrate.model import NO_DECISION, Choices, Edit, FileError, Finding, Leave, Note, Outcome
 from macromigrate.python.emit.comments import is_pragma, repeatable
-from macromigrate.python.emit.context import FileContext, RunContext
-from macromigrate.python.emit.rewriting import KEYWORD, AssertRewriter, Rewrite
-from macromigrate.python.guards.comments import IgnoreComments
-from macromigrate.python.guards.handlers import catching_names
-from macromigrate.python.semantic.exception_class import DOCSTRING
-from macromigrate.python.semantic.imports import Imports
-from macromigrate.python.syntax import lexing
-from macromigrate.python.syntax.python2 import is_python_2
+from macromigrate.python.emit.layout import FileLayout
+from macromigrate.python.emit.rewriting import AssertRewriter, NewStatement
+from macromigrate.python.emit.style import StyleFinder
+from macromigrate.python.emit.writer import FailureWriter
+from macromigrate.python.guards.registry import require_rewritable
+from macromigrate.python.semantic.asserts import KEYWORD, AssertSite, LogicalLine, asserts_in, keyword_offsets
+from macromigrate.python.semantic.exception_class import ExceptionClass
+from macromigrate.python.semantic.handlers import catching_names, handled_suites
+from macromigrate.python.semantic.model import PythonModel, PythonRun
+from macromigrate.python.semantic.scopes import PythonFile
+from macromigrate.python.syntax.lexing import indentation, mask
+from macromigrate.python.syntax.parsing import is_docstring
 from macromigrate.python.syntax.shapes import STRING_BREAK
-from macromigrate.python.syntax.statements import Line, lines_with_asserts, may_hold_assert
 from macromigrate.ruleset.rulebook import Rulebook
 from macromigrate.ruleset.tables import Dialect
 from macromigrate.text.search import holds
@@ -27,112 +36,142 @@ _DOCSTRING_HEAD = 600  # What a longer docstring says of generated code is about
 
 class PythonMigrator:
     def __init__(self, settings: Settings, rulebook: Rulebook, dialect: Dialect) -> None:
-        self._run = run = RunContext(settings, rulebook, dialect)
-        # The classes whose handlers are to be reviewed, if the rewrites raise another one.
-        self._reviewed: tuple[str, ...] = ()
-        if run.exception not in dialect.throws and not settings.keep_assert:
-            raised = (run.exception, *run.writer.refinements.values())
-            self._reviewed = (run.old_exception, *catching_names(raised, run.old_exception))
+        self.run = run = PythonRun(
+            settings, dialect, settings.exception or rulebook.target("python").throws[0]
+        )
+        self.writer = FailureWriter(rulebook, run)
+        self.styles = StyleFinder()
+        # If the rewrites raise another class, the user should review the handlers of these.
+        self.reviewed: tuple[str, ...] = ()
+        if not (settings.keep_assert or set(self.writer.exceptions) <= set(dialect.throws)):
+            self.reviewed = (run.old_exception, *catching_names(self.writer.exceptions, run.old_exception))
 
-    def migrate(self, data: bytes, path: str, choices: Choices) -> tuple[Source | None, Outcome]:
+    def migrate(
+        self, data: bytes, path: str, choices: Choices, root: str = ""
+    ) -> tuple[Source | None, Outcome]:
         encoding = declared_encoding(data)
         try:
             source = Source(data, encoding)
         except (UnicodeError, LookupError):
             raise FileError(f"it cannot be read in the encoding that it declares, {encoding}") from None
         text = source.text
-        if not (may_hold_assert(text) or any(holds(text, word) for word in (MARKER, *self._reviewed))):
+        if not (keyword_offsets(text) or any(holds(text, word) for word in (MARKER, *self.reviewed))):
             return None, Outcome()
         if encoding != "utf-8" and source.encode(source.original) != data:
             raise FileError(f"its bytes would change on the way through {encoding}; save it as UTF-8")
-        return source, _FileMigration(self._run, source, path, choices).outcome(self._reviewed)
+        model = PythonModel(self.run, source, path)
+        try:
+            return source, _PythonFileMigration(self, model, choices).outcome()
+        finally:
+            model.file.close()
+            self.run.project.forget_old_files()
 
     def is_pytest_module(self, data: bytes) -> bool:
-        """Whatever it is called, since a project can have pytest collect any file."""
-        code = lexing.mask(Source(data).text, strict=False)
-        return holds(code, "def test_") and Imports(code).has("pytest")
+        """Recognise tests by their contents, since a project can have pytest collect a file of any name."""
+        file = PythonFile("", Source(data).text)
+        is_test = file.mentions("def test_") and file.imports("pytest")
+        file.close()
+        return is_test
 
     def count_raises(self, data: bytes) -> int:
-        """How many checks the file already spells as the target does."""
-        statement = f"raise {self._run.exception}"
-        if statement.encode() not in data:
+        """Count the checks that the file already spells as the target does."""
+        if not any(f"raise {name}".encode() in data for name in self.writer.exceptions):
             return 0
-        return len(re.findall(rf"{statement}\b", lexing.mask(Source(data).text, strict=False)))
+        return len(re.findall(rf"raise {self.run.exception}\b", mask(Source(data).text)))
 
 
-class _FileMigration:
-    def __init__(self, run: RunContext, source: Source, path: str, choices: Choices) -> None:
-        self.source = source
+class _PythonFileMigration:
+    def __init__(self, migrator: PythonMigrator, model: PythonModel, choices: Choices) -> None:
+        self.migrator = migrator
+        self.model = model
+        self.file = model.file
         self.choices = choices
-        try:
-            code, readable = lexing.mask(source.text), True
-        except lexing.Unreadable:
-            code, readable = lexing.mask(source.text, strict=False), False
-        self.code = code
-        self.readable = readable and code.count("(") == code.count(")") and not is_python_2(source.text, code)
-        self.context = FileContext(run, source, code, path)
-        self.ignore_comments = IgnoreComments(source.text, code, run.dialect.ignore_comments)
         self.findings: list[Finding] = []
         self.raises: list[int] = []
 
-    def outcome(self, reviewed: tuple[str, ...]) -> Outcome:
-        code, context = self.code, self.context
-        lines = lines_with_asserts(code, self.readable)
-        # A comment covers a whole logical line, since a rewrite would move the rest of it out of reach.
-        spans = [(line.start, line.end) for line in lines]
+    @cached_property
+    def habits(self) -> FileLayout:
+        style = self.migrator.styles.at(os.path.dirname(self.file.path))
+        return FileLayout(self.file, style, self.model.run.settings.line_length)
+
+    def outcome(self) -> Outcome:
+        file, run = self.file, self.model.run
+        keywords = keyword_offsets(file.code)
+        sites = asserts_in(self.model)
+        lines = [list(group) for _, group in groupby(sites, lambda site: site.line.start)]
+        unread = sorted(set(keywords) - {site.start for site in sites})
+        # An ignore comment covers a whole logical line, since a rewrite would move the rest out of its reach.
+        spans = [(line[0].line.start, line[0].line.end) for line in lines] + [(at, at) for at in unread]
+        preamble_end = self._preamble_end() if keywords else 0
         wanted = CheckFilter(
-            self.source, self.choices, spans, self._preamble_end(), lambda at: code[at] == " "
+            self.model.source, self.choices, sorted(spans), preamble_end, lambda at: file.code[at] == " "
         )
         for line in lines:
-            if wanted.includes(line.start, line.end):
-                self._migrate_line(line, line.problem or wanted.reason_to_leave(line.start))
-        findings = sorted(self.findings, key=attrgetter("start"))
-        support = (
-            context.class_name(context.run.exception).import_edits(self.raises[0]) if self.raises else []
-        )
-        notes = (*wanted.unused_comments(), *context.handlers.naming(reviewed))
-        context.file.close()
-        return Outcome(tuple(findings), tuple(support), notes)
+            if wanted.includes(line[0].line.start, line[0].line.end):
+                self._migrate_line(line, wanted.reason_to_leave(line[0].line.start))
+        for at in unread:
+            if wanted.includes(at, at):
+                self._note(at, at + len(KEYWORD), None, file.scope_at(at).problem or "invalid-python")
+        raised = ExceptionClass(file, run.exception_module, run.exception)
+        support = raised.import_edits(self.raises[0]) if self.raises else []
+        notes = (*wanted.unused_comments(), *self._handlers_to_review())
+        return Outcome(tuple(sorted(self.findings, key=attrgetter("start"))), tuple(support), notes)
 
     def _preamble_end(self) -> int:
-        """The end of the opening comments, with the docstring's first lines or else the comments after it."""
-        start = len(self.code) - len(self.code.lstrip())
-        docstring = re.compile(DOCSTRING).match(self.code, start)
-        if docstring is None:
+        """Return the end of the opening comments, which include the first lines of the docstring."""
+        code, module = self.file.code, self.file.module
+        start = len(code) - len(code.lstrip())
+        if not (module.node.body and is_docstring(module.node.body[0])):
             return start
-        return docstring.end() if len(docstring[0].rstrip()) <= _DOCSTRING_HEAD else start + _DOCSTRING_HEAD
+        end = module.end_of(module.node.body[0])
+        return (
+            len(code) - len(code[end:].lstrip())
+            if end - start <= _DOCSTRING_HEAD
+            else start + _DOCSTRING_HEAD
+        )
 
-    def _migrate_line(self, line: Line, reason: str | None) -> None:
-        source, ends = self.source, dict(line.statements)
-        margin = lexing.indentation(source.text, line.start)
-        layout = self.context.layout(margin)
-        indent = margin + layout.step if line.colon >= 0 else margin
-        rewritten, rewrites = [], {}
-        for start, commas in line.asserts.items():
-            where = (KEYWORD, source.line(start), source.column(start), start, ends.get(start, line.end))
-            decision = self.choices.decisions.get(start, NO_DECISION)
+    def _handlers_to_review(self) -> list[Note]:
+        reviewed, notes = self.migrator.reviewed, set()
+        if any(map(self.file.mentions, reviewed)):
+            for _, handler in handled_suites(self.file, self.model.run.project):
+                if caught := next((name for name in reviewed if name in handler.classes), None):
+                    notes.add(Note("handler", self.model.source.line(handler.at), caught))
+        return sorted(notes)
+
+    def _note(self, start: int, end: int, edit: Edit | None, reason: str | None, detail: str = "") -> None:
+        source = self.model.source
+        where = (KEYWORD, source.line(start), source.column(start), start, end)
+        self.findings.append(Finding(*where, edit, reason, detail))
+
+    def _migrate_line(self, sites: list[AssertSite], reason: str | None) -> None:
+        line = sites[0].line
+        margin = indentation(self.file.text, line.start)
+        indent = margin + self.habits.at(margin).step if line.colon >= 0 else margin
+        rewrites = {}
+        for site in sites:
+            decision = self.choices.decisions.get(site.start, NO_DECISION)
             try:
-                if reason or self.ignore_comments.cover(line, start):
-                    raise Leave(reason or "ignored")
-                self.context.places.require_ordinary(start)
+                if reason:
+                    raise Leave(reason)
+                require_rewritable(site)
                 if decision.leave:
                     raise Leave(decision.leave)
-                comment_end = line.end if start == line.statements[-1][0] else ends[start]
-                rewriter = AssertRewriter(self.context, (start, ends[start]), commas, comment_end)
-                rewrites[start] = rewriter.rewrite(decision, indent, layout)
-                rewritten.append((where, rewrites[start].reason))
+                rewriter = AssertRewriter(site, self.habits, margin, indent)
+                rewrites[site.start] = rewriter.rewrite(self.migrator.writer, decision)
             except Leave as left:
-                self.findings.append(Finding(*where, None, left.reason, left.detail))
+                self._note(site.start, site.end, None, left.reason, left.detail)
             except RecursionError:
-                self.findings.append(Finding(*where, None, "too-deep"))
+                self._note(site.start, site.end, None, "too-deep")
         if rewrites:
             edit = self._edit(line, rewrites, indent)
-            self.findings += [Finding(*where, edit, stays) for where, stays in rewritten]
+            for site in sites:
+                if site.start in rewrites:
+                    self._note(site.start, site.end, edit, rewrites[site.start].reason)
             self.raises += (start for start, rewrite in rewrites.items() if rewrite.raises)
 
-    def _edit(self, line: Line, rewrites: dict[int, Rewrite], indent: str) -> Edit:
-        """One edit for the whole line, since a suite or a semicolon has to open into lines of their own."""
-        text = self.source.text
+    def _edit(self, line: LogicalLine, rewrites: dict[int, NewStatement], indent: str) -> Edit:
+        """Replace the whole line, since `if a: assert b` and `a; assert b` have to open into several."""
+        text = self.file.text
         last_start, last_end = line.statements[-1]
         comment = text[last_end : line.end].lstrip(" \t;").rstrip()
         is_shared = is_pragma(comment) and (line.colon >= 0 or len(line.statements) > 1)
@@ -141,7 +180,7 @@ class _FileMigration:
             lines += rewrites[start].lines if start in rewrites else [indent + text[start:end]]
         if comment.startswith("#") and last_start not in rewrites:
             lines[-1] += f"  {comment}"
-        if is_shared:  # It covered all that now has lines of its own.
+        if is_shared:  # The pragma covered all that now has lines of its own.
             shared = f"  {repeatable(comment)}"
             lines = [each.removesuffix(f"  {comment}").removesuffix(shared) for each in lines]
             lines = [each if each.lstrip().startswith("#") else each + shared for each in lines]

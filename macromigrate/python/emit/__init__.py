@@ -1,1 +1,1 @@
-"""Writes the new statement."""
+"""These modules write the statement that takes the place of an assert."""

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from macromigrate.python.emit.layout import Layout
-from macromigrate.python.syntax.directives import FORMATTER_SKIP
+from macromigrate.python.emit.layout import PythonLayout
+from macromigrate.python.semantic.directives import FORMATTER_SKIP
 from macromigrate.python.syntax.lexing import comments_in, hidden_spans, indentation
 from macromigrate.text.source import Source, Span
 
@@ -31,12 +31,12 @@ def is_pragma(comment: str) -> bool:
 
 
 def repeatable(pragma: str) -> str:
-    """For a pragma that goes on several lines, of which mypy may find only one at fault."""
+    """Add `unused-ignore` to a pragma that goes on several lines, since mypy may need it on only one."""
     return _MYPY_CODES.sub(r"\g<open>, unused-ignore]", pragma, count=1)
 
 
-class Comment(NamedTuple):
-    """One that stands outside the condition and the message. `line` is the code before it on its line."""
+class LooseComment(NamedTuple):
+    """This comment is outside the condition and the message. `line` is the code before it on its line."""
 
     text: str
     line: str
@@ -44,9 +44,9 @@ class Comment(NamedTuple):
     covers_message: bool
 
 
-def loose_comments(source: Source, whole: Span, condition: Span, message: Span | None) -> list[Comment]:
+def loose_comments(source: Source, whole: Span, condition: Span, message: Span | None) -> list[LooseComment]:
     found, text, parts = [], source.text, [condition, message or (0, 0)]
-    for start, end in hidden_spans(text[whole[0] : whole[1]], strict=False):
+    for start, end in hidden_spans(text[whole[0] : whole[1]]):
         start, end = start + whole[0], end + whole[0]
         if text[start] == "#" and not any(first <= start < last for first, last in parts):
             line_start = source.line_start(start)
@@ -54,24 +54,24 @@ def loose_comments(source: Source, whole: Span, condition: Span, message: Span |
             if not any(on_line):  # It is beside a parenthesis, and goes with what that holds.
                 is_later = message is not None and "," in text[condition[1] : start]
                 on_line = [not is_later, is_later]
-            found.append(Comment(text[start:end].rstrip(), text[line_start:start], *on_line))
+            found.append(LooseComment(text[start:end].rstrip(), text[line_start:start], *on_line))
     return found
 
 
 def pragma_above(source: Source, line_start: int) -> str:
-    """One on the line before, that covers this line."""
+    """Return a pragma on the line before that covers this line, such as `# pylint: disable-next=...`."""
     above = source.text[source.line_start(max(line_start - 1, 0)) : line_start].strip()
     return above if _NEXT_LINE_PRAGMA.match(above) else ""
 
 
-class Suspects(NamedTuple):
-    """Works out whether a pragma is there for the condition, for the message, or maybe for both."""
+class PragmaTargets(NamedTuple):
+    """This works out whether a pragma is there for the condition, for the message, or maybe for both."""
 
     condition: ast.expr | None
     message: ast.expr | None
     is_declared: Callable[[ast.expr], bool]
 
-    def narrowed(self, comment: Comment) -> Comment:
+    def narrowed(self, comment: LooseComment) -> LooseComment:
         if not is_pragma(comment.text):
             return comment
         if self.message is None:
@@ -102,7 +102,9 @@ class Suspects(NamedTuple):
         return any(isinstance(node, ast.Attribute) and not self.is_declared(node) for node in ast.walk(part))
 
 
-def with_comments(test: list[str], raised: list[str], comments: list[Comment], layout: Layout) -> list[str]:
+def with_comments(
+    test: list[str], raised: list[str], comments: list[LooseComment], layout: PythonLayout
+) -> list[str]:
     """`test` holds the lines of the `if`, and `raised` those of the `raise`."""
     lines = [*test, *raised]
     pragmas = [each for each in comments if is_pragma(each.text) or _COVERAGE.search(each.text)]
@@ -113,7 +115,7 @@ def with_comments(test: list[str], raised: list[str], comments: list[Comment], l
     remarks = [each for each in comments if each not in pragmas]
     if remarks and remarks[-1].line.strip() and len(test or raised) == 1 and not comments_in(lines[0]):
         beside = f"{lines[0]}  {remarks[-1].text}"
-        if layout.fits(beside):  # Or else the formatter would wrap the code to make room.
+        if layout.fits(beside):  # Otherwise the formatter would wrap the code to make room.
             lines[0], remarks = beside, remarks[:-1]
     on_message = [each for each in remarks if each.covers_message and not each.line.strip()]
     above_test = [indentation(lines[0], 0) + each.text for each in remarks if each not in on_message]
@@ -125,7 +127,7 @@ def is_about_length(pragma: str) -> bool:
     return bool(_ABOUT_LENGTH.match(pragma))
 
 
-def _places_of(comment: Comment, test: list[str], raised: list[str], layout: Layout) -> list[int]:
+def _places_of(comment: LooseComment, test: list[str], raised: list[str], layout: PythonLayout) -> list[int]:
     too_long = [place for place, line in enumerate([*test, *raised]) if not layout.is_short(line)]
     if not is_pragma(comment.text) or is_about_length(comment.text):
         return too_long if too_long and is_pragma(comment.text) else [0]
@@ -140,7 +142,7 @@ def _places_of(comment: Comment, test: list[str], raised: list[str], layout: Lay
 
 
 def _lines_from(original: str, lines: list[str]) -> list[int]:
-    """Which of one part's lines hold code from the original line."""
+    """Return the indices of the new lines that hold code from the original line."""
     had = set(re.findall(r"\w+", original)) - _NEW_WORDS
     free = [(place, line) for place, line in enumerate(lines) if not comments_in(line)]
     return [place for place, line in free if had.intersection(re.findall(r"\w+", line))] or [0]

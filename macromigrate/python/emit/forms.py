@@ -1,16 +1,16 @@
-"""The lines of the new statement: an `if` with a `raise`, or the assert with a message."""
+"""Writes the lines of the new statement, which is an `if` with a `raise`, or the assert with a message."""
 
 from typing import NamedTuple
 
 from macromigrate.expr import Part
-from macromigrate.python.emit.comments import Comment, is_about_length, is_pragma, with_comments
-from macromigrate.python.emit.layout import Layout
+from macromigrate.python.emit.comments import LooseComment, is_about_length, is_pragma, with_comments
+from macromigrate.python.emit.layout import PythonLayout
 from macromigrate.python.syntax.lexing import mask
 from macromigrate.python.syntax.shapes import unparenthesized
 from macromigrate.text.brackets import balance
 
 
-class Raise(NamedTuple):
+class RaiseParts(NamedTuple):
     """`test` is empty for an assert that always fails, and `cause` is the name for `from`."""
 
     test: str
@@ -23,21 +23,21 @@ class Raise(NamedTuple):
         return f"raise {self.exception}(", f") from {self.cause}" if self.cause else ")"
 
 
-def _pragmas(comments: list[Comment], in_message: bool) -> str:
-    """The pragmas that will stand beside the condition, or beside the message."""
+def _pragmas(comments: list[LooseComment], in_message: bool) -> str:
+    """Return the pragmas that will stand beside the condition, or beside the message."""
     covering = (each for each in comments if (each.covers_message if in_message else each.covers_condition))
     return "".join(
         f"  {each.text}" for each in covering if is_pragma(each.text) and not is_about_length(each.text)
     )
 
 
-def _needs_own_line(line: str, pragmas: str, indent: str, layout: Layout) -> bool:
-    """Whether a formatter would wrap the line, and leave its pragmas behind on a bracket."""
+def _needs_own_line(line: str, pragmas: str, indent: str, layout: PythonLayout) -> bool:
+    """Say whether a formatter would wrap the line, and leave its pragmas behind on a bracket."""
     is_counted = layout.style.formatter == "black" and not pragmas.startswith("  # type: ignore")
     return bool(pragmas) and not layout.fits(line + pragmas if is_counted else line, indent)
 
 
-def as_raise(new: Raise, comments: list[Comment], indent: str, layout: Layout) -> list[str]:
+def as_raise(new: RaiseParts, comments: list[LooseComment], indent: str, layout: PythonLayout) -> list[str]:
     test_lines, (head, tail) = [], new.around_message
     if new.test:
         test = layout.tidied(new.test)
@@ -60,9 +60,9 @@ def as_raise(new: Raise, comments: list[Comment], indent: str, layout: Layout) -
 
 
 def as_unformatted_raise(
-    new: Raise, comments: list[Comment], indent: str, layout: Layout, message_column: int
+    new: RaiseParts, comments: list[LooseComment], indent: str, layout: PythonLayout, message_column: int
 ) -> list[str]:
-    """Where the formatter is off. The author's lines keep their breaks, and stay aligned with each other."""
+    """Under `# fmt: off`, the author's lines keep their breaks and stay aligned with each other."""
     test_lines, (head, tail) = [], new.around_message
     if new.test:
         shift = (
@@ -89,14 +89,16 @@ def _breaks_are_bracketed(text: str) -> bool:
 
 
 def _moved(statement: str, shift: int, step: str) -> list[str]:
-    """Its first line has moved by `shift` columns, and its block by `step`. The other lines go along."""
+    """Move a statement's later lines along: its first line has moved by `shift`, and its block by `step`."""
     first, *rest = statement.split("\n")
     if mask(first).rstrip().endswith(("(", "[", "{")):
         return [first, *(step + line if line else line for line in rest)]
     return [first, *(" " * shift + line if shift >= 0 else line.removeprefix(" " * -shift) for line in rest)]
 
 
-def as_assert(written: str, message: list[Part], comment: str, indent: str, layout: Layout) -> list[str]:
+def as_assert(
+    written: str, message: list[Part], comment: str, indent: str, layout: PythonLayout
+) -> list[str]:
     """`written` is the whole assert, which stays as it is, and `comment` is the one after it."""
     text = layout.string(message, indent + layout.step)
     *earlier, last = (indent + written).split("\n")

@@ -1,27 +1,36 @@
 """Wraps the few statements that are written here, so that black and ruff have nothing to change."""
 
+import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from textwrap import dedent
 from unicodedata import east_asian_width
 
 from macromigrate.expr import Part
-from macromigrate.python.emit.literals import adjacent_literals
-from macromigrate.python.emit.style import Style
-from macromigrate.python.syntax.lexing import mask
+from macromigrate.python.emit.style import FormatterStyle
+from macromigrate.python.semantic.directives import FORMATTER_SWITCH, switched_off
+from macromigrate.python.semantic.scopes import PythonFile
+from macromigrate.python.syntax.lexing import hidden_spans, mask
 from macromigrate.python.syntax.shapes import (
     COMMA,
     DOT,
     STRING_BREAK,
-    Shape,
+    TextShape,
     follows_value,
     shape_of,
     spare_commas,
     without_spare_commas,
 )
-from macromigrate.text.source import Span
+from macromigrate.text.source import Ranges, Span
 
 _DEEPEST = 24
+_FIRST_BLOCK = re.compile(
+    r"""^[a-z)\]] .* : [ \t]*\n      # def f():
+        \s*? (?P<step>[ \t]+) \S    #     pass
+    """,
+    re.M | re.X,
+)
+_TOKENS_SAMPLED = 100  # This many comments and strings show which quotes a file prefers.
 
 
 def _width(text: str) -> int:
@@ -30,10 +39,10 @@ def _width(text: str) -> int:
     return len(text) + sum(east_asian_width(letter) in "WF" for letter in text)
 
 
-class Layout:
+class PythonLayout:
     """`step` is one level of indentation. Lines come back with their indentation."""
 
-    def __init__(self, step: str, style: Style) -> None:
+    def __init__(self, step: str, style: FormatterStyle) -> None:
         self.step = step
         self.style = style
 
@@ -44,7 +53,7 @@ class Layout:
         return _width(line.partition(STRING_BREAK)[0].expandtabs(4)) <= self.room(indent)
 
     def fits(self, line: str, indent: str = "") -> bool:
-        """Whether a formatter would leave it on one line. A trailing comma asks it not to."""
+        """Say whether a formatter would leave it on one line. A trailing comma asks it not to."""
         if STRING_BREAK in line:
             line = line.partition(STRING_BREAK)[0]
             if line.endswith("\\") and '"""' not in line and "'''" not in line:
@@ -52,13 +61,13 @@ class Layout:
         return self.is_short(line, indent) and "\n" not in line and not spare_commas(line)
 
     def tidied(self, text: str) -> str:
-        """An expression without the trailing commas that the project's formatter would drop."""
+        """Return an expression without the trailing commas that the project's formatter would drop."""
         return text if self.style.keeps_trailing_commas or "\n" in text else without_spare_commas(text)
 
     def string(self, parts: list[Part], indent: str) -> str:
-        """A message as adjacent literals, each of which fits on a line at `indent`."""
+        """Spell a message as adjacent literals, each of which fits on a line at `indent`."""
         room = self.room(indent) - len(",") if self.style.wants_trailing_commas else self.room(indent)
-        return adjacent_literals(parts, room, self.style.quote)
+        return _adjacent_literals(parts, room, self.style.quote)
 
     def call(self, head: str, argument: str, tail: str, indent: str) -> list[str]:
         """`head` ends in an opening parenthesis, and `tail` starts with its match."""
@@ -70,15 +79,15 @@ class Layout:
         return lines
 
     def opened(self, head: str, inside: str, tail: str, indent: str) -> list[str]:
-        """The same, with what is inside on lines of its own."""
+        """Put what is between `head` and `tail` on lines of its own."""
         return [indent + head, *self._inside(inside, indent + self.step, 1), indent + tail]
 
     def statement(self, head: str, text: str, tail: str, indent: str) -> list[str]:
-        """An expression between `if ` and `:`, say, where parentheses around it are optional."""
+        """Lay out an expression between, say, `if ` and `:`, where parentheses around it are optional."""
         line = head + text + tail
         if self.fits(line, indent):
             return [indent + line]
-        code = mask(text, strict=False)
+        code = mask(text)
         shape = shape_of(code)
         if "\n" in text:
             opening, closing = shape.brackets[-1] if shape.brackets else (0, 0)
@@ -93,8 +102,8 @@ class Layout:
         bare = self._split_at_bracket(line, indent, 0)
         return bare if self.is_short(bare[0]) or not all(map(self.is_short, parenthesized)) else parenthesized
 
-    def _may_go_bare(self, code: str, shape: Shape, indent: str) -> bool:
-        """Whether the formatters split one of the expression's own brackets, and add none."""
+    def _may_go_bare(self, code: str, shape: TextShape, indent: str) -> bool:
+        """Say whether the formatters split one of the expression's own brackets, and add none."""
         if not shape.brackets or len(shape.cuts) > 1:
             return False
         if not shape.cuts or shape.level == DOT:
@@ -110,7 +119,7 @@ class Layout:
         )
 
     def _inside(self, text: str, indent: str, depth: int, one_a_line: bool = False) -> list[str]:
-        """What stands between brackets, cut at its loosest operators if it is too long."""
+        """Lay out what stands between brackets. It is cut at its loosest operators if it is too long."""
         if "\n" in text:
             first, _, rest = text.rstrip().partition("\n")
             lines = [first.strip()] if first.strip() else []
@@ -120,7 +129,7 @@ class Layout:
         one_a_line = one_a_line or text.endswith(",")
         if (self.fits(text, indent) and not one_a_line) or depth > _DEEPEST:
             return [indent + text]
-        shape = shape_of(mask(text.removesuffix(","), strict=False))
+        shape = shape_of(mask(text.removesuffix(",")))
         if shape.level != COMMA and self.fits(text, indent):
             return [indent + text]
         if not shape.cuts or (shape.level == DOT and len(shape.cuts) == 1):
@@ -133,7 +142,7 @@ class Layout:
     def _split_at_bracket(self, text: str, indent: str, depth: int) -> list[str]:
         if self.fits(text, indent) or depth > _DEEPEST:
             return [indent + text]
-        code = mask(text, strict=False)
+        code = mask(text)
         brackets = shape_of(code).brackets
         if not brackets:
             return [indent + text]
@@ -149,9 +158,90 @@ class Layout:
         ]
 
     def _splittable(self, code: str, brackets: list[Span], indent: str) -> Iterator[Span]:
-        """The last pair of brackets, then each earlier one after which the rest fits on a line."""
+        """Yield the last pair of brackets, and then each earlier one after which the rest fits on a line."""
         yield brackets[-1]
         for pair in reversed(brackets[:-1]):
             if not self.fits(code[pair[1] :], indent):
                 return
             yield pair
+
+
+class FileLayout:
+    """This knows the habits of one file: its indentation, its quotes, and where its formatter is off."""
+
+    def __init__(self, file: PythonFile, style: FormatterStyle, width: int | None) -> None:
+        block = _FIRST_BLOCK.search(file.code)
+        self._usual_step = block["step"] if block else "    "
+        self._style = style._replace(width=width or style.width, quote=style.quote or _usual_quote(file.text))
+        self.unformatted = Ranges(
+            span for word in ("fmt:", "yapf:") for span in switched_off(file, word, FORMATTER_SWITCH)
+        )
+
+    def at(self, margin: str) -> PythonLayout:
+        """Return the layout for a line with this indentation, whose tabs or spaces the new lines follow."""
+        usual = self._usual_step
+        if margin and ("\t" in margin) != ("\t" in usual):
+            return PythonLayout("\t" if "\t" in margin else "    ", self._style)
+        return PythonLayout(usual if len(usual) <= max(len(margin), 4) else "    ", self._style)
+
+
+def _usual_quote(text: str) -> str:
+    openings = [text[start : start + 3] for start, _ in islice(hidden_spans(text), _TOKENS_SAMPLED)]
+    quotes = [opening[0] for opening in openings if opening not in ('"""', "'''")]
+    return "'" if quotes.count("'") > quotes.count('"') else '"'
+
+
+def _adjacent_literals(parts: list[Part], room: int, quote: str) -> str:
+    """Each literal has at most `room` characters, where spaces allow that. `quote` is the preferred one."""
+    pieces = []
+    while len(rest := _literal(parts, quote)) > room and (halves := _halves(parts, room, quote)):
+        pieces.append(_literal(halves[0], quote))
+        parts = halves[1]
+    return " ".join([*pieces, rest])
+
+
+def _halves(parts: list[Part], room: int, quote: str) -> tuple[list[Part], list[Part]] | None:
+    """Cut after a comma if both halves then fit, and otherwise after the last space that fits."""
+    cuts, length = list[tuple[int, int]](), 0
+    for index, part in enumerate(parts):
+        if not part.is_value:
+            for space in re.finditer(r" (?! )", part.text):
+                if cuts and length + space.end() > room:
+                    break
+                cuts.append((index, space.end()))
+        length += len(part.text)
+
+    def halves(index: int, at: int) -> tuple[list[Part], list[Part]]:
+        text = parts[index].text
+        return [*parts[:index], Part(text[:at])], [Part(text[at:]), *parts[index + 1 :]]
+
+    for index, at in reversed(cuts):
+        if parts[index].text.endswith(", ", 0, at) and all(
+            len(_literal(half, quote)) <= room for half in halves(index, at)
+        ):
+            return halves(index, at)
+    fitting = (
+        halves(*cut)
+        for cut in reversed(cuts)
+        if cut == cuts[0] or len(_literal(halves(*cut)[0], quote)) <= room
+    )
+    return next((pair for pair in fitting if any(part.text for part in pair[1])), None)
+
+
+def _literal(parts: list[Part], preferred: str) -> str:
+    plain = "".join(part.text for part in parts)
+    other = "'" if preferred == '"' else '"'
+    quote = other if plain.count(preferred) > plain.count(other) else preferred
+    if any(quote in part.text for part in parts if part.is_value):  # Before 3.12 a field cannot hold it.
+        quote = other if quote == preferred else preferred
+    has_fields = any(part.is_value for part in parts)
+    spelled = []
+    for part in parts:
+        if part.is_value:
+            spelled.append(f"{{{part.text}}}")
+            continue
+        text = part.text.replace("\\", "\\\\").replace(quote, "\\" + quote)
+        if not text.isprintable():
+            text = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+        spelled.append(text.replace("{", "{{").replace("}", "}}") if has_fields else text)
+    return ("f" if has_fields else "") + quote + "".join(spelled) + quote

@@ -1,12 +1,13 @@
-"""The opposite of a condition, in the plainest words that are exact."""
+"""Writes the opposite of a condition, in the plainest words that are exact."""
 
 import ast
 import re
 from collections.abc import Callable
 
-from macromigrate.python.syntax.conditions import Condition, asks_for_some
-from macromigrate.python.syntax.lexing import mask
+from macromigrate.python.semantic.asserts import AssertSite
+from macromigrate.python.syntax.lexing import comments_in
 from macromigrate.python.syntax.shapes import unparenthesized
+from macromigrate.text.source import Span, trim
 
 _OPPOSITES: dict[type[ast.cmpop], str] = {
     ast.Is: "is not", ast.IsNot: "is", ast.In: "not in", ast.NotIn: "in", ast.Eq: "!=", ast.NotEq: "==",
@@ -20,53 +21,70 @@ def _is_not(node: ast.expr) -> bool:
     return isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)
 
 
-class Negation:
-    """`can_flip` says whether a comparison's opposite operator gives the opposite answer."""
+def asks_for_some(node: ast.expr) -> bool:
+    """Recognise `len(x) > 0`, whose opposite is `len(x) == 0`."""
+    match node:
+        case ast.Compare(ast.Call(ast.Name("len")), [ast.Gt()], [ast.Constant(0)]):
+            return True
+    return False
 
-    def __init__(self, condition: Condition, can_flip: Callable[[ast.Compare], bool]) -> None:
-        self._condition = condition
+
+class Negation:
+    """This negates the condition that is written in `span`. The result still has the author's line breaks.
+
+    `can_flip` says whether a comparison's opposite operator gives the opposite answer.
+    """
+
+    def __init__(
+        self, site: AssertSite, span: Span, keeps_lines: bool, can_flip: Callable[[ast.Compare], bool]
+    ) -> None:
+        self._node = site.node.test
+        self._text, self._code = site.file.text, site.file.code
+        self._parsed = site.scope.parsed
+        self._span = span
+        self._keeps_lines = keeps_lines or bool(comments_in(self._text[span[0] : span[1]]))
         self._can_flip = can_flip
 
     def text(self) -> str:
         """Whatever stands around the condition's node, such as comments and their parentheses, is kept."""
-        whole, node = self._condition.text, self._condition.node
-        plain = self._plain(node)
-        if plain is None and not isinstance(node, _LOOSER_THAN_NOT):
-            return f"not {whole}"
-        start, end = self._condition.span(node)
-        if plain is None:
-            return f"not {whole}" if "(" in mask(whole[:start]) else f"not ({whole})"
-        return whole[:start] + plain + whole[end:]
+        text, (first, last), (start, end) = self._text, self._span, self._parsed.span(self._node)
+        if (plain := self._plain(self._node)) is not None:
+            return text[first:start] + plain + text[end:last]
+        is_tight = not isinstance(self._node, _LOOSER_THAN_NOT) or "(" in self._code[first:start]
+        return f"not {text[first:last]}" if is_tight else f"not ({text[first:last]})"
 
     def _source(self, node: ast.expr) -> str:
-        return self._condition.text[slice(*self._condition.span(node))]
+        return self._text[self._parsed.start(node) : self._parsed.end(node)]
+
+    def _has_kept_break(self, start: int, end: int) -> bool:
+        return self._keeps_lines and "\n" in self._text[start:end]
 
     def _plain(self, node: ast.expr) -> str | None:
-        """The opposite without a leading `not`, if there is one."""
+        """Return the opposite without a leading `not`, if there is one."""
+        start, end = self._parsed.span(node)
         if _is_not(node):
-            operand = self._source(node).removeprefix("not").lstrip(" ")
-            return operand if "\n" in operand else unparenthesized(operand, mask(operand))
+            if self._has_kept_break(start, end):
+                return self._text[start + len("not") : end].lstrip(" ")
+            start, end = trim(self._code, start + len("not"), end)
+            return unparenthesized(self._text[start:end], self._code[start:end])
         if isinstance(node, ast.Compare) and len(node.ops) == 1 and self._can_flip(node):
-            return self._flipped(node)
-        if isinstance(node, ast.BoolOp) and "\n" not in self._source(node):
+            return self._flipped(node, start, end)
+        if isinstance(node, ast.BoolOp) and not self._has_kept_break(start, end):
             return self._distributed(node)
         return None
 
-    def _flipped(self, node: ast.Compare) -> str | None:
-        condition, text = self._condition, self._condition.text
-        start, end = condition.span(node)
-        gap = condition.span(node.left)[1], condition.span(node.comparators[0])[0]
-        found = _OPERATOR.search(mask(text[gap[0] : gap[1]]))
-        if not found or "\n" in found[0]:
+    def _flipped(self, node: ast.Compare, start: int, end: int) -> str | None:
+        found = _OPERATOR.search(self._code, self._parsed.end(node.left), end)
+        if not found or self._has_kept_break(*found.span()):
             return None
-        before, after = text[start : gap[0] + found.start()], text[gap[0] + found.end() : end]
+        before, after = self._text[start : found.start()], self._text[found.end() : end]
         opposite = "==" if asks_for_some(node) else _OPPOSITES[type(node.ops[0])]
         if opposite[0].isalpha() and not (before[-1].isspace() and after[0].isspace()):  # (a)in(b)
             return f"{before.rstrip(' ')} {opposite} {after.lstrip(' ')}"
         return before + opposite + after
 
     def _distributed(self, node: ast.BoolOp) -> str | None:
-        """`a is None or b in c` for `a is not None and b not in c`, and `a and not b` for `not a or b`."""
+        """Write `a is None or b in c` for `a is not None and b not in c`, if that is plainer than a `not`."""
         plain = [self._plain(term) for term in node.values]
         pairs = list(zip(node.values, plain, strict=True))
         if not all(plain) and not any(text and _is_negative(term) for term, text in pairs):
@@ -83,7 +101,7 @@ class Negation:
 
 
 def _is_negative(node: ast.expr) -> bool:
-    """Whether a `not` before it would make a double negative."""
+    """Say whether a `not` before it would make a double negative."""
     if isinstance(node, ast.BoolOp):
         return any(map(_is_negative, node.values))
     return _is_not(node) or (isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.NotEq))

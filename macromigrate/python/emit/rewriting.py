@@ -1,33 +1,36 @@
-"""One assert, from its text to its new lines."""
+"""Turns one assert that no guard objects to into its new lines."""
 
 import ast
 import builtins
 import re
-from functools import cached_property
 from itertools import dropwhile
 from typing import NamedTuple
 
 from macromigrate.expr import Part
-from macromigrate.model import Decision, Leave
-from macromigrate.python.emit.comments import Comment, Suspects, is_pragma, loose_comments, pragma_above
-from macromigrate.python.emit.context import FileContext
-from macromigrate.python.emit.facts import PythonFacts
-from macromigrate.python.emit.forms import Raise, as_assert, as_raise, as_unformatted_raise
-from macromigrate.python.emit.layout import Layout
+from macromigrate.model import Decision
+from macromigrate.python.emit.comments import (
+    LooseComment,
+    PragmaTargets,
+    is_pragma,
+    loose_comments,
+    pragma_above,
+)
+from macromigrate.python.emit.forms import RaiseParts, as_assert, as_raise, as_unformatted_raise
+from macromigrate.python.emit.layout import FileLayout
 from macromigrate.python.emit.negation import Negation
 from macromigrate.python.emit.selfcheck import check_replacement
-from macromigrate.python.syntax.conditions import Condition
-from macromigrate.python.syntax.directives import FORMATTER_SKIP
+from macromigrate.python.emit.writer import Failure, FailureWriter
+from macromigrate.python.guards.registry import require_raisable
+from macromigrate.python.semantic.asserts import KEYWORD, AssertSite
+from macromigrate.python.semantic.comparisons import Comparisons
+from macromigrate.python.semantic.directives import FORMATTER_SKIP
 from macromigrate.python.syntax.lexing import comments_in, indentation
 from macromigrate.python.syntax.shapes import STRING_BREAK, flattened, unparenthesized, with_string_breaks
-from macromigrate.python.syntax.trees import expression_in
 from macromigrate.text.source import Span, trim
 
-KEYWORD = "assert"
 
-
-class Rewrite(NamedTuple):
-    """A statement's new lines. `reason` is set for an assert that stays against the user's wish."""
+class NewStatement(NamedTuple):
+    """These lines replace an assert. `reason` is set if it stays an assert against the user's wish."""
 
     lines: list[str]
     raises: bool
@@ -35,114 +38,92 @@ class Rewrite(NamedTuple):
 
 
 class AssertRewriter:
-    """`span` is the statement's, and `comment_end` is past the comment after it, if it has one."""
+    """This rewrites one assert, whose new lines start with `indent`."""
 
-    def __init__(self, context: FileContext, span: Span, commas: list[int], comment_end: int) -> None:
-        self.context = context
-        self.text = context.source.text
-        self.start, self.end = span
-        self.comment_end = comment_end
-        self.comment = self.text[self.end : comment_end].lstrip(" \t;").rstrip()
-        self.keeps_lines = context.is_unformatted(self.start) or bool(FORMATTER_SKIP.search(self.comment))
-        self.condition_span = self._inner_span(self.start + len(KEYWORD), commas[0] if commas else self.end)
-        self.message_span = self._inner_span(commas[0] + 1, self.end) if commas else None
+    def __init__(self, site: AssertSite, habits: FileLayout, margin: str, indent: str) -> None:
+        self.site = site
+        self.source = site.model.source
+        self.layout = habits.at(margin)
+        self.indent = indent
+        self.comment_end = site.line.end if site.start == site.line.statements[-1][0] else site.end
+        self.comment = site.file.text[site.end : self.comment_end].lstrip(" \t;").rstrip()
+        self.pragma_above = pragma_above(self.source, self.source.line_start(site.start))
+        self.keeps_lines = site.start in habits.unformatted or bool(FORMATTER_SKIP.search(self.comment))
+        comma = site.file.code.find(",", site.scope.parsed.end(site.node.test)) if site.node.msg else site.end
+        self.condition_span = self._inner_span(site.start + len(KEYWORD), comma)
+        self.message_span = self._inner_span(comma + 1, site.end) if site.node.msg else None
 
     def _inner_span(self, start: int, end: int) -> Span:
-        code = self.context.file.code
+        """Narrow a span to the expression in it, with the parentheses that it needs."""
+        text, code = self.site.file.text, self.site.file.code
         start, end = trim(code, start, end)
-        if start >= end:
-            raise Leave("invalid-python")
-        if self.keeps_lines and "\n" in code[start:end]:
+        if code[start] != "(" or (self.keeps_lines and "\n" in code[start:end]):
             return start, end
-        if code[start] != "(":
-            return start, end
-        inner = unparenthesized(self.text[start:end], code[start:end])
-        while code[start] in "( \t\n\f" and not self.text.startswith(inner, start):
+        inner = unparenthesized(text[start:end], code[start:end])
+        while code[start] in "( \t\n\f" and not text.startswith(inner, start):
             start += 1
         return start, start + len(inner)
 
-    def _written(self, span: Span) -> str:
-        text = self.text[span[0] : span[1]]
-        return with_string_breaks(text) if self.keeps_lines else flattened(text)
+    def _joined(self, written: str) -> str:
+        return with_string_breaks(written) if self.keeps_lines else flattened(written)
 
-    @cached_property
-    def condition(self) -> Condition:
-        return Condition(self._written(self.condition_span))
-
-    def rewrite(self, decision: Decision, indent: str, layout: Layout) -> Rewrite:
-        context, condition, settings = self.context, self.condition, self.context.settings
-        if condition.never_fails:
-            raise Leave("never-fails")
-        context.places.require_no_directive(condition)
-        tracers = [] if settings.unsafe_fixes else context.tracers.of(condition, self.start, self.end)
-        stays = "keeps-assert" if settings.keep_assert else "traced-code" if tracers else None
-        if stays and self.message_span:
-            raise Leave(stays)
-        if context.tracers.forbid_message(tracers, condition, self.start):
-            raise Leave("traced-code")
+    def rewrite(self, writer: FailureWriter, decision: Decision) -> NewStatement:
+        site, kept = self.site, self.message_span
+        stays = site.settings.keep_assert or bool(site.tracers)
         # Traced code evaluates the message of an assert even when it passes.
-        is_evaluated_anyway = bool(stays and (tracers or context.tracers.imported))
-        facts = PythonFacts(
-            context.file_facts, condition, self.start, not (is_evaluated_anyway or self._has_pragma)
-        )
-        message, exception = context.run.writer.wanted(condition, not self.message_span, facts)
+        is_evaluated_anyway = stays and bool(site.tracers or site.model.tracers.imported)
+        failure = writer.failure(site, shows_values=not (is_evaluated_anyway or self._has_pragma()))
         if decision.message is not None:
-            message = [Part(decision.message)]
-        kept = self.message_span if decision.message is None else None
+            failure, kept = failure._replace(words=[Part(decision.message)]), None
         if stays:
-            lines = as_assert(self.text[self.start : self.end], message, self.comment, indent, layout)
+            written = site.file.text[site.start : site.end]
+            lines = as_assert(written, failure.words, self.comment, self.indent, self.layout)
         else:
-            context.require_raisable(self.start, exception)
-            lines = self._as_raise(exception, self._written(kept) if kept else message, kept, indent, layout)
-        if context.source.encoding != "utf-8" and not kept:
-            lines = [_encodable(line, context.source.encoding) for line in lines]
+            require_raisable(site, failure.exception)
+            lines = self._as_raise(failure, kept)
+        if self.source.encoding != "utf-8" and failure.words:
+            lines = [_encodable(line, self.source.encoding) for line in lines]
         statement = dropwhile(lambda line: line.lstrip().startswith("#"), lines)
-        replacement = "\n".join(statement).replace(STRING_BREAK, "\n").lstrip()
-        check_replacement(self.text[self.start : self.end], replacement, kept is not None)
-        return Rewrite(lines, not stays, stays if stays == "traced-code" else None)
+        check_replacement(site.node, "\n".join(statement).replace(STRING_BREAK, "\n").lstrip(), bool(kept))
+        is_traced = stays and not site.settings.keep_assert
+        return NewStatement(lines, not stays, "traced-code" if is_traced else None)
 
-    @cached_property
-    def _pragma_above(self) -> str:
-        source = self.context.source
-        return pragma_above(source, source.line_start(self.start))
-
-    @property
     def _has_pragma(self) -> bool:
-        """Code that needs one is not repeated in a message, which would need it too."""
-        line_end = self.context.source.line_end(self.end)
-        return bool(self._pragma_above) or any(map(is_pragma, comments_in(self.text[self.start : line_end])))
+        """Code that needs a pragma is not repeated in a message, which would need it too."""
+        written = self.site.file.text[self.site.start : self.source.line_end(self.site.end)]
+        return bool(self.pragma_above) or any(map(is_pragma, comments_in(written)))
 
-    def _as_raise(
-        self, exception: str, message: str | list[Part], kept: Span | None, indent: str, layout: Layout
-    ) -> list[str]:
-        context, condition = self.context, self.condition
-        negation = Negation(condition, lambda node: context.comparisons.can_flip(node, self.start))
-        cause = context.handlers.caught_name(self.start)
-        new = Raise("" if condition.always_fails else negation.text(), exception, message, cause)
-        comments: list[Comment] = []
-        if "#" in self.text[self.start : self.comment_end]:
-            found = loose_comments(context.source, (self.start, self.comment_end), self.condition_span, kept)
-            comments = [self._suspects(kept).narrowed(comment) for comment in found]
+    def _as_raise(self, failure: Failure, kept: Span | None) -> list[str]:
+        site, text, layout = self.site, self.site.file.text, self.layout
+        comparisons = Comparisons(site.file, site.model.inference, site.settings.flip_comparisons)
+        negation = Negation(
+            site, self.condition_span, self.keeps_lines, lambda node: comparisons.can_flip(node, site.start)
+        )
+        test = "" if site.always_fails else self._joined(negation.text())
+        message = self._joined(text[kept[0] : kept[1]]) if kept else failure.words
+        new = RaiseParts(test, failure.exception, message, site.caught_name())
+        targets = PragmaTargets(
+            site.node.test if test else None, site.node.msg if kept else None, self._is_declared
+        )
+        comments: list[LooseComment] = []
+        if text.find("#", site.start, self.comment_end) >= 0:
+            found = loose_comments(self.source, (site.start, self.comment_end), self.condition_span, kept)
+            comments = [targets.narrowed(comment) for comment in found]
         if self.keeps_lines:
-            column = context.source.column(kept[0]) - 1 if kept else 0
-            return as_unformatted_raise(new, comments, indent, layout, column)
-        lines = as_raise(new, comments, indent, layout)
-        if self._pragma_above and new.test and self._suspects(kept).may_be_for_message(self._pragma_above):
+            column = self.source.column(kept[0]) - 1 if kept else 0
+            return as_unformatted_raise(new, comments, self.indent, layout, column)
+        lines = as_raise(new, comments, self.indent, layout)
+        if self.pragma_above and test and targets.may_be_for_message(self.pragma_above):
             place = next(place for place, line in enumerate(lines) if line.lstrip().startswith("raise "))
             if lines[place].endswith("("):
                 place += 1
-            lines.insert(place, indentation(lines[place], 0) + self._pragma_above)
+            lines.insert(place, indentation(lines[place], 0) + self.pragma_above)
         return lines
 
-    def _suspects(self, message: Span | None) -> Suspects:
-        node = expression_in(self.text[message[0] : message[1]]) if message else None
-        return Suspects(None if self.condition.always_fails else self.condition.node, node, self._is_declared)
-
     def _is_declared(self, node: ast.expr) -> bool:
-        scope = self.context.file.scope_at(self.start)
         if isinstance(node, ast.Name):
-            return hasattr(builtins, node.id) or scope.lookup(node.id) is not None
-        return self.context.inference.is_declared_member(node, scope)
+            return hasattr(builtins, node.id) or self.site.scope.lookup(node.id) is not None
+        return self.site.model.inference.is_declared_member(node, self.site.scope)
 
 
 def _encodable(line: str, encoding: str) -> str:

@@ -3,18 +3,13 @@
 import ast
 
 from macromigrate.model import Leave
-from macromigrate.python.syntax.conditions import asks_for_some, require_shallow
-from macromigrate.python.syntax.trees import syntax_tree
+from macromigrate.python.emit.negation import asks_for_some
+from macromigrate.python.syntax.parsing import ParsedText
 
 _PAIRS = (
     (ast.Is, ast.IsNot), (ast.In, ast.NotIn), (ast.Eq, ast.NotEq), (ast.Lt, ast.GtE), (ast.Gt, ast.LtE),
     (ast.And, ast.Or),
 )  # fmt: skip
-
-
-def _parse(statement: str) -> ast.stmt | None:
-    tree = syntax_tree(statement)
-    return tree.body[0] if tree and len(tree.body) == 1 else None
 
 
 def _are_opposite(first: ast.AST, second: ast.AST) -> bool:
@@ -50,7 +45,7 @@ def _negates(new: ast.expr, old: ast.expr) -> bool:
     return False
 
 
-def _is_equivalent(old: ast.Assert, new: ast.stmt | None, keeps_message: bool) -> bool:
+def _is_equivalent(old: ast.Assert, new: ast.stmt, keeps_message: bool) -> bool:
     match new:
         case ast.Assert(test=test, msg=message):
             same_test = _same(test, old.test)
@@ -63,18 +58,11 @@ def _is_equivalent(old: ast.Assert, new: ast.stmt | None, keeps_message: bool) -
     return same_test and (not keeps_message or _same(message, old.msg))
 
 
-def check_replacement(original: str, replacement: str, keeps_message: bool) -> None:
-    """Both start at the margin."""
-    old = _parse(original)
-    if isinstance(old, ast.Assert):
-        if not _is_equivalent(old, _parse(replacement), keeps_message):
-            raise Leave("self-check")
-        return
-    # Syntax newer than this interpreter's, which only libcst can read.
-    from macromigrate.python.syntax.expressions import parses
-
-    require_shallow(original)
-    if not parses(original):
-        raise Leave("invalid-python")
-    if not parses(replacement):
+def check_replacement(old: ast.Assert, replacement: str, keeps_message: bool) -> None:
+    """The replacement must start at the margin."""
+    try:
+        statements = ParsedText(replacement).tree.body
+    except Leave:
+        statements = []
+    if len(statements) != 1 or not _is_equivalent(old, statements[0], keeps_message):
         raise Leave("self-check")

@@ -1,4 +1,4 @@
-"""How a project's black or ruff settings want code written."""
+"""Reads how a project's black or ruff settings want code to be written."""
 
 import os
 from functools import cache
@@ -16,7 +16,7 @@ _MOST_EXTENDS = 8
 Table = dict[str, Any]
 
 
-class Style(NamedTuple):
+class FormatterStyle(NamedTuple):
     """`quote` is empty where there is no formatter, or it keeps whatever a file uses."""
 
     formatter: Literal["black", "ruff"] = "ruff"
@@ -27,7 +27,7 @@ class Style(NamedTuple):
 
 
 def _flattened(table: Table, prefix: str = "") -> Table:
-    """`{"format": {"quote_style": ...}}` as `{"format.quote-style": ...}`."""
+    """Turn `{"format": {"quote_style": ...}}` into `{"format.quote-style": ...}`."""
     flat = {}
     for key, value in table.items():
         name = prefix + key.replace("_", "-")
@@ -38,7 +38,7 @@ def _flattened(table: Table, prefix: str = "") -> Table:
 
 
 def _table(path: str, tool: str) -> Table | None:
-    """A tool's settings in one file. A broken file is for that tool to report."""
+    """Return a tool's settings from one file. A broken file is for that tool to report."""
     data = read_or_nothing(path, follow_symlink=True)
     is_shared = os.path.basename(path) == "pyproject.toml"
     if not (tool.encode() in data if is_shared else os.path.isfile(path)):
@@ -65,7 +65,7 @@ def _width(table: Table) -> int:
 
 
 def _enables(ruff: Table, rule: str) -> bool:
-    """Whether the linter has a rule on. The longest prefix decides."""
+    """Say whether the linter has a rule on. The longest prefix decides."""
 
     def longest_prefix(key: str) -> int:
         lists = (ruff.get(f"{section}{more}{key}") for section in ("", "lint.") for more in ("", "extend-"))
@@ -80,7 +80,7 @@ def _enables(ruff: Table, rule: str) -> bool:
     return longest_prefix("select") > longest_prefix("ignore")
 
 
-def _own_style(folder: str) -> Style | None:
+def _own_style(folder: str) -> FormatterStyle | None:
     tables = (_ruff_table(f"{folder}/{name}") for name in (".ruff.toml", "ruff.toml", "pyproject.toml"))
     ruff = next((table for table in tables if table is not None), None)
     black = _table(f"{folder}/pyproject.toml", "black")
@@ -88,22 +88,26 @@ def _own_style(folder: str) -> Style | None:
     # Beside black, ruff is only the linter unless it has settings for formatting.
     if black is not None and "format" not in (ruff or {}):
         quote = "" if black.get("skip-string-normalization") else '"'
-        return Style("black", _width(black), quote, not black.get("skip-magic-trailing-comma"), wants_commas)
+        return FormatterStyle(
+            "black", _width(black), quote, not black.get("skip-magic-trailing-comma"), wants_commas
+        )
     if ruff is None:
         return None
     quotes = ruff.get("format.quote-style") or ruff.get("lint.flake8-quotes.inline-quotes")
     quote = "'" if quotes == "single" else "" if quotes == "preserve" else '"'
-    return Style("ruff", _width(ruff), quote, not ruff.get("format.skip-magic-trailing-comma"), wants_commas)
+    return FormatterStyle(
+        "ruff", _width(ruff), quote, not ruff.get("format.skip-magic-trailing-comma"), wants_commas
+    )
 
 
 class StyleFinder:
-    """Gives each folder the nearest settings at or above it, within its repository."""
+    """This gives each folder the nearest settings at or above it, within its repository."""
 
     def __init__(self) -> None:
         self.at = cache(self._find)
 
-    def _find(self, folder: str) -> Style:
+    def _find(self, folder: str) -> FormatterStyle:
         if style := _own_style(folder):
             return style
         above = os.path.dirname(folder)
-        return Style() if above == folder or os.path.lexists(f"{folder}/.git") else self.at(above)
+        return FormatterStyle() if above == folder or os.path.lexists(f"{folder}/.git") else self.at(above)

@@ -1,42 +1,64 @@
-"""Chooses the message and the exception for one assert."""
+"""Chooses the words of the message and the class of the exception for one assert."""
 
+import ast
 from typing import NamedTuple
 
-from macromigrate.config.settings import Settings
 from macromigrate.expr import Part
+from macromigrate.model import Leave
 from macromigrate.python.emit.facts import PythonFacts
-from macromigrate.python.syntax.conditions import Condition
+from macromigrate.python.semantic.asserts import AssertSite
+from macromigrate.python.semantic.model import PythonRun
 from macromigrate.ruleset.rulebook import Rulebook
 from macromigrate.ruleset.tables import fill
 from macromigrate.wording.sentences import Describer, error_kind
 from macromigrate.wording.vocabulary import Vocabulary
 
+_MOST_NODES = 2000  # The wording recurses once for each operator of a condition.
 
-class Wanted(NamedTuple):
-    """The generated message, and the class to raise."""
 
-    message: list[Part]
+class Failure(NamedTuple):
+    """A failed check raises `exception`. `words` are its message, or follow the author's if there is one."""
+
+    words: list[Part]
     exception: str
 
 
-class Writer:
-    def __init__(self, rulebook: Rulebook, settings: Settings, exception: str) -> None:
-        self.vocabulary = Vocabulary(rulebook.wording)
-        self.target = rulebook.target("python")
-        self.settings = settings
-        self.exception = exception
-        self.refinements = self.target.exceptions.get(settings.exception or "", {})
+class FailureWriter:
+    def __init__(self, rulebook: Rulebook, run: PythonRun) -> None:
+        self._vocabulary = Vocabulary(rulebook.wording)
+        self._target = rulebook.target("python")
+        self._run = run
+        self._refinements = self._target.exceptions.get(run.settings.exception or "", {})
+        self.exceptions = (run.exception, *self._refinements.values())
 
-    def wanted(self, condition: Condition, needs_message: bool, facts: PythonFacts) -> Wanted:
-        if not (needs_message or self.refinements):
-            return Wanted([], self.exception)
-        if condition.explanation:
-            return Wanted([Part(condition.explanation)], self.exception)
-        wording, setting = self.vocabulary, self.settings.error_kind
-        expr = None if condition.always_fails else condition.expr
-        parts, shapes = Describer(wording, facts).describe(expr, wants_kind=setting == "auto")
-        kind = error_kind(wording, shapes, None if setting == "none" else setting, self.target.default_kind)
+    def failure(self, site: AssertSite, shows_values: bool) -> Failure:
+        exception, setting = self._run.exception, site.settings.error_kind
+        if site.node.msg and not self._refinements:
+            return Failure([], exception)
+        if not site.node.msg and (explanation := _explanation(site.node.test)):
+            return Failure([Part(explanation)], exception)
+        if site.end - site.start > _MOST_NODES and sum(1 for _ in ast.walk(site.node.test)) > _MOST_NODES:
+            raise Leave("too-deep")
+        facts = PythonFacts(site, self._vocabulary, shows_values)
+        condition = None if site.always_fails else site.condition
+        parts, shapes = Describer(self._vocabulary, facts).describe(condition, wants_kind=setting == "auto")
+        fixed_kind = None if setting == "none" else setting
+        kind = error_kind(self._vocabulary, shapes, fixed_kind, self._target.default_kind)
+        exception = next(
+            (self._refinements[key] for key in (*shapes, kind) if key in self._refinements), exception
+        )
+        if site.node.msg:
+            return Failure([], exception)
         if setting != "none":
-            parts = [Part(fill(self.target.message.prefix, {"kind": kind})), *parts]
-        refined = (self.refinements[key] for key in (*shapes, kind) if key in self.refinements)
-        return Wanted(parts, next(refined, self.exception))
+            parts = [Part(fill(self._target.message.prefix, {"kind": kind})), *parts]
+        return Failure(parts, exception)
+
+
+def _explanation(condition: ast.expr) -> str:
+    """Return the text of `not "text"` or `False and "text"`, which always fail."""
+    match condition:
+        case ast.UnaryOp(ast.Not(), ast.Constant(str(text))):
+            return text if text.isprintable() else ""
+        case ast.BoolOp(ast.And(), [ast.Constant(False | 0), ast.Constant(str(text))]):
+            return text if text.isprintable() else ""
+    return ""

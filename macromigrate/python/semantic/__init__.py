@@ -1,1 +1,1 @@
-"""Answers questions about the names in a file."""
+"""These modules say what the names and expressions of a parsed file mean."""

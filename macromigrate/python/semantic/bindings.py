@@ -1,118 +1,114 @@
-"""How one statement gives a name its value."""
+"""Says which names a statement binds, and to what."""
 
 import ast
-import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from macromigrate.python.syntax.trees import dotted_name, statements_in
-from macromigrate.text.search import offsets
-from macromigrate.text.source import Span, trim
-
-_NAME_START = re.compile(r"(?<![\w.])")
-_AFTER_TARGET = " \t\n,;:=)]+-*/%@&|^<>"
-_ASSIGNS = re.compile(r"(?<![=!<>])=(?!=)|<<=|>>=")
-_BINDING_KEYWORD = re.compile(r"\b(?:for|with|case|del)\b")
+from macromigrate.python.syntax.parsing import dotted_name
 
 # An "item" is taken out of its value, by a `for` or by unpacking.
-How = Literal["parameter", "assignment", "update", "item", "definition", "import", "other"]
+BindingKind = Literal["parameter", "assignment", "update", "item", "definition", "import", "other"]
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-class Binding(NamedTuple):
-    """`at` is the offset of the logical line."""
+class ImportedName(NamedTuple):
+    """`from ..a import b` has the `origin` "a.b" and the `level` 2. `import a.b` binds the `origin` "a"."""
 
-    how: How
+    origin: str
+    level: int
+
+
+class NameBinding(NamedTuple):
+    """One statement, which starts at the offset `at`, gives a value to a name such as `n` or `self.n`."""
+
+    name: str
+    how: BindingKind
     at: int
     value: ast.expr | None = None
     annotation: ast.expr | None = None
+    imported: ImportedName | None = None
 
 
-def parameters_of(function: ast.FunctionDef | ast.AsyncFunctionDef, at: int) -> dict[str, Binding]:
+def parameters_of(function: Function, at: int) -> dict[str, NameBinding]:
     given = function.args
     found = {
-        each.arg: Binding("parameter", at, None, each.annotation)
+        each.arg: NameBinding(each.arg, "parameter", at, None, each.annotation)
         for each in (*given.posonlyargs, *given.args, *given.kwonlyargs)
     }
     for rest, container in ((given.vararg, "tuple"), (given.kwarg, "dict")):
         if rest:
-            found[rest.arg] = Binding("parameter", at, None, ast.Name(container))
+            found[rest.arg] = NameBinding(rest.arg, "parameter", at, None, ast.Name(container))
     return found
 
 
-def mentions(code: str, name: str, start: int, end: int) -> Iterator[int]:
-    """Where a name stands by itself: not the a of b.a, a.b, a() or a[0]."""
-    for at in offsets(code, name, start, min(end, len(code))):
-        if code[at + len(name) : at + len(name) + 1] in _AFTER_TARGET and _NAME_START.match(code, at):
-            yield at
-
-
-def bindings_on_line(text: str, code: str, line: Span, name: str, mention: int) -> list[Binding]:
-    """`mention` is the name's first on this logical line. Imports and definitions are not looked for."""
-    start, end = trim(code, *line)
-    header, colon, _ = code[start:end].partition(":")
-    if header.startswith(("except ", "except*", "except(")):
-        if header.split()[-2:] == ["as", name]:
-            return [Binding("other", line[0])]
-        start, end = trim(code, start + len(header + colon), end)
-    is_declared = code.startswith((f"{name}:", f"{name} :"), start)
-    if start == end or not (
-        is_declared or _BINDING_KEYWORD.search(code, start, mention) or _ASSIGNS.search(code, mention, end)
-    ):
-        return []
-    written = text[start + len("el") if code.startswith("elif ", start) else start : end]
-    statements = statements_in(f"{written} pass" if written.endswith(":") else written)
-    if not statements:  # Such as `case a:`, which is no statement by itself.
-        return [Binding("other", line[0])]
-    return [binding for statement in statements for binding in _bindings_in(statement, name, line[0])]
-
-
-def _bindings_in(statement: ast.stmt, name: str, at: int) -> list[Binding]:
-    found = list(_understood(statement, name, at))
-    if found or not any(_binds(node, name) for node in ast.walk(statement)):
-        return found
-    return [Binding("other", at)]
-
-
-def _binds(node: ast.AST, name: str) -> bool:
-    return (
-        isinstance(node, (ast.Name, ast.Attribute))
-        and not isinstance(node.ctx, ast.Load)
-        and dotted_name(node) == name
-    )
-
-
-def _understood(statement: ast.stmt, name: str, at: int) -> Iterator[Binding]:
+def bindings_of(statement: ast.AST, at: int) -> Iterator[NameBinding]:
+    """Yield what a statement binds itself, without its inner blocks and without `:=`."""
     match statement:
         case ast.Assign(targets, value):
             for target in targets:
-                yield from _assigned(target, value, name, at)
-        case ast.AnnAssign(target, annotation, value) if dotted_name(target) == name:
-            yield Binding("assignment", at, value, annotation)
-        case ast.AugAssign(target, operator, value) if dotted_name(target) == name:
-            yield Binding("update", at, ast.BinOp(ast.Constant(0), operator, value))
+                yield from _assigned(target, value, at)
+        case ast.FunctionDef(name) | ast.ClassDef(name) | ast.AsyncFunctionDef(name):
+            yield NameBinding(name, "definition", at)
+        case ast.ImportFrom(module, aliases, level):
+            for alias in aliases:
+                imported = ImportedName(f"{module}.{alias.name}" if module else alias.name, level)
+                yield NameBinding(alias.asname or alias.name, "import", at, imported=imported)
+        case ast.Import(aliases):
+            for alias in aliases:
+                origin = alias.name if alias.asname else alias.name.partition(".")[0]
+                yield NameBinding(alias.asname or origin, "import", at, imported=ImportedName(origin, 0))
         case ast.For(target, values):
-            yield from items_of(target, values, name, at)
+            yield from items_of(target, values, at)
+        case ast.AugAssign(target, operator, value):
+            yield NameBinding(dotted_name(target), "update", at, ast.BinOp(ast.Constant(0), operator, value))
+        case ast.AnnAssign(target, annotation, value):
+            yield NameBinding(dotted_name(target), "assignment", at, value, annotation)
+        case ast.With(items) | ast.AsyncWith(items):
+            for item in items:
+                yield from _stored(item.optional_vars, at)
+        case ast.AsyncFor(target):
+            yield from _stored(target, at)
+        case ast.ExceptHandler(name=str(name)):
+            yield NameBinding(name, "other", at)
+        case ast.match_case(pattern):
+            for part in ast.walk(pattern):
+                if captured := getattr(part, "name", None) or getattr(part, "rest", None):
+                    yield NameBinding(captured, "other", at)
+        case ast.stmt() if type(statement).__name__ in ("Delete", "TypeAlias"):  # 3.11 has no TypeAlias.
+            yield from _stored(statement, at)
 
 
-def _assigned(target: ast.expr, value: ast.expr, name: str, at: int) -> Iterator[Binding]:
-    if dotted_name(target) == name:
-        yield Binding("assignment", at, value)
-    elif isinstance(target, (ast.Tuple, ast.List)):
-        if isinstance(value, ast.Tuple) and len(value.elts) == len(target.elts):
-            for pair in zip(target.elts, value.elts, strict=True):
-                yield from _assigned(*pair, name, at)
-        elif any(dotted_name(each) == name for each in target.elts):
-            yield Binding("item", at, value)
+def _stored(target: ast.AST | None, at: int) -> Iterator[NameBinding]:
+    for node in ast.walk(target) if target else ():
+        if isinstance(node, (ast.Name, ast.Attribute)) and not isinstance(node.ctx, ast.Load):
+            yield NameBinding(dotted_name(node), "other", at)
 
 
-def items_of(target: ast.expr, values: ast.expr, name: str, at: int) -> Iterator[Binding]:
-    """For the loop `for target in values`."""
+def _assigned(target: ast.expr, value: ast.expr, at: int) -> Iterator[NameBinding]:
+    if not isinstance(target, (ast.Tuple, ast.List)):
+        yield NameBinding(dotted_name(target), "assignment", at, value)
+    elif isinstance(value, ast.Tuple) and _pair_off(target.elts, value.elts):
+        for pair in zip(target.elts, value.elts, strict=True):
+            yield from _assigned(*pair, at)
+    else:
+        for each in target.elts:
+            name = dotted_name(each)
+            yield from [NameBinding(name, "item", at, value)] if name else _stored(each, at)
+
+
+def _pair_off(targets: list[ast.expr], values: list[ast.expr]) -> bool:
+    return len(targets) == len(values) and not any(isinstance(each, ast.Starred) for each in targets + values)
+
+
+def items_of(target: ast.expr, values: ast.expr, at: int) -> Iterator[NameBinding]:
+    """Yield what the loop `for target in values` binds."""
     match target, values:
         case ast.Tuple([index, item]), ast.Call(ast.Name("enumerate"), [inner, *_]):
-            yield from items_of(index, ast.Call(ast.Name("range"), [], []), name, at)
-            yield from items_of(item, inner, name, at)
-        case ast.Tuple(items), ast.Call(ast.Name("zip"), inners) if len(items) == len(inners):
+            yield from items_of(index, ast.Call(ast.Name("range"), [], []), at)
+            yield from items_of(item, inner, at)
+        case ast.Tuple(items), ast.Call(ast.Name("zip"), inners) if _pair_off(items, inners):
             for pair in zip(items, inners, strict=True):
-                yield from items_of(*pair, name, at)
-        case _ if dotted_name(target) == name:
-            yield Binding("item", at, values)
+                yield from items_of(*pair, at)
+        case _:
+            name = dotted_name(target)
+            yield from [NameBinding(name, "item", at, values)] if name else _stored(target, at)

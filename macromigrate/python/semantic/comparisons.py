@@ -4,8 +4,8 @@ import ast
 from collections.abc import Sequence
 from functools import cached_property
 
-from macromigrate.python.semantic.inference import Inference
-from macromigrate.python.semantic.scopes import Scope, SourceFile
+from macromigrate.python.semantic.inference import PythonInference
+from macromigrate.python.semantic.scopes import PythonFile, PythonScope
 from macromigrate.python.semantic.types import BUILT_INS, INTEGERS
 from macromigrate.text.search import holds
 
@@ -30,7 +30,7 @@ def _telling_kind(node: ast.expr) -> str:
 
 
 class Comparisons:
-    def __init__(self, file: SourceFile, inference: Inference, flips_all_equalities: bool) -> None:
+    def __init__(self, file: PythonFile, inference: PythonInference, flips_all_equalities: bool) -> None:
         self._file = file
         self._inference = inference
         self._flips_all_equalities = flips_all_equalities
@@ -72,7 +72,7 @@ class Comparisons:
             *(self._uneven_against(method.parent) for method in methods if method.parent)
         )
 
-    def _uneven_against(self, class_: Scope) -> frozenset[str]:
+    def _uneven_against(self, class_: PythonScope) -> frozenset[str]:
         """The kinds with which `!=` may disagree. `class A(str)` with only `__eq__` keeps the `!=` of str."""
         declarations = self._inference.declarations
         equal, unequal = (next(declarations.methods(class_, name), None) for name in ("__eq__", "__ne__"))

@@ -1,22 +1,28 @@
-"""The type of an expression at one place, from literals, annotations and assignments."""
+"""Infers the likely type of an expression from literals, annotations and assignments.
+
+That is enough to choose words and to tell a tensor. certainty.py says what is proved.
+"""
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from types import MappingProxyType
 
-from macromigrate.python.semantic.bindings import Binding, items_of
-from macromigrate.python.semantic.calls import (
+from macromigrate.python.semantic.bindings import NameBinding, items_of
+from macromigrate.python.semantic.declared import DeclarationReader, is_property, literal_type
+from macromigrate.python.semantic.project import PythonProject
+from macromigrate.python.semantic.results import (
     BUILT_IN_RESULTS,
-    Vocabulary,
+    TensorVocabulary,
+    arithmetic,
     built_in_result,
+    compared,
+    item_of,
     library_result,
     size_of,
+    tested_class,
 )
-from macromigrate.python.semantic.declared import Declarations, is_property, last_name, literal_type
-from macromigrate.python.semantic.operators import arithmetic, compared, item_of, tested_class
-from macromigrate.python.semantic.project import Project
-from macromigrate.python.semantic.scopes import Scope
+from macromigrate.python.semantic.scopes import PythonScope
 from macromigrate.python.semantic.types import (
     BOOL,
     CONTAINERS,
@@ -28,12 +34,12 @@ from macromigrate.python.semantic.types import (
     STR,
     TEXTS,
     UNKNOWN,
+    PythonType,
     Tracing,
-    Type,
     either,
     of_kind,
 )
-from macromigrate.python.syntax.trees import dotted_name
+from macromigrate.python.syntax.parsing import dotted_name, last_name
 
 _ATTRIBUTES = {"ndim": INT, "dtype": of_kind("dtype"), "__name__": STR}
 _DISPLAYS: dict[type[ast.expr], str] = {
@@ -41,26 +47,29 @@ _DISPLAYS: dict[type[ast.expr], str] = {
     ast.Dict: "dict", ast.DictComp: "dict", ast.JoinedStr: "str",
 }  # fmt: skip
 _AGGREGATES = ("all", "any", "sum", "min", "max")
-_MOST_STEPS = 12  # From a name to its value's names, and so on.
+_MOST_STEPS = 12  # A step leads from a name to the names in its value.
 
-Assumed = Mapping[str, Type]  # The names that a comprehension or an isinstance has just given a type.
+Assumed = Mapping[str, PythonType]  # A comprehension or an isinstance has just given these names a type.
 
 
-class Inference:
-    """Only a `thorough` one follows imported functions and variables, and arguments, as tracing needs.
+class PythonInference:
+    """A `thorough` inference follows imported functions and variables, which tracing needs.
 
-    Otherwise just classes are followed into other files, which takes half the time.
+    Any other follows only classes into other files, and takes half the time.
     """
 
-    def __init__(self, project: Project, vocabulary: Vocabulary, thorough: bool) -> None:
+    def __init__(self, project: PythonProject, vocabulary: TensorVocabulary, thorough: bool) -> None:
         self._thorough = thorough
-        self.declarations = Declarations(project, vocabulary.tensor_types)
+        self.declarations = DeclarationReader(project, vocabulary.tensor_types)
         self._project = project
         self.vocabulary = vocabulary
-        self._variables: dict[tuple[Scope, str], Type] = {}
-        self._open: list[tuple[Scope, str]] = []
+        self._variables: dict[tuple[PythonScope, str], PythonType] = {}
+        self._members: dict[tuple[PythonScope, str], PythonType] = {}
+        self._open: list[tuple[PythonScope, str]] = []
 
-    def type_of(self, node: ast.expr, scope: Scope, assumed: Assumed = MappingProxyType({})) -> Type:
+    def type_of(
+        self, node: ast.expr, scope: PythonScope, assumed: Assumed = MappingProxyType({})
+    ) -> PythonType:
         match node:
             case ast.Name(name):
                 return assumed.get(name) or self._name(name, scope)
@@ -88,22 +97,22 @@ class Inference:
                 return chosen.traced_as(self._tracing_of(test, scope, assumed).tracing)
         return of_kind(_DISPLAYS[type(node)]) if type(node) in _DISPLAYS else UNKNOWN
 
-    def is_declared_member(self, node: ast.expr, scope: Scope) -> bool:
-        """Whether `a.b` is seen in the class of `a`."""
+    def is_declared_member(self, node: ast.expr, scope: PythonScope) -> bool:
+        """Say whether `a.b` is seen in the class of `a`."""
         if not isinstance(node, ast.Attribute):
             return False
         classes = self.type_of(node.value, scope).classes
         return bool(classes) and all(self.declarations.members(each, node.attr) for each in classes)
 
-    def _follows(self, dotted: str, scope: Scope) -> bool:
+    def _follows(self, dotted: str, scope: PythonScope) -> bool:
         name = dotted.rpartition(".")[2]
         is_class = name[:1].isupper() and not name.isupper()
-        return self._thorough or is_class or not scope.file.imports.binding(dotted.partition(".")[0])
+        return self._thorough or is_class or not scope.imports_of(dotted.partition(".")[0])
 
-    def _name(self, name: str, scope: Scope) -> Type:
+    def _name(self, name: str, scope: PythonScope) -> PythonType:
         parameter = scope.parameters.get(name)
         if parameter and not parameter.annotation and name != "self" and not self._thorough:
-            return UNKNOWN  # The usual case, which needs no look at the function's body.
+            return UNKNOWN  # This usual case needs no look at the function's body.
         found = self._project.definition(scope, name) if self._follows(name, scope) else None
         known = self._variable(*found) if found and "." not in found[1] else UNKNOWN
         # `EPS = torch.tensor(1e-5)` is no constant, whatever its spelling.
@@ -115,10 +124,10 @@ class Inference:
             return of_kind("constant")
         return known
 
-    def _variable(self, scope: Scope, name: str) -> Type:
+    def _variable(self, scope: PythonScope, name: str) -> PythonType:
         key = (scope, name)
         if key in self._open:
-            # Through another variable the circle could hide what that one adds.
+            # `n = n + 1` adds nothing to the type of n, but a longer circle might.
             return NOTHING if key == self._open[-1] else UNKNOWN
         if key not in self._variables:
             if len(self._open) > _MOST_STEPS:
@@ -130,18 +139,20 @@ class Inference:
                 self._open.pop()
         return self._variables[key] if self._variables[key].kinds else UNKNOWN
 
-    def _values(self, scope: Scope, name: str) -> Iterator[Type]:
-        for binding in scope.bindings(name):
+    def _values(self, scope: PythonScope, name: str) -> Iterator[PythonType]:
+        owner, _, field = name.partition(".")
+        for binding in scope.field_bindings(field) if owner == "self" and field else scope.bindings(name):
             yield (known := self._bound(binding, scope))
             if "unknown" in known.kinds and not self._thorough:
                 return
 
-    def _tracing_of(self, node: ast.expr, scope: Scope, assumed: Assumed) -> Type:
-        """For a part that bears on nothing but the tracing of the whole."""
+    def _tracing_of(self, node: ast.expr, scope: PythonScope, assumed: Assumed) -> PythonType:
+        """Infer a part that bears only on the tracing of the whole, if that is wanted."""
         return self.type_of(node, scope, assumed) if self._thorough else UNKNOWN
 
-    def _bound(self, binding: Binding, scope: Scope) -> Type:
-        scope = scope.file.scope_at(binding.at) if scope.kind == "class" else scope
+    def _bound(self, binding: NameBinding, scope: PythonScope) -> PythonType:
+        if binding.name.startswith("self."):
+            scope = scope.file.scope_at(binding.at)
         if binding.annotation and not (binding.value and dotted_name(binding.annotation).endswith("Final")):
             return self.declarations.annotated(binding.annotation, scope)
         if binding.value:
@@ -154,7 +165,7 @@ class Inference:
             return self.declarations.instance_of(owner)
         return UNKNOWN
 
-    def _attribute(self, node: ast.Attribute, scope: Scope, assumed: Assumed) -> Type:
+    def _attribute(self, node: ast.Attribute, scope: PythonScope, assumed: Assumed) -> PythonType:
         name = node.attr
         if name in _ATTRIBUTES:
             return _ATTRIBUTES[name]
@@ -178,24 +189,33 @@ class Inference:
             return of_kind("unknown", size_of(owner))
         return known.traced_as(owner.tracing)
 
-    def _class_member(self, class_: Scope, name: str) -> Type:
+    def _class_member(self, class_: PythonScope, name: str) -> PythonType:
         instance = self.declarations.instance_of(class_)
         return instance if instance.kinds == {"enum"} else self._member(class_, name)
 
-    def _member(self, class_: Scope, name: str) -> Type:
+    def _member(self, class_: PythonScope, name: str) -> PythonType:
+        if (class_, name) in self._members:
+            return self._members[class_, name]
+        known = self._member_afresh(class_, name)
+        if not self._open:  # In the middle of a circle of assignments, the answer is not final.
+            self._members[class_, name] = known
+        return known
+
+    def _member_afresh(self, class_: PythonScope, name: str) -> PythonType:
         if methods := list(self.declarations.methods(class_, name)):
             return self.declarations.returned(methods[0]) if is_property(methods[0]) else UNKNOWN
-        places = self.declarations.members(class_, name)
-        for owner, spelled in places:
-            if declared := [binding for binding in owner.bindings(spelled) if binding.annotation]:
-                return self._bound(declared[0], owner)
+        members = self.declarations.members(class_, name)
+        for owner, binding in members:
+            if binding.annotation:
+                return self._bound(binding, owner)
+        places = dict.fromkeys((owner, binding.name) for owner, binding in members)
         assigned = either(self._variable(*place) for place in places)
         if assigned.kinds <= NONE.kinds:
             return UNKNOWN
         # Any code may assign to it, and `self.best = 0` may well become NaN.
         return either([assigned, FLOAT]) if "int" in assigned.kinds else assigned
 
-    def _call(self, node: ast.Call, scope: Scope, assumed: Assumed) -> Type:
+    def _call(self, node: ast.Call, scope: PythonScope, assumed: Assumed) -> PythonType:
         dotted = dotted_name(node.func)
         if dotted in BUILT_IN_RESULTS and scope.sees_built_in(dotted):
             return self._built_in_call(dotted, node.args, scope, assumed)
@@ -213,18 +233,18 @@ class Inference:
             # `-> bool` does not make `return bool(x.all())` safe to branch on.
             reads_data = declared.is_only(NUMBERS) and any(map(self._reads_tensors, functions))
             return declared.traced_as(Tracing.TENSOR) if reads_data else declared
-        full_name = scope.file.imports.full_name(dotted) if dotted else ""
+        full_name = scope.full_name(dotted)
         known = library_result(name, full_name, receiver, self.vocabulary)
         if self._thorough and known.tracing in (Tracing.UNKNOWN, Tracing.TENSOR):
             return known.traced_as(*(self.type_of(each, scope, assumed).tracing for each in node.args))
         return known
 
-    def _reads_tensors(self, function: Scope) -> bool:
+    def _reads_tensors(self, function: PythonScope) -> bool:
         return bool(self.vocabulary.data_reader.search(function.file.code, function.start, function.end))
 
     def _built_in_call(
-        self, name: str, arguments: Sequence[ast.expr], scope: Scope, assumed: Assumed
-    ) -> Type:
+        self, name: str, arguments: Sequence[ast.expr], scope: PythonScope, assumed: Assumed
+    ) -> PythonType:
         result = BUILT_IN_RESULTS[name]
         if result.tracing == Tracing.PLAIN or (result.is_only(NUMBERS) and not self._thorough):
             return result
@@ -238,23 +258,26 @@ class Inference:
         return built_in_result(name, either(given) if given else INT)
 
     def _element(
-        self, comprehension: ast.GeneratorExp | ast.ListComp, scope: Scope, assumed: Assumed
-    ) -> Type:
+        self, comprehension: ast.GeneratorExp | ast.ListComp, scope: PythonScope, assumed: Assumed
+    ) -> PythonType:
         assumed = dict(assumed)
         for loop in comprehension.generators:
-            for name in filter(None, map(dotted_name, ast.walk(loop.target))):
-                values = [each.value for each in items_of(loop.target, loop.iter, name, 0) if each.value]
-                assumed[name] = item_of(self.type_of(values[0], scope, assumed)) if values else UNKNOWN
+            for each in items_of(loop.target, loop.iter, 0):
+                assumed[each.name] = (
+                    item_of(self.type_of(each.value, scope, assumed)) if each.value else UNKNOWN
+                )
         return self.type_of(comprehension.elt, scope, assumed)
 
     def _compared(
-        self, operator: ast.cmpop, sides: Sequence[ast.expr], scope: Scope, assumed: Assumed
-    ) -> Type:
+        self, operator: ast.cmpop, sides: Sequence[ast.expr], scope: PythonScope, assumed: Assumed
+    ) -> PythonType:
         if isinstance(operator, (ast.Is, ast.IsNot)):
             return BOOL
         return compared(operator, sides, [self.type_of(side, scope, assumed) for side in sides])
 
-    def _subscript(self, whole: ast.expr, index: ast.expr, scope: Scope, assumed: Assumed) -> Type:
+    def _subscript(
+        self, whole: ast.expr, index: ast.expr, scope: PythonScope, assumed: Assumed
+    ) -> PythonType:
         known = self.type_of(whole, scope, assumed)
         if known.is_only(CONTAINERS | TEXTS | {"shape"}) or known.item:
             return known if isinstance(index, ast.Slice) else item_of(known)
@@ -264,7 +287,9 @@ class Inference:
         )
         return UNKNOWN.traced_as(known.tracing, Tracing.SELECTION if is_mask else Tracing.PLAIN)
 
-    def _logic(self, operator: ast.boolop, terms: list[ast.expr], scope: Scope, assumed: Assumed) -> Type:
+    def _logic(
+        self, operator: ast.boolop, terms: list[ast.expr], scope: PythonScope, assumed: Assumed
+    ) -> PythonType:
         types = []
         for term in terms:
             types.append(self.type_of(term, scope, assumed))
@@ -274,12 +299,12 @@ class Inference:
 
 
 def _is_spelled_as_constant(name: str, owner: str = "") -> bool:
-    """`LIMIT` or `Color.Red`, but not the matrix `A` or its transpose `A.T`."""
+    """Accept `LIMIT` and `Color.Red`, but not the matrix `A` or its transpose `A.T`."""
     return (name.isupper() and len(name) > 1) or (owner[:1].isupper() and name[0].isupper() and name != "T")
 
 
-def _is_computed(scope: Scope, name: str) -> bool:
-    """Whether it is a function's variable, or is given the result of a call."""
+def _is_computed(scope: PythonScope, name: str) -> bool:
+    """Say whether a name is a function's variable, or is given the result of a call."""
     callees = (
         dotted_name(each.value.func) for each in scope.bindings(name) if isinstance(each.value, ast.Call)
     )

@@ -1,24 +1,23 @@
-"""The other files of a project: what an imported name stands for, and what its package imports."""
+"""Follows an imported name into the other files of its project."""
 
 import ast
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from macromigrate.config import portable
 from macromigrate.config.project import ancestors, is_python, walk
 from macromigrate.model import FileError
-from macromigrate.python.semantic.imports import Import, Imports
-from macromigrate.python.semantic.scopes import Scope, SourceFile
-from macromigrate.python.syntax.lexing import mask
-from macromigrate.python.syntax.trees import dotted_name
+from macromigrate.python.semantic.bindings import ImportedName
+from macromigrate.python.semantic.scopes import PythonFile, PythonScope
+from macromigrate.python.syntax.parsing import dotted_name
 from macromigrate.text.reading import read_or_nothing
 from macromigrate.text.source import Source, declared_encoding
 
-_MOST_STEPS = 6  # Of re-exports and aliases, which may form a circle.
-_FILES_KEPT = 256
+_MOST_STEPS = 6  # Re-exports and aliases may form a circle.
+_FILES_KEPT = 128
 
-Member = tuple[Scope, str]  # A scope, and a name that it binds.
+BoundName = tuple[PythonScope, str]  # This is a scope, and a name that it binds.
 
 
 def _text_of(path: str) -> str:
@@ -29,20 +28,29 @@ def _text_of(path: str) -> str:
         return ""
 
 
+def files_with(word: str, folder: str, enter: Callable[[os.DirEntry[str]], bool]) -> Iterator[PythonFile]:
+    """Yield the Python files below a folder that hold a word. Each is closed when the next is asked for."""
+    for entry in walk(folder, enter):
+        if is_python(entry.name) and word in (text := _text_of(entry.path)):
+            file = PythonFile(entry.path, text)
+            yield file
+            file.close()
+
+
 def _is_package(folder: str) -> bool:
     return os.path.isfile(f"{folder}/__init__.py")
 
 
-class Project:
-    """Remembers what it has read, for the length of one run."""
+class PythonProject:
+    """This remembers what it has read, for the length of one run."""
 
     def __init__(self) -> None:
-        self._file = lru_cache(_FILES_KEPT)(self._read)
+        self._files: dict[str, PythonFile | None] = {}  # The one that was used last comes last.
         self.package_of = lru_cache(None)(self._package_of)
         self._imports_anywhere = lru_cache(None)(self._search_for_import)
 
     def _package_of(self, folder: str) -> str | None:
-        """The folder of the outermost package around a folder. One level may lack its `__init__.py`."""
+        """Return the outermost package around a folder. One level may lack its `__init__.py`."""
         package, gaps = None, 0
         for above in ancestors(folder):
             if _is_package(above):
@@ -52,29 +60,33 @@ class Project:
         return package
 
     def package_imports(self, path: str, module: str) -> bool:
-        """Whether any file of a file's package, or else of its folder, imports a module."""
+        """Say whether any file of a file's package, or else of its folder, imports a module."""
         folder = os.path.dirname(path)
         return self._imports_anywhere(self.package_of(folder) or folder, module)
 
     @staticmethod
     def _search_for_import(folder: str, module: str) -> bool:
         is_package = _is_package(folder)
-        texts = (
-            _text_of(entry.path) for entry in walk(folder, lambda _: is_package) if is_python(entry.name)
-        )
-        return any(module in text and Imports(mask(text, strict=False)).has(module) for text in texts)
+        return any(file.imports(module) for file in files_with(module, folder, lambda _: is_package))
 
-    @staticmethod
-    def _read(stem: str) -> SourceFile | None:
+    def _file(self, stem: str) -> PythonFile | None:
         """`stem` is a module's path without `.py`."""
-        for path in (f"{stem}/__init__.py", f"{stem}.py"):
-            if os.path.isfile(path):
-                text = _text_of(path)
-                return SourceFile(path, text, mask(text, strict=False))
-        return None
+        if stem in self._files:
+            file = self._files.pop(stem)
+        else:
+            path = next(filter(os.path.isfile, (f"{stem}/__init__.py", f"{stem}.py")), None)
+            file = PythonFile(path, _text_of(path)) if path else None
+        self._files[stem] = file
+        return file
 
-    def _imported(self, file: SourceFile, imported: Import, rest: str) -> tuple[SourceFile, str] | None:
-        """The project's file that an import leads to, and the dotted name that is wanted of it."""
+    def forget_old_files(self) -> None:
+        """Call this between two files of a run, so that memory does not grow with the project."""
+        for stem in list(self._files)[:-_FILES_KEPT]:
+            if file := self._files.pop(stem):
+                file.close()
+
+    def _imported(self, file: PythonFile, imported: ImportedName, rest: str) -> tuple[PythonFile, str] | None:
+        """Return the project's file that an import leads to, and the dotted name that is wanted of it."""
         folder = os.path.dirname(file.path)
         if imported.level:
             root = portable.normpath(folder + "/.." * (imported.level - 1))
@@ -87,26 +99,31 @@ class Project:
                 return found, ".".join(names[count:])
         return None
 
-    def _trail(self, scope: Scope, dotted: str, steps: int = _MOST_STEPS) -> Iterator[str | Member]:
-        """The full names that imports give to a name and, in the end, the project's own definition of it."""
+    def _trail(self, scope: PythonScope, dotted: str, steps: int = _MOST_STEPS) -> Iterator[str | BoundName]:
+        """Yield the full names that imports give to a name, and then the project's own definition of it."""
         first, dot, rest = dotted.partition(".")
         file, owner = scope.file, scope.lookup(first)
         if owner and any(binding.how != "import" for binding in owner.bindings(first)):
             yield owner, dotted
-        imports = [
-            imported for start, imported in file.imports.binding(first) if file.scope_at(start) is owner
-        ]
-        for imported in dict.fromkeys(imports) if owner else file.imports.through_stars(first):
+        if owner:
+            imports = scope.imports_of(first)
+        else:  # The name may come from `from a import *`.
+            stars = file.module.imports_of("*")
+            imports = [each._replace(origin=each.origin.removesuffix("*") + first) for each in stars]
+        for imported in dict.fromkeys(imports):
             yield imported.origin + dot + rest
             if steps and (found := self._imported(file, imported, dot + rest)):
-                yield from self._trail(found[0].module, found[1], steps - 1)
+                # Without an import of all its names, a file that lacks the word need not be parsed.
+                other, wanted = found
+                if other.mentions(wanted.partition(".")[0]) or other.mentions("import *"):
+                    yield from self._trail(other.module, wanted, steps - 1)
 
-    def definition(self, scope: Scope, dotted: str) -> Member | None:
-        """Where the project binds a name other than by an import. The name there may still be dotted."""
+    def definition(self, scope: PythonScope, dotted: str) -> BoundName | None:
+        """Say where the project binds a name other than by an import. The name there may still be dotted."""
         return next((step for step in self._trail(scope, dotted) if not isinstance(step, str)), None)
 
-    def full_names(self, scope: Scope, dotted: str, steps: int = _MOST_STEPS) -> Iterator[str]:
-        """All that a name is called on its way here, through imports and `fast = njit(cache=True)`."""
+    def full_names(self, scope: PythonScope, dotted: str, steps: int = _MOST_STEPS) -> Iterator[str]:
+        """Yield all that a name is called on its way here, through imports and `fast = njit(cache=True)`."""
         yield dotted
         for step in self._trail(scope, dotted):
             if isinstance(step, str):
@@ -119,7 +136,7 @@ class Project:
 
 
 def applied_name(decorator: ast.expr | None) -> str:
-    """`jit` for `jit`, `jit(cache=True)` and `partial(jit, cache=True)`."""
+    """Return `jit` for `jit`, `jit(cache=True)` and `partial(jit, cache=True)`."""
     if not isinstance(decorator, ast.Call):
         return dotted_name(decorator)
     is_partial = dotted_name(decorator.func).endswith("partial") and decorator.args

@@ -1,258 +1,358 @@
-"""A file's functions and classes, and what binds a name in each.
-
-Parsing whole functions would double the time of a run. So a name's mentions are searched for, and only the
-statements that may bind it are parsed.
-"""
+"""A file is a tree of scopes, and a scope is a tree of blocks. Each table is built on first use."""
 
 import ast
 import re
-from bisect import bisect_left, bisect_right, insort
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal
 
-from macromigrate.python.semantic.bindings import Binding, bindings_on_line, mentions, parameters_of
-from macromigrate.python.semantic.imports import Imports
-from macromigrate.python.syntax.lexing import block_end, indentation, logical_end, separators
-from macromigrate.python.syntax.trees import statements_in
-from macromigrate.text.brackets import balance
-from macromigrate.text.search import find_pattern
-from macromigrate.text.source import Span
+from macromigrate.model import Leave
+from macromigrate.python.semantic.bindings import (
+    Function,
+    ImportedName,
+    NameBinding,
+    bindings_of,
+    parameters_of,
+)
+from macromigrate.python.syntax.lexing import mask
+from macromigrate.python.syntax.parsing import ParsedText, parse_function, parse_outline
+from macromigrate.text.search import find_pattern, holds
 
-_WORD = re.compile(r"\w+")
-_AFTER_KEYWORD = r" *(?P<name>\w+)"
-_NO_MERE_USE = r"""(?x: (?<![\w.]NAME) (?![\w.(\[\]])      # Not int(a) or list[int],
-    (?<!:[ ]NAME) (?<!>[ ]NAME) (?<![|][ ]NAME)           # nor a: int, -> int or None | int.
-)"""
-_COMPOUND = re.compile(r"\s*(?:if|elif|else|for|while|try|except|finally|with)\b")
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+# A clause is a statement, or one `except` of a `try`, or one `case` of a `match`.
+Clause = ast.stmt | ast.ExceptHandler | ast.match_case
+
+_TRY_PARTS = ("body", "handlers", "orelse", "finalbody")
+_INNER_BLOCKS: dict[type[ast.AST], tuple[str, ...]] = {
+    **dict.fromkeys((ast.If, ast.For, ast.AsyncFor, ast.While), ("body", "orelse")),
+    **dict.fromkeys((ast.With, ast.AsyncWith, ast.ExceptHandler, ast.match_case), ("body",)),
+    **dict.fromkeys((ast.Try, ast.TryStar), _TRY_PARTS),
+    ast.Match: ("cases",),
+}
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_BIND_NOTHING = frozenset({ast.Expr, ast.If, ast.Return, ast.Assert, ast.Raise})
+_OWN_FIELD = re.compile(r"self\.\w++(?![.(\[])")
+_START, _AT = attrgetter("start"), attrgetter("at")
 
 
-class Scope:
-    """A module, a class or a function. `start` is that of the line with its `def` or `class`."""
+class Suite:
+    """These `clauses` make up one `part` of their `owner`, such as the "orelse" of an `if`."""
+
+    def __init__(self, clauses: Sequence[Clause], owner: ast.AST, part: str, outer: "Suite | None") -> None:
+        self.clauses = clauses
+        self.owner = owner
+        self.part = part
+        self.outer = outer
+
+    def outward(self) -> Iterator["Suite"]:
+        """Yield this block and those around it, up to the body of its function, class or module."""
+        suite: Suite | None = self
+        while suite:
+            yield suite
+            suite = suite.outer
+
+
+class PythonScope:
+    """This is a module, a class or a function. Its `def` or `class` stands in `suite`, in `parent`."""
 
     def __init__(
-        self, file: "SourceFile", kind: Literal["module", "class", "def"], name: str, start: int
+        self,
+        file: "PythonFile",
+        parsed: ParsedText,
+        node: Definition | ast.Module,
+        parent: "PythonScope | None" = None,
+        suite: Suite | None = None,
     ) -> None:
         self.file = file
-        self.kind = kind
-        self.name = name
-        self.start = start
-        self.margin = -1 if kind == "module" else len(indentation(file.code, start))
-        self.outdented: Scope | None = None  # The nearest one above that is indented less.
-        self._bindings: dict[str, list[Binding]] = {}
+        self.parent = parent
+        self.suite = suite
+        self.problem = ""  # It is the reason to leave the asserts of a scope that cannot be parsed.
+        self.kind: Literal["module", "class", "def"] = "module"
+        self.name = ""
+        self.decorators: list[ast.expr] = []
+        self.start, self.end = 0, len(file.text) + 1
+        if not isinstance(node, ast.Module):
+            self.kind = "class" if isinstance(node, ast.ClassDef) else "def"
+            self.name, self.decorators = node.name, node.decorator_list
+            self.start, self.end = parsed.span(node)
+        self._parsed = parsed
+        self._node = node
+        self._is_folded = self.kind == "def" and file.is_folded(parsed, self.end)
 
-    @cached_property
-    def end(self) -> int:
-        return len(self.file.code) + 1 if self.kind == "module" else block_end(self.file.code, self.start)
+    def _unfold(self) -> None:
+        self._is_folded = False
+        try:
+            self._parsed, self._node = parse_function(self.file.text, self.start, self.end)
+        except Leave as unreadable:
+            self.problem = unreadable.reason
 
-    @cached_property
-    def parent(self) -> "Scope | None":
-        return self.outdented.around(self.start) if self.outdented else None
+    @property
+    def node(self) -> Definition | ast.Module:
+        if self._is_folded:
+            self._unfold()
+        return self._node
 
-    def around(self, at: int) -> "Scope":
-        """This scope if it has not ended by `at`, or else the nearest outer one that has not."""
-        return self.outdented.around(at) if self.outdented and self.end <= at else self
+    @property
+    def parsed(self) -> ParsedText:
+        """It gives the offsets of the nodes in this scope."""
+        if self._is_folded:
+            self._unfold()
+        return self._parsed
 
-    def outward(self) -> Iterator["Scope"]:
-        scope: Scope | None = self
+    def outward(self) -> Iterator["PythonScope"]:
+        scope: PythonScope | None = self
         while scope:
             yield scope
             scope = scope.parent
 
     @cached_property
-    def header(self) -> ast.stmt | None:
-        """The `def` or `class` statement, without its body."""
-        if self.kind == "module":
-            return None
-        written = self.file.text[self.start : self._header_end].lstrip()
-        return next(iter(statements_in(f"{written}: pass")), None)
-
-    @cached_property
-    def parameters(self) -> dict[str, Binding]:
-        """In their order. Empty for a class or a module."""
-        if self.kind == "def" and isinstance(self.header, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            return parameters_of(self.header, self.start)
-        return {}
-
-    @cached_property
-    def decorators(self) -> list[ast.expr]:
-        code, start = self.file.code, self.start
-        found: list[ast.expr] = []
-        while self.kind != "module" and (end := _last_code_before(code, start)):
-            # Only a decorator's own line, or a closing bracket, can end one.
-            if code[end - 1] != ")" and not code[code.rfind("\n", 0, end) + 1 : end].lstrip().startswith("@"):
-                break
-            start = self.file.statement_start(end - 1)
-            if not code[start:end].lstrip().startswith("@"):
-                break
-            written = self.file.text[start:end].lstrip()[1:].lstrip()
-            found += (each.value for each in statements_in(written) if isinstance(each, ast.Expr))
+    def suites(self) -> list[Suite]:
+        """These are the scope's own blocks, without those of the functions and classes in it."""
+        found = [Suite(self.node.body, self.node, "body", None)]
+        for suite in found:
+            for clause in suite.clauses:
+                for part in _INNER_BLOCKS.get(type(clause), ()):
+                    if inner := getattr(clause, part):
+                        found.append(Suite(inner, clause, part, suite))
         return found
 
-    def bindings(self, name: str) -> list[Binding]:
-        """All that binds a name here, in the file's order. In a class, `self.size` is a name too."""
-        if name not in self._bindings:
-            self._bindings[name] = sorted(self._find_bindings(name), key=lambda binding: binding.at)
-        return self._bindings[name]
+    def start_of(self, clause: Clause) -> int:
+        if isinstance(clause, ast.match_case):  # It is the one clause that `ast` gives no position.
+            return self.file.code.rfind("case", 0, self.parsed.start(clause.pattern))
+        return self.parsed.start(clause)
 
-    def lookup(self, name: str) -> "Scope | None":
-        """The scope whose variable a name means here. None for a built-in or unknown one."""
-        visible = (scope for scope in self.outward() if scope is self or scope.kind != "class")
-        return next((scope for scope in visible if name in scope.parameters or scope.bindings(name)), None)
+    def end_of(self, clause: Clause) -> int:
+        return self.parsed.end(clause.body[-1] if isinstance(clause, ast.match_case) else clause)
+
+    @cached_property
+    def _placed_clauses(self) -> tuple[list[int], list[tuple[Clause, Suite]]]:
+        placed = {self.start_of(each): (each, suite) for suite in self.suites for each in suite.clauses}
+        starts = sorted(placed)
+        return starts, [placed[start] for start in starts]
+
+    def clause_from(self, at: int) -> tuple[Clause, Suite] | None:
+        """Return the first clause that starts at or after an offset, with its block."""
+        starts, clauses = self._placed_clauses
+        place = bisect_left(starts, at)
+        return clauses[place] if place < len(clauses) else None
+
+    def expressions(self) -> Iterator[tuple[Clause, ast.AST]]:
+        """Yield every node of the scope's own expressions, each with its clause."""
+        for suite in self.suites:
+            for clause in suite.clauses:
+                for child in ast.iter_child_nodes(clause):
+                    if not isinstance(child, Clause):
+                        yield from ((clause, node) for node in ast.walk(child))
+
+    @cached_property
+    def callees_by_argument(self) -> dict[str, list[ast.expr]]:
+        """For `njit(f)` or `njit(func=f)`, this maps "f" to `njit`. Only a first argument counts."""
+        found: dict[str, list[ast.expr]] = {}
+        for _, node in self.expressions():
+            match node:
+                case ast.Call(callee, [ast.Name(name), *_]) | ast.Call(
+                    callee, [], [ast.keyword(value=ast.Name(name)), *_]
+                ):
+                    found.setdefault(name, []).append(callee)
+        return found
+
+    @cached_property
+    def parameters(self) -> dict[str, NameBinding]:
+        node = self.node
+        return parameters_of(node, self.start) if isinstance(node, Function) else {}
+
+    @cached_property
+    def names(self) -> dict[str, list[NameBinding]]:
+        """This holds what the scope's own statements bind, in the order of the file."""
+        found = list(self.parameters.values())
+        for suite in self.suites:
+            for clause in suite.clauses:
+                if type(clause) not in _BIND_NOTHING:
+                    found += bindings_of(clause, self.start_of(clause))
+        if self.file.mentions(":=") and self.file.code.find(":=", self.start, self.end) >= 0:
+            for clause, node in self.expressions():
+                if isinstance(node, ast.NamedExpr):
+                    found.append(NameBinding(node.target.id, "other", self.start_of(clause)))
+        table: dict[str, list[NameBinding]] = {}
+        for binding in sorted(found, key=_AT):
+            table.setdefault(binding.name, []).append(binding)
+        return table
+
+    def bindings(self, name: str) -> list[NameBinding]:
+        """Return all that binds a name here, in the order of the file. `global` counts as a binding."""
+        own = self.names.get(name, [])
+        declared = self.file.shared_names.get(name)
+        if not declared:
+            return own
+        inside = declared[bisect_left(declared, self.start) : bisect_left(declared, self.end)]
+        return sorted([*own, *(NameBinding(name, "other", at) for at in inside[:1])], key=_AT)
+
+    def field_bindings(self, field: str) -> list[NameBinding]:
+        """Return what binds `self.field` in the methods of this class."""
+        name = f"self.{field}"
+        methods = dict.fromkeys(map(self.file.scope_at, self._field_mentions.get(name, ())))
+        return [binding for method in methods for binding in method.names.get(name, ())]
+
+    @cached_property
+    def _field_mentions(self) -> dict[str, list[int]]:
+        """Only the methods that mention a field need to be parsed."""
+        found: dict[str, list[int]] = {}
+        for mention in _OWN_FIELD.finditer(self.file.code, self.start, self.end):
+            found.setdefault(mention[0], []).append(mention.start())
+        return found
+
+    def definitions(self, name: str) -> list["PythonScope"]:
+        """Return the functions and classes of this name that the scope itself defines."""
+        defining = (binding for binding in self.names.get(name, ()) if binding.how == "definition")
+        return [self.file.scope_at(binding.at) for binding in defining]
+
+    def lookup(self, name: str) -> "PythonScope | None":
+        """Return the scope whose variable a name means here, or None for a built-in or unknown name."""
+        scope: PythonScope | None = self
+        while scope:
+            if (scope is self or scope.kind != "class") and (
+                name in scope.parameters or scope.bindings(name)
+            ):
+                return scope
+            scope = scope.parent
+        return None
 
     def sees_built_in(self, name: str) -> bool:
-        return not self.file.may_rebind(name) or self.lookup(name) is None
+        return self.lookup(name) is None
 
-    def last_assignment(self, name: str, at: int) -> ast.expr | None:
-        """The value, if a name's last binding before `at` is a plain assignment in a block around `at`."""
-        earlier = [binding for binding in self.bindings(name) if binding.at < at]
-        if not earlier or earlier[-1].how != "assignment":
-            return None
-        code, last = self.file.code, earlier[-1]
-        margin = len(indentation(code, last.at))
-        is_open = not margin or block_end(code, last.at, margin - 1) > at
-        return last.value if is_open and not _COMPOUND.match(code, last.at) else None
+    def imports_of(self, name: str) -> list[ImportedName]:
+        """Return the imports that give a name its meaning here."""
+        owner = self.lookup(name)
+        return [each.imported for each in owner.bindings(name) if each.imported] if owner else []
 
-    def _find_bindings(self, name: str) -> Iterator[Binding]:
-        file = self.file
-        if name in self.parameters:
-            yield self.parameters[name]
-        for scope in file.scopes_named(name):
-            if scope.parent is self:
-                yield Binding("definition", scope.start)
-        for start, _ in file.imports.binding(name):
-            if file.scope_at(start) is self:
-                yield Binding("import", start)
-        for at in file.shared_names.get(name, ()):
-            if self.start <= at < self.end:
-                yield Binding("other", at)
-        end = 0
-        for span in self._spans_with(name):
-            for at in mentions(file.code, name, *span):
-                if at >= end:
-                    start = file.statement_start(at)
-                    end = logical_end(file.code, start)
-                    yield from bindings_on_line(file.text, file.code, (start, end), name, at)
+    def full_name(self, dotted: str) -> str:
+        """Return `numba.njit` for `nb.njit`, after `import numba as nb`."""
+        first, dot, rest = dotted.partition(".")
+        imports = self.imports_of(first) if first else []
+        return imports[-1].origin + dot + rest if imports else dotted
 
-    @cached_property
-    def _header_end(self) -> int:
-        return next(at for token, at in separators(self.file.code, self.start) if token in ":\n")
-
-    def _spans_with(self, name: str) -> list[Span]:
-        if "." in name:
-            return [(self.start, self.end)]
-        return self._spans_by_word.get(name, []) if self.kind == "module" else self._own_code
-
-    @cached_property
-    def _spans_by_word(self) -> dict[str, list[Span]]:
-        """A module is asked about many names, and its own code is in as many pieces as it has functions."""
-        found: dict[str, list[Span]] = {}
-        for span in self._own_code:
-            for word in set(_WORD.findall(self.file.code, *span)):
-                found.setdefault(word, []).append(span)
-        return found
-
-    @cached_property
-    def _own_code(self) -> list[Span]:
-        """The body, less the functions and classes in it."""
-        spans, at = [], 0 if self.kind == "module" else self._header_end
-        while (inner := self.file.next_scope(at)) and inner.start < self.end:
-            spans.append((at, inner.start))
-            at = inner.end
-        return [span for span in (*spans, (at, self.end)) if span[0] < span[1]]
+    def always_precedes(self, binding: NameBinding, at: int) -> bool:
+        """Say whether a binding is in one of the blocks around `at`, and comes before it."""
+        placed = self.clause_from(binding.at)
+        return placed is not None and binding.at < at < self.end_of(placed[1].clauses[-1])
 
 
-def _last_code_before(code: str, at: int) -> int:
-    while at and code[at - 1].isspace():
-        at -= 1
-    return at
+class PythonFile:
+    """This file has an absolute `path`. Its `code` is its `text` with strings and comments masked."""
 
-
-class SourceFile:
-    """One Python file. `code` is the masked `text`, and `path` is absolute."""
-
-    def __init__(self, path: str, text: str, code: str) -> None:
+    def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
-        self.code = code
-        self.imports = Imports(code)
-        self._rebound: dict[str, bool] = {}
-        self.module = Scope(self, "module", "", 0)
+        self.code = mask(text)
+        self._mentions: dict[str, bool] = {}
+        self._imports: dict[str, bool] = {}
+        self._outline: ParsedText | None = None
+        self._folded_ends: set[int] = set()
+        # Only these two refer to scopes, which all refer to the file. `close` breaks those circles.
+        self._module: PythonScope | None = None
+        self._inner: dict[PythonScope, list[PythonScope]] = {}
+
+    def close(self) -> None:
+        """Let the syntax trees be freed at once, without a garbage collection."""
+        self._module, self._inner = None, {}
+
+    @property
+    def module(self) -> PythonScope:
+        if self._module is None:
+            problem = ""
+            try:
+                self._outline, self._folded_ends = parse_outline(self.text, self.code)
+            except Leave as unreadable:
+                self._outline, problem = ParsedText(""), unreadable.reason
+            self._module = PythonScope(self, self._outline, self._outline.tree)
+            self._module.problem = problem
+        return self._module
+
+    def is_folded(self, parsed: ParsedText, end: int) -> bool:
+        return parsed is self._outline and end in self._folded_ends
+
+    def scopes_in(self, scope: PythonScope) -> list[PythonScope]:
+        """Return the functions and classes that a scope itself defines, in the order of the file."""
+        if scope not in self._inner:
+            found = (
+                PythonScope(self, scope.parsed, clause, scope, suite)
+                for suite in scope.suites
+                for clause in suite.clauses
+                if isinstance(clause, _DEFINITIONS)
+            )
+            self._inner[scope] = sorted(found, key=_START)
+        return self._inner[scope]
+
+    def scope_at(self, at: int) -> PythonScope:
+        scope = self.module
+        while at != scope.start or scope.kind == "module":
+            inner = self.scopes_in(scope)
+            place = bisect_right(inner, at, key=_START)
+            if not place or inner[place - 1].end <= at:
+                break
+            scope = inner[place - 1]
+        return scope
+
+    def scopes_with(self, word: str, rest: str = r"\b") -> Iterator[PythonScope]:
+        """Yield each scope whose own code has `word`, followed by the pattern `rest`. No other is parsed."""
+        mentions = find_pattern(self.code, word, rf"(?<!\w{word}){rest}")
+        return iter(dict.fromkeys(self.scope_at(mention.start()) for mention in mentions))
+
+    def mentions(self, word: str) -> bool:
+        if word not in self._mentions:
+            self._mentions[word] = holds(self.code, word)
+        return self._mentions[word]
+
+    def scopes_named(self, name: str) -> list[PythonScope]:
+        """Return the classes, functions and methods of this name that are inside no function."""
+        return [self.scope_at(start) for start in self._definition_starts.get(name, ())]
 
     @cached_property
-    def scopes(self) -> list[Scope]:
-        """In the file's order, with the module first."""
-        code, found = self.code, []
-        for kind in ("class", "def"):
-            for header in find_pattern(code, f"{kind} ", _AFTER_KEYWORD):
-                start = code.rfind("\n", 0, header.start()) + 1
-                if code[start : header.start()].strip() in ("", "async"):
-                    found.append(Scope(self, kind, header["name"], start))
-        found.sort(key=lambda scope: scope.start)
-        above = self.module
-        for scope in found:
-            while above.outdented and above.margin >= scope.margin:
-                above = above.outdented
-            scope.outdented, above = above, scope
-        return [self.module, *found]
-
-    @cached_property
-    def _scope_starts(self) -> list[int]:
-        return [scope.start for scope in self.scopes]
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[Scope]]:
-        named: dict[str, list[Scope]] = {}
-        for scope in self.scopes:
-            named.setdefault(scope.name, []).append(scope)
-        return named
-
-    @cached_property
-    def _statement_starts(self) -> list[int]:
-        """Those known so far, from which brackets can be counted."""
-        return list(self._scope_starts)
+    def _definition_starts(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        scopes = list(self.scopes_in(self.module))
+        for scope in scopes:
+            found.setdefault(scope.name, []).append(scope.start)
+            if scope.kind == "class":
+                scopes += self.scopes_in(scope)
+        return found
 
     @cached_property
     def shared_names(self) -> dict[str, list[int]]:
-        """Those of `global` and `nonlocal` statements, which another function may bind."""
+        """This holds the offsets of the `global` and `nonlocal` statements that declare each name."""
         found: dict[str, list[int]] = {}
-        for keyword in ("global ", "nonlocal "):
-            for statement in find_pattern(self.code, keyword, r"(?P<names>[\w, ]+)"):
-                for name in re.findall(r"\w+", statement["names"]):
-                    found.setdefault(name, []).append(statement.start())
-        return found
+        for scope in {*self.scopes_with("global"), *self.scopes_with("nonlocal")}:
+            for suite in scope.suites:
+                for clause in suite.clauses:
+                    for name in clause.names if isinstance(clause, (ast.Global, ast.Nonlocal)) else ():
+                        found.setdefault(name, []).append(scope.start_of(clause))
+        return {name: sorted(starts) for name, starts in found.items()}
 
-    def may_rebind(self, built_in: str) -> bool:
-        """False for a name that the file only calls or annotates with, so that no scope need be searched."""
-        if built_in not in self._rebound:
-            mentions = find_pattern(self.code, built_in, _NO_MERE_USE.replace("NAME", built_in))
-            self._rebound[built_in] = any(mentions) or bool(self.scopes_named(built_in))
-        return self._rebound[built_in]
+    def imports(self, module: str) -> bool:
+        """Say whether any scope of the file imports a module, or anything from it."""
+        if module not in self._imports:
+            top = module.partition(".")[0]
+            # An import in a function is rare, so only the functions that may have one are parsed for it.
+            self._imports[module] = self.mentions(top) and (
+                _imports(self.module, module)
+                or any(
+                    _imports(scope, module) for scope in self.scopes_with("from", rf" +{re.escape(top)}\b")
+                )
+                or any(
+                    _imports(scope, module)
+                    for scope in self.scopes_with("import", rf"\b.*\b{re.escape(top)}\b")
+                )
+            )
+        return self._imports[module]
 
-    def scopes_named(self, name: str) -> list[Scope]:
-        return self._by_name.get(name, [])
 
-    def next_scope(self, at: int) -> Scope | None:
-        place = bisect_left(self._scope_starts, at, 1)
-        return self.scopes[place] if place < len(self.scopes) else None
-
-    def close(self) -> None:
-        """Scopes and their file refer to each other, which would keep its text alive until a collection."""
-        for scope in vars(self).get("scopes", [self.module]):
-            del scope.file
-
-    def scope_at(self, at: int) -> Scope:
-        return self.scopes[bisect_right(self._scope_starts, at) - 1].around(at)
-
-    def statement_start(self, at: int) -> int:
-        """The start of the logical line that holds `at`."""
-        code, known = self.code, self._statement_starts
-        floor = known[bisect_right(known, at) - 1]
-        start = code.rfind("\n", 0, at) + 1
-        depth = balance(code, floor, start)
-        while depth > 0 and start > floor:
-            end, start = start, code.rfind("\n", 0, start - 1) + 1
-            depth -= balance(code, start, end)
-        if start > floor:
-            insort(known, start)
-        return start
+def _imports(scope: PythonScope, module: str) -> bool:
+    for suite in scope.suites:
+        for clause in suite.clauses:
+            if isinstance(clause, ast.Import) or (isinstance(clause, ast.ImportFrom) and not clause.level):
+                prefix = f"{clause.module}." if isinstance(clause, ast.ImportFrom) else ""
+                if any(f"{prefix}{alias.name}.".startswith(f"{module}.") for alias in clause.names):
+                    return True
+    return False

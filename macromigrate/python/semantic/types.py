@@ -1,14 +1,14 @@
-"""What is known of a Python value."""
+"""Describes what is known of a Python value."""
 
 from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
-from macromigrate.python.semantic.scopes import Scope
+from macromigrate.python.semantic.scopes import PythonScope
 
 
 class Tracing(IntEnum):
-    """What a value is while a framework traces the code. One made of several is the highest of them."""
+    """This is what a value is while a framework traces the code. Of several, the highest one wins."""
 
     PLAIN = 0
     SIZE = 1  # len(x), x.shape[0]
@@ -18,7 +18,7 @@ class Tracing(IntEnum):
     SCALAR = 5  # x.item()
 
 
-class Type(NamedTuple):
+class PythonType(NamedTuple):
     """`kinds` holds all that the value may be.
 
     A kind is the name of a built-in class, or "None", "shape", "dtype", "enum", "instance" (of another
@@ -28,26 +28,26 @@ class Type(NamedTuple):
 
     kinds: frozenset[str]
     tracing: Tracing = Tracing.PLAIN
-    classes: tuple[Scope, ...] = ()
-    item: "Type | None" = None
+    classes: tuple[PythonScope, ...] = ()
+    item: "PythonType | None" = None
 
     def is_only(self, kinds: frozenset[str]) -> bool:
         return bool(self.kinds) and self.kinds <= kinds
 
-    def traced_as(self, *others: Tracing) -> "Type":
+    def traced_as(self, *others: Tracing) -> "PythonType":
         return self._replace(tracing=max(self.tracing, *others)) if others else self
 
 
-def of_kind(kind: str, tracing: Tracing = Tracing.PLAIN) -> Type:
-    return Type(frozenset([kind]), tracing)
+def of_kind(kind: str, tracing: Tracing = Tracing.PLAIN) -> PythonType:
+    return PythonType(frozenset([kind]), tracing)
 
 
-def either(types: Iterable[Type]) -> Type:
+def either(types: Iterable[PythonType]) -> PythonType:
     known = [each for each in types if each.kinds]
     if len(known) <= 1:
         return known[0] if known else NOTHING
     items = [each.item or UNKNOWN for each in known if each.kinds != NONE.kinds]
-    return Type(
+    return PythonType(
         frozenset().union(*(each.kinds for each in known)),
         max(each.tracing for each in known),
         tuple(dict.fromkeys(scope for each in known for scope in each.classes)),
@@ -55,7 +55,7 @@ def either(types: Iterable[Type]) -> Type:
     )
 
 
-NOTHING = Type(frozenset())  # What a variable adds to its own type, as in `n = n + 1`.
+NOTHING = PythonType(frozenset())  # This is what a variable adds to its own type, as in `n = n + 1`.
 UNKNOWN = of_kind("unknown", Tracing.UNKNOWN)
 TENSOR = of_kind("unknown", Tracing.TENSOR)
 NONE, BOOL, INT, FLOAT, STR = map(of_kind, ("None", "bool", "int", "float", "str"))

@@ -1,1 +1,1 @@
-"""Finds asserts, and reads their conditions."""
+"""These modules parse Python, and know nothing of what its names mean."""

@@ -1,92 +1,75 @@
-"""Reads a condition with libcst, which keeps the text of each part for a message to quote."""
+"""Presents a node of `ast` as the `Expr` that the wording reads. Each part keeps its node and its text."""
 
-from functools import lru_cache
-
-import libcst as cst
+import ast
 
 from macromigrate.expr import Expr, Kind
-from macromigrate.model import Leave
-from macromigrate.python.syntax.shapes import STRING_BREAK
+from macromigrate.python.syntax.parsing import ParsedText
+from macromigrate.python.syntax.shapes import flattened
 
-_MODULE = cst.Module([])
-_COMPARISONS: dict[type[cst.BaseCompOp], str] = {
-    cst.Equal: "==", cst.NotEqual: "!=", cst.LessThan: "<", cst.LessThanEqual: "<=", cst.GreaterThan: ">",
-    cst.GreaterThanEqual: ">=", cst.Is: "is", cst.IsNot: "is not", cst.In: "in", cst.NotIn: "not in",
+OPERATORS: dict[type[ast.AST], str] = {
+    ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Is: "is",
+    ast.IsNot: "is not", ast.In: "in", ast.NotIn: "not in", ast.And: "and", ast.Or: "or", ast.Add: "+",
+    ast.Sub: "-", ast.Mult: "*", ast.MatMult: "@", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%",
+    ast.Pow: "**", ast.LShift: "<<", ast.RShift: ">>", ast.BitOr: "|", ast.BitXor: "^", ast.BitAnd: "&",
 }  # fmt: skip
-_CONSTANTS: dict[str, Kind] = {"True": "bool", "False": "bool", "None": "null"}
-_KEEP_PARENTHESES = (cst.Tuple, cst.GeneratorExp, cst.Yield)
-_ERRORS = (cst.ParserSyntaxError, cst.CSTValidationError, UnicodeError)
+_CONSTANTS: dict[type, Kind] = {
+    bool: "bool", type(None): "null", int: "number", float: "number", complex: "number", str: "string",
+    bytes: "string",
+}  # fmt: skip
 
 
-@lru_cache(maxsize=2048)
-def read_expression(text: str) -> Expr:
-    source = text.replace(STRING_BREAK, "\n")
-    try:
-        node = cst.parse_expression(f"({source})")
-    except _ERRORS:
-        raise Leave("invalid-python") from None
-    return _convert(node, "" if "\n" in source else text)
+class ExprBuilder:
+    """This builds expressions from the nodes of `parsed`, which is a part of the file `text`."""
+
+    def __init__(self, text: str, parsed: ParsedText) -> None:
+        self._text = text
+        self._parsed = parsed
+
+    def build(self, node: ast.expr) -> Expr:
+        text = self._written(node)
+        match node:
+            case ast.Name():
+                return Expr("name", text, node=node)
+            case ast.Constant(value):
+                return Expr(_CONSTANTS.get(type(value), "other"), text, node=node)
+            case ast.Attribute(owner, name):
+                return Expr("member", text, name, (self.build(owner),), node=node)
+            case ast.Call():
+                return self._call(node, text)
+            case ast.Compare(left, operators, others):
+                sides = [self.build(side) for side in (left, *others)]
+                links = [
+                    Expr("binary", text, OPERATORS[type(operator)], (sides[at], sides[at + 1]), node=node)
+                    for at, operator in enumerate(operators)
+                ]
+                return _joined("and", links, text, node)
+            case ast.BoolOp(logic, terms):
+                return _joined(OPERATORS[type(logic)], [self.build(term) for term in terms], text, node)
+            case ast.BinOp(left, operator, right):
+                return _joined(OPERATORS[type(operator)], [self.build(left), self.build(right)], text, node)
+            case ast.Subscript(whole, index) if not isinstance(index, (ast.Slice, ast.Tuple)):
+                return Expr("index", text, "", (self.build(whole), self.build(index)), node=node)
+            case ast.UnaryOp(ast.Not(), operand):
+                return Expr("unary", text, "not", (self.build(operand),), node=node)
+            case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() | complex())):
+                return Expr("number", text, node=node)
+        return Expr("other", text, "?" if isinstance(node, (ast.NamedExpr, ast.IfExp)) else "", node=node)
+
+    def _written(self, node: ast.expr) -> str:
+        return flattened(self._text[self._parsed.start(node) : self._parsed.end(node)])
+
+    def _call(self, node: ast.Call, text: str) -> Expr:
+        if node.keywords or any(isinstance(argument, ast.Starred) for argument in node.args):
+            return Expr("call", text, self._written(node.func), node=node)
+        arguments = tuple(self.build(argument) for argument in node.args)
+        if isinstance(node.func, ast.Attribute) and not text.startswith("os.path."):
+            return Expr("method", text, node.func.attr, (self.build(node.func.value), *arguments), node=node)
+        return Expr("call", text, self._written(node.func), arguments, node=node)
 
 
-def parses(statement: str) -> bool:
-    """libcst knows syntax that is newer than the running interpreter's."""
-    try:
-        cst.parse_module(statement)
-    except _ERRORS:
-        return False
-    return True
-
-
-def _code(node: cst.BaseExpression) -> str:
-    if type(node) is cst.Name or type(node) is cst.Integer or type(node) is cst.SimpleString:
-        return node.value
-    if type(node) is cst.Attribute and not node.value.lpar and not isinstance(node.value, cst.BaseNumber):
-        return f"{_code(node.value)}.{node.attr.value}"
-    bare = (
-        node.with_changes(lpar=(), rpar=()) if node.lpar and not isinstance(node, _KEEP_PARENTHESES) else node
-    )
-    return _MODULE.code_for_node(bare)
-
-
-def _convert(node: cst.BaseExpression, text: str = "") -> Expr:
-    text = text or _code(node)
-    match node:
-        case cst.Name():
-            return Expr(_CONSTANTS.get(text, "name"), text)
-        case cst.BaseNumber() | cst.UnaryOperation(operator=cst.Minus(), expression=cst.BaseNumber()):
-            return Expr("number", text)
-        case cst.SimpleString():
-            return Expr("string", text)
-        case cst.Attribute():
-            return Expr("member", text, node.attr.value, (_convert(node.value),))
-        case cst.Subscript(slice=[cst.SubscriptElement(cst.Index(index))]):
-            return Expr("index", text, "", (_convert(node.value), _convert(index)))
-        case cst.Call():
-            return _call(node, text)
-        case cst.UnaryOperation(operator=cst.Not()):
-            return Expr("unary", text, "not", (_convert(node.expression),))
-        case cst.BooleanOperation() | cst.BinaryOperation():
-            operator = _MODULE.code_for_node(node.operator).strip()
-            return Expr("binary", text, operator, (_convert(node.left), _convert(node.right)))
-        case cst.Comparison():
-            return _comparison(node, text)
-    return Expr("other", text, "?" if isinstance(node, (cst.NamedExpr, cst.IfExp)) else "")
-
-
-def _call(node: cst.Call, text: str) -> Expr:
-    if any(argument.keyword or argument.star for argument in node.args):
-        return Expr("call", text, _code(node.func))
-    arguments = tuple(_convert(argument.value) for argument in node.args)
-    if isinstance(node.func, cst.Attribute) and not text.startswith("os.path."):
-        return Expr("method", text, node.func.attr.value, (_convert(node.func.value), *arguments))
-    return Expr("call", text, _code(node.func), arguments)
-
-
-def _comparison(node: cst.Comparison, text: str) -> Expr:
-    """A chain reads as the conjunction that it is."""
-    left, whole = _convert(node.left), None
-    for target in node.comparisons:
-        right = _convert(target.comparator)
-        link = Expr("binary", text, _COMPARISONS[type(target.operator)], (left, right))
-        whole, left = Expr("binary", text, "and", (whole, link)) if whole else link, right
-    return whole or left
+def _joined(operator: str, terms: list[Expr], text: str, node: ast.expr) -> Expr:
+    """Read `a and b and c` as `(a and b) and c`."""
+    whole = terms[0]
+    for term in terms[1:]:
+        whole = Expr("binary", text, operator, (whole, term), node=node)
+    return whole

@@ -1,4 +1,4 @@
-"""The shape of an expression's text: its loosest operators, its brackets and its lines."""
+"""Finds where the text of an expression can be broken into lines, and joins the lines that it has."""
 
 import re
 from textwrap import dedent
@@ -19,7 +19,7 @@ _TOKEN = re.compile(
     """,
     re.X,
 )
-# From the loosest to the tightest. A long line is cut at its loosest operator.
+# These run from the loosest to the tightest, and a long line is cut at its loosest operator.
 _LEVELS = (
     "for async",
     ",",
@@ -48,15 +48,15 @@ _LINE_BREAK = re.compile(
 )
 
 
-class Shape(NamedTuple):
-    """The cuts at a text's loosest operator outside brackets, and its outermost bracket pairs."""
+class TextShape(NamedTuple):
+    """This holds the cuts at a text's loosest operator outside brackets, and its outermost bracket pairs."""
 
     level: int
     cuts: list[int]
     brackets: list[tuple[int, int]]
 
 
-def shape_of(code: str) -> Shape:
+def shape_of(code: str) -> TextShape:
     """`code` is masked, and on one line."""
     cuts: dict[int, list[int]] = {}
     brackets, depth, opening, in_lambda = [], 0, 0, False
@@ -85,20 +85,20 @@ def shape_of(code: str) -> Shape:
             in_comprehension = word == "if" and 0 in cuts
             cuts.setdefault(0 if in_comprehension else LEVEL_OF.get(word, LEVEL_OF['"']), []).append(at)
     level = min(cuts, default=-1)
-    return Shape(level, cuts.get(level, []), brackets)
+    return TextShape(level, cuts.get(level, []), brackets)
 
 
 def follows_value(code: str, bracket: int) -> bool:
-    """Whether a bracket opens a call or a subscript, and no tuple, list or group."""
+    """Say whether a bracket opens a call or a subscript, and no tuple, list or group."""
     return bracket > 0 and bool(_ENDS_IN_VALUE.match(code, bracket - 1))
 
 
 def spare_commas(text: str) -> list[int]:
-    """The trailing commas in one line, less those that make a tuple of one, as in `(a,)` and `x[a,]`."""
+    """Find the trailing commas in a line, except those that make a tuple, as in `(a,)` and `x[a,]`."""
     if not _TRAILING_COMMA.search(text):
         return []
-    code, found = mask(text, strict=False), []
-    brackets: list[list[int]] = [[0]]  # For each open one its offset, and those of its commas.
+    code, found = mask(text), []
+    brackets: list[list[int]] = [[0]]  # Each list holds an open bracket's offset, and those of its commas.
     for token in re.finditer(r"[][(){},]", code):
         if token[0] in "([{":
             brackets.append([token.start()])
@@ -119,7 +119,7 @@ def without_spare_commas(text: str) -> str:
 
 
 def with_string_breaks(text: str) -> str:
-    """The text with STRING_BREAK for each line break inside a string."""
+    """Put STRING_BREAK for each line break inside a string."""
     for start, end in hidden_spans(text) if "\n" in text else ():
         if text[start] in "\"'":
             text = text[:start] + text[start:end].replace("\n", STRING_BREAK) + text[end:]
@@ -127,7 +127,7 @@ def with_string_breaks(text: str) -> str:
 
 
 def flattened(text: str) -> str:
-    """An expression on one line. If it has comments it keeps its lines, which then start at the margin."""
+    """Put an expression on one line. With comments it keeps its lines, which then start at the margin."""
     if "\n" not in text:
         return text
     pieces, at, commented = list[str](), 0, False
@@ -146,7 +146,7 @@ def flattened(text: str) -> str:
 
 
 def unparenthesized(text: str, code: str) -> str:
-    """The text, less outer parentheses that make no tuple and frame no comments. `code` is its mask."""
+    """Drop outer parentheses that make no tuple and frame no comments. `code` is the masked text."""
     while code.startswith("(") and code.endswith(")"):
         inner = code[1:-1]
         spaced = " ".join(inner.split())

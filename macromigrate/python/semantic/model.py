@@ -1,0 +1,35 @@
+"""Holds what is known of a run and of one file, for the guards and for the code that writes a rewrite."""
+
+from macromigrate.config.settings import Settings
+from macromigrate.python.semantic.inference import PythonInference
+from macromigrate.python.semantic.project import PythonProject
+from macromigrate.python.semantic.results import pooled
+from macromigrate.python.semantic.scopes import PythonFile
+from macromigrate.python.semantic.tracing import Tracers
+from macromigrate.ruleset.python import Framework
+from macromigrate.ruleset.tables import Dialect
+from macromigrate.text.source import Source
+
+
+class PythonRun:
+    """All files of a run share this. `thrown` is the class to raise, as `ValueError` or `pkg.errors:Bad`."""
+
+    def __init__(self, settings: Settings, dialect: Dialect, thrown: str) -> None:
+        self.settings = settings
+        self.dialect = dialect
+        self.old_exception = dialect.throws[0]
+        self.exception_module, _, self.exception = thrown.rpartition(":")
+        self.frameworks = (*dialect.framework, *map(Framework, dialect.tracing_modules))
+        self.vocabulary = pooled(self.frameworks)
+        self.project = PythonProject()
+
+
+class PythonModel:
+    """All asserts of a file share this."""
+
+    def __init__(self, run: PythonRun, source: Source, path: str) -> None:
+        self.run = run
+        self.source = source
+        self.file = PythonFile(path, source.text)
+        self.inference = PythonInference(run.project, run.vocabulary, thorough=False)
+        self.tracers = Tracers(self.file, run.frameworks, run.project, run.vocabulary)

@@ -1,0 +1,91 @@
+"""Reads syntax that is newer than the running interpreter, with libcst.
+
+Each new construct is replaced by an old one of the same length, so that `ast` can read the text and its
+offsets still fit the file. The result is only analysed, and is never written.
+
+    def first[T](items): ...     becomes    def first   (items): ...
+    except KeyError, OSError:    becomes    except KeyError| OSError:
+"""
+
+import re
+from itertools import accumulate
+
+import libcst as cst
+from libcst.metadata import MetadataWrapper, PositionProvider
+
+from macromigrate.model import Edit, Leave
+from macromigrate.python.syntax.lexing import mask
+from macromigrate.python.syntax.parsing import tree_of
+from macromigrate.text.source import outermost, splice
+
+_OPERATOR = re.compile(r"[-+*/%@&|^~<>.(\[{]|\b(?:and|or|not|if|lambda|await)\b")
+_MOST_OPERATORS = 512
+_DEEPEST_BRACKETS = 100
+
+
+def in_older_syntax(text: str) -> str:
+    _require_shallow(mask(text))
+    try:
+        module = MetadataWrapper(cst.parse_module(text), unsafe_skip_copy=True)
+        positions = module.resolve(PositionProvider)
+    except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, SyntaxError, ValueError):
+        raise Leave("invalid-python") from None
+    except RecursionError:
+        raise Leave("too-deep") from None
+    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    edits = []
+    for node, place in positions.items():
+        if replace := _REPLACEMENTS.get(type(node).__name__):
+            start, end = (line_starts[each.line - 1] + each.column for each in (place.start, place.end))
+            old = text[start:end]
+            if (new := replace(old)) != old:
+                edits.append(Edit(start, start + len(new), new))
+    return splice(text, outermost(edits))
+
+
+def _require_shallow(code: str) -> None:
+    """libcst recurses in native code, where running out of stack ends the process."""
+    depths = accumulate(1 if bracket in "([{" else -1 for bracket in re.findall(r"[][(){}]", code))
+    chains = (len(_OPERATOR.findall(run)) for run in re.split("[,;]| = ", code))
+    if max(depths, default=0) > _DEEPEST_BRACKETS or max(*chains, code.count("elif ")) > _MOST_OPERATORS:
+        raise Leave("too-deep")
+
+
+def _blank(written: str) -> str:
+    return " " * len(written)
+
+
+def _plain_f_string(written: str) -> str:
+    if tree_of(written):
+        return written
+    room = len(written) - len('f"{}"')
+    return 'f"{' + "_" * room + '}"' if room > 0 else "f" + written[1:]
+
+
+def _without_keyword(written: str) -> str:
+    """Return the `Pair     ` that takes the place of `type Pair`, or the `import     ` of `lazy import`."""
+    head = re.match(r"\w+[\s\\]+(\w+)", written)
+    return head[1].ljust(head.end()) if head else written
+
+
+def _handler(written: str) -> str:
+    """Return the head of an `except` with `|` for the commas that no parentheses surround."""
+    head = re.match(r"except[ *]+(?:[\w.]+ *, *)+(?P<last>[\w.]*) *(?=:)", mask(written))
+    if head is None:
+        return written
+    if head["last"].islower() and "." not in head["last"] and head[0].count(",") == 1:
+        raise Leave("invalid-python")  # In Python 2, `except KeyError, error:` binds a name.
+    return head[0].rstrip(", ").replace(",", "|").ljust(head.end())
+
+
+# Each function is given a node's text, and returns what replaces the start of it.
+_REPLACEMENTS = {
+    "TypeParameters": _blank,
+    "FormattedString": _plain_f_string,
+    "TemplatedString": _plain_f_string,
+    "TypeAlias": _without_keyword,
+    "LazyImport": _without_keyword,
+    "LazyImportFrom": _without_keyword,
+    "ExceptHandler": _handler,
+    "ExceptStarHandler": _handler,
+}
