@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from macromigrate.cpp.checks import place_of
 from macromigrate.cpp.emit.comparisons import Comparisons, Operand
+from macromigrate.cpp.lints.wrappers import Wrappers, macros_in_unthrowing_bodies
 from macromigrate.cpp.semantic.headers import which_header
 from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.macros import Macros
@@ -20,7 +22,7 @@ from macromigrate.cpp.syntax.typed_errors import whole_call
 from macromigrate.expr import COMPARISONS, Expr
 from macromigrate.model import Leave
 from macromigrate.ruleset.tables import Target, fill
-from macromigrate.text.search import find_pattern
+from macromigrate.text.search import as_ascii, bytes_hold, find_pattern
 from macromigrate.text.source import Source, Span
 
 Holder = Literal["check", "constructor", "formatter"]
@@ -51,7 +53,7 @@ class Message(NamedTuple):
 
 
 class TargetNames:
-    """These are the names of a target's calls. A file with none of the `needles` holds no such call."""
+    """These are the names of a target's calls. A file that spells one holds one of the `needles`."""
 
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -73,18 +75,24 @@ class TargetNames:
         self.namespace = namespace if self.constructors else ""
         words = (*self.stems, *stems(target.lint.exceptions), self.namespace and f"{namespace}::")
         self.needles = [word.encode() for word in words if word]
+        self.throwing = self.signatures.keys() - target.lint.assertions
+
+    def may_occur_in(self, data: bytes) -> bool:
+        """Say whether a file is worth reading, since it may hold a call or a macro that wraps one."""
+        return any(bytes_hold(data, needle) for needle in self.needles) or any(macros_in_unthrowing_bodies(data))
 
 
 class TargetCall:
-    """This is a check, or an error that is built outside any check. `messages` are all that stand in it."""
+    """This is a check, an error that is built outside any check, or a use of a macro that holds a check."""
 
-    def __init__(self, reader: "CallReader", site: Site, spans: list[Span], end: int) -> None:
+    def __init__(self, reader: "CallReader", site: Site, spans: list[Span], end: int, wraps: str = "") -> None:
         self.reader = reader
         self.target = reader.target
         self.site = site
         self.name = site.use.name
         self.start = site.use.start
         self.spans = spans
+        self.wraps = wraps  # If it is a macro of the project's, this is the check that it holds.
         self.end = end
         signature = reader.target_names.signatures.get(self.name)
         self.is_check = signature is not None
@@ -165,7 +173,16 @@ class CallReader:
                 around[-1].messages.append(message)
                 if around[-1].start == start:
                     around[-1].own_message = message
-        return calls
+        return sorted([*calls, *self._wrapper_uses()], key=attrgetter("start"))
+
+    def _wrapper_uses(self) -> Iterator[TargetCall]:
+        names, code = self.target_names, self.file.code
+        wrappers = Wrappers(self.view, names.throwing)
+        for start, name in sorted(set(macros_in_unthrowing_bodies(as_ascii(code).encode()))):
+            if name not in names.signatures and (check := wrappers.check_in(name)):
+                site = Site(Use(name, start, opening_after(code, start + len(name)), []), self.file.scopes, None)
+                end = self._arguments(site, site.use.opening)[1] if site.use.opening >= 0 else 0
+                yield TargetCall(self, site, [], end or start + len(name), check)
 
     def _checks(self) -> Iterator[Use]:
         code = self.file.masked

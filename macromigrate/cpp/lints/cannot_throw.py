@@ -1,12 +1,14 @@
-"""A check in a function that no exception may leave, so that its failure calls `std::terminate`.
+"""This lint finds a check in a function that no exception may leave, where a failure ends the process.
 
 Found:
     struct A { ~A() { PADDLE_THROW(error); } };
     struct B { ~B(); }; B::~B() { if (count) { PADDLE_THROW(error); } }
     void C() noexcept { PADDLE_ENFORCE_GT(count, 0, error); }
     struct D { int Get() const noexcept(true) { PADDLE_THROW(error); } };
+    struct L { ~L() { REQUIRE_POSITIVE(count); } };
 
 Fine:
+    struct M { ~M() { LOG_IF_NEGATIVE(count); } };
     struct E { ~E() noexcept(false) { PADDLE_THROW(error); } };
     struct F { ~F() PADDLE_MAY_THROW { PADDLE_THROW(error); } };
     struct G : E { ~G() { PADDLE_THROW(error); } };
@@ -34,17 +36,18 @@ _PLAIN_DESTRUCTOR = r"(?x) ~ \s* \w+ \s* \( \s* (?: void \s* )? \) \s* (?: (?: o
 
 
 def find(call: TargetCall) -> Iterator[Mistake]:
-    throws = call.is_check and call.name not in call.target.lint.assertions
+    throws = call.wraps or call.name in call.reader.target_names.throwing
     function = callable_around(call.site.scope) if throws else None
     reasons = reasons_in_outline(function.outline, function.kind) if function else []
     if not (function and reasons) or "in-device-code" in reasons or _may_be_caught(call, function):
         return
+    holds = f", and the macro holds a {call.wraps}" if call.wraps else ""
     if "in-noexcept" in reasons and re.search(_NOEXCEPT, function.head):
-        yield Mistake("the function is noexcept")
+        yield Mistake(f"the function is noexcept{holds}")
     elif "in-destructor" in reasons and re.search(_PLAIN_DESTRUCTOR, function.head):
         place = call.operands.place
         if not destructor_may_throw(enclosing_class(place), place):
-            yield Mistake("it is in a destructor")
+            yield Mistake(f"it is in a destructor{holds}")
 
 
 def _may_be_caught(call: TargetCall, function: Scope) -> bool:

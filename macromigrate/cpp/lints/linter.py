@@ -117,7 +117,7 @@ class FileLinter:
 
     def _is_namesake(self, call: TargetCall) -> bool:
         """Say whether the project has a macro of its own by that name, of which we know nothing."""
-        view, name, target = self.view, call.name, call.target
+        view, name, target = self.view, call.wraps or call.name, call.target
         reached = view.reached  # This reads the headers, so it comes before `definitions`.
         definers = [path for path, _ in view.project.headers.definitions(name) if path in reached]
         if name in view.table.file.defines:

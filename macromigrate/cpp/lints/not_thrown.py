@@ -26,7 +26,7 @@ from macromigrate.text.brackets import opening_parenthesis, without_parentheses
 def find(call: TargetCall) -> Iterator[Mistake]:
     site, code = call.site, call.site.code
     after = code[call.end : min(call.end + 200, site.scope.end)].strip()
-    if call.is_check or not after.startswith(";") or not _starts_statement(site):
+    if call.is_check or call.wraps or not after.startswith(";") or not _starts_statement(site):
         return
     ends_expression = after == ";" and code.endswith("(", 0, code_before(code, site.scope.opening))
     if not ends_expression:  # The last statement of `({ ... })` is its value.

@@ -83,7 +83,8 @@ def _may_be_derived(expr: Expr, operands: Operands) -> bool:
 
 def temporary_behind(expr: Expr, operands: Operands) -> Expr | None:
     """The temporary string or container that a pointer, a view or an iterator points into."""
-    makes_a_value = any(part.kind in _MAY_MAKE_A_VALUE for part in expr.walk()[1:])
+    parts = expr.walk()[1:] if expr.kind in _MAY_MAKE_A_VALUE else []
+    makes_a_value = any(part.kind in _MAY_MAKE_A_VALUE for part in parts)
     if not makes_a_value or operands.type_of(expr).kind not in _POINTING:
         return None
     owner = _pointed_into(expr, operands, _DEEPEST)

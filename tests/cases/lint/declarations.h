@@ -9,6 +9,10 @@
 
 namespace errors = ::common::errors;
 
+#define REQUIRE_ABOVE(n, least) PADDLE_ENFORCE_GT(n, least, error)
+#define REQUIRE_POSITIVE(n) REQUIRE_ABOVE(n, 0)
+#define LOG_IF_NEGATIVE(n) try { REQUIRE_ABOVE(n, -1); } catch (...) {}
+
 struct Shape {
   virtual int Corners() const { return 0; }
   bool operator==(const Shape& other) const { return Corners() == other.Corners(); }
