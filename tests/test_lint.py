@@ -174,6 +174,18 @@ def test_a_namesake_in_a_header_is_not_the_target_s():
     assert lint(f'#include "mine.h"\nvoid f() {{ {BAD} }}\n') == []
 
 
+def test_a_macro_from_a_header_brings_its_check_into_a_destructor():
+    write({"outer.h": '#include "inner.h"\n#define CLOSE(f) do { REQUIRE(f); } while (0)\n'})
+    write({"inner.h": "#define REQUIRE(f) PADDLE_ENFORCE_EQ(f, 0, error)\n#define NOTE(f) Log(f)\n"})
+    text = '#include "outer.h"\nA::~A() { NOTE(1); if (x) { CLOSE(2); } }\nvoid f() { CLOSE(3); }\n'
+    assert [(each.macro, each.reason) for each in linted(text).findings] == [("CLOSE", "cannot-throw")]
+
+
+def test_a_positional_argument_is_named_as_the_cause():
+    (finding,) = linted(f'void f() {{ PADDLE_THROW(errors::Fatal("{LONG}: %1$d", n)); }}').findings
+    assert finding.detail == "positional arguments are not supported: %1$d"
+
+
 @pytest.mark.parametrize(
     ("to", "code", "expected"),
     [
@@ -184,6 +196,20 @@ def test_a_namesake_in_a_header_is_not_the_target_s():
         ("torch", 'TORCH_CHECK(n > 0, "5% of ", n); TORCH_CHECK(n);', []),
         ("torch", "struct A { ~A() { TORCH_CHECK_INDEX(n); } };", ["cannot-throw"]),
         ("torch", BAD, []),
+        ("torch", 'TORCH_CHECK("not supported: ", n); TORCH_CHECK(true, "no");', ["never-fails"] * 2),
+        (
+            "torch",
+            'TORCH_INTERNAL_ASSERT("no"); TORCH_CHECK(n == n); TORCH_CHECK(true);',
+            ["never-fails"] * 2,
+        ),
+        ("torch", "struct A { ~A() { TORCH_INTERNAL_ASSERT(n); } };", []),
+        ("torch", 'c10::Error("no", ""); throw c10::Error("no", "");', ["not-thrown"]),
+        (
+            "tllm",
+            'TLLM_CHECK_WITH_INFO("no", "no"); NEW_TLLM_EXCEPTION("no");',
+            ["never-fails", "not-thrown"],
+        ),
+        ("tllm", 'struct TllmException { TllmException(int); }; TLLM_THROW("%1$d", n);', []),
         ("paddle-phi", BAD, ["format-mismatch"]),
     ],
 )

@@ -79,13 +79,17 @@ class TargetNames:
 
     def may_occur_in(self, data: bytes) -> bool:
         """Say whether a file is worth reading, since it may hold a call or a macro that wraps one."""
-        return any(bytes_hold(data, needle) for needle in self.needles) or any(macros_in_unthrowing_bodies(data))
+        return any(bytes_hold(data, needle) for needle in self.needles) or any(
+            macros_in_unthrowing_bodies(data)
+        )
 
 
 class TargetCall:
     """This is a check, an error that is built outside any check, or a use of a macro that holds a check."""
 
-    def __init__(self, reader: "CallReader", site: Site, spans: list[Span], end: int, wraps: str = "") -> None:
+    def __init__(
+        self, reader: "CallReader", site: Site, spans: list[Span], end: int, wraps: str = ""
+    ) -> None:
         self.reader = reader
         self.target = reader.target
         self.site = site
@@ -180,7 +184,9 @@ class CallReader:
         wrappers = Wrappers(self.view, names.throwing)
         for start, name in sorted(set(macros_in_unthrowing_bodies(as_ascii(code).encode()))):
             if name not in names.signatures and (check := wrappers.check_in(name)):
-                site = Site(Use(name, start, opening_after(code, start + len(name)), []), self.file.scopes, None)
+                site = Site(
+                    Use(name, start, opening_after(code, start + len(name)), []), self.file.scopes, None
+                )
                 end = self._arguments(site, site.use.opening)[1] if site.use.opening >= 0 else 0
                 yield TargetCall(self, site, [], end or start + len(name), check)
 

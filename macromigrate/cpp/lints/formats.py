@@ -44,7 +44,7 @@ def is_stray(directive: re.Match[str], style: str, lacks_values: bool) -> bool:
     letter = directive["letter"]
     if not letter.isalpha():
         return True
-    if letter in LETTERS[style]:
+    if letter in LETTERS.get(style, ""):
         return lacks_values and " " in directive[0]  # In `50% of`, the `% o` is a valid directive.
     return style == "printf" or " " in directive[0]  # Tinyformat prints the value for `%S`.
 

@@ -24,6 +24,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from macromigrate.cpp.lints.calls import Message, TargetCall
+from macromigrate.cpp.lints.formats import directives_in, is_stray
 from macromigrate.cpp.lints.mistakes import Draft, Mistake
 from macromigrate.cpp.printf import CONVERSION, format_text
 from macromigrate.cpp.syntax.extents import callable_around
@@ -72,7 +73,8 @@ def _fault(message: Message, call: TargetCall) -> str:
 def lengthen(call: TargetCall, draft: Draft) -> bool:
     """Join the literals, which the layout cuts again further on, and add a sentence if they are too short."""
     text, minimum = draft.text, call.target.message.minimum_length
-    if text is None:
+    # Words after a stray `%` would become part of its directive.
+    if text is None or any(is_stray(each, call.target.message.style, True) for each in directives_in(text)):
         return False
     draft.needs_kind |= not draft.arguments and _is_bare(call)
     for sentence in _sentences(call):
@@ -90,7 +92,7 @@ def _is_bare(call: TargetCall) -> bool:
 
 def _as_sentence(text: str) -> str:
     text = re.sub(r"(?<!\\)\\n$", "", text.rstrip()).rstrip()
-    return text if not text or text.endswith((".", "!", "?", ":", ",", "%")) else f"{text}."
+    return text if not text or text.endswith((".", "!", "?", ":", ",")) else f"{text}."
 
 
 def _sentences(call: TargetCall) -> Iterator[str]:
