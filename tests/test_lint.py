@@ -71,7 +71,7 @@ def test_every_example_compiles_and_a_format_aborts_just_where_it_is_reported():
         for number, line in enumerate(found + fine)
         if not toolchain.execute("./main", str(number)).returncode
     ]
-    garbled = [line for line in found if "[%]" in line]  # It prints `[x`.
+    garbled = [line for line in found if "[%]" in line or "%1$s" in line]  # These print `[x` and `xs`.
     assert survive == garbled + [line for line in fine if "(text, count)" not in line]
 
 
@@ -132,6 +132,7 @@ LONG = "A message that is long enough"
         'struct A { HOSTDEVICE ~A() { PADDLE_ENFORCE(n > 0, "Too few."); } };',
         "struct A { ~A() { EXPECT_ANY_THROW(PADDLE_THROW(error)); } };",
         "struct A { ~A() { EAGER_TRY PADDLE_THROW(error); EAGER_CATCH } };",
+        "struct B { ~B() MAY_THROW {} };\nstruct A : B { ~A() { PADDLE_THROW(error); } };",
         "struct A { ~A() { struct B { void f() { PADDLE_THROW(error); } }; } };",
         "template <int D> struct A { void f(size_t i) { PADDLE_ENFORCE_LT(i, D, error); } };",
         "template <int D> void f(size_t i) { PADDLE_ENFORCE_LT(i, D, error); }",
@@ -279,7 +280,7 @@ def test_no_cast_rests_on_a_width_that_the_compiler_did_not_tell():
     data, root = b"void f() { CHECK_GE(Wide(), Narrow()); }", Path.cwd().as_posix()
     told = Choices({data.index(b"CHECK"): Decision(types={"Wide()": "long", "Narrow()": "unsigned long"})})
     migrated = Migrator(Settings(line_length=1000)).migrate(data, f"{root}/a.cc", root, "a.cc", told).text
-    assert "GE(Wide(), Narrow()," in migrated
+    assert "PADDLE_ENFORCE_GE(" in migrated and "static_cast" not in migrated
 
 
 OPERANDS = st.sampled_from(

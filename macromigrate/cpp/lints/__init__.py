@@ -1,1 +1,1 @@
-"""Mistakes in the target's own calls. Each lint's docstring holds its examples, which a test runs."""
+"""These lints find mistakes in the target's own calls. A test runs the examples in each docstring."""

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from macromigrate.cpp.checks import place_of
 from macromigrate.cpp.emit.comparisons import Comparisons, Operand
+from macromigrate.cpp.guards.throwing import reasons_in_outline
 from macromigrate.cpp.lints.wrappers import Wrappers, macros_in_unthrowing_bodies
 from macromigrate.cpp.semantic.headers import which_header
 from macromigrate.cpp.semantic.index import View
@@ -15,8 +16,10 @@ from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.catalog import Use, stems
 from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.cpp.syntax.extents import callable_around
 from macromigrate.cpp.syntax.lexing import WORD, mask, split_arguments, word_before
 from macromigrate.cpp.syntax.qualified import names_in, opening_after, qualifiers_before
+from macromigrate.cpp.syntax.scopes import Scope
 from macromigrate.cpp.syntax.statements import Site, locate
 from macromigrate.cpp.syntax.typed_errors import whole_call
 from macromigrate.expr import COMPARISONS, Expr
@@ -125,6 +128,16 @@ class TargetCall:
     @cached_property
     def expressions(self) -> list[Expr]:
         return [parse(text) for text in self.tested]
+
+    @property
+    def function(self) -> Scope | None:
+        """Return the braces of the innermost function or lambda that the call stands in."""
+        return callable_around(self.site.scope)
+
+    @property
+    def is_in_device_code(self) -> bool:
+        function = self.function
+        return bool(function and "in-device-code" in reasons_in_outline(function.outline, function.kind))
 
     def may_be_several(self, argument: str) -> bool:
         """Say whether the preprocessor or a pack may turn it into any number of arguments."""

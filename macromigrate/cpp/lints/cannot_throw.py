@@ -18,46 +18,62 @@ Fine:
     auto K() noexcept { return [] { PADDLE_THROW(error); }; }
 """
 
-import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from macromigrate.cpp.guards.throwing import reasons_in_outline
 from macromigrate.cpp.lints.calls import TargetCall
 from macromigrate.cpp.lints.mistakes import Mistake
 from macromigrate.cpp.semantic.inference import enclosing_class
-from macromigrate.cpp.semantic.lifetimes import destructor_may_throw
-from macromigrate.cpp.syntax.extents import callable_around
+from macromigrate.cpp.semantic.lifetimes import destructor_may_throw, is_declared_to_throw
+from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.cpp.syntax.scopes import Scope
 
-# These read a head. `noexcept(sizeof(T) > 4)` proves nothing, nor does a macro after a destructor's name.
-_NOEXCEPT = r"""(?x) \) [\w\s&]*? \b
-    (?: noexcept \b \s*+ (?: \( \s* true \s* \) | (?! \( ) ) | throw \s* \( \s* \) )"""
-_PLAIN_DESTRUCTOR = r"(?x) ~ \s* \w+ \s* \( \s* (?: void \s* )? \) \s* (?: (?: override | final ) \s* )* \Z"
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_SIGNS = ("~", "noexcept", "throw")  # A function whose head has none of these need not be parsed.
 
 
 def find(call: TargetCall) -> Iterator[Mistake]:
     throws = call.wraps or call.name in call.reader.target_names.throwing
-    function = callable_around(call.site.scope) if throws else None
-    reasons = reasons_in_outline(function.outline, function.kind) if function else []
-    if not (function and reasons) or "in-device-code" in reasons or _may_be_caught(call, function):
+    function = call.function if throws else None
+    if not (function and any(sign in function.head for sign in _SIGNS)) or call.is_in_device_code:
         return
-    holds = f", and the macro holds a {call.wraps}" if call.wraps else ""
-    if "in-noexcept" in reasons and re.search(_NOEXCEPT, function.head):
-        yield Mistake(f"the function is noexcept{holds}")
-    elif "in-destructor" in reasons and re.search(_PLAIN_DESTRUCTOR, function.head):
-        place = call.operands.place
-        if not destructor_may_throw(enclosing_class(place), place):
-            yield Mistake(f"it is in a destructor{holds}")
+    if not _may_be_caught(call, function) and (cause := _why_nothing_may_leave(call, function)):
+        yield Mistake(f"{cause}, and the macro holds a {call.wraps}" if call.wraps else cause)
+
+
+def _why_nothing_may_leave(call: TargetCall, function: Scope) -> str:
+    place = call.operands.place
+    if function.kind == "lambda":
+        lambdas = (
+            node for node in place.body.function.around(call.start) if node.type == "lambda_expression"
+        )
+        return "the function is noexcept" if _is_noexcept(next(lambdas, None)) else ""
+    symbol = place.view.table.body(call.site.scopes, function).owner
+    if "noexcept" in symbol.declaration.traits:
+        return "the function is noexcept"
+    if not symbol.declaration.name.startswith("~") or is_declared_to_throw(symbol.declaration, function.head):
+        return ""
+    return "" if destructor_may_throw(enclosing_class(place), place) else "it is in a destructor"
+
+
+def _is_noexcept(lambda_: "Node | None") -> bool:
+    declarator = lambda_ and lambda_.child_by_field_name("declarator")
+    specifiers = [node for node in declarator.children if node.type == "noexcept"] if declarator else []
+    return any([part.type for part in node.named_children] in ([], ["true"]) for node in specifiers)
 
 
 def _may_be_caught(call: TargetCall, function: Scope) -> bool:
-    """By a `try` of the function's own, or by one that a macro opens or wraps around the check."""
+    """Say whether it is in a `try`, in a macro's argument, or after a macro that may open a `try`.
+
+    This asks the scopes, since a statement such as `EAGER_TRY PADDLE_THROW(error);` does not parse.
+    """
     scope: Scope | None = call.site.scope
     while scope and scope is not function.parent:
-        if scope.outline.endswith("try") or (scope is not function and scope.kind == "argument"):
+        if scope.outline.endswith("try"):
             return True
         scope = scope.parent
     before = call.site.code[function.opening : call.start]
-    return before.count("(") > before.count(")") or bool(
-        re.search(r"\b[A-Z_]*(?:TRY|BEGIN)[A-Z_]*\b", before)
-    )
+    opens_try = any(word.isupper() and ("TRY" in word or "BEGIN" in word) for word in WORD.findall(before))
+    return opens_try or before.count("(") > before.count(")")

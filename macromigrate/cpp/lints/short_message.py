@@ -27,7 +27,6 @@ from macromigrate.cpp.lints.calls import Message, TargetCall
 from macromigrate.cpp.lints.formats import directives_in, is_stray
 from macromigrate.cpp.lints.mistakes import Draft, Mistake
 from macromigrate.cpp.printf import CONVERSION, format_text
-from macromigrate.cpp.syntax.extents import callable_around
 from macromigrate.cpp.syntax.lexing import mask
 
 _LONGEST_CONDITION = 60
@@ -97,7 +96,7 @@ def _as_sentence(text: str) -> str:
 
 def _sentences(call: TargetCall) -> Iterator[str]:
     """Yield true sentences about the call, the most useful first."""
-    function = callable_around(call.site.scope)
+    function = call.function
     name = function.qualified_name[-1] if function and function.kind == "function" else ""
     where = f" in {name}" if name.isidentifier() and not name.isupper() else ""
     tested = f" {call.key} ".join(map(_as_operand, call.tested))

@@ -15,11 +15,9 @@ Fine:
 
 from collections.abc import Iterator
 
-from macromigrate.cpp.guards.throwing import reasons_in_outline
 from macromigrate.cpp.lints.calls import TargetCall
 from macromigrate.cpp.lints.mistakes import Draft, Mistake
 from macromigrate.cpp.syntax.expressions import parse
-from macromigrate.cpp.syntax.extents import callable_around
 
 _HOST_SOURCES = (".cc", ".cpp", ".cxx")
 
@@ -34,10 +32,7 @@ def find(call: TargetCall) -> Iterator[Mistake]:
 
 def _is_on_host(call: TargetCall) -> bool:
     """In device code `PADDLE_ENFORCE` takes a printf format, and a header may be compiled for either."""
-    if call.name not in call.target.lint.device_checks or call.site.define:
-        return False
-    function = callable_around(call.site.scope)
-    if not function or "in-device-code" in reasons_in_outline(function.outline, function.kind):
+    if call.name not in call.target.lint.device_checks or call.site.define or call.is_in_device_code:
         return False
     return call.reader.view.table.path.endswith(_HOST_SOURCES)
 

@@ -1,6 +1,5 @@
-"""Proof that a copy is wrong, where `copying.py` only says that it may be; and what destructors allow."""
+"""This module proves that a copy is wrong, and says whether a destructor may throw."""
 
-import re
 from collections.abc import Iterator
 
 from macromigrate.cpp.semantic.calls import arguments_of
@@ -11,11 +10,10 @@ from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import declared_type, definitions, resolve
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import Type
+from macromigrate.cpp.syntax.declarations import Declaration
+from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.expr import Expr
 
-_VIRTUAL_METHOD = r"(?x) \b virtual \b (?! [^;{(]* ~ )"  # A destructor alone changes no comparison.
-# `~Pool() noexcept(false)`, or with a macro that may stand for that.
-_THROWING_DESTRUCTOR = r"(?x) ~ \s* \w+ \s* \( [^()]* \) \s* (?: noexcept \s* \( (?! \s* true ) | [A-Z] )"
 _OWNERS = ("string", "container")
 _POINTING = ("pointer", "view", "iterator")
 _MAY_MAKE_A_VALUE = ("call", "method", "binary", "cast")
@@ -24,7 +22,7 @@ _DEEPEST = 8
 
 
 def _classes_in(type_: Type, place: Place, with_members: bool) -> Iterator[Body]:
-    """The bodies of a class and of its bases and, if asked, of the members that they hold by value."""
+    """Yield the bodies of a class and of its bases and, if asked, of the members that they hold by value."""
     pending, seen = [type_], set[str]()
     while pending and len(seen) < _MOST_CLASSES:
         type_ = pending.pop()
@@ -37,7 +35,7 @@ def _classes_in(type_: Type, place: Place, with_members: bool) -> Iterator[Body]
                     continue
                 yield body
                 pending += (resolve(base, place.of(symbol, bindings)) for base in symbol.declaration.bases)
-                members = (each for name in body.candidates if with_members for each in body.symbols(name))
+                members = body.members if with_members else []
                 pending += (declared_type(each, bindings, place) for each in members if _is_held(each))
         except TooDeep:
             return
@@ -50,25 +48,40 @@ def _is_held(member: Symbol) -> bool:
     )
 
 
-def _declares(body: Body, pattern: str) -> bool:
-    return any(re.search(pattern, body.code[start:end]) for start, end in body.stretches)
+def is_declared_to_throw(destructor: Declaration, source: str) -> bool:
+    """Say whether it has a `noexcept(...)` that may be false, or a macro that may stand for one."""
+    after_parameters = source.partition("~")[2].partition(")")[2].partition("{")[0].partition(";")[0]
+    return "may-throw" in destructor.traits or any(map(str.isupper, WORD.findall(after_parameters)))
 
 
 def destructor_may_throw(class_: Type, place: Place) -> bool:
-    """One that says nothing may throw if that of a base or a member may."""
-    return any(_declares(body, _THROWING_DESTRUCTOR) for body in _classes_in(class_, place, True))
+    """A destructor that says nothing may throw if that of a base or a member may."""
+    return any(
+        each.declaration.kind == "opaque"
+        or is_declared_to_throw(each.declaration, body.code[body.statement_start(each.at) : body.scope.end])
+        for body in _classes_in(class_, place, True)
+        for each in body.symbols(f"~{body.owner.declaration.name}")
+    )
+
+
+def _has_virtual_method(body: Body) -> bool:
+    """A virtual destructor alone changes no comparison."""
+    declarations = (member.declaration for member in body.members)
+    return any("virtual" in each.traits and not each.name.startswith("~") for each in declarations)
 
 
 def is_sliced(expr: Expr, operands: Operands) -> bool:
-    """Whether it is an object with virtual methods, whose own class may be a derived one."""
+    """Say whether it is an object with virtual methods, whose own class may be a derived one."""
     if expr.kind not in ("name", "member", "call", "method", "unary"):
         return False
     type_ = operands.type_of(expr)
     if type_.kind != "class" or not type_.is_reference or not _may_be_derived(expr, operands):
         return False
     bodies = list(_classes_in(type_, operands.place, False))
-    is_final = bool(bodies) and bool(re.search(r"\bfinal\b", bodies[0].scope.head))
-    return not is_final and any(_declares(body, _VIRTUAL_METHOD) for body in bodies)
+    is_final = bool(bodies) and "final" in WORD.findall(bodies[0].scope.head)
+    # Reading all the members of a class is slow, and most classes do not have the word.
+    likely = (body for body in bodies if body.code.find("virtual", body.scope.opening, body.scope.end) >= 0)
+    return not is_final and any(map(_has_virtual_method, likely))
 
 
 def _may_be_derived(expr: Expr, operands: Operands) -> bool:
@@ -82,7 +95,7 @@ def _may_be_derived(expr: Expr, operands: Operands) -> bool:
 
 
 def temporary_behind(expr: Expr, operands: Operands) -> Expr | None:
-    """The temporary string or container that a pointer, a view or an iterator points into."""
+    """Return the temporary string or container that a pointer, a view or an iterator points into."""
     parts = expr.walk()[1:] if expr.kind in _MAY_MAKE_A_VALUE else []
     makes_a_value = any(part.kind in _MAY_MAKE_A_VALUE for part in parts)
     if not makes_a_value or operands.type_of(expr).kind not in _POINTING:
@@ -94,7 +107,7 @@ def temporary_behind(expr: Expr, operands: Operands) -> Expr | None:
 
 
 def _pointed_into(expr: Expr, operands: Operands, depth: int) -> Expr:
-    """`text` for `text.c_str()` and `std::string_view(text).substr(1)`. Where the trail ends, itself."""
+    """Return `text` for `text.c_str()` or `std::string_view(text).substr(1)`, or where the trail ends."""
     while operands.type_of(expr).kind in _POINTING and (source := _source_of(expr, operands, depth)):
         expr = source
     return expr
@@ -110,7 +123,7 @@ def _source_of(expr: Expr, operands: Operands, depth: int) -> Expr | None:
     symbols = operands.symbols_of(expr) if expr.kind in ("call", "method") else []
     if len(symbols) != 1 or not (arguments := arguments_of(expr)):
         return None
-    if symbols[0].declaration.kind == "class":  # `std::string_view(text)`
+    if symbols[0].declaration.kind == "class":  # This is a call such as `std::string_view(text)`.
         return arguments[0] if type_.kind == "view" else None
     return _argument_returned(symbols[0], arguments, operands, depth - 1) if depth else None
 
@@ -118,7 +131,7 @@ def _source_of(expr: Expr, operands: Operands, depth: int) -> Expr | None:
 def _argument_returned(
     function: Symbol, arguments: tuple[Expr, ...], operands: Operands, depth: int
 ) -> Expr | None:
-    """The argument that the function's result is seen to point into."""
+    """Return the argument that the function's result is seen to point into."""
     returned = returned_expression(function, operands.place.of(function))
     if returned is None:
         return None

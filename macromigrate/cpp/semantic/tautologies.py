@@ -1,6 +1,7 @@
 """This module proves that a condition always holds, as `x == x` and `ready || "text"` do."""
 
 from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.semantic.rereading import may_read_again
 from macromigrate.cpp.semantic.types import Type, integer_value
 from macromigrate.expr import Expr
 
@@ -49,7 +50,7 @@ def _is_same_value(left: Expr, right: Expr, operands: Operands) -> bool:
     if left.text.split() != right.text.split() or left.is_literal or operands.has_parameter(left.text):
         return False
     type_ = operands.type_of(left)
-    return _equals_itself(type_) and not type_.is_volatile and operands.is_harmless(left)
+    return _equals_itself(type_) and not type_.is_volatile and may_read_again(left, operands.place)
 
 
 def _equals_itself(type_: Type) -> bool:

@@ -9,7 +9,7 @@
 
 namespace errors = ::common::errors;
 
-#define REQUIRE_ABOVE(n, least) PADDLE_ENFORCE_GT(n, least, error)
+#define REQUIRE_ABOVE(n, least) PADDLE_ENFORCE_GT(n, least, errors::Fatal("The number is too small."))
 #define REQUIRE_POSITIVE(n) REQUIRE_ABOVE(n, 0)
 #define LOG_IF_NEGATIVE(n) try { REQUIRE_ABOVE(n, -1); } catch (...) {}
 
