@@ -1,5 +1,6 @@
-"""A check as both languages read it: its expressions, and the parts of its message."""
+"""Describes a check as both languages read it: its expressions, and the parts of its message."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
@@ -18,9 +19,10 @@ class Expr:
     `op` is the operator (logic is spelled `and`, `or`, `not`), the member's or callee's name, or a cast's
     type. The object of a member, method or index is `args[0]`, reached `by_arrow` in `p->size`.
     `node` is the parser's own, for what these fields do not say. An expression that we made up has none.
+    `source` is how it is written out, which is its `text` with any parentheses and comments around that.
     """
 
-    __slots__ = ("args", "by_arrow", "is_literal", "kind", "node", "op", "text")
+    __slots__ = ("args", "by_arrow", "is_literal", "kind", "node", "op", "source", "text")
 
     def __init__(
         self,
@@ -32,15 +34,21 @@ class Expr:
         node: Any = None,
     ) -> None:
         self.kind = kind
-        self.text = text
+        self.text = self.source = text
         self.op = op
         self.args = args
         self.by_arrow = by_arrow
         self.node = node
         self.is_literal = kind in _LITERALS
 
+    def written_as(self, source: str) -> "Expr":
+        """Returns the same expression with another source, such as one in parentheses."""
+        copy = Expr(self.kind, self.text, self.op, self.args, self.by_arrow, self.node)
+        copy.source = source
+        return copy
+
     def walk(self) -> list["Expr"]:
-        """The expression and all its parts."""
+        """Lists the expression and all its parts."""
         parts = [self]
         for part in parts:
             parts += part.args
@@ -48,17 +56,34 @@ class Expr:
 
 
 class Part:
-    """A piece of a message: text, or the source of a value with the printf conversion it was given."""
+    """A piece of a message: text, or the source of a value with the printf conversion it was given.
 
-    __slots__ = ("conversion", "is_generated", "is_value", "text")
+    A value of a C++ check also has its `expr`.
+    """
+
+    __slots__ = ("conversion", "expr", "is_generated", "is_value", "text")
 
     def __init__(
-        self, text: str, is_value: bool = False, conversion: str = "", is_generated: bool = False
+        self,
+        text: str,
+        is_value: bool = False,
+        conversion: str = "",
+        is_generated: bool = False,
+        expr: Expr | None = None,
     ) -> None:
         self.text = text
         self.is_value = is_value
         self.conversion = conversion
         self.is_generated = is_generated
+        self.expr = expr
+
+
+def value_part(expr: Expr, conversion: str = "", is_generated: bool = False) -> Part:
+    return Part(expr.source, True, conversion, is_generated, expr)
+
+
+def values_in(parts: Iterable[Part]) -> list[Expr]:
+    return [part.expr for part in parts if part.expr]
 
 
 class Check:
@@ -68,7 +93,7 @@ class Check:
         self,
         condition: Expr | None,
         holds: bool,
-        operands: list[str],
+        operands: list[Expr],
         message: list[Part],
         written_as: Literal["condition", "comparison", "null-test", "custom"] = "condition",
     ) -> None:

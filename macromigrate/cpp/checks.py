@@ -4,19 +4,19 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 
+from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.index import View
-from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.types import integer_value
 from macromigrate.cpp.syntax.arguments import argument_text
+from macromigrate.cpp.syntax.building import FALSE, NULLPTR, binary, filled, parenthesized, read_argument
 from macromigrate.cpp.syntax.catalog import Entry
-from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.cpp.syntax.literals import literal_text
 from macromigrate.cpp.syntax.statements import Site, Statement
-from macromigrate.expr import COMPARISONS, Check, Expr, Part
+from macromigrate.expr import COMPARISONS, Check, Expr, Part, value_part, values_in
 from macromigrate.model import Edit, Leave
-from macromigrate.ruleset.tables import Macro, fill
+from macromigrate.ruleset.tables import Macro
 from macromigrate.text.brackets import without_parentheses
 from macromigrate.text.source import Source
 
@@ -26,12 +26,13 @@ _COMPARE: dict[str, Callable[[int, int], bool]] = {
 }  # fmt: skip
 
 
-def _item(text: str) -> Part:
-    if text[-1:] in "\"'" and (literal := literal_text(text)) is not None:
+def _item(expr: Expr) -> Part:
+    source = expr.source
+    if source[-1:] in "\"'" and (literal := literal_text(source)) is not None:
         return Part(literal)
-    if text.endswith("endl") and text.replace(" ", "") in ("std::endl", "endl", "::std::endl"):
+    if source.endswith("endl") and source.replace(" ", "") in ("std::endl", "endl", "::std::endl"):
         return Part("\\n")
-    return Part("") if text == "std::flush" else Part(text, True)
+    return Part("") if source == "std::flush" else value_part(expr)
 
 
 def place_of(site: Site, view: View) -> Place:
@@ -40,79 +41,88 @@ def place_of(site: Site, view: View) -> Place:
 
 
 def read_check(
-    source: Source,
-    statement: Statement,
-    entry: Entry,
-    operands: Operands,
-    nested: Sequence[Edit],
-    only_compares: bool,
-) -> tuple[Check, list[str]]:
-    """The check, and the macro's own arguments as they are written.
-
-    A comparison macro that `only_compares`, and prints no operands, is read as `CHECK(a == b)`.
-    """
+    source: Source, statement: Statement, entry: Entry, context: CheckContext, nested: Sequence[Edit]
+) -> Check:
+    """Reads the operands and the message, each of which is parsed here and nowhere else."""
     macro, style, count = entry.macro, entry.style, entry.operand_count
     spans = statement.arguments[1:] if macro.first_argument else statement.arguments
     arguments = [argument_text(source, span, nested) for span in spans]
-    tested, rest = arguments[:count], arguments[count:]
+    rest = arguments[count:]
     if macro.test == "unsupported":
         severity = source.text[slice(*statement.arguments[0])] if macro.first_argument else ""
         raise Leave("no-exact-form", severity and f"its severity is {severity}")
-    if len(tested) < count or not all(arguments) or (rest and style in ("stream", "none")):
+    if len(arguments) < count or not all(arguments) or (rest and style in ("stream", "none")):
         raise Leave("wrong-arguments")
     if statement.stream and style != "stream":
         raise Leave("used-as-expression")
-    message = [_item(argument_text(source, span, nested)) for span in statement.stream]
+    tested = [read_argument(text) for text in arguments[:count]]
+    message = [_item(read_argument(argument_text(source, span, nested))) for span in statement.stream]
     if macro.status_prefixes:
-        _require_no_status(tested[0], macro, operands)
+        _require_no_status(tested[0], macro, context)
     if rest and style != "error":  # An error is kept as it is written.
-        message = _message_from_arguments(rest, entry, operands)
+        message = _message_from_arguments(rest, entry, context)
     if any(part.is_value and "co_await" in part.text for part in message):
         raise Leave("no-exact-form", "its message awaits something")
     if macro.append:
-        if any(part.is_value and not operands.is_harmless(parse(part.text)) for part in message):
+        if not all(map(context.is_harmless, values_in(message))):
             raise Leave("no-exact-form", "a call in the message may change what is appended to it")
-        message += [Part(text, index % 2 == 1) for index, text in enumerate(macro.append)]
-    if only_compares:
-        sides = (_beside_operator(text, operands) for text in tested)
-        tested, macro = [f" {macro.test} ".join(sides)], macro._replace(test="true")
-    return _check(macro, tested, message), tested
+        message += _appended(macro, tested, context)
+    return _check(macro, tested, message)
 
 
-def _beside_operator(text: str, operands: Operands) -> str:
+def as_condition(check: Check, context: CheckContext) -> Check:
+    """Reads `CHECK_EQ(a, b)` as `CHECK(a == b)`, for a macro that only compares and prints nothing."""
+    assert check.condition  # Only a comparison is passed here.
+    left, right = (_beside_operator(side, context) for side in check.operands)
+    return _check(Macro(), [binary(left, check.condition.op, right)], check.message)
+
+
+def _appended(macro: Macro, tested: list[Expr], context: CheckContext) -> list[Part]:
+    """Returns what the macro adds to its message: texts and values in turn, where `{1}` is an operand."""
+    parts = []
+    for index, text in enumerate(macro.append):
+        if index % 2 == 0:
+            parts.append(Part(text))
+            continue
+        used = [each for number, each in enumerate(tested, 1) if f"{{{number}}}" in text]
+        if changing := [each for each in used if not context.is_harmless(each)]:
+            raise Leave("no-exact-form", f"its message would evaluate {changing[0].text} again")
+        parts.append(value_part(filled(text, list(map(context.tight, tested)))))
+    return parts
+
+
+def _beside_operator(operand: Expr, context: CheckContext) -> Expr:
     """A word in capitals that is declared nowhere in view may be a macro for `1 | 2`."""
-    words = (parse(word) for word in WORD.findall(without_parentheses(mask(text))) if word.isupper())
-    may_be_macro = any(not (word.is_literal or operands.type_of(word).is_known) for word in words)
-    return f"({text})" if may_be_macro else operands.compared(text)
+    words = (word for word in WORD.findall(without_parentheses(mask(operand.source))) if word.isupper())
+    may_be_macro = any(word != "NULL" and not context.type_of(Expr("name", word)).is_known for word in words)
+    return parenthesized(operand) if may_be_macro else context.compared(operand)
 
 
-def _require_no_status(text: str, macro: Macro, operands: Operands) -> None:
+def _require_no_status(condition: Expr, macro: Macro, context: CheckContext) -> None:
     """The macro may pass on a library's code for success, which is 0."""
-    condition = parse(text)
-    if condition.kind in ("unary", "binary") or operands.type_of(condition).kind not in ("unknown", "enum"):
+    if condition.kind in ("unary", "binary") or context.type_of(condition).kind not in ("unknown", "enum"):
         return
-    names = [condition.op or text, operands.type_of(condition).name]
-    for declaration in (symbol.declaration for symbol in operands.symbols_of(condition)):
+    names = [condition.op or condition.text, context.type_of(condition).name]
+    for declaration in (symbol.declaration for symbol in context.symbols_of(condition)):
         names += (declaration.value.partition("(")[0], *(step.name for step in declaration.type.path))
     if any(word.startswith(macro.status_prefixes) for word in WORD.findall(" ".join(names))):
-        raise Leave("no-exact-form", f"{text} may be a status code, of which 0 passes")
+        raise Leave("no-exact-form", f"{condition.source} may be a status code, of which 0 passes")
 
 
-def _message_from_arguments(arguments: list[str], entry: Entry, operands: Operands) -> list[Part]:
+def _message_from_arguments(arguments: list[str], entry: Entry, context: CheckContext) -> list[Part]:
     from macromigrate.cpp.printf import as_meant, read_fields, read_format
 
     arguments = joined_at_template_commas(arguments)
     if any(mark in mask(arguments[0]).partition("(")[0] for mark in entry.dialect.typed_message):
         raise Leave("already-typed")
     if entry.style == "format":
-        return read_fields(arguments, operands)
+        return read_fields(arguments, context)
     if entry.style != "concat":
-        return read_format(arguments, operands, type_safe=entry.style == "tinyformat")
+        return read_format(arguments, context, type_safe=entry.style == "tinyformat")
     if any("__VA_" in argument or argument.endswith("...") for argument in arguments):
         raise Leave("unreadable-format")
-    return as_meant(
-        [_item(argument) for argument in arguments], arguments, operands, entry.macro.repairs_format
-    )
+    parts = [_item(read_argument(argument)) for argument in arguments]
+    return as_meant(parts, arguments, context, entry.macro.repairs_format)
 
 
 def joined_at_template_commas(arguments: list[str]) -> list[str]:
@@ -135,36 +145,32 @@ def joined_at_template_commas(arguments: list[str]) -> list[str]:
     return joined
 
 
-def _check(macro: Macro, tested: list[str], message: list[Part]) -> Check:
+def _check(macro: Macro, tested: list[Expr], message: list[Part]) -> Check:
     if macro.test == "fail":
         return Check(None, True, [], message)
     if macro.test in COMPARISONS:
-        condition = Expr("binary", "", macro.test, (parse(tested[0]), parse(tested[1])))
-        return Check(condition, True, tested, message, "comparison")
+        return Check(Expr("binary", "", macro.test, tuple(tested)), True, tested, message, "comparison")
     if macro.test == "not-null":
-        condition = Expr("binary", "", "!=", (parse(tested[0]), parse("nullptr")))
-        return Check(condition, True, tested, message, "null-test")
+        return Check(Expr("binary", "", "!=", (tested[0], NULLPTR)), True, tested, message, "null-test")
     if macro.test == "custom":
-        fields = {str(number): f"({text})" for number, text in enumerate(tested, 1)}
-        return Check(parse(fill(macro.case[0].condition, fields)), True, tested, message, "custom")
-    text = tested[0]
-    condition, holds = parse(text), macro.test != "false"
+        condition = filled(macro.case[0].condition, list(map(parenthesized, tested)))
+        return Check(condition, True, tested, message, "custom")
+    condition, holds = tested[0], macro.test != "false"
     if holds and (explained := _split_explanation(condition)):
         condition, explanation = explained
-        text = condition.text
-        message = [_item(explanation.text), *([Part(" ")] if message else []), *message]
+        message = [_item(explanation), *([Part(" ")] if message else []), *message]
     if holds and (
         condition.kind == "string" or (condition.op == "or" and condition.args[1].kind == "string")
     ):
         raise Leave("never-fails")
     always_fails = _constant_truth(condition) is (not holds)
-    return Check(None if always_fails else condition, holds, [text], message)
+    return Check(None if always_fails else condition, holds, [condition], message)
 
 
 def _split_explanation(condition: Expr) -> tuple[Expr, Expr] | None:
-    """`c && "text"`, `"text" && c`, `c || !"text"` and `!"text"`."""
+    """Splits `c && "text"`, `"text" && c`, `c || !"text"` or `!"text"` into a condition and its text."""
     if condition.op == "not" and condition.args[0].kind == "string":
-        return parse("false"), condition.args[0]
+        return FALSE, condition.args[0]
     if condition.kind != "binary":
         return None
     left, right = condition.args
@@ -176,7 +182,7 @@ def _split_explanation(condition: Expr) -> tuple[Expr, Expr] | None:
 
 
 def _constant_truth(condition: Expr) -> bool | None:
-    """Of a condition such as `1 == 0`. The compiler knows that nothing runs after a check of it."""
+    """Evaluates a condition such as `1 == 0`. The compiler knows that nothing runs after a check of it."""
     if condition.is_literal:
         value = _integer(condition)
         return None if value is None else bool(value)

@@ -7,22 +7,22 @@ from macromigrate.config.project import FRAGMENT_SUFFIXES, suffix_of
 from macromigrate.config.settings import Settings
 from macromigrate.cpp.checks import place_of, read_check
 from macromigrate.cpp.emit.doubts import doubts_about
-from macromigrate.cpp.emit.forms import Chooser
+from macromigrate.cpp.emit.forms import FormChooser
 from macromigrate.cpp.emit.includes import Includes
 from macromigrate.cpp.emit.placement import Placement, needs_braces
 from macromigrate.cpp.emit.selfcheck import check_replacement
 from macromigrate.cpp.emit.style import Styles
-from macromigrate.cpp.emit.writer import Writer
+from macromigrate.cpp.emit.writer import CallWriter
 from macromigrate.cpp.guards import variants
 from macromigrate.cpp.guards.admission import Admission
 from macromigrate.cpp.guards.ownership import Ownership
 from macromigrate.cpp.guards.reserved import require_free_names
 from macromigrate.cpp.guards.surroundings import Surroundings
 from macromigrate.cpp.guards.throwing import ThrowGuard
+from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.headers import Headers
 from macromigrate.cpp.semantic.index import Project, View
 from macromigrate.cpp.semantic.macros import Macros
-from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import resolve
 from macromigrate.cpp.syntax.catalog import Catalog, Entry
@@ -68,7 +68,7 @@ class CppMigrator:
         self.rulebook = rulebook
         self.catalog = catalog
         self.target = rulebook.target(settings.to)
-        self.writer = Writer(self.target, rulebook.wording, settings)
+        self.writer = CallWriter(self.target, rulebook.wording, settings)
         self.styles = Styles(settings.line_length)
         self.admission = Admission(self.target, settings, lambda path: self.styles.of(path).width)
         self._projects: dict[tuple[str, tuple[str, ...]], Project] = {}
@@ -224,13 +224,13 @@ class _FileMigration:
     ) -> Finding:
         """Reads the check, chooses its form, writes the call, lays it out, and reads it back."""
         shared, site = self.shared, found.site
-        operands = Operands(self._place(site, decision), self.macros)
-        entry, statement = variants.in_this_statement(entry, statement, self.source.text, operands)
+        context = CheckContext(self._place(site, decision), self.macros)
+        entry, statement = variants.in_this_statement(entry, statement, self.source.text, context)
         nested = self._edits_before(statement.end)
         inner = outermost([*nested, *self._small_edits_in(site, statement)])
-        only_compares = variants.only_compares(site.use.name, entry, self.view)
-        check, arguments = read_check(self.source, statement, entry, operands, inner, only_compares)
-        form = Chooser(shared.target, entry, operands, decision.cautions).choose(check)
+        check = read_check(self.source, statement, entry, context, inner)
+        check = variants.as_defined(site.use.name, entry, check, context)
+        form = FormChooser(shared.target, entry, context, decision.cautions).choose(check)
         # Binding would move a nested check out of the macro's arguments, where a second run could guard it.
         if form.bound and self.last_unguarded < statement.end:
             raise Leave("cannot-guard", "a check inside it cannot be guarded")
@@ -238,9 +238,7 @@ class _FileMigration:
         if self.respelling and keeps_error:
             entry, kept = self.respelling.kept_error(site, statement, entry, check, inner)
         upsets_linter = partial(would_upset_linter, self.source, found.start, statement.end)
-        call, includes, printed = shared.writer.write(
-            check, form, arguments, entry, operands, decision, upsets_linter
-        )
+        call, includes, printed = shared.writer.write(check, form, entry, context, decision, upsets_linter)
         if kept and decision.message is None:
             call, includes = call._replace(message=kept), form.includes
         guard = self._debug_guard(site, entry)
@@ -253,7 +251,7 @@ class _FileMigration:
         self.needs_header |= not keeps_error  # A check that builds the target's error has it already.
         if not self.choices.wants_doubts:
             return Finding(*found.where, edit)
-        return Finding(*found.where, edit, doubts=doubts_about(check, form, printed, operands))
+        return Finding(*found.where, edit, doubts=doubts_about(check, form, printed, context))
 
     def _place(self, site: Site, decision: Decision) -> Place:
         place = place_of(site, self.view)

@@ -3,33 +3,34 @@
 import re
 from contextlib import suppress
 
-from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.semantic.check_context import CheckContext
+from macromigrate.cpp.syntax.building import call, read_argument
 from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.cpp.syntax.literals import literal_text
-from macromigrate.expr import Part
+from macromigrate.expr import Expr, Part, value_part
 from macromigrate.model import Edit, Leave
 from macromigrate.text.source import splice
 
-# `%%`, `%s` or `%-8.2lf`
+# This finds `%%`, `%s` or `%-8.2lf`.
 CONVERSION = r"""(?x: %% | %
     [-+ #0]* \d* (?: \.\d* )?  # Flags, width and precision.
     (?: hh? | ll? | [Ljztq] )?  # Length.
     [diouxXeEfFgGcsp] )"""
 INTEGER_LETTERS = "diouxX"
-# The `" PRId64 "` of `"%" PRId64 " rows"`.
+# This finds the `" PRId64 "` of `"%" PRId64 " rows"`.
 _WIDTH_MACRO = r"""(?x) " \s*
     PRI (?P<letter> [diouxX] ) (?: LEAST | FAST )? (?: \d+ | MAX | PTR ) \b
     \s* (?P<goes_on> "? )"""
-# `%*d`, `%1$s`, `%a`, `%m`, `%n` and `%'d`
+# This finds `%*d`, `%1$s`, `%a`, `%m`, `%n` and `%'d`.
 _UNSUPPORTED = r"(?x) % [-+ #0\d.]* (?: [*$] | [hlL]* [aAmn'] )"
-_STRINGIZED = r"(?x) (?<!\#) \# \s* (?P<name> \w+ )"  # `#rank`, but not `a##b`
+_STRINGIZED = r"(?x) (?<!\#) \# \s* (?P<name> \w+ )"  # This finds `#rank`, but not `a##b`.
 # `"a %d is no number: "` goes on with a value, whatever it says before.
 _AWAITS_VALUE = r"(?x) (?: [:=(\['] [ ]* | \b (?<!%) [a-z]+ [ ] ) \Z"
-# A percent sign written as `\045` or `\x25`.
+# A percent sign may be written as `\045` or `\x25`.
 _ESCAPED_PERCENT = r"(?x) \\ (?: 0?45 | x0*25 )"
 _ESCAPED_ZERO = r"\\ (?: 0{1,3} (?! [0-7] ) | x0+ (?! [\da-fA-F] ) )"  # It ends the format.
-# `{}`, `{:.2f}`, `{{` or `}}`
+# This finds `{}`, `{:.2f}`, `{{` or `}}`.
 _FIELD = r"(?x) ( \{\{ | \}\} | \{ (?: : [^{}]* )? \} )"
 # std::format prints these as a stream does. A `double` gets more digits, and an `int8_t` is a number.
 _FORMATTED_AS_STREAMED = ("integer", "char", "string", "view")
@@ -42,15 +43,15 @@ _NOT_FOR = {
 
 def _text(written: str) -> Part:
     quoted = f'"{written}"'
-    return Part(written) if literal_text(quoted) is not None else Part(quoted, True)
+    return Part(written) if literal_text(quoted) is not None else value_part(Expr("string", quoted))
 
 
-def read_fields(arguments: list[str], operands: Operands) -> list[Part]:
-    """A message for std::format."""
+def read_fields(arguments: list[str], context: CheckContext) -> list[Part]:
+    """Reads a message that is written for std::format."""
     source, *values = arguments
     text = literal_text(source, keep_numeric_escapes=True)
     if text is None and not values:
-        return [Part(source, True)]
+        return [value_part(read_argument(source))]
     pieces = re.split(_FIELD, text or "")
     is_variadic = any("__VA_" in value or value.endswith("...") for value in values)
     # With no values, one overload prints braces as they are.
@@ -64,10 +65,12 @@ def read_fields(arguments: list[str], operands: Operands) -> list[Part]:
         if index % 2 == 0 or piece in ("{{", "}}"):
             parts.append(_text(piece[0] if index % 2 else piece))
             continue
-        value = next(remaining)
-        found = operands.type_of(parse(value))
+        value = read_argument(next(remaining))
+        found = context.type_of(value)
         is_plain = piece == "{}" and (found.kind in _FORMATTED_AS_STREAMED or found.is_c_string)
-        parts.append(Part(value if is_plain else f'std::format("{piece}", {value})', True))
+        parts.append(
+            value_part(value if is_plain else call("std::format", Expr("string", f'"{piece}"'), value))
+        )
     return parts
 
 
@@ -81,7 +84,7 @@ def _without_width_macros(source: str) -> str:
 
 
 def format_text(source: str) -> str | None:
-    """The text of a format, if all of it can be seen. A #define's `#name` stands as a word."""
+    """Returns the text of a format, if all of it can be seen. A #define's `#name` stands as a word."""
     if "#" in source:
         stringized = re.finditer(_STRINGIZED, mask(source))
         source = splice(source, (Edit(*each.span(), f'"{each["name"]}"') for each in stringized))
@@ -89,20 +92,22 @@ def format_text(source: str) -> str | None:
     return None if text is None or re.search(rf"{_ESCAPED_PERCENT} | {_ESCAPED_ZERO}", text) else text
 
 
-def is_unfit(conversion: str, value: str, operands: Operands) -> bool:
-    """Whether C's printf is known to misread a value of this type."""
-    return operands.type_of(parse(value)).kind in _NOT_FOR.get(conversion[-1], ())
+def is_unfit(conversion: str, value: Expr | str, context: CheckContext) -> bool:
+    """Tells whether C's printf is known to misread a value of this type."""
+    return context.type_of(parse(value) if isinstance(value, str) else value).kind in _NOT_FOR.get(
+        conversion[-1], ()
+    )
 
 
-def read_format(arguments: list[str], operands: Operands, type_safe: bool) -> list[Part]:
-    """`type_safe` is tinyformat, which prints any type under any conversion."""
+def read_format(arguments: list[str], context: CheckContext, type_safe: bool) -> list[Part]:
+    """Reads a printf format. A `type_safe` one is for tinyformat, which prints any type."""
     source, *values = arguments
     source = _without_width_macros(source)
     text = literal_text(source, keep_numeric_escapes=True)
     if text is None:
         if values or ("%" in source and "(" not in mask(source) and "+" not in mask(source)):
             raise Leave("unreadable-format")
-        return [Part(source, True)]
+        return [value_part(read_argument(source))]
     if re.search(_ESCAPED_PERCENT, text) or any(
         "__VA_" in value or value.endswith("...") for value in values
     ):
@@ -126,22 +131,24 @@ def read_format(arguments: list[str], operands: Operands, type_safe: bool) -> li
         if index % 2 == 0 or piece == "%%":
             parts.append(_text(piece.replace("%%", "%")))
             continue
-        value = next(remaining)
-        if not type_safe and is_unfit(piece, value, operands):
-            raise Leave("format-mismatch", f"{piece} is given {value}")
-        parts.append(Part(value, True, piece))
+        value = read_argument(next(remaining))
+        if not type_safe and is_unfit(piece, value, context):
+            raise Leave("format-mismatch", f"{piece} is given {value.source}")
+        parts.append(value_part(value, piece))
     return parts
 
 
-def as_meant(parts: list[Part], arguments: list[str], operands: Operands, repairs: bool) -> list[Part]:
-    """For a macro that concatenates: `"n is %d", n` was meant as a format, and `repairs` makes it one."""
+def as_meant(parts: list[Part], arguments: list[str], context: CheckContext, repairs: bool) -> list[Part]:
+    """In a macro that concatenates, `"n is %d", n` was meant as a format. `repairs` makes it one."""
     first = Part(text) if (text := format_text(arguments[0])) and "PRI" in arguments[0] else parts[0]
     meant = [found for found in re.findall(CONVERSION, first.text) if found != "%%" and " " not in found]
     if not meant or first.is_value or len(parts) == 1:
         return parts
     if repairs and all(part.is_value for part in parts[1:]) and not re.search(_AWAITS_VALUE, first.text):
         with suppress(Leave):
-            formatted = read_format(arguments, operands, type_safe=True)
+            formatted = read_format(arguments, context, type_safe=True)
             # Without its `%s`, a value is spelled as any other, such as by reference if it cannot be copied.
-            return [Part(part.text, True) if part.conversion == "%s" else part for part in formatted]
+            return [
+                value_part(each.expr) if each.expr and each.conversion == "%s" else each for each in formatted
+            ]
     raise Leave("format-ignored", meant[0])

@@ -13,6 +13,7 @@ from macromigrate.ruleset.lint import LintRules
 from macromigrate.ruleset.python import Framework
 
 FORMAT_VERSION = 1
+MAX_ARGUMENTS = 16
 FIELD = re.compile(r"\{(\w+)\}")
 
 Language = Literal["cpp", "python"]

@@ -6,7 +6,16 @@ from collections.abc import Iterable
 from macromigrate.config.schema import unknown
 from macromigrate.expr import COMPARISONS
 from macromigrate.model import UsageError
-from macromigrate.ruleset.tables import FIELD, Dialect, Macro, RuleFile, Target, Wording, check_fields
+from macromigrate.ruleset.tables import (
+    FIELD,
+    MAX_ARGUMENTS,
+    Dialect,
+    Macro,
+    RuleFile,
+    Target,
+    Wording,
+    check_fields,
+)
 from macromigrate.ruleset.wording import check_wording
 from macromigrate.text.brackets import closing_parenthesis
 
@@ -18,7 +27,6 @@ _FORM_FIELDS = {
     **{operator: {"left", "right", "message"} for operator in COMPARISONS},
     "fail": {"message"},
 }
-_MAX_ARGUMENTS = 16
 
 
 def check_rule_file(rules: RuleFile, path: str, known_wording: Wording) -> None:
@@ -60,12 +68,15 @@ def _check_dialect(dialect: Dialect, macros: tuple[Macro, ...]) -> None:
         _check_names(f"{key}.status-prefixes", macro.status_prefixes)
         if (macro.message or dialect.message) == "error" and not dialect.old_namespaces:
             raise UsageError(f"{key}: message = \"error\" needs the dialect's 'old-namespaces'")
-        if not 1 <= macro.arguments <= _MAX_ARGUMENTS:
-            raise UsageError(f"{key}.arguments: expected 1 to {_MAX_ARGUMENTS}")
+        if not 1 <= macro.arguments <= MAX_ARGUMENTS:
+            raise UsageError(f"{key}.arguments: expected 1 to {MAX_ARGUMENTS}")
         if (macro.test == "custom") != bool(macro.case):
             raise UsageError(f"{key}: test = \"custom\" and 'case' go together")
         numbers = [str(number) for number in range(1, macro.operand_count + 1)]
         check_fields(f"{key}.says", macro.says, numbers)
+        for value in macro.append[1::2]:
+            # Other braces, as in `Code{errno}`, are C++.
+            check_fields(f"{key}.append", "".join(re.findall(r"\{\d+\}", value)), numbers)
         for case in macro.case:
             check_fields(f"{key}.case.condition", case.condition, numbers, numbers)
             if any(str(number) not in numbers for number in case.not_null):

@@ -1,19 +1,16 @@
-"""How two operands may be compared: handed to a macro that copies them, in place, or bound by reference."""
+"""Tells how two operands may be compared: by a macro that copies them, in place, or bound by reference."""
 
-from macromigrate.cpp.semantic.copying import (
-    copy_of,
-    holds_temporary,
-    is_moved,
-    is_spoiled_by_copy,
-    may_be_atomic,
-)
-from macromigrate.cpp.semantic.operands import Operands
+from functools import lru_cache
+
+from macromigrate.cpp.semantic.check_context import CheckContext
+from macromigrate.cpp.semantic.copying import copy_of, holds_temporary, is_moved, is_spoiled_by_copy
+from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import BOOL, Type, arithmetic_result, integer_value
-from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.cpp.syntax.building import binary, call, read_argument, static_cast
 from macromigrate.expr import COMPARISONS, Expr
 
-FUNCTOR_HEADER = "<functional>"
+_FUNCTOR_HEADER = "<functional>"
 _FUNCTORS = {
     "==": "equal_to",
     "!=": "not_equal_to",
@@ -26,62 +23,71 @@ _ELEMENT_ACCESS = ("*", "?", "at", "front", "back", "top", "get", "value", "oper
 
 
 class Operand:
-    """One side of a comparison. `text` is its source, or the name that it has been bound to."""
+    """One side of a comparison. It is written as `spelled`, which is a name of ours once it is bound."""
 
-    def __init__(self, expr: Expr, text: str, type_: Type) -> None:
-        self.expr = expr
-        self.text = text
+    def __init__(self, expr: Expr, type_: Type) -> None:
+        self.expr = self.spelled = expr
         self.type = type_
-        self.is_bound = False
         self.value = integer_value(expr.text) if expr.kind == "number" else None
 
+    @property
+    def text(self) -> str:
+        return self.spelled.source
+
+    @property
+    def is_bound(self) -> bool:
+        return self.spelled is not self.expr
+
     def bound_to(self, name: str) -> "Operand":
-        bound = Operand(self.expr, name, self.type._replace(is_bit_field=False))
-        bound.is_bound = True
+        bound = Operand(self.expr, self.type._replace(is_bit_field=False))
+        bound.spelled = Expr("name", name)
         return bound
 
 
-class Comparisons:
-    def __init__(self, operands: Operands) -> None:
-        self.operands = operands
-        self.place = operands.place
+def _returns_bool(operator: Symbol) -> bool:
+    path = operator.declaration.type.path
+    return bool(path) and path[-1].name in ("bool", "auto")
 
-    def operand(self, text: str) -> Operand:
-        expr = parse(text)
-        return Operand(expr, text, BOOL if self.is_boolean(expr) else self.operands.type_of(expr))
+
+@lru_cache(maxsize=16)
+def _taken_by_odd_operators(view: View, name: str) -> set[str]:
+    """Returns the types that the free operators of this name take, where those give no `bool`."""
+    odd = (symbol.declaration for symbol in view.symbols(name) if not _returns_bool(symbol))
+    return {step.name for each in odd for parameter in each.parameters for step in parameter.type.path}
+
+
+class Comparisons:
+    """Answers for the operands of one check. `includes` gathers the headers that its spellings need."""
+
+    def __init__(self, context: CheckContext) -> None:
+        self.context = context
+        self.place = context.place
+        self.includes: tuple[str, ...] = ()
+
+    def operand(self, expr: Expr | str) -> Operand:
+        expr = read_argument(expr) if isinstance(expr, str) else expr
+        return Operand(expr, BOOL if self.is_boolean(expr) else self.context.type_of(expr))
 
     def is_boolean(self, expr: Expr) -> bool:
-        """By its type or, as in `a < b` and `!a`, by its operator."""
-        is_logical = expr.kind in ("unary", "binary") and (
-            expr.op in COMPARISONS or expr.op in ("and", "or", "not")
-        )
-        # `!SUM` is a number if that macro is `a + b`.
-        if expr.kind in ("unary", "binary") and self.operands.hides_operator(
-            expr.text, beyond_arithmetic=expr.op != "not"
-        ):
-            return False
-        if is_logical:
-            return not self._has_odd_operator(expr)
-        return self.operands.type_of(expr).kind == "bool"
+        """Tells whether it is a `bool` by its type or, as `a < b` and `!a` are, by its operator."""
+        if expr.kind in ("unary", "binary"):
+            # `!SUM` is a number if that macro is `a + b`.
+            if self.context.hides_operator(expr.text, beyond_arithmetic=expr.op != "not"):
+                return False
+            if expr.op in COMPARISONS or expr.op in ("and", "or", "not"):
+                return not self._has_odd_operator(expr)
+        return self.context.type_of(expr).kind == "bool"
 
     def _has_odd_operator(self, expr: Expr) -> bool:
         """A class of the project's may give `==` any result, as one that builds expressions does."""
-        if all(self.operands.type_of(side).kind != "class" for side in expr.args):
+        types = [self.context.type_of(side) for side in expr.args]
+        if all(type_.kind != "class" for type_ in types):
             return False
         name = "operator" + {"and": "&&", "or": "||", "not": "!"}.get(expr.op, expr.op)
-        declared = self.operands.symbols_of(
-            Expr("member", "", name, expr.args[:1])
-        ) + self.place.view.symbols(name)
-        classes = {
-            symbol.declaration.name for side in expr.args for symbol in self.operands.type_of(side).symbols
-        }
-        for symbol in declared:
-            function = symbol.declaration
-            takes = {step.name for parameter in function.parameters for step in parameter.type.path}
-            returns = function.type.path[-1].name if function.type.path else ""
-            if returns not in ("bool", "auto") and (symbol.home.context == "class" or takes & classes):
-                return True
-        return False
+        if not all(map(_returns_bool, self.context.members_of(expr.args[0], name))):
+            return True
+        taken = _taken_by_odd_operators(self.place.view, name)
+        return any(symbol.declaration.name in taken for type_ in types for symbol in type_.symbols)
 
     def are_cheap(self, left: Operand, right: Operand) -> bool:
         """Whether both are known to be cheap and safe to copy, and compare as their copies do."""
@@ -126,45 +132,45 @@ class Comparisons:
         expr = other.expr
         if not number.type.is_number or other.type.is_known or other.type.may_not_copy or expr.kind == "null":
             return False
-        if is_moved(expr) or may_be_atomic(expr, self.place):
+        if is_moved(expr):
             return False
         is_element = expr.kind == "index" or (expr.kind != "binary" and expr.op in _ELEMENT_ACCESS)
         return not (is_element and holds_temporary(expr, self.place))
 
-    def for_hint(self, operand: Operand, other: Operand) -> str:
+    def for_hint(self, operand: Operand, other: Operand) -> Expr:
         """The hint prints a byte as a character, and a zero one would end the message."""
         is_plain_char = other.expr.kind == "char" and other.text != "'\\0'" and operand.type.kind == "char"
         needs_cast = operand.type.kind == "byte" or (operand.type.kind == "char" and not is_plain_char)
         if needs_cast and (
             operand.expr.kind != "char" or operand.text == "'\\0'" or other.type.kind != "char"
         ):
-            return f"static_cast<int>({operand.text})"
-        return self.operands.protected(operand.text)
+            return static_cast("int", operand.spelled)
+        return self.context.protected(operand.spelled)
 
-    def in_place(self, operator: str, left: Operand, right: Operand) -> str | None:
-        """The comparison, spelled so as to give no new warning. None if the operands must be bound first.
+    def in_place(self, operator: str, left: Operand, right: Operand) -> Expr | None:
+        """Spells the comparison so as to give no new warning, or returns None if it must be bound first.
 
         The old macro compared inside a system header, where `count < items.size()` draws no warning.
         """
-        first, second = (self.operands.compared(side.text) for side in (left, right))
+        context = self.context
+        first, second = (context.compared(side.spelled) for side in (left, right))
         if _is_quiet(operator, left, right) and _is_quiet(_mirrored(operator), right, left):
-            return f"{first} {operator} {second}"
+            return binary(first, operator, second)
         if _is_size(right) and _is_signed(left):
-            return f"static_cast<size_t>({left.text}) {operator} {second}"
+            return binary(static_cast("size_t", left.spelled), operator, second)
         if _is_size(left) and _is_signed(right):
-            return f"{first} {operator} static_cast<size_t>({right.text})"
+            return binary(first, operator, static_cast("size_t", right.spelled))
         if any(map(self._may_refuse_reference, (left, right))):
             return None
-        listed = ", ".join(
-            self.operands.protected(self.operands.referable(side.text)) for side in (left, right)
-        )
-        return f"std::{_FUNCTORS[operator]}<>()({listed})"
+        self.includes = (_FUNCTOR_HEADER,)
+        listed = (context.protected(context.referable(side.spelled)) for side in (left, right))
+        return call(f"std::{_FUNCTORS[operator]}<>()", *listed)
 
     def _may_refuse_reference(self, operand: Operand) -> bool:
         """A bit-field, or a field of a packed struct, binds only to a const one."""
         if operand.is_bound or operand.type.is_bit_field:
             return operand.type.is_bit_field
-        if symbols := self.operands.symbols_of(operand.expr):
+        if symbols := self.context.symbols_of(operand.expr):
             return any("bit-field" in symbol.declaration.traits or _is_packed(symbol) for symbol in symbols)
         return operand.expr.kind == "member" and not operand.type.is_known
 

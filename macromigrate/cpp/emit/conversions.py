@@ -1,4 +1,4 @@
-"""Conversions that make a comparison mean something else than it seems to.
+"""Finds the conversions that make a comparison mean something else than it seems to.
 
 `lint` reports them. A rewrite must keep them, and so spells them out.
 """
@@ -8,6 +8,7 @@ from macromigrate.cpp.semantic.inference import type_of
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import Type, arithmetic_result, integer_value
+from macromigrate.cpp.syntax.building import static_cast
 from macromigrate.cpp.syntax.expressions import standard_name
 from macromigrate.expr import Expr
 
@@ -17,7 +18,7 @@ _SHORT_SPELLINGS = {"unsigned int": "unsigned", "unsigned long": "size_t", "unsi
 def integer_taken_for_bool(
     operator: str, left: Operand, right: Operand, comparisons: Comparisons
 ) -> Operand | None:
-    """`flags` in `flags == true`, which fails for 2."""
+    """Finds the `flags` in `flags == true`, which fails for 2."""
     number, other = (right, left) if left.expr.text == "true" else (left, right)
     if operator not in ("==", "!=") or other.expr.text != "true":
         return None
@@ -28,7 +29,7 @@ def integer_taken_for_bool(
 def negative_that_passes(
     operator: str, left: Operand, right: Operand, comparisons: Comparisons
 ) -> Operand | None:
-    """`count` in `count >= 1UL`, where -1 becomes a huge number. In `index < size` that rightly fails."""
+    """Finds the `count` in `count >= 1UL`, where -1 becomes huge. In `index < size` that rightly fails."""
     greater, lesser = (left, right) if operator.startswith(">") else (right, left)
     if operator in ("==", "!=") or not (_is_signed(greater.type) and lesser.type.is_unsigned):
         return None
@@ -37,10 +38,10 @@ def negative_that_passes(
 
 
 def spelled_out(operator: str, left: Operand, right: Operand, comparisons: Comparisons) -> list[Operand]:
-    """The same comparison, with `1` for that `true`, or with that conversion as a cast."""
+    """Returns the operands with `1` for such a `true`, or with such a conversion as a cast."""
     sides = [left, right]
     if number := integer_taken_for_bool(operator, left, right, comparisons):
-        return [side if side is number else comparisons.operand("1") for side in sides]
+        return [side if side is number else comparisons.operand(Expr("number", "1")) for side in sides]
     signed = negative_that_passes(operator, left, right, comparisons)
     if not signed or not all(_is_declared(side, comparisons.place) for side in sides):
         return sides
@@ -48,13 +49,13 @@ def spelled_out(operator: str, left: Operand, right: Operand, comparisons: Compa
     common = _SHORT_SPELLINGS[arithmetic_result(left.type, right.type).name]
     if "long" in signed.type.name and unsigned.expr.op != "size":
         # On Windows a `1UL` has 32 bits, and so leaves an `int64_t` signed.
-        common = f"decltype({' + '.join(comparisons.operands.tight(side.text) for side in sides)})"
-    cast = comparisons.operand(f"static_cast<{common}>({signed.text})")
+        common = f"decltype({' + '.join(comparisons.context.tight(side.spelled).source for side in sides)})"
+    cast = comparisons.operand(static_cast(common, signed.spelled))
     return [cast if side is signed else side for side in sides]
 
 
 def _is_declared(operand: Operand, place: Place) -> bool:
-    """Whether the declarations give its type. `--verify` learns the sign of an integer, but not its width."""
+    """Tells whether declarations give its type. `--verify` learns an integer's sign, but not its width."""
     untold = Place(place.view, place.body, place.at, place.bindings, place.parameters)
     return type_of(operand.expr, untold).is_known
 
@@ -64,21 +65,21 @@ def _is_signed(type_: Type) -> bool:
 
 
 def _passed_on(expr: Expr) -> tuple[Expr, ...]:
-    """The operand of a cast, or the branches of `?:`."""
+    """Returns the operand of a cast, or the branches of `?:`."""
     return expr.args if expr.kind == "cast" else expr.args[1:] if expr.op == "?" else ()
 
 
 def _is_constant(expr: Expr, comparisons: Comparisons) -> bool:
-    """Its author knows its value, as that of `kMaxRank` or `std::numeric_limits<int>::max()`."""
+    """Tells whether its author knows its value, as with `kMaxRank` or `numeric_limits<int>::max()`."""
     if expr.is_literal or (expr.kind == "name" and comparisons.place.is_macro(expr.text)):
         return True
     if expr.kind == "call" and expr.args:
         return False
-    return any(map(_is_fixed, comparisons.operands.symbols_of(expr)))
+    return any(map(_is_fixed, comparisons.context.symbols_of(expr)))
 
 
 def _is_fixed(symbol: Symbol) -> bool:
-    """A template's parameter is. A const that is local or a member may have another value each time."""
+    """A template's parameter is fixed, but a local const or a const member may differ each time."""
     declaration, home = symbol.declaration, symbol.home
     template = home.owner.declaration.template if home.scope.kind in ("class", "function") else ()
     if any(parameter.name == declaration.name for parameter in template):
@@ -94,8 +95,8 @@ def _is_zero_or_one(expr: Expr, comparisons: Comparisons) -> bool:
         return integer_value(expr.text) in (0, 1)
     if comparisons.is_boolean(expr):
         return True
-    if expr.kind == "method" and expr.op == "count" and len(expr.args) == 2:  # Of a key.
-        return "multi" not in comparisons.operands.type_of(expr.args[0]).name
+    if expr.kind == "method" and expr.op == "count" and len(expr.args) == 2:  # It counts one key.
+        return "multi" not in comparisons.context.type_of(expr.args[0]).name
     if expr.kind == "binary":
         left, right = (_is_zero_or_one(side, comparisons) for side in expr.args)
         if expr.op == "%":
@@ -107,7 +108,7 @@ def _is_zero_or_one(expr: Expr, comparisons: Comparisons) -> bool:
 
 
 def _may_be_negative(expr: Expr, comparisons: Comparisons) -> bool:
-    type_ = comparisons.operands.type_of(expr)
+    type_ = comparisons.context.type_of(expr)
     if type_.is_unsigned or type_.kind == "bool" or standard_name(expr) == "abs":
         return False
     if expr.kind == "binary" and expr.op == "-":

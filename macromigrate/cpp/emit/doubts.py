@@ -1,30 +1,28 @@
-"""What only a compiler could still tell about a rewrite, for `--verify` to ask."""
+"""Lists what only a compiler could still tell about a rewrite, for `--verify` to ask."""
 
 from macromigrate.cpp.emit.forms import Form
 from macromigrate.cpp.semantic.calls import is_in_template
-from macromigrate.cpp.semantic.operands import Operands
-from macromigrate.cpp.syntax.expressions import parse
-from macromigrate.expr import COMPARISONS, Check, Expr, Part
+from macromigrate.cpp.semantic.check_context import CheckContext
+from macromigrate.expr import COMPARISONS, Check, Expr
 from macromigrate.model import Doubts
 
 
-def doubts_about(check: Check, form: Form, printed: list[Part], operands: Operands) -> Doubts:
+def doubts_about(check: Check, form: Form, values: list[Expr], context: CheckContext) -> Doubts:
     def unknown(expressions: list[Expr]) -> tuple[str, ...]:
         # One that holds statements may hold checks, which must not be written twice.
         askable = (each for each in expressions if not each.is_literal and ";" not in each.text)
-        return tuple(each.text for each in askable if not operands.type_of(each).is_known)
+        return tuple(each.text for each in askable if not context.type_of(each).is_known)
 
-    values = [parse(part.text) for part in printed]
     return Doubts(
         unknown(_deciding(check) + values),
         unknown(list(form.copied)),
         unknown(values),
-        is_in_template(operands.place),
+        is_in_template(context.place),
     )
 
 
 def _deciding(check: Check) -> list[Expr]:
-    """The expressions whose types decide the form."""
+    """Lists the expressions whose types decide the form."""
     condition = check.condition
     if condition is None or check.written_as == "custom":
         return []

@@ -1,20 +1,21 @@
 """Turns a check's message parts into the arguments that the target takes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from macromigrate.cpp.emit.facts import PARAMETER_MARK
-from macromigrate.cpp.emit.values import Values
-from macromigrate.cpp.syntax.expressions import has_bare_comma
+from macromigrate.cpp.emit.values import ValueSpeller
+from macromigrate.cpp.syntax.building import parenthesized, read_argument
+from macromigrate.cpp.syntax.expressions import has_bare_comma, standard_name
 from macromigrate.cpp.syntax.literals import escape, without_trailing_newline
-from macromigrate.expr import Part
+from macromigrate.expr import Expr, Part, value_part, values_in
 
 _NEEDS_SPELLING = re.compile(rf'[\\"\n\r{PARAMETER_MARK}]')
-_NARROWEST_LINE = 46  # What a formatter leaves for a literal that is deep in a statement.
+_NARROWEST_LINE = 46  # A formatter leaves this much for a literal that is deep in a statement.
 
 
 def joined(parts: Iterable[Part]) -> list[Part]:
-    """Neighbouring texts as one, and no empty ones."""
+    """Joins neighbouring texts, and drops empty ones."""
     merged: list[Part] = []
     for part in parts:
         if merged and not part.is_value and not merged[-1].is_value:
@@ -31,20 +32,26 @@ def authored(parts: Iterable[Part]) -> list[Part]:
     return merged
 
 
-def generated(sentence: Iterable[Part]) -> list[Part]:
-    """A sentence as C++, where a #define's parameter is spelled by the preprocessor."""
+def generated(sentence: Iterable[Part], known: Mapping[str, Expr]) -> list[Part]:
+    """Turns a sentence into C++, where a #define's parameter is spelled by the preprocessor.
+
+    A sentence names its values by their source. `known` has those that are part of the check.
+    """
     parts = []
     for part in sentence:
-        if part.is_value or not _NEEDS_SPELLING.search(part.text):
-            parts.append(Part(part.text, part.is_value, is_generated=True))
-            continue
-        for index, piece in enumerate(part.text.split(PARAMETER_MARK)):
-            parts.append(Part("#" + piece, True) if index % 2 else Part(escape(piece)))
+        if part.is_value:
+            parts.append(value_part(known.get(part.text) or read_argument(part.text), is_generated=True))
+        elif not _NEEDS_SPELLING.search(part.text):
+            parts.append(Part(part.text, is_generated=True))
+        else:
+            for index, piece in enumerate(part.text.split(PARAMETER_MARK)):
+                quoted = value_part(Expr("other", "#" + piece), is_generated=True)
+                parts.append(quoted if index % 2 else Part(escape(piece), is_generated=True))
     return parts
 
 
 def _first_literal(parts: Iterable[Part]) -> str:
-    """As Paddle's CI reads it: up to the next quote, even an escaped one."""
+    """Returns the first literal as Paddle's CI reads it: up to the next quote, even an escaped one."""
     return "".join("%s" if part.is_value else part.text for part in parts).partition('"')[0].replace("\\", "")
 
 
@@ -55,7 +62,7 @@ def leading_length(parts: list[Part]) -> int:
 def _streamed(author: list[Part]) -> slice:
     """From the first value to the last, or to the end if a width may apply to the text after it."""
     values = [index for index, part in enumerate(author) if part.is_value]
-    sets_width = any("setw" in author[index].text for index in values)
+    sets_width = any(standard_name(part) == "setw" for value in values_in(author) for part in value.walk())
     return slice(values[0], len(author) if sets_width else values[-1] + 1)
 
 
@@ -66,7 +73,7 @@ def around_stream(author: list[Part]) -> list[Part]:
 
 
 def starts_safely(parts: list[Part], minimum: int) -> bool:
-    """Whether the first literal has that length, even once it is broken before a long name."""
+    """Tells whether the first literal has that length, even once it is broken before a long name."""
     text = _first_literal(parts)
     if not minimum or len(text) < minimum:
         return len(text) >= minimum
@@ -83,9 +90,9 @@ def with_hidden_quotes(author: list[Part], minimum: int, streams: bool) -> list[
 
 
 def compose(
-    lead: list[Part], author: list[Part], tail: list[Part], values: Values, streams: bool
+    lead: list[Part], author: list[Part], tail: list[Part], values: ValueSpeller, streams: bool
 ) -> list[Part]:
-    """The literals and values of the call. Only the author's ever go through the stream."""
+    """Returns the literals and values of the call. Only the author's ever go through the stream."""
     if streams:
         streamed = _streamed(author)
         after = author[streamed.stop :]
@@ -96,7 +103,7 @@ def compose(
         ]
     else:
         parts = values.spelled(lead + author + tail)
-    parts = [_as_argument(part) if part.is_value else part for part in joined(parts)]
+    parts = list(map(_as_argument, joined(parts)))
     return parts if values.rules.style == "concat" else _as_format(parts)
 
 
@@ -109,5 +116,7 @@ def _as_format(parts: list[Part]) -> list[Part]:
     return [Part("".join(pieces)), *values]
 
 
-def _as_argument(value: Part) -> Part:
-    return Part(f"({value.text})", True, value.conversion) if has_bare_comma(value.text) else value
+def _as_argument(part: Part) -> Part:
+    if part.expr and has_bare_comma(part.text):
+        return value_part(parenthesized(part.expr), part.conversion)
+    return part

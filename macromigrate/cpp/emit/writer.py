@@ -8,26 +8,26 @@ from macromigrate.config.settings import Settings
 from macromigrate.cpp.emit.forms import Form
 from macromigrate.cpp.emit.layout import Call
 from macromigrate.cpp.emit.message import authored, compose
-from macromigrate.cpp.emit.narrator import Narrator
-from macromigrate.cpp.emit.values import NAMES_OF_THE_FUNCTION, Values, bindings_in
-from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.emit.message_plan import MessagePlanner
+from macromigrate.cpp.emit.values import ValueSpeller, bindings_in, names_the_function
+from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.lexing import WORD, mask, split_arguments
 from macromigrate.cpp.syntax.literals import escape
-from macromigrate.expr import Check, Part
+from macromigrate.expr import Check, Expr, Part, values_in
 from macromigrate.model import Decision, Leave
 from macromigrate.ruleset.tables import FIELD, Target, Wording, fill
 from macromigrate.wording.sentences import error_kind
 from macromigrate.wording.vocabulary import Vocabulary
 
 
-class Written(NamedTuple):
+class WrittenCall(NamedTuple):
     call: Call
     includes: tuple[str, ...]
-    printed: list[Part]  # The values that go to the formatter, and not through a stream.
+    printed: list[Expr]  # These values go to the formatter, and not through a stream.
 
 
-class Writer:
+class CallWriter:
     def __init__(self, target: Target, wording: Wording, settings: Settings) -> None:
         self.target = target
         self.vocabulary = Vocabulary(wording)
@@ -47,40 +47,40 @@ class Writer:
         self,
         check: Check,
         form: Form,
-        arguments: list[str],
         entry: Entry,
-        operands: Operands,
+        context: CheckContext,
         decision: Decision,
         is_linted: Callable[[str], bool],
-    ) -> Written:
+    ) -> WrittenCall:
         rules, macro = self.target.message, entry.macro
-        values = Values(rules, operands, entry.style)
+        values = ValueSpeller(rules, context, entry.style)
         author = authored(check.message if decision.message is None else [Part(escape(decision.message))])
         given = [part for part in author if part.is_value]
         streams = bool(given) and ("stream" in decision.cautions or values.need_stream(given))
-        narrator = Narrator(self.vocabulary, self.target, check, form, arguments, macro, operands, is_linted)
-        message = narrator.around(author, streams, is_final=decision.message is not None)
+        planner = MessagePlanner(self.vocabulary, self.target, check, form, macro, context, is_linted)
+        message = planner.around(author, streams, is_final=decision.message is not None)
         setting = self.settings.error_kind
-        shapes = narrator.shapes() if setting == "auto" else ()
+        shapes = planner.shapes() if setting == "auto" else ()
         kind = macro.kind or error_kind(self.vocabulary, shapes, setting, self.target.default_kind)
-        call = self._call(form, kind, compose(*message, values, streams), operands)
+        call = self._call(form, kind, compose(*message, values, streams), context)
         includes = macro.includes + form.includes + (rules.stream_includes if values.uses_stream else ())
-        return Written(call, includes, [] if streams else given)
+        return WrittenCall(call, includes, [] if streams else values_in(given))
 
-    def _call(self, form: Form, kind: str, message: list[Part], operands: Operands) -> Call:
+    def _call(self, form: Form, kind: str, message: list[Part], context: CheckContext) -> Call:
         name, templates, wrapper, spelled_kind = self._spelling(form.key, kind)
-        fields = {**form.fields, "kind": spelled_kind}
-        listed, bound = [fill(template, fields) for template in templates], form.bound
+        fields = {name: expr.source for name, expr in form.fields.items()} | {"kind": spelled_kind}
+        listed = [fill(template, fields) for template in templates]
+        bound = tuple((name, operand.source) for name, operand in form.bound)
         if bound:
-            values = " ".join(part.text for part in message if part.is_value)
-            if any(name in values for name in NAMES_OF_THE_FUNCTION):
+            values = values_in(message)
+            if names_the_function(values):
                 raise Leave("no-exact-form", "its message names the function, which a lambda would change")
             ours = {name for name, _ in bound}
-            bound += tuple((name, name) for name in bindings_in(values, operands) if name not in ours)
+            bound += tuple((name, name) for name in bindings_in(values, context) if name not in ours)
         return Call(name, listed, wrapper, message, self.target.message.minimum_length, bound)
 
     def _spell(self, key: str, kind: str) -> tuple[str, list[str], str, str]:
-        """A form's macro, its arguments before the message, the call around the message, and the kind."""
+        """Returns a form's macro, its arguments before the message, the call around that, and the kind."""
         target, form = self.target, self.target.forms[key]
         if kind not in target.kinds:
             kind = target.default_kind

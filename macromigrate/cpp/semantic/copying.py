@@ -1,41 +1,56 @@
-"""Whether a copy of a value is as good as the value. A check that binds by reference never had to ask."""
+"""Tells whether a copy of a value is as good as the value. A check that binds by reference never had to ask.
 
-import re
+A class counts as a plain value only if every statement in it is read, and none bears on copying it.
+"""
+
+from functools import cached_property, lru_cache
 from typing import Literal
 
-from macromigrate.cpp.semantic.index import TooDeep
+from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import type_of
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import declared_type, definitions, resolve
-from macromigrate.cpp.semantic.symbols import Body, Symbol
+from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
 from macromigrate.cpp.semantic.types import Bindings, Type
-from macromigrate.cpp.syntax.lexing import mask
+from macromigrate.cpp.syntax.class_members import (
+    ClassStatement,
+    MemberFunction,
+    class_statements,
+    may_use_address,
+)
+from macromigrate.cpp.syntax.expressions import standard_name
+from macromigrate.cpp.syntax.extents import find_word
+from macromigrate.cpp.syntax.lexing import WORD, code_before, word_before
 from macromigrate.expr import Expr
-from macromigrate.text.search import find_pattern
 
-# `points`: a copy is the same, but only while what it points into is alive.
+# A copy that `points` is the same as the value, but only while what it points into is alive.
 Copy = Literal["same", "points", "differs"]
 _WORST_FIRST: tuple[Copy, ...] = ("differs", "points", "same")
 
-_ADDRESS_COMPARED = r"&\s*\w+\s*(?:[=!]=|<=?|>=?)\s*&|\baddressof\b"
-_NOT_A_PLAIN_VALUE = rf"""(?x)
-      \b(?:virtual|override|final)\b | =\s*delete | ~\s*\w+\s*\(
-    | (?<![*\w])this\b(?!\s*->)                              # this == &other, or out << this
-    | {_ADDRESS_COMPARED}
-    | \b(?P<own>\w+)\s*\(\s*(?:const\s+)?(?P=own)\b[^(),]*&[^(),]*\)   # Pool(const Pool& other)
-      (?![\w\s]*=\s*default)
-    | \boperator\s*=\s*\([^()]*\)(?![\w\s&]*=\s*default)     # Copying it would draw -Wdeprecated-copy.
-    | \boperator\s*(?:[=!]=|[<>]=?)\s*\([^()]*\)[\w\s]*;    # A comparison that we cannot see.
-    | \A(?![\s\S]*\(\s*const\b[^(),]*&\s*\w*\s*\)[\w\s]*=\s*default)   # With no defaulted copy, Pool(Pool&&)
-      [\s\S]*?\b(?P<moved>\w+)(?:\s*|\s*&\s*operator\s*=\s*)\(\s*(?P=moved)\b[^(),]*&&
-    | \b[A-Z_]*COPY\w* | [;{{}}:]\s*[A-Z][A-Z_]+\s*\([^;{{}}]*\)\s*[;}}]   # DISALLOW_COPY(Pool);
-"""
-_DEFAULTED_COPY = r"(?P<explicit>\bexplicit\s+)?\b\w+\s*\(\s*const\b[^(),]*&\s*\w*\s*\)[\w\s]*=\s*default"
-_ACCESS = r"\b(public|protected|private)\s*:(?!:)"
-_BEFORE_BASE = r"\b(?:class|struct)\s[^;{}()]*(?<!:):(?!:)[^;{}()]*\Z"  # class Circle : public
-_COMPARISON_NAMES = ("operator==", "operator!=", "operator<", "operator<=>")
-_MOVES = re.compile(r"\b(?:move|forward)\s*[(<]|&&\s*>")
-_AFTER_ATOMIC = r"\w*+\s*+(?:<[^;{}()]*>)?\s*+(?P<name>\w++)\s*[;={A-Z]"  # <int> pending;
+_COMPARISON_NAMES = tuple(f"operator{symbol}" for symbol in ("==", "!=", "<", "<=", ">", ">=", "<=>"))
+_BEARS_ON_COPYING = frozenset({"virtual", "override", "final", "delete", "operator", "private", "protected"})
+_BEFORE_BASE = ("public", "protected", "private", "virtual")
+
+
+class _Copies:
+    """Keeps what has been learnt about copying the classes that one file can see."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.verdicts: dict[str, Copy] = {}  # The key is a type's spelling.
+        self.has_derived: dict[str, bool] = {}  # The key is a class's own name.
+
+    @cached_property
+    def free_comparisons(self) -> dict[str, list[Symbol]]:
+        """Lists the comparison operators outside any class, by the names of their parameters' types."""
+        found: dict[str, list[Symbol]] = {}
+        for operator in (each for name in _COMPARISON_NAMES for each in self.view.symbols(name)):
+            for name in {step.name for each in operator.declaration.parameters for step in each.type.path}:
+                found.setdefault(name, []).append(operator)
+        return found
+
+
+_copies_in = lru_cache(maxsize=1)(_Copies)
 
 
 def copy_of(type_: Type, place: Place) -> Copy:
@@ -43,20 +58,18 @@ def copy_of(type_: Type, place: Place) -> Copy:
         return "same"
     if type_.kind in ("pointer", "view", "iterator"):
         return "points"
-    key = ("copy", type_.spelling)
-    if key not in place.view.answers:
-        place.view.answers[key] = "differs"  # A class that holds itself, as in a vector, is not followed.
+    if not type_.is_known:
+        return "differs"
+    verdicts = _copies_in(place.view).verdicts
+    if type_.spelling not in verdicts:
+        verdicts[type_.spelling] = "differs"  # A class that holds itself, as in a vector, is not followed.
         try:
             with place.view.project.depth:
-                place.view.answers[key] = _worst(_parts(type_, place))
+                parts = _parts(type_, place)
         except TooDeep:
             return "differs"
-    verdict: Copy = place.view.answers[key]
-    return verdict
-
-
-def _worst(verdicts: list[Copy]) -> Copy:
-    return min(verdicts, key=_WORST_FIRST.index, default="same")
+        verdicts[type_.spelling] = min(parts, key=_WORST_FIRST.index, default="same")
+    return verdicts[type_.spelling]
 
 
 def _parts(type_: Type, place: Place) -> list[Copy]:
@@ -68,18 +81,15 @@ def _parts(type_: Type, place: Place) -> list[Copy]:
         held = [argument for index, argument in enumerate(type_.arguments) if index not in sizes]
         return ["differs" if each.is_reference else copy_of(each, place) for each in held]
     found = definitions(type_, place) if type_.kind == "class" else []
-    if type_.kind != "mixin" and (not found or _is_compared_by_address(type_, place)):
+    if type_.kind != "mixin" and not (found and _is_compared_by_value(type_, place.view)):
         return ["differs"]
     return [verdict for symbol, bindings in found for verdict in _class_parts(symbol, bindings, place)]
 
 
 def _class_parts(symbol: Symbol, bindings: Bindings, place: Place) -> list[Copy]:
-    body = symbol.body
-    if body is None or not body.table.path or re.search(_NOT_A_PLAIN_VALUE, _text_of(body)):
+    body, there = symbol.body, place.of(symbol, bindings)
+    if body is None or symbol.is_from_library or not _is_plain_class(symbol.declaration.name, body, there):
         return ["differs"]
-    if _hides_its_copy(body):
-        return ["differs"]
-    there = place.of(symbol, bindings)
     verdicts = [copy_of(resolve(base, there), place) for base in symbol.declaration.bases]
     for member in (each for name in body.candidates for each in body.symbols(name)):
         declaration = member.declaration
@@ -91,72 +101,127 @@ def _class_parts(symbol: Symbol, bindings: Bindings, place: Place) -> list[Copy]
     return verdicts
 
 
-def _text_of(body: Body) -> str:
-    return body.code[body.scope.opening : body.scope.end + 1]
+def _is_plain_class(name: str, body: Body, place: Place) -> bool:
+    """Tells whether anyone may copy the class member by member, and nothing in it could notice."""
+    has_defaulted_copy = needs_defaulted_copy = False
+    for statement in class_statements(body.scopes, body.scope):
+        member = statement.member
+        if member is None or "virtual" in member.specifiers or not _has_harmless_macros(statement, place):
+            return False
+        is_defaulted = "default" in member.specifiers and statement.is_public
+        role = _role(member, name)
+        if role == "copy":
+            if not is_defaulted or "explicit" in member.specifiers:
+                return False
+            has_defaulted_copy = True
+        elif role == "move":  # It takes away the copy constructor that the compiler would declare.
+            needs_defaulted_copy = True
+        elif role == "macro" or (role == "destructor" and not is_defaulted):
+            return False
+        elif statement.body:
+            if may_use_address(body.scopes, statement.body):
+                return False
+        elif member.name in _COMPARISON_NAMES and not is_defaulted:
+            return False
+    return has_defaulted_copy or not needs_defaulted_copy
 
 
-def _hides_its_copy(body: Body) -> bool:
-    text, at_first = _text_of(body), "public" if "struct" in body.scope.head else "private"
-    return any(
-        copy["explicit"] or [at_first, *re.findall(_ACCESS, text[: copy.start()])][-1] != "public"
-        for copy in (re.finditer(_DEFAULTED_COPY, text) if "default" in text else ())
-    )
+def _role(member: MemberFunction, owner: str) -> Literal["copy", "move", "destructor", "macro", "other"]:
+    """Tells which special member a function is. Any assignment from its own class counts as a move."""
+    if member.name.startswith("~"):
+        return "destructor"
+    if member.name not in (owner, "operator="):
+        return "macro" if "untyped" in member.specifiers else "other"  # It is like `DISALLOW_COPY(Pool);`.
+    if not member.parameters or not all(each.has_default for each in member.parameters[1:]):
+        return "other"
+    first = member.parameters[0]
+    if "template" in member.specifiers and first.is_rvalue_reference and member.name == owner:
+        return "copy"  # A forwarding constructor is chosen for a value that is not const.
+    if not first.type.path or first.type.path[-1].name != owner or "*" in first.type.layers:
+        return "other"
+    if "template" in member.specifiers:
+        return "other"
+    if member.name == owner:
+        return "move" if first.is_rvalue_reference else "copy"
+    return "other" if "default" in member.specifiers and not first.is_rvalue_reference else "move"
 
 
-def _is_compared_by_address(type_: Type, place: Place) -> bool:
-    """By an operator outside the class, or by one whose body we cannot see."""
-    name = type_.symbols[0].declaration.name
-    for operator in (each for comparison in _COMPARISON_NAMES for each in place.view.symbols(comparison)):
-        taken = {step.name for each in operator.declaration.parameters for step in each.type.path}
-        if name in taken and (operator.body is None or re.search(_ADDRESS_COMPARED, _text_of(operator.body))):
-            return True
-    return False
+def _has_harmless_macros(statement: ClassStatement, place: Place) -> bool:
+    """Tells whether the statement's macros only decorate it, as `#define INLINE __forceinline` does."""
+    names, seen = list(statement.macros), set(statement.macros)
+    for name in names:
+        defines = place.view.defines(name)
+        if not defines and name in statement.skipped_macros and not name.startswith("__"):
+            return False
+        words = {word for define in defines for word in WORD.findall(define.body)}
+        if words & _BEARS_ON_COPYING or any(mark in define.body for define in defines for mark in ";{"):
+            return False
+        names += words - seen
+        seen |= words
+    return True
+
+
+def _is_compared_by_value(type_: Type, view: View) -> bool:
+    """Tells whether each free comparison of the class has a body in view that uses no address."""
+    operators = _copies_in(view).free_comparisons.get(type_.symbols[0].declaration.name, ())
+    return all(each.braces and not may_use_address(each.home.scopes, each.braces) for each in operators)
 
 
 def is_spoiled_by_copy(expr: Expr, type_: Type, place: Place) -> bool:
-    """Whatever `copy_of` says of its type."""
+    """Tells whether copying this very expression does harm, whatever `copy_of` says of its type."""
     return is_moved(expr) or (
-        type_.kind == "class" and type_.is_reference and _may_be_a_base(expr, type_, place)
+        type_.kind == "class" and type_.is_reference and _may_be_a_base(expr, type_, place.view)
     )
 
 
-def _may_be_a_base(expr: Expr, type_: Type, place: Place) -> bool:
-    """With a tag and a cast in place of virtual methods, its printer may read the rest of the object."""
+def _may_be_a_base(expr: Expr, type_: Type, view: View) -> bool:
+    """A class with a tag and a cast in place of virtual methods may read the rest of a derived object."""
     if expr.op == "*":
         return True
-    key = ("derived from", type_.name)
-    if key not in place.view.answers:
-        name = type_.symbols[0].declaration.name
-        place.view.answers[key] = any(
-            re.search(_BEFORE_BASE, file.code[max(use.start() - 200, 0) : use.start()])
-            for file in place.view.files
-            for use in find_pattern(file.code, name, r"\s*(?:<[^;{}]*>\s*)?(?:\{|,\s*p)")
-        )
-    return bool(place.view.answers[key])
+    name, has_derived = type_.symbols[0].declaration.name, _copies_in(view).has_derived
+    if name not in has_derived:
+        view.project.load(view.reached)
+        tables = [view.table, *(view.project.tables[path] for path in view.reached)]
+        has_derived[name] = any(_derives_from(name, table) for table in tables)
+    return has_derived[name]
+
+
+def _derives_from(name: str, table: SymbolTable) -> bool:
+    """Tells whether some class of the file names that base. Only the likely heads are parsed."""
+    code = table.file.code
+    for at in find_word(code, name):
+        before = code_before(code, at)
+        if code[before - 1] not in ":," and word_before(code, before) not in _BEFORE_BASE:
+            continue
+        opening = code.find("{", at)
+        if opening < 0 or code.find(";", at, opening) >= 0:
+            continue
+        scope = table.file.scopes.at(opening)
+        if scope.kind == "class":
+            owner = table.body(table.file.scopes, scope).owner.declaration
+            if owner.kind == "opaque" or any(base.path[-1].name == name for base in owner.bases):
+                return True
+    return False
 
 
 def is_moved(expr: Expr) -> bool:
     """`auto copy = std::move(name);` empties `name`, which binding a reference did not."""
-    return "(" in expr.text and bool(_MOVES.search(mask(expr.text)))
+    return "(" in expr.text and any(map(_may_move, expr.walk()))
+
+
+def _may_move(part: Expr) -> bool:
+    if part.kind == "other" and not part.args:
+        return not {"move", "forward"}.isdisjoint(WORD.findall(part.text))
+    if part.kind == "cast":
+        return part.op.endswith("&&")
+    return part.kind == "call" and standard_name(part).rpartition(":")[2] in ("move", "forward")
 
 
 def holds_temporary(expr: Expr, place: Place) -> bool:
-    """Whether an object is made inside the expression, which the result may point into."""
+    """Tells whether an object is made inside the expression, which the result may point into."""
     for part in expr.walk()[1:]:
         if part.kind in ("call", "method", "binary", "cast", "other"):
             made = type_of(part, place)
             if not (made.is_scalar or made.is_reference or made.kind in ("iterator", "view")):
                 return True
     return expr.kind == "other" and not expr.args
-
-
-def may_be_atomic(expr: Expr, place: Place) -> bool:
-    """For a name whose declaration is unknown: whether an atomic of that name is in view."""
-    if expr.kind not in ("name", "member"):
-        return False
-    if "atomics" not in place.view.answers:
-        declared = (
-            each for file in place.view.files for each in find_pattern(file.text, "atomic", _AFTER_ATOMIC)
-        )
-        place.view.answers["atomics"] = {each["name"] for each in declared}
-    return (expr.op or expr.text) in place.view.answers["atomics"]

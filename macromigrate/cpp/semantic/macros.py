@@ -1,22 +1,25 @@
-"""What the other macros of a file, and of the headers that it reaches, may hide."""
+"""Tells what the other macros of a file, and of the headers that it reaches, may hide in an operand."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 
 from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.syntax.file import Define
-from macromigrate.cpp.syntax.lexing import WORD, mask
+from macromigrate.cpp.syntax.lexing import WORD, mask, split_arguments
+from macromigrate.model import Leave
 from macromigrate.text.brackets import closing_parenthesis, without_parentheses
 
 _DEEPEST_EXPANSION = 4
-# Finds `MAX_SIZE` but not `MaxSize`: a quick test for a word that may be a macro.
+# This quick test for a word that may be a macro finds `MAX_SIZE`, but not `MaxSize`.
 _ENDS_IN_CAPITALS = re.compile(r"(?x) [A-Z] [A-Z\d_]*+ (?! [a-z] )")
+_MACRO_CALL = r"\b([A-Z_][A-Z\d_]+)\s*\("
+_STRINGIZED = r"(?<!#)#\s*\w+"
 
 
 def _passes_arguments_on(define: Define) -> bool:
-    """Whether it hands a parameter to another macro, as `#define RUN(f) AGAIN(f)` does."""
+    """Tells whether it hands a parameter to another macro, as `#define RUN(f) AGAIN(f)` does."""
     body, parameters = define.body, set(define.parameters or ())
-    calls = re.finditer(r"\b[A-Z_][A-Z\d_]+\s*\(", body)
+    calls = re.finditer(_MACRO_CALL, body)
     passed = (body[call.end() : closing_parenthesis(body, call.end() - 1)] for call in calls)
     return "__VA_ARGS__" not in body and any(parameters.intersection(WORD.findall(text)) for text in passed)
 
@@ -26,10 +29,10 @@ class Macros:
         self._view = view
         self._file = file = view.table.file
         self._all_in_capitals = all(map(str.isupper, file.defines))
-        self._answers: dict[tuple[str, str, int], bool] = {}
+        self._hidden: dict[tuple[str, str, int], bool] = {}
 
     def hides(self, pattern: str, text: str, depth: int = 0) -> bool:
-        """Whether a macro in `text` expands to `pattern`, with no parentheses around either."""
+        """Tells whether a macro in `text` expands to `pattern`, with no parentheses around either."""
         if self._all_in_capitals and text.isascii() and not _ENDS_IN_CAPITALS.search(text):
             return False
         names = [word for word in WORD.findall(text) if word.isupper() or word in self._file.defines]
@@ -39,16 +42,41 @@ class Macros:
         return any(self._expands_to(pattern, name, depth) for name in names if name in bare)
 
     def passes_arguments_on(self, name: str) -> bool:
-        return self._any_definition(name, _passes_arguments_on)
+        return any(map(_passes_arguments_on, self._view.defines(name)))
 
     def _expands_to(self, pattern: str, name: str, depth: int) -> bool:
-        def matches(define: Define) -> bool:
-            found = re.search(pattern, without_parentheses(define.body))
-            return bool(found) or self.hides(pattern, define.body, depth + 1)
+        if (pattern, name, depth) not in self._hidden:
+            self._hidden[pattern, name, depth] = any(
+                re.search(pattern, without_parentheses(define.body))
+                or self.hides(pattern, define.body, depth + 1)
+                for define in self._view.defines(name)
+            )
+        return self._hidden[pattern, name, depth]
 
-        if (pattern, name, depth) not in self._answers:
-            self._answers[pattern, name, depth] = self._any_definition(name, matches)
-        return self._answers[pattern, name, depth]
+    def expansions(self, name: str, arguments: Sequence[str], depth: int = 0) -> Iterator[str]:
+        """Yields what each definition of a macro makes of these arguments, less what it only quotes.
 
-    def _any_definition(self, name: str, wanted: Callable[[Define], bool]) -> bool:
-        return any(map(wanted, self._view.defines(name)))
+        The helper macros that a definition calls are expanded too, but other checks are not.
+        """
+        for define in self._view.defines(name):
+            if define.parameters and len(define.parameters) == len(arguments):
+                yield self._expanded(_substituted(define, arguments), depth)
+
+    def _expanded(self, code: str, depth: int) -> str:
+        pieces, copied = list[str](), 0
+        for call in re.finditer(_MACRO_CALL, code) if depth < _DEEPEST_EXPANSION else ():
+            if call.start() < copied or call[1] in self._view.project.checks:
+                continue
+            try:
+                spans, end = split_arguments(code, call.end() - 1, len(code))
+            except Leave:
+                continue
+            if inner := list(self.expansions(call[1], [code[slice(*span)] for span in spans], depth + 1)):
+                pieces += (code[copied : call.start()], " ; ".join(inner))
+                copied = end
+        return "".join([*pieces, code[copied:]])
+
+
+def _substituted(define: Define, arguments: Sequence[str]) -> str:
+    given = dict(zip(define.parameters or (), arguments, strict=True))
+    return WORD.sub(lambda word: given.get(word[0], word[0]), re.sub(_STRINGIZED, '""', define.body))

@@ -1,34 +1,94 @@
-"""The project's own `operator<<` functions, and whether code in another namespace would find them."""
+"""Finds the project's own `operator<<` functions, and tells whether a formatter would find them too."""
 
-import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from macromigrate.cpp.semantic.index import TooDeep
+from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.members import of_class
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import resolve
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import UNKNOWN, Type
+from macromigrate.cpp.syntax.class_members import ClassStatement, class_statements
+from macromigrate.cpp.syntax.lexing import WORD
+from macromigrate.cpp.syntax.scopes import Scope
+from macromigrate.cpp.syntax.type_names import TypeName
+from macromigrate.text.brackets import closing_parenthesis
 
 _ANY_ENUM = Type("enum")
-_FRIEND = r"operator\s*<<\s*\(\s*(?:std::)?ostream\b[^,()]*,[^,()]*\b%s\b"  # operator<<(ostream&, Kind kind)
-_MUTABLE_FRIEND = r"operator\s*<<\s*\([^,()]*,(?![^,()]*const)[^,()]*&"  # operator<<(ostream&, Node& node)
+_PRINTER = "operator<<"
 
 
 class _Printer(NamedTuple):
-    """A formatter looks only in the type's namespace, and passes a const value. Else it is `foreign`."""
+    """A formatter looks only in the type's namespace, and passes a const value. Any other is foreign."""
 
     operator: Symbol
     printed: Type
     is_foreign: bool
 
 
-def _printers(place: Place) -> list[_Printer]:
-    if "printers" not in place.view.answers:
-        operators = (each for each in place.view.symbols("operator<<") if not each.declaration.qualifier)
-        place.view.answers["printers"] = [_printer(each, place) for each in operators if _may_print(each)]
-    printers: list[_Printer] = place.view.answers["printers"]
-    return printers
+class _Printers:
+    """Keeps what has been learnt about the printers that one file can see."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._friends: dict[Scope, list[ClassStatement]] = {}
+
+    @cached_property
+    def free(self) -> list[_Printer]:
+        operators = (each for each in self.view.symbols(_PRINTER) if not each.declaration.qualifier)
+        return [_printer(each, self.view) for each in operators if _may_print(each)]
+
+    @cached_property
+    def foreign(self) -> list[Type]:
+        return [printer.printed for printer in self.free if printer.is_foreign]
+
+    @cached_property
+    def by_type(self) -> dict[str, list[_Printer]]:
+        found: dict[str, list[_Printer]] = {}
+        for printer in self.free:
+            found.setdefault(printer.printed.name, []).append(printer)
+        return found
+
+    def friends(self, type_: Type) -> Iterator[ClassStatement]:
+        """Yields what may declare a printer in the class itself, or in the class around an enum."""
+        for symbol in type_.symbols:
+            home = symbol.home
+            scope = symbol.braces if type_.is_class else home.scope if home.context == "class" else None
+            if scope and home.code.find("<<", scope.opening, scope.end) >= 0:
+                if scope not in self._friends:
+                    statements = class_statements(home.scopes, scope, holding="<<")
+                    self._friends[scope] = [each for each in statements if _may_be_friend(each)]
+                yield from self._friends[scope]
+
+    @cached_property
+    def called_by_printers(self) -> set[Scope]:
+        """Finds the functions of this file that one of its printers may call, by their names alone."""
+        scopes = self.view.table.file.scopes
+        if "operator" not in scopes.code:
+            return set()
+        functions = [scope for scope in map(scopes.at, scopes.closing) if scope.kind == "function"]
+        reached = [scope for scope in functions if _PRINTER in scope.outline.replace(" ", "")]
+        by_name: dict[str, list[Scope]] = {}
+        for scope in functions if reached else ():
+            name = "operator" if "operator" in scope.outline else scope.qualified_name[-1]
+            by_name.setdefault(name, []).append(scope)
+        reached += by_name.pop("operator", ())  # An operator is called without its name.
+        for scope in reached:
+            for word in WORD.findall(scopes.code, scope.start, scope.end):
+                reached += by_name.pop(word, ())
+        return set(reached)
+
+
+_printers_in = lru_cache(maxsize=1)(_Printers)
+
+
+def _may_be_friend(statement: ClassStatement) -> bool:
+    member = statement.member
+    if member is None:
+        return "operator" in statement.code
+    return member.name == _PRINTER and len(member.parameters) == 2
 
 
 def _may_print(operator: Symbol) -> bool:
@@ -39,87 +99,90 @@ def _may_print(operator: Symbol) -> bool:
     return bool(stream) and ("ostream" in stream[-1].name or bool(declaration.template))
 
 
-def _printer(operator: Symbol, place: Place) -> _Printer:
-    parameters = operator.declaration.parameters
+def _printer(operator: Symbol, view: View) -> _Printer:
+    parameters, home = operator.declaration.parameters, operator.home
     try:
-        printed = resolve(parameters[1].type, place.of(operator)) if parameters else UNKNOWN
+        place = Place(view, home, operator.at).of(operator)
+        printed = resolve(parameters[1].type, place) if parameters else UNKNOWN
     except TooDeep:
         printed = UNKNOWN
-    statement = operator.home.code[operator.home.statement_start(operator.at) : operator.at]
-    if not printed.is_known and "is_enum" in statement:
+    head = WORD.findall(home.code, home.statement_start(operator.at), operator.at)
+    if not printed.is_known and not {"is_enum", "is_enum_v"}.isdisjoint(head):
         return _Printer(operator, _ANY_ENUM, is_foreign=True)
-    is_mutable = bool(parameters) and parameters[1].type.layers == "&" and not parameters[1].type.is_const
     named = printed.element if printed.kind == "pointer" else printed
     homes = [_namespace(symbol.home) for type_ in (named, *named.arguments) for symbol in type_.symbols[:1]]
-    return _Printer(operator, printed, is_mutable or _namespace(operator.home) not in homes)
+    is_mutable = bool(parameters) and _is_mutable(parameters[1].type)
+    return _Printer(operator, printed, is_mutable or _namespace(home) not in homes)
+
+
+def _is_mutable(written: TypeName) -> bool:
+    return written.layers == "&" and not written.is_const
+
+
+def _last_name(written: TypeName) -> str:
+    return written.path[-1].name if written.path else ""
 
 
 def _namespace(body: Body) -> tuple[str, bool]:
-    """Its name, and whether it is an unnamed one inside that."""
+    """Returns the name of the namespace around a body, and whether it is an unnamed one inside that."""
     namespace = body.namespace
     return namespace.qualified_name, namespace.scope.head.rstrip().endswith("namespace")
 
 
 def has_own_printer(type_: Type, place: Place) -> bool:
-    if any(_prints(printer.printed, type_) for printer in _printers(place)):
+    """Tells whether the project may print a class or an enum in a way of its own."""
+    printers = _printers_in(place.view)
+    if type_.name in printers.by_type or (type_.kind == "enum" and _ANY_ENUM in printers.foreign):
         return True
-    return "operator<<" in _class_text(type_).replace(" ", "") or _has_printer_by_macro(type_, place)
+    return any(printers.friends(type_)) or _has_printer_by_macro(type_, place)
 
 
 def surely_has_printer(type_: Type, place: Place) -> bool:
-    """One for a std::ostream, under no #if that the type itself is not under."""
-    name = type_.symbols[0].declaration.name if type_.symbols else ""
-    if name and re.search(_FRIEND % name, _class_text(type_)):
-        return True
+    """Tells whether it has a printer for a std::ostream, under no #if that the type is not under."""
+    if not type_.symbols:
+        return False
+    printers, wanted = _printers_in(place.view), ["ostream", type_.symbols[0].declaration.name]
+    for member in (friend.member for friend in printers.friends(type_)):
+        if member and [_last_name(each.type) for each in member.parameters] == wanted:
+            return "*" not in member.parameters[1].type.layers
     branches = [None, *(symbol.home.table.file.branch_at(symbol.at) for symbol in type_.symbols)]
     return any(
-        printer.printed.name == type_.name
-        and operator.declaration.parameters[0].type.path[-1].name == "ostream"
+        _last_name(operator.declaration.parameters[0].type) == "ostream"
         and operator.home.table.file.branch_at(operator.at) in branches
-        for printer in _printers(place)
-        if (operator := printer.operator).declaration.parameters
+        for operator, _, _ in printers.by_type.get(type_.name, ())
     )
 
 
-def _prints(printed: Type, type_: Type) -> bool:
-    return printed.name == type_.name or (printed is _ANY_ENUM and type_.kind == "enum")
-
-
-def _class_text(type_: Type) -> str:
-    """Where a friend may be: in the class itself, or in the one around an enum."""
-    texts = []
-    for symbol in type_.symbols:
-        scope = (
-            symbol.braces if type_.is_class else symbol.home.scope if symbol.home.context == "class" else None
-        )
-        texts.append(symbol.home.code[scope.opening : scope.end] if scope else "")
-    return "".join(texts)
-
-
 def _has_printer_by_macro(type_: Type, place: Place) -> bool:
-    """`DEFINE_PRINTER(Device)`, beside the type."""
+    """Looks beside the type for a line such as `DEFINE_PRINTER(Device)`."""
     for symbol in type_.symbols:
-        home = symbol.home
-        calls = (
-            re.compile(rf"(\w+)\s*\([^;{{}}]*\b{symbol.declaration.name}\b").match(home.code, at)
-            for at in home.macro_calls
-        )
-        defines = (define for call in calls if call for define in place.view.defines(call[1]))
-        if any("operator<<" in define.body.replace(" ", "") for define in defines):
-            return True
+        code = symbol.home.code
+        for at in symbol.home.macro_calls:
+            name = WORD.match(code, at)
+            defines = place.view.defines(name[0]) if name else ()
+            if any(_PRINTER in define.body.replace(" ", "") for define in defines):
+                end = closing_parenthesis(code, max(code.find("(", at), at))
+                if symbol.declaration.name in WORD.findall(code, at, end):
+                    return True
     return False
 
 
 def may_have_foreign_printer(type_: Type, place: Place) -> bool:
-    """Whether only a stream at the check itself would find the operator that prints it."""
-    foreign = [printer.printed for printer in _printers(place) if printer.is_foreign]
+    """Tells whether only a stream at the check itself would find the operator that prints the type."""
+    printers = _printers_in(place.view)
     if not type_.is_known:
-        return bool(foreign)
+        return bool(printers.foreign)
     if type_.kind == "pointer":
-        return any(printed.kind == "pointer" for printed in foreign)
-    if type_.kind == "class" and re.search(_MUTABLE_FRIEND, _class_text(type_)):
-        return True
-    return any(_prints(printed, type_) or _may_derive_from(type_, printed, place) for printed in foreign)
+        return any(printed.kind == "pointer" for printed in printers.foreign)
+    for member in (friend.member for friend in printers.friends(type_)):
+        if member is None or _is_mutable(member.parameters[1].type):
+            return True
+    return any(
+        printed.name == type_.name
+        or (printed is _ANY_ENUM and type_.kind == "enum")
+        or _may_derive_from(type_, printed, place)
+        for printed in printers.foreign
+    )
 
 
 def _may_derive_from(type_: Type, base: Type, place: Place) -> bool:
@@ -131,3 +194,30 @@ def _may_derive_from(type_: Type, base: Type, place: Place) -> bool:
         return bool(base.arguments or of_class(type_, base.symbols[0].declaration.name, place))
     except TooDeep:
         return True
+
+
+def may_print_unasked(type_: Type, place: Place) -> bool:
+    """Tells whether a message may show a class or an enum that the old check did not print.
+
+    It may not from inside a printer, where printing the value would fail the same check again.
+    """
+    if not surely_has_printer(type_, place) or may_have_foreign_printer(type_, place):
+        return False
+    called, scope = _printers_in(place.view).called_by_printers, place.body.scope
+    while scope.parent and scope not in called:
+        if scope.kind == "function" and scope.parent.kind != "class":
+            return True
+        scope = scope.parent
+    is_in_define = place.body.scopes is not place.body.table.file.scopes
+    return scope not in called and not (is_in_define and called)
+
+
+def prints_as_address(pointer: Type, place: Place) -> bool:
+    """Tells whether a stream surely prints the pointer itself. A printer of the project's would follow it."""
+    printers = _printers_in(place.view)
+    if any(each.printed.kind == "pointer" or not each.printed.is_known for each in printers.free):
+        return pointer.element.is_number or pointer.element.kind == "void"
+    return all(
+        friend.member and "*" not in friend.member.parameters[1].type.layers
+        for friend in printers.friends(pointer.element)
+    )

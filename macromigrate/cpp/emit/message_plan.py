@@ -14,8 +14,7 @@ from macromigrate.cpp.emit.message import (
     starts_safely,
     with_hidden_quotes,
 )
-from macromigrate.cpp.semantic.operands import Operands
-from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.syntax.literals import escape
 from macromigrate.expr import Check, Expr, Part
 from macromigrate.ruleset.tables import Macro, Target
@@ -23,18 +22,18 @@ from macromigrate.wording.claims import Reading
 from macromigrate.wording.sentences import Describer, Sentence
 from macromigrate.wording.vocabulary import Vocabulary, words_of
 
-_LETTER = re.compile(r"(?<!\\)[^\W\d_]")  # Not the n of \n.
+_LETTER = re.compile(r"(?<!\\)[^\W\d_]")  # The n of \n is no letter.
 _FORMS_WITH_NO_HINT = frozenset({"truth", "fail"})
 
 
-class Message(NamedTuple):
+class PlannedMessage(NamedTuple):
     lead: list[Part]
     author: list[Part]
     tail: list[Part]
 
 
 def _without_full_stop(sentence: list[Part]) -> list[Part]:
-    return [*sentence[:-1], Part(sentence[-1].text.removesuffix("."))]
+    return [*sentence[:-1], Part(sentence[-1].text.removesuffix("."), is_generated=True)]
 
 
 def _gap_after(author: list[Part], gap: str) -> list[Part]:
@@ -44,8 +43,8 @@ def _gap_after(author: list[Part], gap: str) -> list[Part]:
     return [Part(" " if not last.is_value and last.text.endswith((".", "!", "?", ":", ",")) else gap)]
 
 
-class Narrator:
-    """For one check. `is_linted` says whether a second copy of some code would upset a linter."""
+class MessagePlanner:
+    """Plans one check's message. `is_linted` tells whether repeating some code would upset a linter."""
 
     def __init__(
         self,
@@ -53,9 +52,8 @@ class Narrator:
         target: Target,
         check: Check,
         form: Form,
-        arguments: list[str],
         macro: Macro,
-        operands: Operands,
+        context: CheckContext,
         is_linted: Callable[[str], bool],
     ) -> None:
         self.vocabulary = vocabulary
@@ -63,69 +61,70 @@ class Narrator:
         self.check = check
         self.form = form
         self.macro = macro
-        self.operands = operands
+        self.context = context
         self.is_linted = is_linted
         self.minimum = target.message.minimum_length
-        self.condition = condition = check.condition
-        self.sides: list[Expr] = []
-        self.owed: list[Reading] = []
-        if check.written_as in ("comparison", "custom"):
-            # Copies, since in `in.get() < in.get()` each side has a value of its own.
-            parsed, unclaimed = map(parse, arguments), list(form.owed)
-            self.sides = [Expr(each.kind, each.text, each.op, each.args, each.by_arrow) for each in parsed]
-            for side in self.sides:
-                if unclaimed and unclaimed[0][0].text == side.text:
-                    self.owed.append(
-                        Reading(side, unclaimed.pop(0)[1], operands.type_of(side).kind == "string")
-                    )
-            self.owed += (Reading(*each) for each in unclaimed)
-        if condition and check.written_as == "comparison":
-            self.condition = Expr("binary", "", condition.op, tuple(self.sides))
+        self.condition = check.condition
+        self.to_show = [
+            Reading(operand, shown.source, context.type_of(operand).kind == "string")
+            for operand, shown in form.to_show
+        ]
 
     @cached_property
     def facts(self) -> CppFacts:
         def may_repeat(source: str) -> bool:
             return not (self.form.bound or self.is_linted(source))
 
-        return CppFacts(
-            self.operands, self.condition, {each.expr: each.source for each in self.owed}, may_repeat
-        )
+        sources = {each.expr: each.source for each in self.to_show}
+        return CppFacts(self.context, self.condition, sources, may_repeat)
+
+    @cached_property
+    def _values(self) -> dict[str, Expr]:
+        """Lists what a sentence about this check may show, by its source."""
+        parts = (part for operand in self.check.operands for part in operand.walk())
+        values = {part.text: part.written_as(part.text) for part in parts}
+        return values | {shown.source: shown for _, shown in self.form.to_show}
+
+    def _generated(self, sentence: list[Part]) -> list[Part]:
+        return generated(sentence, self._values if any(part.is_value for part in sentence) else {})
 
     @cached_property
     def describer(self) -> Describer:
         return Describer(self.vocabulary, self.facts)
 
     def shapes(self) -> tuple[str, ...]:
-        """For `--error-kind auto`. A macro that appends something, such as errno, is for system calls."""
+        """Lists the shapes for `--error-kind auto`. A macro that appends errno is for system calls."""
         shapes = self._sentence(self.describer, wants_kind=True).shapes
         return ("system-call", *shapes) if self.macro.append else shapes
 
-    def around(self, author: list[Part], streams: bool, is_final: bool) -> Message:
+    def around(self, author: list[Part], streams: bool, is_final: bool) -> PlannedMessage:
         """A message that `is_final` gets only what the old check printed, and what the target demands."""
         if not any(map(self._has_words, author)):
             lead = self._before(author)
-            tail = self._aside(author, self._unshown(self.owed, lead + author))
+            tail = self._aside(author, self._unshown(self.to_show, lead + author))
             if tail and not author:  # It belongs inside the sentence.
                 lead, tail = _without_full_stop(lead), [*tail, Part(".")]
-            return Message(lead, author, tail)
+            return PlannedMessage(lead, author, tail)
         author = with_hidden_quotes(author, self.minimum, streams)
-        readings = self._unshown(self.owed or ([] if is_final else self._offending(author)), author)
+        readings = self._unshown(self.to_show or ([] if is_final else self._offending(author)), author)
         unmet = None if is_final else self._unmet(author)
         start = around_stream(author) if streams else author
         for is_placed in (False, True):
             tail = self._aside(author, readings, is_placed, unmet)
             if leading_length(start) >= self.minimum or starts_safely(start + tail, self.minimum):
-                return Message([], author, tail)
+                return PlannedMessage([], author, tail)
         tail = _gap_after(author, ". ")
         tail += self._long_sentence(start + tail)
-        return Message([], author, tail + self._aside(tail, self._unshown(self.owed, author + tail)))
+        return PlannedMessage(
+            [], author, tail + self._aside(tail, self._unshown(self.to_show, author + tail))
+        )
 
     def _has_words(self, part: Part) -> bool:
-        """A value has if it is a message itself: `msg`, `"no " + name` or `NotFitted()`, but not `path`."""
-        if not part.is_value:
+        """A value has words if it is a message itself, as `msg` and `"no " + name` are and `path` is not."""
+        expr = part.expr
+        if expr is None:
             return bool(_LETTER.search(part.text))
-        expr = parse(part.text)
-        if part.text in self.macro.append or self.operands.type_of(expr).is_number:
+        if part.text in self.macro.append or self.context.type_of(expr).is_number:
             return False
         if part.text.startswith('"') or (expr.kind == "call" and not expr.args):
             return True
@@ -135,25 +134,23 @@ class Narrator:
         if self.macro.test == "fail":
             return describer.fixed("fatal")
         if self.macro.says:
-            return describer.custom(
-                self.macro.says, self.sides or [parse(text) for text in self.check.operands]
-            )
+            return describer.custom(self.macro.says, self.check.operands)
         return describer.describe(self.condition, self.check.holds, wants_kind)
 
     def _long_sentence(self, start: list[Part]) -> list[Part]:
-        """One that makes the first literal long enough, wherever a formatter breaks it."""
+        """Returns a sentence that makes the first literal long enough, wherever a formatter breaks it."""
         for opening in ("usual", "wordy", "bare"):
             describer = (
                 self.describer if opening == "usual" else Describer(self.vocabulary, self.facts, opening)
             )
-            sentence = generated(self._sentence(describer).parts)
+            sentence = self._generated(self._sentence(describer).parts)
             if starts_safely(start + sentence, self.minimum):
                 return sentence
         lead_in = Part(escape(self.vocabulary.sentences["lead-in"]) + " ")
-        return [lead_in, *generated(self._sentence(self.describer).parts)]
+        return [lead_in, *self._generated(self._sentence(self.describer).parts)]
 
     def _before(self, author: list[Part]) -> list[Part]:
-        """The sentence, ready for a message that has no words, such as `<< path`."""
+        """Returns the sentence that goes before a message with no words, such as `<< path`."""
         sentence = self._long_sentence([])
         if not author:
             return sentence
@@ -177,12 +174,12 @@ class Narrator:
         return [reading for reading in readings if reading.expr.text not in hinted]
 
     def _unmet(self, author: list[Part]) -> tuple[Expr, bool] | None:
-        """The comparison, if its literal was printed and now would be nowhere."""
-        if not (self.condition and self.check.written_as == "comparison" and self.owed):
+        """Returns the comparison, if its literal was printed and now would be nowhere."""
+        if not (self.condition and self.check.written_as == "comparison" and self.to_show):
             return None
         literals = [
             side.text.rstrip("uUlL") if side.kind == "number" else side.text.strip("\"'")
-            for side in self.sides
+            for side in self.check.operands
             if side.is_literal
         ]
         if not literals or self.target.forms.keys() - _FORMS_WITH_NO_HINT:
@@ -202,4 +199,6 @@ class Narrator:
         unmet: tuple[Expr, bool] | None = None,
     ) -> list[Part]:
         aside = self.describer.aside(readings, is_placed, unmet) if readings or is_placed or unmet else []
-        return [*(_gap_after(before, " ") if before else [Part(" ")]), *generated(aside)] if aside else []
+        return (
+            [*(_gap_after(before, " ") if before else [Part(" ")]), *self._generated(aside)] if aside else []
+        )

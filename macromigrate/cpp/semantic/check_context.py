@@ -1,0 +1,131 @@
+"""Answers questions about the expressions of one check, and spells them safely beside other code."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from macromigrate.cpp.semantic.effects import is_harmless
+from macromigrate.cpp.semantic.index import TooDeep
+from macromigrate.cpp.semantic.inference import declarations_of, type_of
+from macromigrate.cpp.semantic.macros import Macros
+from macromigrate.cpp.semantic.place import Place
+from macromigrate.cpp.semantic.resolution import type_named
+from macromigrate.cpp.semantic.symbols import Symbol
+from macromigrate.cpp.semantic.types import Type
+from macromigrate.cpp.syntax.building import call, parenthesized, prefixed
+from macromigrate.cpp.syntax.expressions import has_bare_comma, is_parenthesized
+from macromigrate.cpp.syntax.lexing import WORD, mask
+from macromigrate.cpp.syntax.type_names import read_type_name
+from macromigrate.expr import Expr
+from macromigrate.text.brackets import without_parentheses
+
+ARITHMETIC = ("*", "/", "%", "+", "-")
+_WORD_OPERATOR = r"\b(?:and|or|xor|bitand|bitor|not_eq)\b"
+_LOOSE_OPERATOR = r"[|&^?=<>,]|" + _WORD_OPERATOR
+_ANY_OPERATOR = r'\S\s*[^\w\s@.:"]|' + _WORD_OPERATOR
+
+
+def _is_class_constant(symbol: Symbol) -> bool:
+    declaration = symbol.declaration
+    return symbol.home.context == "class" and "static" in declaration.traits and declaration.type.is_const
+
+
+class CheckContext:
+    """Holds the place of one check, and the macros that are in force there."""
+
+    def __init__(self, place: Place, macros: Macros) -> None:
+        self.place = place
+        self.macros = macros
+        self.parameters = place.parameters
+
+    def type_of(self, expr: Expr) -> Type:
+        return type_of(expr, self.place)
+
+    def symbols_of(self, expr: Expr) -> list[Symbol]:
+        """Returns what a name, a member or a call may mean, or nothing unless all of that is in view."""
+        if expr.kind not in ("name", "member", "call", "method"):
+            return []
+        try:
+            found = declarations_of(expr, self.place)
+        except TooDeep:
+            return []
+        symbols = [each.symbol for each in found if each.symbol and each.kind != "opaque"]
+        return symbols if len(symbols) == len(found) else []
+
+    def members_of(self, holder: Expr, name: str) -> list[Symbol]:
+        return self.symbols_of(Expr("member", "", name, (holder,)))
+
+    def is_harmless(self, expr: Expr) -> bool:
+        return is_harmless(expr, self.place)
+
+    def is_never_null(self, expr: Expr) -> bool:
+        return (
+            expr.kind == "string"
+            or (expr.kind, expr.op) == ("method", "c_str")
+            or self.type_of(expr).kind == "array"
+        )
+
+    def referable(self, expr: Expr) -> Expr:
+        """Makes it safe to bind a reference to. A `static const int` may have no definition to link."""
+        if expr.kind not in ("name", "member"):
+            return expr
+        if self.type_of(expr).kind == "integer":
+            return prefixed("+", expr) if any(map(_is_class_constant, self.symbols_of(expr))) else expr
+        if self._is_dependent_constant(expr):
+            return call(f"std::decay_t<decltype({expr.source})>", expr)
+        return expr
+
+    def _is_dependent_constant(self, expr: Expr) -> bool:
+        """Tells whether it is like `T::kRank`, where `T` is a template's parameter."""
+        path = read_type_name(expr.text).path if expr.kind == "name" and "::" in expr.text else ()
+        if not path or self.type_of(expr).is_known:
+            return False
+        try:
+            owner = type_named(path[:-1], self.place)
+        except TooDeep:
+            return False
+        return bool(owner.spelling) and not owner.is_known
+
+    def fresh_name(self, wanted: str, beside: Iterable[Expr]) -> str:
+        """Returns a name for a variable of ours, which hides nothing that those expressions use."""
+        used = {word for expr in beside for word in WORD.findall(expr.text)}
+        while wanted in used or self.place.is_macro(wanted):
+            wanted += "_"
+        return wanted
+
+    def has_parameter(self, text: str) -> bool:
+        """Tells whether the code uses a parameter of the #define that the check is in."""
+        return bool(self.parameters) and any(word in self.parameters for word in WORD.findall(mask(text)))
+
+    def protected(self, expr: Expr) -> Expr:
+        """Makes it safe as one argument of a macro."""
+        source = expr.source
+        # A check nested in a lambda expands to commas that only these parentheses protect.
+        holds_statements = ";" in source and ";" in without_parentheses(mask(source))
+        may_split = has_bare_comma(source) or holds_statements or self.macros.hides(",", source)
+        return parenthesized(expr) if may_split else expr
+
+    def tight(self, expr: Expr, allowed: Collection[str] = ()) -> Expr:
+        """Makes it safe beside an operator. The binary operators in `allowed` bind tightly enough."""
+        if is_parenthesized(expr.source):
+            return expr
+        if expr.kind == "other":
+            outline = without_parentheses(mask(expr.source)).replace("->", ".")
+            loose = not re.fullmatch(r"[\w:.@]+", outline)
+        else:
+            loose = expr.op == "not" or (expr.kind == "binary" and expr.op not in allowed)
+        return parenthesized(expr) if loose or self.hides_operator(expr.source, bool(allowed)) else expr
+
+    def compared(self, expr: Expr) -> Expr:
+        """Makes it safe beside a comparison."""
+        return self.tight(expr, ARITHMETIC)
+
+    def before_dot(self, expr: Expr) -> Expr:
+        """Makes it safe to call a method on."""
+        has_prefix = expr.kind in ("unary", "cast") and not is_parenthesized(expr.source)
+        return parenthesized(expr) if has_prefix else self.tight(expr)
+
+    def hides_operator(self, text: str, beyond_arithmetic: bool) -> bool:
+        """Tells whether a macro or parameter, with no parentheses around it, may bring a binary operator."""
+        if self.has_parameter(text) and self.has_parameter(without_parentheses(mask(text))):
+            return True
+        return self.macros.hides(_LOOSE_OPERATOR if beyond_arithmetic else _ANY_OPERATOR, text)
