@@ -41,6 +41,9 @@ class Expr:
         self.node = node
         self.is_literal = kind in _LITERALS
 
+    def __str__(self) -> str:
+        return self.source
+
     def written_as(self, source: str) -> "Expr":
         """Returns the same expression with another source, such as one in parentheses."""
         copy = Expr(self.kind, self.text, self.op, self.args, self.by_arrow, self.node)

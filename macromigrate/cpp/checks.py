@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.place import Place
+from macromigrate.cpp.semantic.tautologies import why_always_true, why_comparison_holds
 from macromigrate.cpp.semantic.types import integer_value
 from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.building import FALSE, NULLPTR, binary, filled, parenthesized, read_argument
@@ -67,7 +68,19 @@ def read_check(
         if not all(map(context.is_harmless, values_in(message))):
             raise Leave("no-exact-form", "a call in the message may change what is appended to it")
         message += _appended(macro, tested, context)
-    return _check(macro, tested, message)
+    check = _check(macro, tested, message)
+    if why := _why_it_never_fails(check, context):
+        raise Leave("never-fails", why)
+    return check
+
+
+def _why_it_never_fails(check: Check, context: CheckContext) -> str:
+    condition = check.condition
+    if condition is None or not check.holds or check.written_as == "custom":
+        return ""
+    if check.written_as == "condition":
+        return why_always_true(condition, context)
+    return why_comparison_holds(condition.op, condition.args[0], condition.args[1], context)
 
 
 def as_condition(check: Check, context: CheckContext) -> Check:
@@ -159,10 +172,6 @@ def _check(macro: Macro, tested: list[Expr], message: list[Part]) -> Check:
     if holds and (explained := _split_explanation(condition)):
         condition, explanation = explained
         message = [_item(explanation), *([Part(" ")] if message else []), *message]
-    if holds and (
-        condition.kind == "string" or (condition.op == "or" and condition.args[1].kind == "string")
-    ):
-        raise Leave("never-fails")
     always_fails = _constant_truth(condition) is (not holds)
     return Check(None if always_fails else condition, holds, [condition], message)
 

@@ -143,6 +143,7 @@ class HeaderRules(NamedTuple):
     default_macros: tuple[str, ...] = ()
     temporary_macros: tuple[str, ...] = ()
     library_folders: tuple[str, ...] = ()
+    refused_includes: tuple[str, ...] = ()
     refused_flags: tuple[str, ...] = ()
     needs: str = ""
     proven_by: tuple[str, ...] = ()

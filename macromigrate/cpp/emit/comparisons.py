@@ -1,10 +1,9 @@
 """Tells how two operands may be compared: by a macro that copies them, in place, or bound by reference."""
 
-from functools import lru_cache
-
 from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.copying import copy_of, holds_temporary, is_moved, is_spoiled_by_copy
-from macromigrate.cpp.semantic.index import View
+from macromigrate.cpp.semantic.index import TooDeep
+from macromigrate.cpp.semantic.operators import overloads
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import BOOL, Type, arithmetic_result, integer_value
 from macromigrate.cpp.syntax.building import binary, call, read_argument, static_cast
@@ -49,13 +48,6 @@ def _returns_bool(operator: Symbol) -> bool:
     return bool(path) and path[-1].name in ("bool", "auto")
 
 
-@lru_cache(maxsize=16)
-def _taken_by_odd_operators(view: View, name: str) -> set[str]:
-    """Returns the types that the free operators of this name take, where those give no `bool`."""
-    odd = (symbol.declaration for symbol in view.symbols(name) if not _returns_bool(symbol))
-    return {step.name for each in odd for parameter in each.parameters for step in parameter.type.path}
-
-
 class Comparisons:
     """Answers for the operands of one check. `includes` gathers the headers that its spellings need."""
 
@@ -83,11 +75,11 @@ class Comparisons:
         types = [self.context.type_of(side) for side in expr.args]
         if all(type_.kind != "class" for type_ in types):
             return False
-        name = "operator" + {"and": "&&", "or": "||", "not": "!"}.get(expr.op, expr.op)
-        if not all(map(_returns_bool, self.context.members_of(expr.args[0], name))):
+        try:
+            found = overloads(expr.op, types, self.place)
+        except TooDeep:
             return True
-        taken = _taken_by_odd_operators(self.place.view, name)
-        return any(symbol.declaration.name in taken for type_ in types for symbol in type_.symbols)
+        return not all(_returns_bool(each.symbol) for each in found if each.symbol)
 
     def are_cheap(self, left: Operand, right: Operand) -> bool:
         """Whether both are known to be cheap and safe to copy, and compare as their copies do."""

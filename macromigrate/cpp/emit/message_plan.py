@@ -1,7 +1,7 @@
 """Decides what generated words a C++ message gets, before or after its author's."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,9 +16,9 @@ from macromigrate.cpp.emit.message import (
 )
 from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.syntax.literals import escape
-from macromigrate.expr import Check, Expr, Part
+from macromigrate.expr import Check, Expr, Part, values_in
 from macromigrate.ruleset.tables import Macro, Target
-from macromigrate.wording.claims import Reading
+from macromigrate.wording.claims import ShownValue
 from macromigrate.wording.sentences import Describer, Sentence
 from macromigrate.wording.vocabulary import Vocabulary, words_of
 
@@ -66,7 +66,7 @@ class MessagePlanner:
         self.minimum = target.message.minimum_length
         self.condition = check.condition
         self.to_show = [
-            Reading(operand, shown.source, context.type_of(operand).kind == "string")
+            ShownValue(operand, shown.source, context.type_of(operand).kind == "string")
             for operand, shown in form.to_show
         ]
 
@@ -114,7 +114,7 @@ class MessagePlanner:
             if leading_length(start) >= self.minimum or starts_safely(start + tail, self.minimum):
                 return PlannedMessage([], author, tail)
         tail = _gap_after(author, ". ")
-        tail += self._long_sentence(start + tail)
+        tail += self._long_sentence(start + tail, {value.text for value in values_in(author)})
         return PlannedMessage(
             [], author, tail + self._aside(tail, self._unshown(self.to_show, author + tail))
         )
@@ -130,24 +130,26 @@ class MessagePlanner:
             return True
         return not self.vocabulary.lists["messages"].isdisjoint(words_of(part.text))
 
-    def _sentence(self, describer: Describer, wants_kind: bool = False) -> Sentence:
+    def _sentence(
+        self, describer: Describer, wants_kind: bool = False, shown: Collection[str] = ()
+    ) -> Sentence:
         if self.macro.test == "fail":
             return describer.fixed("fatal")
         if self.macro.says:
-            return describer.custom(self.macro.says, self.check.operands)
-        return describer.describe(self.condition, self.check.holds, wants_kind)
+            return describer.custom(self.macro.says, self.check.operands, shown)
+        return describer.describe(self.condition, self.check.holds, wants_kind, shown)
 
-    def _long_sentence(self, start: list[Part]) -> list[Part]:
+    def _long_sentence(self, start: list[Part], shown: Collection[str] = ()) -> list[Part]:
         """Returns a sentence that makes the first literal long enough, wherever a formatter breaks it."""
         for opening in ("usual", "wordy", "bare"):
             describer = (
                 self.describer if opening == "usual" else Describer(self.vocabulary, self.facts, opening)
             )
-            sentence = self._generated(self._sentence(describer).parts)
+            sentence = self._generated(self._sentence(describer, shown=shown).parts)
             if starts_safely(start + sentence, self.minimum):
                 return sentence
         lead_in = Part(escape(self.vocabulary.sentences["lead-in"]) + " ")
-        return [lead_in, *self._generated(self._sentence(self.describer).parts)]
+        return [lead_in, *self._generated(self._sentence(self.describer, shown=shown).parts)]
 
     def _before(self, author: list[Part]) -> list[Part]:
         """Returns the sentence that goes before a message with no words, such as `<< path`."""
@@ -157,17 +159,17 @@ class MessagePlanner:
         stem = _without_full_stop(sentence)
         return stem if author[0].text.startswith(":") else [*stem, Part(": ")]
 
-    def _unshown(self, readings: list[Reading], message: list[Part]) -> list[Reading]:
+    def _unshown(self, readings: list[ShownValue], message: list[Part]) -> list[ShownValue]:
         shown = {part.text for part in message if part.is_value}
         return [reading for reading in readings if reading.source not in shown]
 
-    def _offending(self, author: list[Part]) -> list[Reading]:
+    def _offending(self, author: list[Part]) -> list[ShownValue]:
         """An author who shows any value has chosen which."""
-        if (
-            self.condition is None
-            or self.check.written_as != "condition"
-            or any(part.is_value for part in author)
-        ):
+        if self.condition is None or any(part.is_value for part in author):
+            return []
+        if self.check.written_as == "comparison":
+            return self.describer.sought(self.condition, self.check.holds)
+        if self.check.written_as != "condition":
             return []
         hinted = {expr.text for expr in self.form.copied}
         readings = self.describer.offending(self.condition, self.check.holds)
@@ -194,7 +196,7 @@ class MessagePlanner:
     def _aside(
         self,
         before: list[Part],
-        readings: list[Reading],
+        readings: list[ShownValue],
         is_placed: bool = False,
         unmet: tuple[Expr, bool] | None = None,
     ) -> list[Part]:

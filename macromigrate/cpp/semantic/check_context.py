@@ -3,15 +3,15 @@
 import re
 from collections.abc import Collection, Iterable
 
-from macromigrate.cpp.semantic.effects import is_harmless
 from macromigrate.cpp.semantic.index import TooDeep
 from macromigrate.cpp.semantic.inference import declarations_of, type_of
 from macromigrate.cpp.semantic.macros import Macros
 from macromigrate.cpp.semantic.place import Place
+from macromigrate.cpp.semantic.rereading import may_read_again
 from macromigrate.cpp.semantic.resolution import type_named
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import Type
-from macromigrate.cpp.syntax.building import call, parenthesized, prefixed
+from macromigrate.cpp.syntax.building import call, parenthesized, prefixed, read_argument
 from macromigrate.cpp.syntax.expressions import has_bare_comma, is_parenthesized
 from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.cpp.syntax.type_names import read_type_name
@@ -55,7 +55,7 @@ class CheckContext:
         return self.symbols_of(Expr("member", "", name, (holder,)))
 
     def is_harmless(self, expr: Expr) -> bool:
-        return is_harmless(expr, self.place)
+        return may_read_again(expr, self.place)
 
     def is_never_null(self, expr: Expr) -> bool:
         return (
@@ -119,8 +119,9 @@ class CheckContext:
         """Makes it safe beside a comparison."""
         return self.tight(expr, ARITHMETIC)
 
-    def before_dot(self, expr: Expr) -> Expr:
+    def before_dot(self, expr: Expr | str) -> Expr:
         """Makes it safe to call a method on."""
+        expr = read_argument(expr) if isinstance(expr, str) else expr
         has_prefix = expr.kind in ("unary", "cast") and not is_parenthesized(expr.source)
         return parenthesized(expr) if has_prefix else self.tight(expr)
 

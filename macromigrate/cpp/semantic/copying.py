@@ -1,26 +1,21 @@
 """Tells whether a copy of a value is as good as the value. A check that binds by reference never had to ask.
 
-A class counts as a plain value only if every statement in it is read, and none bears on copying it.
+A class counts as a plain value only if every member of it is read, and none bears on copying it.
 """
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal
 
 from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import type_of
+from macromigrate.cpp.semantic.locals import TYPE_KINDS
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import declared_type, definitions, resolve
 from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
 from macromigrate.cpp.semantic.types import Bindings, Type
-from macromigrate.cpp.syntax.class_members import (
-    ClassStatement,
-    MemberFunction,
-    class_statements,
-    may_use_address,
-)
+from macromigrate.cpp.syntax.declarations import Declaration
 from macromigrate.cpp.syntax.expressions import standard_name
-from macromigrate.cpp.syntax.extents import find_word
-from macromigrate.cpp.syntax.lexing import WORD, code_before, word_before
+from macromigrate.cpp.syntax.lexing import WORD, code_before, find_word, word_before
 from macromigrate.expr import Expr
 
 # A copy that `points` is the same as the value, but only while what it points into is alive.
@@ -29,6 +24,7 @@ _WORST_FIRST: tuple[Copy, ...] = ("differs", "points", "same")
 
 _COMPARISON_NAMES = tuple(f"operator{symbol}" for symbol in ("==", "!=", "<", "<=", ">", ">=", "<=>"))
 _BEARS_ON_COPYING = frozenset({"virtual", "override", "final", "delete", "operator", "private", "protected"})
+_AROUND_HARMLESS_THIS = ("field_expression", "pointer_expression", "lambda_capture_specifier")
 _BEFORE_BASE = ("public", "protected", "private", "virtual")
 
 
@@ -50,9 +46,6 @@ class _Copies:
         return found
 
 
-_copies_in = lru_cache(maxsize=1)(_Copies)
-
-
 def copy_of(type_: Type, place: Place) -> Copy:
     if type_.is_number or type_.kind in ("enum", "null", "string", "constant", "smart"):
         return "same"
@@ -60,7 +53,7 @@ def copy_of(type_: Type, place: Place) -> Copy:
         return "points"
     if not type_.is_known:
         return "differs"
-    verdicts = _copies_in(place.view).verdicts
+    verdicts = place.view.analysis(_Copies).verdicts
     if type_.spelling not in verdicts:
         verdicts[type_.spelling] = "differs"  # A class that holds itself, as in a vector, is not followed.
         try:
@@ -91,11 +84,8 @@ def _class_parts(symbol: Symbol, bindings: Bindings, place: Place) -> list[Copy]
     if body is None or symbol.is_from_library or not _is_plain_class(symbol.declaration.name, body, there):
         return ["differs"]
     verdicts = [copy_of(resolve(base, there), place) for base in symbol.declaration.bases]
-    for member in (each for name in body.candidates for each in body.symbols(name)):
-        declaration = member.declaration
-        if declaration.kind == "opaque":
-            return ["differs"]
-        if declaration.kind == "variable" and "static" not in declaration.traits:
+    for member in body.members:
+        if member.declaration.kind == "variable" and "static" not in member.declaration.traits:
             held = declared_type(member, bindings, place)
             verdicts.append("points" if held.is_reference else copy_of(held, place))
     return verdicts
@@ -103,68 +93,91 @@ def _class_parts(symbol: Symbol, bindings: Bindings, place: Place) -> list[Copy]
 
 def _is_plain_class(name: str, body: Body, place: Place) -> bool:
     """Tells whether anyone may copy the class member by member, and nothing in it could notice."""
+    if not all(_only_decorates(body, at, place.view) for at in body.macro_calls):
+        return False
     has_defaulted_copy = needs_defaulted_copy = False
-    for statement in class_statements(body.scopes, body.scope):
-        member = statement.member
-        if member is None or "virtual" in member.specifiers or not _has_harmless_macros(statement, place):
+    for member in body.members:
+        declaration, traits = member.declaration, member.declaration.traits
+        if declaration.kind == "opaque" or not traits.isdisjoint(("virtual", "override", "final")):
             return False
-        is_defaulted = "default" in member.specifiers and statement.is_public
-        role = _role(member, name)
+        is_defaulted = "defaulted" in traits and ("friend" in traits or body.access_at(member.at) == "public")
+        role = _role(declaration, name)
         if role == "copy":
-            if not is_defaulted or "explicit" in member.specifiers:
+            if not is_defaulted or "explicit" in traits:
                 return False
             has_defaulted_copy = True
         elif role == "move":  # It takes away the copy constructor that the compiler would declare.
             needs_defaulted_copy = True
-        elif role == "macro" or (role == "destructor" and not is_defaulted):
+        elif role == "destructor" and not is_defaulted:
             return False
-        elif statement.body:
-            if may_use_address(body.scopes, statement.body):
+        elif declaration.kind == "function" and member.body:
+            if _may_use_address(member.body):
                 return False
-        elif member.name in _COMPARISON_NAMES and not is_defaulted:
+        elif declaration.name in _COMPARISON_NAMES and not is_defaulted:
             return False
     return has_defaulted_copy or not needs_defaulted_copy
 
 
-def _role(member: MemberFunction, owner: str) -> Literal["copy", "move", "destructor", "macro", "other"]:
-    """Tells which special member a function is. Any assignment from its own class counts as a move."""
+def _role(member: Declaration, owner: str) -> Literal["copy", "move", "destructor", "other"]:
+    """Tells which special member a function is. An assignment that is not the usual one counts as a move."""
     if member.name.startswith("~"):
         return "destructor"
-    if member.name not in (owner, "operator="):
-        return "macro" if "untyped" in member.specifiers else "other"  # It is like `DISALLOW_COPY(Pool);`.
-    if not member.parameters or not all(each.has_default for each in member.parameters[1:]):
+    if member.name not in (owner, "operator=") or not member.parameters:
         return "other"
-    first = member.parameters[0]
-    if "template" in member.specifiers and first.is_rvalue_reference and member.name == owner:
-        return "copy"  # A forwarding constructor is chosen for a value that is not const.
+    first, *others = member.parameters
+    is_rvalue = "rvalue" in first.traits
+    if not all(each.value or "pack" in each.traits for each in others):
+        return "other"
+    if "template" in member.traits:  # A forwarding constructor is chosen for a value that is not const.
+        return "copy" if is_rvalue and member.name == owner else "other"
     if not first.type.path or first.type.path[-1].name != owner or "*" in first.type.layers:
         return "other"
-    if "template" in member.specifiers:
-        return "other"
     if member.name == owner:
-        return "move" if first.is_rvalue_reference else "copy"
-    return "other" if "default" in member.specifiers and not first.is_rvalue_reference else "move"
+        return "move" if is_rvalue else "copy"
+    return "other" if "defaulted" in member.traits and not is_rvalue else "move"
 
 
-def _has_harmless_macros(statement: ClassStatement, place: Place) -> bool:
-    """Tells whether the statement's macros only decorate it, as `#define INLINE __forceinline` does."""
-    names, seen = list(statement.macros), set(statement.macros)
+def _only_decorates(body: Body, at: int, view: View) -> bool:
+    """Tells whether a word in capitals is a type, or a macro such as `#define INLINE __forceinline`.
+
+    Any other may be like `DISALLOW_COPY(Pool)`.
+    """
+    names = [word[0]] if (word := WORD.match(body.code, at)) and not body.code.endswith("::", 0, at) else []
+    if names and not (view.defines(names[0]) or names[0].startswith("__")):
+        templated = (each.name for each in body.owner.declaration.template)
+        return names[0] in templated or any(
+            each.declaration.kind in TYPE_KINDS for each in view.symbols(names[0])
+        )
     for name in names:
-        defines = place.view.defines(name)
-        if not defines and name in statement.skipped_macros and not name.startswith("__"):
-            return False
-        words = {word for define in defines for word in WORD.findall(define.body)}
-        if words & _BEARS_ON_COPYING or any(mark in define.body for define in defines for mark in ";{"):
-            return False
-        names += words - seen
-        seen |= words
+        for define in view.defines(name):
+            words = WORD.findall(define.body)
+            if not _BEARS_ON_COPYING.isdisjoint(words) or ";" in define.body or "{" in define.body:
+                return False
+            names += [each for each in dict.fromkeys(words) if each not in names]
     return True
+
+
+def _may_use_address(body: Body) -> bool:
+    """Tells whether a function uses where an object is, as `this == &other` and `&a < &b` do."""
+    code = body.code[body.scope.opening : body.scope.end]
+    if "this" not in code and "&" not in code.replace("&&", "") and "addressof" not in code:
+        return False
+    function = body.function
+    if not function.is_whole or function.mentions("addressof"):
+        return True
+    for node in function.nodes("this", "pointer_expression"):
+        around = node.parent.type if node.parent else ""
+        if node.type == "this" and around not in _AROUND_HARMLESS_THIS:
+            return True
+        if node.type != "this" and node.children[0].type == "&" and around == "binary_expression":
+            return True
+    return False
 
 
 def _is_compared_by_value(type_: Type, view: View) -> bool:
     """Tells whether each free comparison of the class has a body in view that uses no address."""
-    operators = _copies_in(view).free_comparisons.get(type_.symbols[0].declaration.name, ())
-    return all(each.braces and not may_use_address(each.home.scopes, each.braces) for each in operators)
+    operators = view.analysis(_Copies).free_comparisons.get(type_.symbols[0].declaration.name, ())
+    return all(each.body and not _may_use_address(each.body) for each in operators)
 
 
 def is_spoiled_by_copy(expr: Expr, type_: Type, place: Place) -> bool:
@@ -178,7 +191,7 @@ def _may_be_a_base(expr: Expr, type_: Type, view: View) -> bool:
     """A class with a tag and a cast in place of virtual methods may read the rest of a derived object."""
     if expr.op == "*":
         return True
-    name, has_derived = type_.symbols[0].declaration.name, _copies_in(view).has_derived
+    name, has_derived = type_.symbols[0].declaration.name, view.analysis(_Copies).has_derived
     if name not in has_derived:
         view.project.load(view.reached)
         tables = [view.table, *(view.project.tables[path] for path in view.reached)]

@@ -1,7 +1,7 @@
 """Finds the project's own `operator<<` functions, and tells whether a formatter would find them too."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from macromigrate.cpp.semantic.index import TooDeep, View
@@ -10,7 +10,7 @@ from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import resolve
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import UNKNOWN, Type
-from macromigrate.cpp.syntax.class_members import ClassStatement, class_statements
+from macromigrate.cpp.syntax.declarations import Declaration
 from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.cpp.syntax.scopes import Scope
 from macromigrate.cpp.syntax.type_names import TypeName
@@ -33,7 +33,6 @@ class _Printers:
 
     def __init__(self, view: View) -> None:
         self.view = view
-        self._friends: dict[Scope, list[ClassStatement]] = {}
 
     @cached_property
     def free(self) -> list[_Printer]:
@@ -50,17 +49,6 @@ class _Printers:
         for printer in self.free:
             found.setdefault(printer.printed.name, []).append(printer)
         return found
-
-    def friends(self, type_: Type) -> Iterator[ClassStatement]:
-        """Yields what may declare a printer in the class itself, or in the class around an enum."""
-        for symbol in type_.symbols:
-            home = symbol.home
-            scope = symbol.braces if type_.is_class else home.scope if home.context == "class" else None
-            if scope and home.code.find("<<", scope.opening, scope.end) >= 0:
-                if scope not in self._friends:
-                    statements = class_statements(home.scopes, scope, holding="<<")
-                    self._friends[scope] = [each for each in statements if _may_be_friend(each)]
-                yield from self._friends[scope]
 
     @cached_property
     def called_by_printers(self) -> set[Scope]:
@@ -81,14 +69,13 @@ class _Printers:
         return set(reached)
 
 
-_printers_in = lru_cache(maxsize=1)(_Printers)
-
-
-def _may_be_friend(statement: ClassStatement) -> bool:
-    member = statement.member
-    if member is None:
-        return "operator" in statement.code
-    return member.name == _PRINTER and len(member.parameters) == 2
+def _friends(type_: Type) -> Iterator[Declaration]:
+    """Yields what may declare a printer in the class itself, or in the class around an enum."""
+    for symbol in type_.symbols:
+        body = symbol.body if type_.is_class else symbol.home if symbol.home.context == "class" else None
+        for each in (each.declaration for each in body.symbols(_PRINTER)) if body else ():
+            if each.kind == "opaque" or len(each.parameters) == 2:
+                yield each
 
 
 def _may_print(operator: Symbol) -> bool:
@@ -131,20 +118,20 @@ def _namespace(body: Body) -> tuple[str, bool]:
 
 def has_own_printer(type_: Type, place: Place) -> bool:
     """Tells whether the project may print a class or an enum in a way of its own."""
-    printers = _printers_in(place.view)
+    printers = place.view.analysis(_Printers)
     if type_.name in printers.by_type or (type_.kind == "enum" and _ANY_ENUM in printers.foreign):
         return True
-    return any(printers.friends(type_)) or _has_printer_by_macro(type_, place)
+    return any(_friends(type_)) or _has_printer_by_macro(type_, place)
 
 
 def surely_has_printer(type_: Type, place: Place) -> bool:
     """Tells whether it has a printer for a std::ostream, under no #if that the type is not under."""
     if not type_.symbols:
         return False
-    printers, wanted = _printers_in(place.view), ["ostream", type_.symbols[0].declaration.name]
-    for member in (friend.member for friend in printers.friends(type_)):
-        if member and [_last_name(each.type) for each in member.parameters] == wanted:
-            return "*" not in member.parameters[1].type.layers
+    printers, wanted = place.view.analysis(_Printers), ["ostream", type_.symbols[0].declaration.name]
+    for friend in _friends(type_):
+        if [_last_name(each.type) for each in friend.parameters] == wanted:
+            return "*" not in friend.parameters[1].type.layers
     branches = [None, *(symbol.home.table.file.branch_at(symbol.at) for symbol in type_.symbols)]
     return any(
         _last_name(operator.declaration.parameters[0].type) == "ostream"
@@ -169,14 +156,13 @@ def _has_printer_by_macro(type_: Type, place: Place) -> bool:
 
 def may_have_foreign_printer(type_: Type, place: Place) -> bool:
     """Tells whether only a stream at the check itself would find the operator that prints the type."""
-    printers = _printers_in(place.view)
+    printers = place.view.analysis(_Printers)
     if not type_.is_known:
         return bool(printers.foreign)
     if type_.kind == "pointer":
         return any(printed.kind == "pointer" for printed in printers.foreign)
-    for member in (friend.member for friend in printers.friends(type_)):
-        if member is None or _is_mutable(member.parameters[1].type):
-            return True
+    if any(not friend.parameters or _is_mutable(friend.parameters[1].type) for friend in _friends(type_)):
+        return True
     return any(
         printed.name == type_.name
         or (printed is _ANY_ENUM and type_.kind == "enum")
@@ -203,7 +189,7 @@ def may_print_unasked(type_: Type, place: Place) -> bool:
     """
     if not surely_has_printer(type_, place) or may_have_foreign_printer(type_, place):
         return False
-    called, scope = _printers_in(place.view).called_by_printers, place.body.scope
+    called, scope = place.view.analysis(_Printers).called_by_printers, place.body.scope
     while scope.parent and scope not in called:
         if scope.kind == "function" and scope.parent.kind != "class":
             return True
@@ -214,10 +200,10 @@ def may_print_unasked(type_: Type, place: Place) -> bool:
 
 def prints_as_address(pointer: Type, place: Place) -> bool:
     """Tells whether a stream surely prints the pointer itself. A printer of the project's would follow it."""
-    printers = _printers_in(place.view)
+    printers = place.view.analysis(_Printers)
     if any(each.printed.kind == "pointer" or not each.printed.is_known for each in printers.free):
         return pointer.element.is_number or pointer.element.kind == "void"
     return all(
-        friend.member and "*" not in friend.member.parameters[1].type.layers
-        for friend in printers.friends(pointer.element)
+        friend.parameters and "*" not in friend.parameters[1].type.layers
+        for friend in _friends(pointer.element)
     )
