@@ -65,7 +65,7 @@ def migrate_paths(
     selection = Selection(_finder(settings), runner)
     named = [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
     jobs = selection.jobs(named) if named else []
-    runner.paths = frozenset(job.path for job in jobs)
+    selection.allow_repairs(jobs, outside=False)
     pairs = with_repairs(runner, zip(jobs, run_each(Runner.preview, runner, jobs), strict=True))
     if write:
         results = save_repairs_first([(job, encoded(result)) for job, result in pairs])

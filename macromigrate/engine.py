@@ -1,4 +1,4 @@
-"""One file's bytes in, its findings out. It reads the project around the file, and never writes."""
+"""Turns one file's bytes into its findings. It reads the project around the file, and never writes."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,13 +9,17 @@ from macromigrate.config.settings import DEFAULT_DIALECTS, Settings
 from macromigrate.cpp.syntax.catalog import Catalog
 from macromigrate.model import (
     NO_CHOICES,
+    NO_OBSTACLES,
+    NO_REPAIRS,
     Choices,
     Edit,
     FileError,
     Finding,
     Note,
+    Obstacle,
     Outcome,
     Repair,
+    SharedSet,
     UsageError,
 )
 from macromigrate.ruleset.rulebook import Family, Rulebook
@@ -32,7 +36,10 @@ _MARKER = MARKER.encode()
 
 
 class FileResult(NamedTuple):
-    """`source` is kept only where the text is still needed. `skipped` says why a file was passed over."""
+    """This is all that a run has found in one file. `Outcome` describes the fields that come from there.
+
+    `source` is kept only where the text is still needed. `skipped` says why a file was passed over.
+    """
 
     path: str
     findings: tuple[Finding, ...] = ()
@@ -42,8 +49,10 @@ class FileResult(NamedTuple):
     error: str | None = None
     skipped: str = ""
     repairs: tuple[Edit, ...] = ()
-    needs: tuple[Repair, ...] = ()
-    build_needs: str = ""
+    needs: SharedSet[Repair] = NO_REPAIRS
+    spared: tuple[Repair, ...] = ()
+    obstacles: SharedSet[Obstacle] = NO_OBSTACLES
+    remarks: tuple[str, ...] = ()
 
     @property
     def changed(self) -> bool:
@@ -60,12 +69,12 @@ class FileResult(NamedTuple):
 
     @property
     def data(self) -> bytes:
-        """The migrated text in the file's own encoding."""
+        """Return the migrated text in the file's own encoding."""
         return self.source.encode(self.text or "") if self.source else b""
 
     @property
     def text(self) -> str | None:
-        """The migrated text, with the file's own BOM and line ends."""
+        """Return the migrated text, with the file's own BOM and line ends."""
         return self.source.apply(self.edits) if self.source else None
 
 
@@ -116,7 +125,7 @@ class Migrator:
         return bool(self.python_dialect if suffix in PYTHON_SUFFIXES else self.catalog.entries)
 
     def is_excluded_test(self, data: bytes, path: str) -> bool:
-        """By its contents. Those that their names give away never become jobs."""
+        """Tell whether a Python file is a test by its contents. One that is named so never gets here."""
         if self.settings.include_tests or not (self.python_dialect and suffix_of(path) in PYTHON_SUFFIXES):
             return False
         return bytes_hold(data, b"pytest") and self.python.is_pytest_module(data)
@@ -129,7 +138,7 @@ class Migrator:
         is_python = suffix in PYTHON_SUFFIXES
         if not self.reads(suffix):
             return FileResult(shown)
-        if choices.lines is not None and data.count(b"\r") > data.count(b"\r\n"):
+        if choices.lines and data.count(b"\r") > data.count(b"\r\n"):
             choices = choices._replace(lines=None)  # git numbers such lines differently.
         try:
             if b"\0" in data[:64] or data.startswith((b"\xff\xfe", b"\xfe\xff")):
@@ -176,13 +185,13 @@ class Migrator:
 
 
 class Linter(Migrator):
-    """Its findings are the mistakes in the target's own calls, and have no edits."""
+    """Finds the mistakes in the target's own calls. A finding's edit is its fix."""
 
     def reads(self, suffix: str) -> bool:
         return suffix not in PYTHON_SUFFIXES
 
     def _may_concern(self, cpp: bytes) -> bool:
-        return any(bytes_hold(cpp, needle) for needle in self._cpp.target_names.needles)
+        return self._cpp.target_names.may_occur_in(cpp)
 
     def _cpp_file(self, data: bytes, path: str, root: str, choices: Choices) -> tuple[Source | None, Outcome]:
         if not self._may_concern(data):

@@ -1,8 +1,10 @@
 """The edits, findings and errors that readers, writers and reports share."""
 
-from bisect import bisect_left
-from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from operator import attrgetter
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from macromigrate.words import WordsRequest, WordsResult
 
@@ -57,6 +59,89 @@ class Repair(NamedTuple):
     edit: Edit
 
 
+class Obstacle(NamedTuple):
+    """An obstacle keeps the target's header out of a unit. `reason` is a name in rules/reasons/.
+
+    Obstacles sort by `rank` first, so that the one which is hardest to remove is the one that is reported.
+    """
+
+    rank: int
+    path: str
+    line: int
+    reason: str
+    detail: str
+    flags: str = ""
+
+
+Item = TypeVar("Item", bound=Repair | Obstacle)
+_MOST_PARTS = 8
+
+
+class _Part(Generic[Item]):
+    """Holds sorted items. It is pickled once, and a process keeps one copy however often it receives it."""
+
+    def __init__(self, items: Iterable[Item]) -> None:
+        self.items: list[Item] = sorted(set(items))
+        self._pickled = b""
+
+    def __reduce__(self) -> tuple[object, tuple[bytes]]:
+        import pickle
+
+        self._pickled = self._pickled or pickle.dumps(self.items)
+        return _unpickled_part, (self._pickled,)
+
+
+@lru_cache(maxsize=64)
+def _unpickled_part(pickled: bytes) -> object:
+    import pickle
+
+    return _Part(pickle.loads(pickled))
+
+
+class SharedSet(Generic[Item]):
+    """A sorted set whose unions share their large parts.
+
+    If a thousand headers reach a thousand units, each of the headers needs the repairs of all those units.
+    With plain sets that would be a million entries.
+    """
+
+    def __init__(self, items: Collection[Item] = ()) -> None:
+        self._parts: list[_Part[Item]] = [_Part(items)] if items else []
+
+    def union(self, others: Iterable["SharedSet[Item]"]) -> "SharedSet[Item]":
+        parts = list(dict.fromkeys([*self._parts, *(part for other in others for part in other._parts)]))
+        if len(parts) > _MOST_PARTS:
+            parts.sort(key=lambda part: -len(part.items))
+            kept = _MOST_PARTS // 2
+            parts[kept:] = [_Part(item for part in parts[kept:] for item in part.items)]
+        united: SharedSet[Item] = SharedSet()
+        united._parts = parts
+        return united
+
+    def first(self) -> Item:
+        return min(part.items[0] for part in self._parts)
+
+    def in_file(self: "SharedSet[Repair]", path: str) -> list[Repair]:
+        found: set[Repair] = set()
+        for part in self._parts:
+            first = bisect_left(part.items, path, key=attrgetter("path"))
+            found.update(part.items[first : bisect_right(part.items, path, key=attrgetter("path"))])
+        return sorted(found)
+
+    def __bool__(self) -> bool:
+        return bool(self._parts)
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(sorted({item for part in self._parts for item in part.items}))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SharedSet) and list(self) == list(other)
+
+
+NO_REPAIRS: SharedSet[Repair] = SharedSet()
+NO_OBSTACLES: SharedSet[Obstacle] = SharedSet()
+
+
 class Decision(NamedTuple):
     """What a reviewer or the compiler has decided about one check."""
 
@@ -74,13 +159,17 @@ NO_DECISION = Decision()
 class Choices(NamedTuple):
     """Narrows one file's migration: decisions by `Finding.start`, and the only lines to look at.
 
-    `repairs` are those that other files need in this one. `editable` are the run's other files.
+    `repairs` are those that other files need in this one, and `made_anyway` those that the run makes in any
+    file. `editable` are the files that the run may repair, and `repairable` those that `init` may.
     """
 
     decisions: Mapping[int, Decision] = {}
     lines: frozenset[int] | None = None
     repairs: tuple[Edit, ...] = ()
-    editable: frozenset[str] = frozenset()
+    made_anyway: frozenset[Repair] = frozenset()
+    editable: Container[str] = frozenset()
+    repairable: Container[str] = frozenset()
+    ignores_obstacles: bool = False  # `init` wants the repairs also of the files that something else blocks.
     include_folders: tuple[str, ...] = ()  # From a compilation database.
     wants_doubts: bool = False
     words: WordsRequest | None = None  # It is set when messages are exported, or taken from others.
@@ -139,15 +228,18 @@ class Note(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What a language makes of one file. `support` holds the includes or imports that the edits need.
+    """An outcome is what a language makes of one file. `support` holds the new includes or imports.
 
-    `repairs` are made in this file. Its new include `needs` repairs in any file, and `build_needs` something
-    of the build.
+    `repairs` are made in this file. Its new include `needs` repairs in any file, and was placed so that the
+    `spared` ones are not needed. `obstacles` are all that keep the include out, and `remarks` are sentences
+    about the build, which the summary gives once.
     """
 
     findings: tuple[Finding, ...] = ()
     support: tuple[Edit, ...] = ()
     notes: tuple[Note, ...] = ()
     repairs: tuple[Edit, ...] = ()
-    needs: tuple[Repair, ...] = ()
-    build_needs: str = ""
+    needs: SharedSet[Repair] = NO_REPAIRS
+    spared: tuple[Repair, ...] = ()
+    obstacles: SharedSet[Obstacle] = NO_OBSTACLES
+    remarks: tuple[str, ...] = ()

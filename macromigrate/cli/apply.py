@@ -20,8 +20,10 @@ _MOST_FILES_NAMED = 20
 def main(arguments: Namespace) -> int:
     session = Session(arguments)
     extra: list[str] = []
-    if session.stdin is not None and (arguments.interactive or arguments.patches):
-        raise UsageError("standard input cannot be used with --interactive or --patches")
+    if session.stdin is not None and (arguments.interactive or arguments.patches or arguments.repair_outside):
+        raise UsageError(
+            "standard input cannot be used with --interactive or --patches, nor --repair-outside"
+        )
     if arguments.patches:
         from macromigrate.report.patches import require_free
 

@@ -85,6 +85,12 @@ def _apply_options(parser: Parser) -> None:
     choice.add_argument("--patches", default=None, metavar="DIR", help="write a series of patches instead")
     add("--max-files", type=int, metavar="N", help="files in one patch (default: 19)")
     add("--max-lines", type=int, metavar="N", help="added lines in one patch (default: 999)")
+    add(
+        "--repair-outside",
+        action="store_true",
+        default=False,
+        help="also make the repairs that these files need in the project's other files",
+    )
     add("--interactive", action="store_true", default=False, help="ask about each rewrite")
     add("--verify", metavar="FILE", help="prove the rewrites with this compile_commands.json")
     add("--verify-flag", action="append", metavar="FLAG", help="add a compiler flag, such as an include path")

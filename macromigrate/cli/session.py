@@ -43,7 +43,7 @@ class Session:
         self.settings = finder.at(top if os.path.isdir(top) else os.path.dirname(top))
         self.runner.migrator(self.settings)
         self.jobs = self._stdin_jobs(arguments.stdin_filename) if "-" in paths else self.selection.jobs(paths)
-        self.runner.paths = frozenset(job.path for job in self.jobs)
+        self.selection.allow_repairs(self.jobs, getattr(arguments, "repair_outside", False))
 
     def _stdin_jobs(self, filename: str) -> list[Job]:
         path = portable.realpath(filename)
@@ -52,7 +52,7 @@ class Session:
             self.stdin = stream.read(MAX_FILE_BYTES + 1)
         if len(self.stdin) > MAX_FILE_BYTES:
             raise UsageError(f"standard input: {TOO_LARGE}")
-        job = self.selection.job(path, project.root_of(os.path.dirname(path)), on_disk=False)
+        job = self.selection.whole_job(path, project.root_of(os.path.dirname(path)))
         return [job] if job else []
 
     def each(self, task: Task[T], progress: bool = True) -> Iterator[T]:

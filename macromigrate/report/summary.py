@@ -6,7 +6,7 @@ from itertools import groupby
 
 from macromigrate.config import portable
 from macromigrate.engine import FileResult
-from macromigrate.model import Repair
+from macromigrate.model import NO_REPAIRS, Repair, SharedSet
 from macromigrate.report.terminal import Painter, count, printable
 from macromigrate.ruleset.rulebook import reasons
 from macromigrate.run.discovery import SKIP_CAUSES
@@ -31,7 +31,7 @@ class Summary:
         self.flags: dict[str, dict[str, None]] = {}
         self.errors: list[FileResult] = []
         self.unused_ignores = 0
-        self.repairs: set[Repair] = set()
+        self.needs: list[SharedSet[Repair]] = []
         self.build_needs: dict[str, None] = {}
         self.dependants: dict[str, dict[str, list[int]]] = {}
 
@@ -44,9 +44,8 @@ class Summary:
             self.errors.append(result)
         elif result.findings and result.edit_count:
             self.changed.append((result.path, result.edit_count))
-            self.repairs.update(result.needs)
-            if result.build_needs:
-                self.build_needs[result.build_needs] = None
+            self.needs.append(result.needs)
+            self.build_needs.update(dict.fromkeys(result.remarks))
         for finding in result.findings:
             if finding.reason:
                 self.left[finding.reason] += 1
@@ -91,10 +90,11 @@ class Summary:
         yield paint("bold", self._verdict(wrote))
 
     def _repairs(self, wrote: bool) -> Iterator[str]:
-        if self.repairs:
+        all_repairs = NO_REPAIRS.union(self.needs)
+        if all_repairs:
             verb = "Edited" if wrote else "Would edit"
             yield f"{verb} these lines, whose names would clash with the new header's:"
-        for path, repairs in groupby(sorted(self.repairs), lambda repair: repair.path):
+        for path, repairs in groupby(all_repairs, lambda repair: repair.path):
             lines = dict.fromkeys(str(repair.line) for repair in repairs)
             yield f"  {printable(portable.relpath(path))}:{','.join(lines)}"
 

@@ -3,13 +3,14 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from macromigrate.config import portable, project
 from macromigrate.config.globs import matches
 from macromigrate.config.settings import SettingsFinder
 from macromigrate.engine import FileResult
-from macromigrate.model import NO_CHOICES, Choices, UsageError
+from macromigrate.model import Choices, UsageError
 from macromigrate.run.jobs import Job, Runner, describe
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 _EXCLUDED_FOLDERS = frozenset(
     {"third_party", "third-party", "thirdparty", "3rdparty", "vendor", "node_modules"}
 )
-# Why a path is passed over: what the summary calls it, and its hint.
+# For each cause to pass over a path, this has what the summary calls the path, and a hint.
 SKIP_CAUSES = {
     "excluded": ("excluded file", "see `exclude` and --no-default-excludes"),
     "environment": ("virtual environment", "see --no-default-excludes"),
@@ -31,7 +32,10 @@ SKIP_CAUSES = {
 
 
 class Selection:
-    """`skipped` counts what was passed over, by cause. `failures` are the paths that could not be listed."""
+    """Chooses the files of a run.
+
+    `skipped` counts what was passed over, by cause. `failures` are the paths that could not be listed.
+    """
 
     def __init__(self, finder: SettingsFinder, runner: Runner, staged: bool = False) -> None:
         self.finder = finder
@@ -41,7 +45,7 @@ class Selection:
         self.failures: list[FileResult] = []
         self._here = portable.join(portable.getcwd(), "")
         self._nested_repositories: set[str] = set()
-        self._since: str | None = None  # Stands in for `staged`, when pre-commit compares with a ref.
+        self._since: str | None = None  # It stands in for `staged`, when pre-commit compares with a ref.
         self._vendored: dict[str, bool] = {}
         self._changes: dict[tuple[str, str | None], ChangedLines] = {}
 
@@ -63,11 +67,17 @@ class Selection:
             if not is_folder and project.suffix_of(path) not in project.SUFFIXES:
                 self.skipped["suffix"] += 1
                 continue
-            for file in sorted(self._files_in(path)) if is_folder else [path]:
+            for file in sorted(self.files_in(path)) if is_folder else [path]:
                 if file not in jobs and (job := self.job(file, root)):
                     jobs[file] = job
         self.skipped["repository"] = len(self._nested_repositories.difference(roots.values()))
         return list(jobs.values())
+
+    def allow_repairs(self, jobs: Sequence[Job], outside: bool) -> None:
+        """Tell the runner which files it may repair: those of the jobs, or all of their projects'."""
+        whole = WholeProject(self.finder, jobs)
+        self.runner.repairable = whole
+        self.runner.editable = whole if outside else frozenset(job.path for job in jobs)
 
     def _follow_pre_commit(self, paths: Sequence[str]) -> None:
         """With `--all-files` or `--from-ref`, pre-commit passes unstaged files, and wants them looked at."""
@@ -80,7 +90,8 @@ class Selection:
             named = {portable.abspath(path) for path in paths if os.path.isfile(path)}
             self.staged = named <= staged_files(_repository(portable.getcwd()))
 
-    def job(self, path: str, root: str, on_disk: bool = True) -> Job | None:
+    def whole_job(self, path: str, root: str) -> Job | None:
+        """Return the job for all lines of a file, or None if the settings pass over it."""
         folder, suffix = project.folder_of(path), project.suffix_of(path)
         settings = self.finder.at(folder)
         migrator = self.runner.migrator(settings)
@@ -100,22 +111,29 @@ class Selection:
         ):
             self.skipped["test"] += 1
             return None
-        since = None if self.staged else self._since or settings.since
-        choices = self._changed_lines(path, root, since) if on_disk and (self.staged or since) else NO_CHOICES
-        return choices and Job(path.removeprefix(self._here), path, root, settings, choices)
+        return Job(path.removeprefix(self._here), path, root, settings)
+
+    def job(self, path: str, root: str) -> Job | None:
+        """Return the job for a file, narrowed to the changed lines if only those are wanted."""
+        job = self.whole_job(path, root)
+        since = None if self.staged or not job else self._since or job.settings.since
+        if not (job and (self.staged or since)):
+            return job
+        choices = self._changed_lines(path, root, since)
+        return choices and job._replace(choices=choices)
 
     def own_headers(self, root: str) -> list[str]:
-        """All the project's headers, selected or not, but for ignored and vendored ones."""
+        """Return all the project's headers, selected or not, but for ignored and vendored ones."""
         apart = Selection(self.finder, self.runner)  # What it passes over is not counted here.
         headers = (
-            path for path in apart._files_in(root) if project.suffix_of(path) in project.HEADER_SUFFIXES
+            path for path in apart.files_in(root) if project.suffix_of(path) in project.HEADER_SUFFIXES
         )
         return [path for path in headers if not self._is_vendored(project.folder_of(path), root)]
 
     def _fail(self, path: str, error: OSError) -> None:
         self.failures.append(FileResult(path.removeprefix(self._here), error=describe(error, "read")))
 
-    def _files_in(self, folder: str) -> Iterator[str]:
+    def files_in(self, folder: str) -> Iterator[str]:
         """git says what is ignored. If it refuses to, the run stops, rather than touch such a file."""
         listing = _repository(folder).listing(folder) if project.repository_of(folder) else None
         if listing:
@@ -147,7 +165,7 @@ class Selection:
         return self._vendored[folder]
 
     def _changed_lines(self, path: str, root: str, since: str | None) -> Choices | None:
-        """The lines changed since a ref or, without one, the staged lines. None if the file has none."""
+        """Choose the lines changed since a ref, or else the staged ones. Return None if there are none."""
         if (root, since) not in self._changes:
             from macromigrate.run.changed_lines import changed_since, staged
 
@@ -155,6 +173,35 @@ class Selection:
             self._changes[root, since] = changed_since(repository, since) if since else staged(repository)
         changes = self._changes[root, since]
         return Choices(lines=changes[path]) if path in changes else None
+
+
+class WholeProject:
+    """Knows which files a run on the whole project would visit. They are listed on first use."""
+
+    def __init__(self, finder: SettingsFinder, jobs: Sequence[Job]) -> None:
+        self._finder = finder
+        self._named = frozenset(job.path for job in jobs)
+        self._roots = sorted({job.root for job in jobs})
+
+    @cached_property
+    def _selection(self) -> Selection:
+        return Selection(self._finder, Runner())  # What it passes over is not counted in the run.
+
+    @cached_property
+    def _root_of(self) -> dict[str, str]:
+        return {path: root for root in self._roots for path in self._selection.files_in(root)}
+
+    def _job(self, path: str) -> Job | None:
+        return self._selection.whole_job(path, self._root_of[path]) if path in self._root_of else None
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._named or (isinstance(path, str) and self._job(path) is not None)
+
+    def repair_job(self, path: str) -> Job:
+        """Return a job that looks at none of the file's checks, and so makes only the repairs given to it."""
+        job = self._job(path)
+        assert job  # Only a file that is `in` the project is given repairs.
+        return job._replace(choices=Choices(lines=frozenset()))
 
 
 def _repository(folder: str) -> "Repository":

@@ -1,6 +1,7 @@
 """Migrates the file that a job names, and turns whatever goes wrong into its result."""
 
-from typing import NamedTuple
+from collections.abc import Container
+from typing import NamedTuple, Protocol
 
 from macromigrate.config.settings import Settings
 from macromigrate.engine import FileResult, Migrator
@@ -11,26 +12,36 @@ NOTHING = FileResult("")  # Most files give this, and one shared object costs no
 
 
 class Job(NamedTuple):
-    """One file. `path` and `root` are absolute, and `shown` is the path for reports."""
+    """A job is one file to visit. `path` and `root` are absolute, and `shown` is the path for reports."""
 
     shown: str
     path: str
     root: str
     settings: Settings
     choices: Choices = NO_CHOICES
-    repairs: tuple[Edit, ...] = ()  # Those that other files need in this one.
+    repairs: tuple[Edit, ...] = ()  # Other files need these edits in this one.
+
+
+class ProjectFiles(Protocol):
+    """These are the files that a run on the whole project would visit."""
+
+    def __contains__(self, path: object) -> bool: ...
+
+    def repair_job(self, path: str) -> Job: ...
 
 
 class Runner:
     """Holds what one process learns during a run: rules, and the headers it has read."""
 
-    def __init__(self, paths: frozenset[str] = frozenset(), engine: type[Migrator] = Migrator) -> None:
+    def __init__(self, engine: type[Migrator] = Migrator) -> None:
         self.engine = engine
-        self.paths = paths  # Of the run's files, which alone may be edited.
+        self.editable: Container[str] = frozenset()  # The run may repair these files.
+        self.repairable: ProjectFiles | None = None
         self._migrators: dict[Settings, Migrator] = {}
 
-    def __reduce__(self) -> tuple[type["Runner"], tuple[frozenset[str], type[Migrator]]]:
-        return Runner, (self.paths, self.engine)  # A spawned worker starts afresh.
+    def __reduce__(self) -> tuple[type["Runner"], tuple[type[Migrator]], dict[str, object]]:
+        """A spawned worker starts without the headers."""
+        return Runner, (self.engine,), {"editable": self.editable, "repairable": self.repairable}
 
     def migrator(self, settings: Settings) -> Migrator:
         migrator = self._migrators.get(settings)
@@ -40,7 +51,9 @@ class Runner:
 
     def migrate(self, job: Job, data: bytes) -> FileResult:
         migrator = self.migrator(job.settings)
-        choices = job.choices._replace(repairs=job.repairs, editable=self.paths)
+        choices = job.choices._replace(
+            repairs=job.repairs, editable=self.editable, repairable=self.repairable or ()
+        )
         try:
             if migrator.is_excluded_test(data, job.path):
                 return FileResult(job.shown, skipped="test")
@@ -49,20 +62,20 @@ class Runner:
             return FileResult(job.shown, error=f"left as it is, after a fault in macromigrate: {error!r}")
 
     def again(self, job: Job, result: FileResult, choices: Choices) -> FileResult:
-        """The same text under other choices."""
+        """Migrate the same text again, under other choices."""
         source = result.source
         return (
             self.migrate(job._replace(choices=choices), source.encode(source.original)) if source else result
         )
 
     def preview(self, job: Job) -> FileResult:
-        """The result, with its text if it has findings."""
+        """Return the file's result, with its text if it has findings."""
         try:
             result = self.migrate(job, reading.read(job.path))
         except reading.IsSymlink:
             return FileResult(job.shown, skipped="symlink")
         except FileNotFoundError:
-            return NOTHING  # Tracked, but deleted.
+            return NOTHING  # git tracks it, but it has been deleted.
         except (OSError, FileError) as error:
             return FileResult(job.shown, error=describe(error, "read"))
         if result.findings or result.repairs:

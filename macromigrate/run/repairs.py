@@ -5,60 +5,74 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from macromigrate.engine import FileResult
-from macromigrate.model import Edit
-from macromigrate.run.jobs import Job, Runner
+from macromigrate.model import NO_REPAIRS, Edit
+from macromigrate.run.jobs import NOTHING, Job, Runner
 from macromigrate.run.writing import Unsaved, encoded, save
 from macromigrate.text.source import Source
 
 
 def with_repairs(runner: Runner, pairs: Iterable[tuple[Job, FileResult]]) -> list[tuple[Job, FileResult]]:
-    """The same results, in which each file has just the repairs that some result needs."""
+    """Return the same results, in which each file has just the repairs that some result needs.
+
+    A file outside the run that is to be repaired is added at the end.
+    """
     results = list(pairs)
+    needs = set(NO_REPAIRS.union(result.needs for _, result in results if not result.error))
     needed: dict[str, set[Edit]] = {}
-    for _, result in results:
-        for repair in () if result.error else result.needs:
-            needed.setdefault(repair.path, set()).add(repair.edit)
+    for repair in needs:
+        needed.setdefault(repair.path, set()).add(repair.edit)
+    if runner.repairable:
+        outside = sorted(needed.keys() - {job.path for job, _ in results})
+        results += ((runner.repairable.repair_job(path), NOTHING) for path in outside)
     for index, (job, result) in enumerate(results):
-        if not result.error and needed.get(job.path, set()) != set(result.repairs):
-            job = job._replace(repairs=tuple(sorted(needed.get(job.path, ()))))
-            results[index] = (
-                job,
-                runner.again(job, result, job.choices) if result.source else runner.preview(job),
-            )
+        # If another file needs a repair anyway, this one's include need not move to spare it.
+        made_anyway = needs.intersection(result.spared)
+        if not result.error and (made_anyway or needed.get(job.path, set()) != set(result.repairs)):
+            choices = job.choices._replace(made_anyway=job.choices.made_anyway | made_anyway)
+            job = job._replace(repairs=tuple(sorted(needed.get(job.path, ()))), choices=choices)
+            results[index] = job, runner.again(job, result, choices) if result.source else runner.preview(job)
     return results
 
 
 def prepared_with_repairs(runner: Runner, prepared: list[tuple[Job, Unsaved]]) -> list[tuple[Job, Unsaved]]:
-    """Only a file whose repairs change is migrated and encoded again."""
-    repaired = with_repairs(runner, ((job, unsaved.result) for job, unsaved in prepared))
+    """Do what `with_repairs` does. Only a file whose result changes is encoded again."""
+    before = {job.path: unsaved for job, unsaved in prepared}
     return [
-        (job, unsaved if result is unsaved.result else encoded(result))
-        for (job, unsaved), (_, result) in zip(prepared, repaired, strict=True)
+        (
+            job,
+            before[job.path] if job.path in before and before[job.path].result is result else encoded(result),
+        )
+        for job, result in with_repairs(runner, ((job, unsaved.result) for job, unsaved in prepared))
     ]
 
 
 def save_repairs_first(prepared: list[tuple[Job, Unsaved]]) -> list[FileResult]:
-    """The results, in order. A file is not written unless all the repairs that it needs are."""
-    needed = {repair.path for _, unsaved in prepared for repair in unsaved.result.needs}
-    failed = {job.path: job.shown for job, unsaved in prepared if job.path in needed and not unsaved.new}
-    saved: dict[str, FileResult] = {}
-    # Files that need nothing from others go before those that do, so that their failures are known.
-    for job, unsaved in sorted(prepared, key=lambda pair: (pair[0].path not in needed, _needs_others(*pair))):
-        if blocked := [failed[repair.path] for repair in unsaved.result.needs if repair.path in failed]:
-            error = unsaved.result.error or f"its new include needs an edit in {blocked[0]}, which failed"
-            unsaved = Unsaved(unsaved.result._replace(error=error))
-        saved[job.path] = save(job, unsaved)
-        if saved[job.path].error:
+    """Write all the repairs alone, and then the rest, so that the tree builds after every write.
+
+    A repair is right without the header too. A file gains the header only if all its repairs were written.
+    """
+    needs = NO_REPAIRS.union(unsaved.result.needs for _, unsaved in prepared)
+    needed, failed, remaining = {repair.path for repair in needs}, {}, []
+    for job, unsaved in prepared:
+        if unsaved.repaired:
+            result = save(job, unsaved._replace(new=unsaved.repaired))
+            is_done = result.error or unsaved.new == unsaved.repaired
+            unsaved = Unsaved(result) if is_done else Unsaved(result, unsaved.repaired, unsaved.new)
+        if job.path in needed and (unsaved.result.error or not unsaved.result.repairs):
             failed[job.path] = job.shown
-    return [saved[job.path] for job, _ in prepared]
-
-
-def _needs_others(job: Job, unsaved: Unsaved) -> bool:
-    return any(repair.path != job.path for repair in unsaved.result.needs)
+        remaining.append((job, unsaved))
+    results = []
+    for job, unsaved in remaining:
+        blockers = (shown for path, shown in failed.items() if unsaved.result.needs.in_file(path))
+        if not unsaved.result.error and (blocker := next(blockers, None)):
+            error = f"its new include needs an edit in {blocker}, which failed"
+            unsaved = Unsaved(unsaved.result._replace(error=error))
+        results.append(save(job, unsaved))
+    return results
 
 
 def in_two_steps(result: FileResult) -> tuple[FileResult, FileResult]:
-    """The change as its repairs alone, and then the rest, as a change of the repaired text."""
+    """Split a change into its repairs alone, and the rest as a change of the repaired text."""
     source, repairs = result.source, result.repairs
     if not (source and result.changed):
         return FileResult(result.path), FileResult(result.path)

@@ -11,20 +11,22 @@ from macromigrate.run.jobs import Job, Runner, describe
 
 
 class Unsaved(NamedTuple):
-    """A result, with its file's old and new bytes if it changes."""
+    """This is a result with its file's old and new bytes, if it changes, and those with only the repairs."""
 
     result: FileResult
     old: bytes = b""
     new: bytes = b""
+    repaired: bytes = b""
 
 
 def encoded(result: FileResult) -> Unsaved:
-    """The result, ready to be saved."""
+    """Make a result ready to be saved."""
     source = result.source
     if not (source and result.changed):
         return Unsaved(result)
     try:
-        return Unsaved(result, source.encode(source.original), result.data)
+        repaired = source.encode(source.apply(result.repairs)) if result.repairs else b""
+        return Unsaved(result, source.encode(source.original), result.data, repaired)
     except FileError as error:
         return Unsaved(result._replace(error=str(error)))
 
@@ -34,13 +36,13 @@ def prepare(runner: Runner, job: Job) -> Unsaved:
 
 
 def prepare_without_text(runner: Runner, job: Job) -> Unsaved:
-    """For a run that only prints a summary, so that a worker does not send the text back twice."""
+    """Prepare a file for a run that only prints a summary, so that a worker does not send its text twice."""
     unsaved = prepare(runner, job)
     return unsaved._replace(result=unsaved.result._replace(source=None)) if unsaved.result.source else unsaved
 
 
 def save(job: Job, unsaved: Unsaved) -> FileResult:
-    """The result, which gains an error if its file could not be written."""
+    """Write the new bytes. The result gains an error if that fails."""
     if not unsaved.new:
         return unsaved.result
     try:

@@ -1,15 +1,15 @@
-"""Adds the includes that the rewritten checks need."""
+"""Finds the place of each include that the rewritten checks need."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
 from macromigrate.cpp.emit.style import Style
-from macromigrate.cpp.guards.surroundings import stem_of
 from macromigrate.cpp.semantic.headers import which_header
-from macromigrate.cpp.syntax.branches import Branch, Branches
+from macromigrate.cpp.syntax.branches import Branches, IfBranch
 from macromigrate.cpp.syntax.file import CppFile, Directive
 from macromigrate.cpp.syntax.markers import unformatted
 from macromigrate.model import Edit
@@ -19,26 +19,26 @@ from macromigrate.text.source import Source
 
 # These must stay first, whatever their names sort as.
 _PRECOMPILED = ("stdafx", "pch", "precompiled", "config")
-# `#ifdef __cplusplus` or `#if defined(__cplusplus)`, without spaces.
+# This finds `#ifdef __cplusplus` or `#if defined(__cplusplus)`, without spaces.
 _IF_CPLUSPLUS = r"(?x) \# (?: ifdef | ifdefined \(? ) __cplusplus \)?"
-# `module;`, which starts the part for includes, or `export module m;`
+# This finds `module;`, which starts the part for includes, or `export module m;`
 _MODULE = r"(?x) (?P<fragment> module \s* ; \s* ) | (?: export \s+ )? module \s+ [\w.:]+ \s* ;"
-# Blank, once the directives are gone: `extern "C" { }`.
+# This finds what is blank once the directives are gone, such as `extern "C" { }`.
 _NO_CODE = r'(?x) (?: \s++ | extern \s* "_" \s* \{ \s* \} )*+'
-# The `//` lines that end a text, after a blank line.
+# This finds the `//` lines that end a text, after a blank line.
 _CLOSING_COMMENTS = r"(?x) (?<= \n\n ) (?: // .* \n )+ \Z"
-# `///`, `/**` or `/*!` at the start of a line, and not a rule of slashes or stars.
+# This finds `///`, `/**` or `/*!` at the start of a line, and not a rule of slashes or stars.
 _DOCUMENTATION = r"(?x) (?<= \n ) (?: /// | /\*[*!] ) (?! [/*] )"
 
 
 def _uses_of_target(file: CppFile, target: Target) -> Iterator[int]:
-    """Where the file calls the target's macros already."""
+    """Yield the offsets at which the file calls the target's macros already."""
     for name in target.macro_names - file.defines.keys():
         yield from (use.start() for use in find_pattern(file.code, name, rf"(?<!\w{name})\w*\s*\("))
 
 
 class Position(NamedTuple):
-    """The offset of a line's start, and what to put before and after the new includes."""
+    """A position is the offset of a line's start, with what to put before and after the new includes."""
 
     at: int
     before: str = ""
@@ -46,6 +46,8 @@ class Position(NamedTuple):
 
 
 class Includes:
+    """Knows which includes one file has, and where a new one belongs."""
+
     def __init__(self, source: Source, file: CppFile, path: str, uses: list[int]) -> None:
         """`uses` are the offsets of the rewritten checks, in order."""
         self.source = source
@@ -57,7 +59,7 @@ class Includes:
         self.first_code = self.module.end() if self.module and self.module["fragment"] else file.first_code
 
     def has(self, *headers: str) -> bool:
-        """Whether the file is one of those headers, or includes one for all the rewritten checks."""
+        """Tell whether the file is one of those headers, or includes one for all the rewritten checks."""
         names = [header.strip('"<>') for header in headers]
         for directive, header in self.file.includes:
             is_namesake = "/" in header and "." not in header  # <cuda/functional>
@@ -66,7 +68,7 @@ class Includes:
         return bool(which_header(self.path, names))
 
     def missing_header(self, target: Target) -> str:
-        """The target's header as it is to be written, if the file needs it."""
+        """Return the target's header as it is to be written, if the file needs it."""
         if not target.include or self.has(*target.headers):
             return ""
         if any(map(self._proves_header, _uses_of_target(self.file, target))):
@@ -74,19 +76,24 @@ class Includes:
         return target.include if target.include.startswith("<") else f'"{target.include}"'
 
     def _proves_header(self, use: int) -> bool:
-        """Whether a macro that compiles there must be defined at every rewritten check too."""
+        """Tell whether a macro that compiles there must be defined at every rewritten check too."""
         if use < self.uses[0]:
             return self._covers_uses(use)
         is_included_later = any(self.uses[0] < each.start < use for each, _ in self.file.includes)
         return not is_included_later and self.branches.at(use).conditions <= self._conditions
 
-    def edits(self, wanted: Iterable[str], style: Style) -> list[Edit]:
+    def edits(self, wanted: Iterable[str], style: Style, placed: Mapping[str, Position] = {}) -> list[Edit]:
+        """Return the edits that add the includes, each at its sorted position unless it has been `placed`."""
         added: dict[int, tuple[Position, list[str]]] = {}
         for include in sorted(wanted, key=_order):
-            position = self.position(include)
+            position = placed.get(include) or self.position(include)
             if style.follows_cpplint and self._is_late_for_cpplint(include, position.at):
                 include += " " * style.comment_gap + "// NOLINT(build/include_order)"
-            added.setdefault(position.at, (position, []))[1].append(include)
+            names = added.get(position.at, (position, []))[1]
+            # Of the includes at one offset, one that has been placed has the comment that goes above them.
+            if position.at not in added or include in placed:
+                added[position.at] = position, names
+            names.append(include)
         edits = []
         for (at, before, after), names in added.values():
             kinds = groupby(names, key=lambda name: name[0])
@@ -97,7 +104,7 @@ class Includes:
         return edits
 
     def _is_late_for_cpplint(self, include: str, at: int) -> bool:
-        """It wants a standard header above all but C's and the file's own, within each branch of an #if."""
+        """cpplint wants a standard header above all but C's and the file's own, in each branch of an #if."""
         if "." in include:
             return False
         conditionals = [each.start for each in self.file.directives if each.is_conditional]
@@ -110,17 +117,17 @@ class Includes:
 
     @cached_property
     def _conditions(self) -> frozenset[str]:
-        """Those of the `#if`s that hold all the rewritten checks."""
+        """Return the conditions of the `#if`s that hold all the rewritten checks."""
         return frozenset.intersection(*(self.branches.at(use).conditions for use in self.uses))
 
     @cached_property
     def _preamble(self) -> list[Directive]:
-        """The directives among which the include goes.
+        """Return the directives among which the include goes.
 
         They are those of the innermost #if that covers the checks and has includes of its own, or else those
         that are in no #if but the include guard.
         """
-        by_branch: dict[Branch, list[Directive]] = {}
+        by_branch: dict[IfBranch, list[Directive]] = {}
         for directive in takewhile(lambda each: each.end <= self.uses[0], self.file.directives):
             # After `export module m;` an include would become part of the module.
             if directive.start < self.first_code or not (
@@ -132,28 +139,23 @@ class Includes:
         usable = [each for each in covering if each in by_branch.get(self.branches.at(each.start), ())]
         first = max(usable, key=lambda each: len(self.branches.at(each.start).conditions), default=None)
         if first and not guard.conditions <= self.branches.at(first.start).conditions:
-            first = None  # Above the guard.
+            first = None  # It stands above the guard.
         code = re.compile(_NO_CODE).match(self.file.code, first.end if first else self.first_code)
         directives = by_branch.get(self.branches.at(first.start) if first else guard, [])
         return [each for each in directives if not code or each.start < code.end()]
 
-    def _include_guard(self) -> Branch:
-        """Or the whole file, if it has none."""
-        file = self.file
-        first, second, *_ = [*(each for each in file.directives if each.keyword != "pragma"), None, None]
-        if first and second and first.start < file.first_code and self._covers_uses(first.start):
-            guard, define = self.branches.at(first.start), file.define_at(second.start)
-            if define and define.name in guard.own and ("ifndef" in guard.own or "!" in guard.own):
-                return guard
-        return self.branches.at(-1)
+    def _include_guard(self) -> IfBranch:
+        """Return the branch of the include guard, or the whole file if no guard holds all the checks."""
+        guard = self.branches.include_guard()
+        return guard if guard and self._covers_uses(guard.start) else self.branches.at(-1)
 
     def _is_shared_with_c(self, at: int) -> bool:
-        """Whether only an #if further down hides the checks from C, which cannot compile the header."""
+        """Tell whether only an #if further down hides the checks from C, which cannot compile the header."""
         conditions = self._conditions - self.branches.at(at - 1).conditions
         return any(re.fullmatch(_IF_CPLUSPLUS, condition) for condition in conditions)
 
     def _covers_uses(self, at: int) -> bool:
-        """Whether every rewritten check comes later, and is compiled only if that place is."""
+        """Tell whether every rewritten check comes later, and is compiled only if that place is."""
         return at < self.uses[0] and self.branches.at(at).conditions <= self._conditions
 
     def position(self, include: str) -> Position:
@@ -165,6 +167,18 @@ class Includes:
         if self.file.includes and position.at <= (first := self.file.includes[0][0]).start:
             position = self._after_first(first) or position
         return self._outside_unformatted(position)
+
+    def position_below(self, directive: Directive, comment: str) -> Position | None:
+        """Return a position of its own below the block of includes that holds the directive, if one is free.
+
+        The comment above it keeps clang-format from sorting it back into that block.
+        """
+        later = [pair for pair in self.file.includes if pair[0].start >= directive.start]
+        at = self._below(self._blocks(later)[0][-1][0])
+        if not self._is_free(at) or at in unformatted(self.source.text):
+            return None
+        _, before, after = self._set_apart(at)
+        return Position(at, f"{before}// {comment}\n", after)
 
     def _after_first(self, first: Directive) -> Position | None:
         linkage = self.file.scopes.at(first.start)  # `extern "C" { #include "z.h" }`
@@ -179,7 +193,7 @@ class Includes:
         return None
 
     def _is_free(self, at: int) -> bool:
-        """Whether an include can start that line and serve all the checks."""
+        """Tell whether an include can start that line and serve all the checks."""
         masked = self.file.masked
         is_between_declarations = self.file.code[:at].rstrip()[-1:] in ";}" and not self.module
         return (
@@ -191,7 +205,7 @@ class Includes:
         )
 
     def _outside_unformatted(self, position: Position) -> Position:
-        """Below a `clang-format off` block, whose order is deliberate, or else above it."""
+        """Move a position below a `clang-format off` block, whose order is deliberate, or else above it."""
         if position.at not in unformatted(self.source.text):
             return position
         text = self.source.text
@@ -217,7 +231,7 @@ class Includes:
             block = blocks[-1] if include[0] == '"' or "/" in include else next(standard, None)
             if block is None:  # The standard library's headers follow those of C and of other libraries.
                 return self._set_apart(self._below(blocks[-1][-1][0]))
-            # Below the one before it, since a comment above the next belongs to that.
+            # It goes below the one before it, since a comment above the next belongs to that.
             earlier = [directive for directive, _ in takewhile(lambda found: found[1] < include, block)]
             # The first include may configure the rest, unless it is the standard library's.
             if earlier or (block[0] == includes[0] and ("." in block[0][1] or "." in include)):
@@ -225,12 +239,12 @@ class Includes:
             return Position(self._above(block[0][0]))
         if sortable and include[0] == "<" and sortable[0] != includes[0]:
             return Position(self._above(sortable[0][0]), "", "\n")
-        # With no include to go by: below any #if block of them, and below what configures them.
+        # With no include to go by, it goes below any #if block of them, and below what configures them.
         last = includes[-1][0] if includes else self._preamble[-1] if self._preamble else None
         return self._set_apart(self._below(last) if last else self._after_licence())
 
     def _set_apart(self, at: int) -> Position:
-        """With a blank line on each side."""
+        """Return the position with a blank line on each side."""
         before = "" if at == 0 or self.source.text.endswith("\n\n", 0, at) else "\n"
         return Position(at, before, "" if self.source.text.startswith(("\n", "#endif", "#el"), at) else "\n")
 
@@ -261,7 +275,7 @@ class Includes:
         return min(directive.end + 1, len(self.source.text))
 
     def _after_licence(self) -> int:
-        """The start of the first line after the comments that open the file, up to a blank line."""
+        """Return the start of the first line after the comments that open the file, up to a blank line."""
         masked, at = self.file.masked, 0
         if self.first_code > self.file.first_code:
             return self.source.line_end(self.file.first_code) + 1
@@ -276,6 +290,11 @@ class Includes:
             and not self.source.text.startswith(documentation[0])
         )
         return documentation.start() if documentation and is_own else at
+
+
+def stem_of(path: str) -> str:
+    """Return `pool` for the path `src/Pool.cc`, and for the include `"pool.h"`."""
+    return os.path.splitext(os.path.basename(path.strip('"<>')))[0].lower()
 
 
 def _first_word(path: str) -> str:

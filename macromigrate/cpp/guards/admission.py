@@ -15,9 +15,9 @@ from macromigrate.cpp.guards.surroundings import Surroundings
 from macromigrate.cpp.guards.units import Clash, Unit
 from macromigrate.cpp.semantic.headers import Headers, which_header
 from macromigrate.cpp.semantic.project_file import ProjectFile
-from macromigrate.cpp.semantic.project_tree import C_SUFFIX
+from macromigrate.cpp.semantic.project_tree import _C_SUFFIX as C_SUFFIX
 from macromigrate.cpp.syntax.markers import check_filter
-from macromigrate.model import NO_CHOICES, Finding, Leave, Outcome, Repair
+from macromigrate.model import NO_CHOICES, Finding, Leave, Outcome, Repair, SharedSet
 from macromigrate.ruleset.tables import Target
 from macromigrate.text.search import holds
 from macromigrate.text.source import Source
@@ -64,7 +64,7 @@ class Admission:
             return outcome._replace(findings=tuple(findings))
         build_needs = "" if self._home(around.headers) else self._target.header.needs
         needs += self._line_breaks(needs, around)
-        return outcome._replace(needs=tuple(sorted(needs)), build_needs=build_needs)
+        return outcome._replace(needs=SharedSet(needs), remarks=(build_needs,) if build_needs else ())
 
     def _line_breaks(self, repairs: list[Repair], around: Surroundings) -> list[Repair]:
         breaks = []

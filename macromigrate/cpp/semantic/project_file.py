@@ -47,8 +47,17 @@ class ProjectFile:
         return CppFile(self.text)
 
     @cached_property
+    def includes_by_name(self) -> dict[str, list[tuple[str, int]]]:
+        """Group the includes and their offsets by the name of the included file, in lower case."""
+        grouped: dict[str, list[tuple[str, int]]] = {}
+        for include, at in self.includes.items():
+            name = include[1:-1].replace("\\", "/").rpartition("/")[2].lower()
+            grouped.setdefault(name, []).append((include, at))
+        return grouped
+
+    @cached_property
     def defines(self) -> list[Define]:
-        """All of them, also where the branches of an #if define one name twice."""
+        """Return every #define, also where the branches of an #if define one name twice."""
         return sorted(chain(*self.scanned.all_defines.values()), key=lambda define: define.body_start)
 
     def line(self, at: int) -> int:
@@ -58,7 +67,7 @@ class ProjectFile:
         return f"{portable.relpath(self.path)}:{self.line(at)}"
 
     def ask(self, question: Callable[..., T], *arguments: Hashable) -> T:
-        """`question(self, *arguments)`, worked out once a run."""
+        """Return `question(self, *arguments)`, which is worked out once a run."""
         key = (question, arguments)
         if key not in self._answers:
             self._answers[key] = question(self, *arguments)

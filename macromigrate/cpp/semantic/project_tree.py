@@ -26,11 +26,11 @@ _ON_INCLUDE_PATH = r"(?x) (?: /[^/]* ){0,2} | .* / (?: include | inc | src )"
 # The `a/b.h` of `#include "a/b.h"`.
 _INCLUDED = rb"""(?x) include [ \t]*+ ["<] (?P<path> [^">\n]*+ )"""
 _LONGEST_INCLUDE = 500
-C_SUFFIX = ".c"
+_C_SUFFIX = ".c"
 
 
 def _by_included_name(paths: Iterable[str]) -> dict[bytes, list[str]]:
-    """It reads a whole project, so it searches each file only up to its last #include."""
+    """Group files by the names that they include. Each is searched only up to its last #include."""
     by_include: defaultdict[bytes, list[str]] = defaultdict(list)
     includes_in = re.compile(_INCLUDED).findall
     for path in paths:
@@ -43,11 +43,26 @@ def _by_included_name(paths: Iterable[str]) -> dict[bytes, list[str]]:
     return by_name
 
 
+def is_c_file(path: str) -> bool:
+    """Only `.c` is C. GCC, Clang and CMake compile `.C` as C++."""
+    return path.endswith(_C_SUFFIX)
+
+
+def _inside(paths: list[str], folder: str) -> list[str]:
+    """Return those of the sorted paths that lie in the folder or below it."""
+    folder = folder.rstrip("/")
+    first, last = (bisect_left(paths, folder + edge) for edge in "/0")  # `0` sorts right after `/`.
+    return paths[first:last]
+
+
 class ProjectTree:
+    """Lists a project's files when they are first needed, and finds those that an include names."""
+
     def __init__(self, root: str, include_folders: tuple[str, ...] = ()) -> None:
         self._include_folders = include_folders
         self.root = root
         self._candidates = lru_cache(maxsize=None)(self._with_suffix)
+        self._by_ending: dict[tuple[str, int], dict[str, list[str]]] = {}  # By name and number of parts.
         self._mentions: dict[str | None, dict[bytes, list[str]]] = {}  # By folder, or None for all.
 
     @cached_property
@@ -66,14 +81,17 @@ class ProjectTree:
         return by_name
 
     def _with_suffix(self, name: str) -> list[str]:
-        """Letter case is ignored, as it is where a project that gets it wrong builds."""
-        suffix = "/" + portable.normpath(name).lstrip("./").lower()
-        return [
-            path for path in self._by_name.get(suffix.rpartition("/")[2], ()) if path.lower().endswith(suffix)
-        ]
+        """Return the files whose paths end so, in any letter case, as on the systems that allow that."""
+        parts = portable.normpath(name).lstrip("./").lower().split("/")
+        key = parts[-1], len(parts)
+        if key not in self._by_ending:
+            by_ending = self._by_ending[key] = {}
+            for path in self._by_name.get(parts[-1], ()):
+                by_ending.setdefault("/".join(path.lower().split("/")[-len(parts) :]), []).append(path)
+        return self._by_ending[key].get("/".join(parts), [])
 
     def resolve(self, folder: str, include: str) -> list[str]:
-        """The project files that an include may mean. Without an include path, the nearest win."""
+        """Return the project's files that an include may mean. Without an include path, the nearest win."""
         name = include[1:-1].replace("\\", "/")
         if "." not in name or "\0" in name or include in _SYSTEM_HEADERS:
             return []
@@ -84,18 +102,17 @@ class ProjectTree:
                 return [portable.normpath(path)]
         candidates = self._candidates(name)
         if len(candidates) > 1:
-            shared = {
-                path: len(os.path.commonprefix([folder + "/", path]).rpartition("/")[0])
-                for path in candidates
-            }
-            nearest = max(shared.values())
-            candidates = [path for path in candidates if shared[path] == nearest]
+            for shared in project.ancestors(folder):
+                if nearest := _inside(candidates, shared):
+                    candidates = nearest
+                    break
             if include[0] == "<" and "/" not in name:
                 # `<cuda.h>` is not every header of that name, deep inside some other library.
+                below = len(shared.rstrip("/"))
                 return [
                     path
                     for path in candidates
-                    if re.fullmatch(_ON_INCLUDE_PATH, os.path.dirname(path)[nearest:])
+                    if re.fullmatch(_ON_INCLUDE_PATH, os.path.dirname(path)[below:])
                 ]
         return candidates or self._above_root(name)
 
@@ -109,17 +126,15 @@ class ProjectTree:
         return [] if project.is_marked_root(self.root) else list(project.ancestors(self.root))[1:-1][:3]
 
     def code_below(self, folder: str) -> list[str]:
-        """The C and C++ files in a folder and in those inside it."""
-        folder = folder.rstrip("/")
-        first, last = (bisect_left(self.files, folder + edge) for edge in "/0")  # `0` sorts right after `/`.
-        suffixes = project.CPP_SUFFIXES | {C_SUFFIX}
-        return [path for path in self.files[first:last] if project.suffix_of(path) in suffixes]
+        """Return the C and C++ files in a folder and in those inside it."""
+        suffixes = project.CPP_SUFFIXES | {_C_SUFFIX}
+        return [path for path in _inside(self.files, folder) if project.suffix_of(path) in suffixes]
 
     def code_in(self, folder: str) -> list[str]:
         return [path for path in self.code_below(folder) if project.folder_of(path) == folder]
 
     def may_include(self, path: str) -> list[str]:
-        """The files that include something of that name. For a source file, only those beside it count."""
+        """Return the files that include something of that name. For a source file, only those beside it."""
         folder = None if path.lower().endswith(project.HEADER_SUFFIXES) else project.folder_of(path)
         if folder not in self._mentions:
             self._mentions[folder] = _by_included_name(

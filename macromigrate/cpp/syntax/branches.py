@@ -1,4 +1,4 @@
-"""Which branches of which `#if`s hold an offset."""
+"""Says which branches of which `#if`s hold an offset."""
 
 from bisect import bisect_right
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from macromigrate.cpp.syntax.file import CppFile
 
 
-class Branch(NamedTuple):
+class IfBranch(NamedTuple):
     """`conditions` are the lines, without spaces, that lead into it and into the branches around it."""
 
     start: int
@@ -15,20 +15,31 @@ class Branch(NamedTuple):
 
 
 class Branches:
-    """Two `#if`s with the same text are taken to agree."""
+    """Knows the branch at each offset of one file. Two `#if`s with the same text are taken to agree."""
 
     def __init__(self, file: CppFile) -> None:
-        stack = [Branch(-1, frozenset())]
+        self._file = file
+        stack = [IfBranch(-1, frozenset())]
         self._changes, self._innermost = [-1], stack[:]
         for directive in file.directives:
             if directive.is_conditional:
                 closed = stack.pop().own if directive.depth_change <= 0 and len(stack) > 1 else ""
                 if directive.keyword != "endif":
                     own = closed + "".join(directive.masked.split())
-                    stack.append(Branch(directive.start, stack[-1].conditions | {own}, own))
+                    stack.append(IfBranch(directive.start, stack[-1].conditions | {own}, own))
                 self._changes.append(directive.start)
                 self._innermost.append(stack[-1])
 
-    def at(self, at: int) -> Branch:
+    def at(self, at: int) -> IfBranch:
         """An `#if` line is in the branch that it opens, and an `#endif` in the one around."""
         return self._innermost[bisect_right(self._changes, at) - 1]
+
+    def include_guard(self) -> IfBranch | None:
+        """Return the branch of `#ifndef POOL_H`, if the file starts with that and with `#define POOL_H`."""
+        file = self._file
+        first, second, *_ = [*(each for each in file.directives if each.keyword != "pragma"), None, None]
+        if first and second and first.start < file.first_code:
+            guard, define = self.at(first.start), file.define_at(second.start)
+            if define and define.name in guard.own and ("ifndef" in guard.own or "!" in guard.own):
+                return guard
+        return None

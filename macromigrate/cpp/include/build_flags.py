@@ -1,0 +1,180 @@
+"""Finds the compiler flags, in a project's build files, with which the target's header does not compile."""
+
+import fnmatch
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from macromigrate.config import portable, project
+from macromigrate.config.schema import build, parse_toml
+from macromigrate.ruleset.rulebook import built_in_text
+from macromigrate.text import reading
+
+_DATABASE = "compile_commands.json"
+_COMMENT = r"(?: ^ | \s ) (?: \# | // | dnl \s | -- \s | <!-- )"
+# The `flags.rsp` of `@flags.rsp` or `@"my flags.rsp"`.
+_RESPONSE_FILE = r"""(?x) (?<! [^\s"'] ) @ (?: " ([^"\n]+) " | ([^\s"']+) )"""
+_DEEPEST_BUILD_FOLDER = 2
+_DEEPEST_RESPONSE_FILE = 4
+_LONGEST_QUOTE = 120
+
+
+class _BuildRules(NamedTuple):
+    """rules/build-flags.toml describes these keys."""
+
+    files: tuple[str, ...]
+    folders: tuple[str, ...]
+    not_passed_after: tuple[str, ...]
+    spellings: dict[str, tuple[str, ...]]
+
+
+class RefusedFlag(NamedTuple):
+    """This is one place where the build passes a flag that the header refuses."""
+
+    path: str
+    line: int
+    flag: str  # It is spelled as the target's rule file has it.
+    quote: str
+
+
+@cache
+def _rules() -> _BuildRules:
+    return build(_BuildRules, parse_toml(built_in_text("build-flags"), "build-flags"), "build-flags")
+
+
+@cache
+def _name_pattern(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, patterns)))
+
+
+def _build_files(folder: str, depth: int = 0) -> Iterator[str]:
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError:
+        return
+    for name in names:
+        if project.suffix_of(name) in project.CPP_SUFFIXES:
+            continue
+        if name == _DATABASE or _name_pattern(_rules().files).match(name):
+            yield f"{folder}/{name}"
+        # Below `cmake/` any folder counts, but a build tree holds other projects' files.
+        elif depth < _DEEPEST_BUILD_FOLDER and (
+            _name_pattern(_rules().folders).match(name.lower())
+            or (depth and folder.lower().endswith("/cmake"))
+        ):
+            yield from _build_files(f"{folder}/{name}", depth + 1)
+
+
+def _is_passed(before: str) -> bool:
+    """Tell whether a flag counts that follows this text on its line."""
+    words = (re.escape(word).replace(r"\*", r"\w*") for word in _rules().not_passed_after)
+    return not re.search("|".join([_COMMENT, *words]), before, re.X | re.I)
+
+
+def _text_of(path: str) -> str:
+    """Return a file's ASCII. Dropping the zero bytes reads UTF-16 too, which Windows tools write."""
+    return (
+        reading.read_or_nothing(path, follow_symlink=True).replace(b"\0", b"").decode("utf-8-sig", "replace")
+    )
+
+
+class BuildFlags:
+    """A build file counts for its folder and all below it, and an entry of a database for its own unit."""
+
+    def __init__(self, refused: Iterable[str], database: str | None) -> None:
+        self._flag_of = {
+            spelling: flag for flag in refused for spelling in (flag, *_rules().spellings.get(flag, ()))
+        }
+        self._by_folder: dict[str, list[RefusedFlag]] = {}
+        self._by_unit: dict[str, list[RefusedFlag]] = {}
+        self._response_files: dict[str, str] = {}
+        self.warnings: list[str] = []
+        self._everywhere: list[RefusedFlag] = []
+        if database and self._flag_of:
+            self._everywhere = self._in_database(
+                f"{database}/{_DATABASE}" if os.path.isdir(database) else database
+            )
+
+    def passed_to(self, unit: str, root: str) -> list[RefusedFlag]:
+        found = list(self._everywhere)
+        for folder in project.ancestors(project.folder_of(unit)) if self._flag_of else ():
+            if folder not in self._by_folder:
+                self._by_folder[folder] = [
+                    flag
+                    for path in _build_files(folder)
+                    for flag in (self._in_database(path) if path.endswith(_DATABASE) else self._in_file(path))
+                ]
+            found += self._by_folder[folder]
+            if len(folder) <= len(root):
+                break
+        return found + self._by_unit.get(unit, [])
+
+    def _search(self, text: str) -> Iterator[tuple[str, re.Match[str]]]:
+        """Yield each refused flag in a text, with the match of its spelling."""
+        for spelling, flag in self._flag_of.items():
+            first, *rest = spelling.split("=")
+            if first in text:
+                words = r"""[\s"'=:>(]+""".join(map(re.escape, (first, *rest)))
+                # A macro's name may follow `-D` at once.
+                for match in re.finditer(rf"(?:(?<![\w-])|(?<=[-/]D)){words}(?![\w-])", text):
+                    yield flag, match
+
+    def _in_file(self, path: str) -> list[RefusedFlag]:
+        """Return the first line that passes each flag."""
+        text, found = _text_of(path), dict[str, RefusedFlag]()
+        for flag, match in sorted(self._search(text), key=lambda pair: pair[1].start()):
+            before = text[max(match.start() - _LONGEST_QUOTE * 10, 0) : match.start()].rpartition("\n")[2]
+            if flag not in found and _is_passed(before):
+                rest = text[match.start() : match.end() + _LONGEST_QUOTE].partition("\n")[0]
+                number, quote = (
+                    text.count("\n", 0, match.start()) + 1,
+                    (before[-_LONGEST_QUOTE:] + rest).strip(),
+                )
+                found[flag] = RefusedFlag(
+                    path, number, flag, f"{portable.relpath(path)}:{number} has `{quote}`"
+                )
+        return list(found.values())
+
+    def _in_database(self, path: str) -> list[RefusedFlag]:
+        """Note the flags of each unit. Return those of a broken database, which count for every unit."""
+        import json
+
+        try:
+            entries = json.loads(reading.read_or_nothing(path, follow_symlink=True) or b"[]")
+            if not isinstance(entries, list):
+                raise ValueError("it is no list")
+        except (ValueError, RecursionError) as error:
+            self.warnings.append(
+                f"{portable.relpath(path)} is not a valid compilation database ({error}), "
+                "so any flag in it was taken to hold for every file."
+            )
+            return self._in_file(path)
+        for entry in entries:
+            match entry:
+                case {"directory": str(directory), "file": str(file)} if "\0" not in directory + file:
+                    words = entry.get("arguments") or entry.get("command")
+                    command = " ".join(map(str, words)) if isinstance(words, list) else str(words)
+                    self._note_unit(path, portable.join(os.path.dirname(path), directory), file, command)
+        return []
+
+    def _note_unit(self, database: str, directory: str, file: str, command: str) -> None:
+        command = self._expanded(command, directory, _DEEPEST_RESPONSE_FILE)
+        for flag, match in self._search(command):
+            # A later `-fexceptions` undoes `-fno-exceptions`.
+            if "no-" not in match[0] or match[0].replace("no-", "") not in command[match.end() :]:
+                unit = portable.realpath(portable.join(directory, file))
+                quote = f"{portable.relpath(database)} passes {match[0]} for {portable.relpath(unit)}"
+                self._by_unit.setdefault(unit, []).append(RefusedFlag(database, 0, flag, quote))
+
+    def _expanded(self, command: str, directory: str, depth: int) -> str:
+        """Put the contents of each response file in the place of its `@name`."""
+
+        def contents(named: re.Match[str]) -> str:
+            path = portable.join(directory, named[1] or named[2])
+            if path not in self._response_files:
+                self._response_files[path] = "" if "\0" in path else _text_of(path)
+            return self._expanded(self._response_files[path], directory, depth - 1)
+
+        return re.sub(_RESPONSE_FILE, contents, command) if depth and "@" in command else command

@@ -1,0 +1,168 @@
+"""Reads from a file's symbol table where it declares or uses some words, and which namespaces it opens."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple
+
+from macromigrate.cpp.semantic.project_file import ProjectFile
+from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
+from macromigrate.cpp.syntax.declarations import Declaration, DeclarationKind
+from macromigrate.cpp.syntax.lexing import code_before, find_word, word_before
+from macromigrate.text.search import as_ascii, find_pattern
+
+# This follows `namespace` in `using namespace game::detail;` and in `namespace g = game;`.
+_NAMES_NAMESPACE = r"(?x: \s+ (?P<alias> \w+ \s* = \s* )? (?! (?: :: )? std \b ) (?P<name> [\w:]+ ) \s* ; )"
+_WORDS_ONLY = bytes(byte if chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
+_BEFORE_AN_EXPRESSION = frozenset(
+    "return else do case throw new delete sizeof namespace not and or co_return co_yield co_await "
+    "const constexpr static extern inline typedef typename public protected private virtual".split()
+)
+
+
+class DeclaredName(NamedTuple):
+    """This is one declaration of a word. `owner` is its namespace, or None in a class or a function."""
+
+    file: ProjectFile
+    at: int
+    word: str
+    owner: str | None
+    kind: DeclarationKind | Literal["namespace", "unnamed-namespace-member"]
+    declaration: Declaration | None = None
+    repeats_system: bool = False  # `extern int optind;` and `struct tm;` name what the system declares.
+
+    @property
+    def has_members(self) -> bool:
+        """Tell whether it can stand before `::`, as a namespace or a type can."""
+        return self.kind not in ("variable", "function", "enumerator", "using")
+
+
+class UsingDirective(NamedTuple):
+    """This is a `using namespace` line. `end` is that of its block, or None if it outlasts its file."""
+
+    file: ProjectFile
+    at: int
+    end: int | None
+    within: str
+    nominated: str
+
+
+class Mention(NamedTuple):
+    """This is a use of a word with no namespace, class or object before it."""
+
+    at: int
+    has_members: bool  # It must be a namespace or a type, as in `common::Lives()`.
+    is_rooted: bool = False  # It follows a leading `::`.
+    is_call: bool = False
+
+
+def words_in(file: ProjectFile, wanted: frozenset[bytes]) -> list[str]:
+    """Return those of the words that occur anywhere in the file's text, which needs no scan."""
+    found = wanted.intersection(as_ascii(file.text).encode().translate(_WORDS_ONLY).split())
+    return sorted(word.decode() for word in found)
+
+
+def body_at(table: SymbolTable, at: int) -> Body:
+    return table.body(table.file.scopes, table.file.scopes.at(at))
+
+
+def in_namespaces(
+    table: SymbolTable, file: ProjectFile, words: Collection[str], depth: int
+) -> list[DeclaredName]:
+    """Return the declarations of the words in the namespaces that are at most `depth` deep."""
+    found: list[DeclaredName] = []
+    for body in table.namespaces:
+        found += _namespaces_opened_by(body, file, words)
+        owner = body.qualified_name
+        if (owner.count("::") + 1 if owner else 0) <= depth:
+            symbols = (symbol for word in words if word in body.candidates for symbol in body.symbols(word))
+            found += (_declared(file, symbol, owner) for symbol in symbols if _introduces_name(symbol))
+    return found
+
+
+def in_any_scope(table: SymbolTable, file: ProjectFile, word: str) -> Iterator[DeclaredName]:
+    """Yield the declarations of a word in classes, enums and functions too."""
+    for body in dict.fromkeys(body_at(table, at) for at in find_word(table.file.code, word)):
+        owner = body.qualified_name if body.context == "namespace" else None
+        yield from (_declared(file, symbol, owner) for symbol in body.symbols(word))
+
+
+def _introduces_name(symbol: Symbol) -> bool:
+    """`void Pool::Drain() {` and `TEST(Pool, Drains) {` bring no new name into their namespace."""
+    return not symbol.declaration.qualifier and symbol.declaration.kind != "constructor"
+
+
+def _declared(file: ProjectFile, symbol: Symbol, owner: str | None) -> DeclaredName:
+    declaration = symbol.declaration
+    if declaration.kind == "using":
+        repeats = declaration.type.path[0].name == "std"
+    else:
+        is_external = "extern" in declaration.traits or symbol.home.scope.kind == "linkage"
+        repeats = not symbol.braces and (declaration.kind == "class" or is_external)
+        repeats = repeats and "static" not in declaration.traits and declaration.kind != "alias"
+    at = next(find_word(symbol.home.code, declaration.name, symbol.at), symbol.at)
+    return DeclaredName(file, at, declaration.name, owner, declaration.kind, declaration, repeats)
+
+
+def _namespaces_opened_by(body: Body, file: ProjectFile, words: Collection[str]) -> Iterator[DeclaredName]:
+    """`namespace game::common {` declares `game` and `common`."""
+    if body.parent is None:
+        return
+    owner = body.parent.qualified_name
+    for name in filter(None, body.qualified_name[len(owner) :].split("::")):
+        if name in words:
+            at = body.code.rfind(name, 0, body.scope.opening)
+            if not owner and body.parent.scope.kind == "namespace":
+                yield DeclaredName(file, at, name, owner, "unnamed-namespace-member")
+            else:
+                yield DeclaredName(file, at, name, owner, "namespace")
+        owner = f"{owner}::{name}" if owner else name
+
+
+def using_directives(file: ProjectFile) -> list[UsingDirective]:
+    """Return the file's `using namespace` lines, but for those of the standard library."""
+    found = []
+    for line in find_pattern(file.text, "namespace", _NAMES_NAMESPACE):
+        if not line["alias"] and file.scanned.code.startswith("namespace", at := line.start()):
+            body = body_at(SymbolTable(file.scanned, file.path), at)
+            end = None if body.context == "namespace" else body.scope.end
+            found.append(UsingDirective(file, at, end, body.namespace.qualified_name, line["name"]))
+    return found
+
+
+def renames_namespace(file: ProjectFile) -> bool:
+    """Tell whether the file has a line such as `namespace g = game;`."""
+    return any(line["alias"] for line in find_pattern(file.text, "namespace", _NAMES_NAMESPACE))
+
+
+def namespaces_in_macros(file: ProjectFile) -> list[str]:
+    """Return `game` for `#define BEGIN namespace game {`, which no symbol table sees."""
+    return [name for _, text in file.definitions for name in re.findall(r"\bnamespace\s+(\w+)", text)]
+
+
+def mentions(code: str, word: str) -> Iterator[Mention]:
+    """Yield the uses of a word that an unqualified lookup resolves."""
+    for at in find_word(code, word):
+        end = code_before(code, at)
+        is_rooted = code.endswith("::", 0, end)
+        if is_rooted and _ends_in_name(code, end - 2):
+            continue  # `game::common` or `Box<T>::common`
+        # The word is a member in `a.phi`, and is being declared in `double phi`.
+        if code.endswith((".", "->"), 0, end) or word_before(code, end) not in ("", *_BEFORE_AN_EXPRESSION):
+            continue
+        following = code[at + len(word) : at + len(word) + 80].lstrip()
+        has_members = following.startswith("::") or _names_namespace(code, end - 2 * is_rooted)
+        yield Mention(at, has_members, is_rooted, following.startswith("("))
+
+
+def _ends_in_name(code: str, end: int) -> bool:
+    last = code[end - 1 : end]
+    return last == ">" or (bool(last.isalnum() or last == "_") and word_before(code, end) != "return")
+
+
+def _names_namespace(code: str, end: int) -> bool:
+    """Tell whether the code before the offset is `using namespace` or `namespace g =`."""
+    end = code_before(code, end)
+    if code.endswith("=", 0, end):
+        end = code_before(code, end - 1)
+        end = code_before(code, end - len(word_before(code, end)))
+    return word_before(code, end) == "namespace"
