@@ -153,8 +153,8 @@ def test_a_tensor_assert_only_gains_a_message():
 
 
 def test_keep_assert_only_adds_missing_messages():
-    text = py("assert x is None\nassert y, m\n", keep_assert=True)
-    assert text.startswith('assert x is None, "(InvalidArgument) ') and text.endswith('"\nassert y, m\n')
+    text = py("assert x is not None\nassert y, m\n", keep_assert=True)
+    assert text.startswith('assert x is not None, "(InvalidArgument) ') and text.endswith('"\nassert y, m\n')
 
 
 def test_value_error_is_type_error_for_isinstance():
@@ -209,11 +209,19 @@ def test_the_handlers_of_the_old_and_the_new_type_are_listed():
 
 
 def test_test_files_are_counted_and_passed_over():
-    names = ["a.py", "test_a.py", "a_test.py", "conftest.py", "tests/util.py", "p/_tests/util.py"]
+    names = [
+        "a.py",
+        "test_a.py",
+        "a_test.py",
+        "conftest.py",
+        "app/tests.py",
+        "tests/util.py",
+        "p/_tests/util.py",
+    ]
     write(dict.fromkeys(names, "assert x\n"))
     assert findings() == [("a.py", 1, None)]
-    assert "Passed over 5 Python test files" in run("check").stderr
-    assert len(findings("--include-tests")) == 6
+    assert "Passed over 6 Python test files" in run("check").stderr
+    assert len(findings("--include-tests")) == 7
 
 
 @pytest.mark.parametrize(
@@ -277,7 +285,7 @@ def test_headers_of_generated_files(header, is_generated):
 
 
 def test_cryptographic_code_shows_no_numbers():
-    assert "{k}" not in py("import hmac\nassert 1 <= k < order\n")
+    assert "{k" not in py("import hmac\nassert 1 <= k < order\n")
 
 
 def test_an_import_inside_a_function_hides_the_class_until_it_has_run():

@@ -127,7 +127,7 @@ def test_the_sample_checks_survive_optimization():
     call = "from shapes import output_shape as f; print(f([5], [3])); f([5, 5], [3])"
     done = subprocess.run([sys.executable, "-O", "-c", call], capture_output=True, text=True)
     assert done.stdout == "[3]\n"
-    assert "The length of shape should equal that of kernel (1), but it is 2." in done.stderr
+    assert "shape and kernel should have the same length, but shape has 2 and kernel has 1." in done.stderr
 
 
 def test_a_traced_function_still_works():

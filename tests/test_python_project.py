@@ -24,6 +24,20 @@ def test_only_the_paddle_package_itself_is_not_traced():
     assert reasons(f"import paddle\n{HELPER}", "own/paddle/layer.py") == ["traced-code"] * 2
 
 
+@pytest.mark.parametrize("path", ["python/paddle/nn/layer.py", "python/paddle/nn/loose/deep/layer.py"])
+def test_the_paddle_package_is_recognised_in_its_own_repository(path):
+    write(
+        dict.fromkeys(["python/__init__.py", "python/paddle/__init__.py", "python/paddle/nn/__init__.py"], "")
+    )
+    assert reasons(f"import paddle\n{HELPER}", path) == [None, None]
+
+
+def test_a_helper_that_torchscript_may_compile_gets_no_repr():
+    write({"pkg/__init__.py": "import torch\n"})
+    text = "def f(mode: str):\n    assert mode == 'a'\n"
+    assert "{str(mode)[:80]}" in becomes(text, "pkg/a.py") and "{mode!r:.80}" in becomes(text, "a.py")
+
+
 def test_predicates_and_decorators_are_followed_into_other_files():
     write(
         {
@@ -69,7 +83,7 @@ def test_classes_are_followed_into_other_files():
                 assert name == "a", m
         """
     after = becomes(text, "a.py")
-    assert "{self.ticket}" not in after and "{self.size}" in after and 'not name == "a"' in after
+    assert "{self.ticket" not in after and "{self.size!r" in after and 'not name == "a"' in after
 
 
 def test_a_message_names_the_call_that_a_local_is_sure_to_come_from():
@@ -87,6 +101,11 @@ def test_a_message_names_the_call_that_a_local_is_sure_to_come_from():
         ({"pyproject.toml": "[tool.ruff]\nline-length = 60\nformat.quote-style = 'single'"}, 60, "'"),
         ({"src/ruff.toml": "extend = '../base.toml'", "base.toml": "line-length = 70"}, 70, '"'),
         ({"src/pyproject.toml": "[project]", ".ruff.toml": "line-length = 120"}, 120, '"'),
+        (
+            {"pyproject.toml": "[tool.black]\nline-length = 120", "src/ruff.toml": "lint.select = ['E']"},
+            120,
+            '"',
+        ),
         ({"src/.git": "", "ruff.toml": "line-length = 120"}, 88, "'"),
         ({"pyproject.toml": "[tool.ruff", "ruff.toml": "line-length = []\nextend = 'ruff.toml'"}, 88, '"'),
     ],

@@ -18,6 +18,7 @@ from macromigrate.python.emit.style import StyleFinder
 from macromigrate.python.emit.writer import FailureWriter
 from macromigrate.python.guards.registry import require_rewritable
 from macromigrate.python.semantic.asserts import KEYWORD, AssertSite, LogicalLine, asserts_in, keyword_offsets
+from macromigrate.python.semantic.callers import doctests_expecting
 from macromigrate.python.semantic.exception_class import ExceptionClass
 from macromigrate.python.semantic.handlers import catching_names, handled_suites
 from macromigrate.python.semantic.model import PythonModel, PythonRun
@@ -36,9 +37,8 @@ _DOCSTRING_HEAD = 600  # What a longer docstring says of generated code is about
 
 class PythonMigrator:
     def __init__(self, settings: Settings, rulebook: Rulebook, dialect: Dialect) -> None:
-        self.run = run = PythonRun(
-            settings, dialect, settings.exception or rulebook.target("python").throws[0]
-        )
+        chosen = None if settings.exception == "auto" else settings.exception
+        self.run = run = PythonRun(settings, dialect, chosen or rulebook.target("python").throws[0])
         self.writer = FailureWriter(rulebook, run)
         self.styles = StyleFinder()
         # If the rewrites raise another class, the user should review the handlers of these.
@@ -46,16 +46,17 @@ class PythonMigrator:
         if not (settings.keep_assert or set(self.writer.exceptions) <= set(dialect.throws)):
             self.reviewed = (run.old_exception, *catching_names(self.writer.exceptions, run.old_exception))
 
-    def migrate(
-        self, data: bytes, path: str, choices: Choices, root: str = ""
-    ) -> tuple[Source | None, Outcome]:
+    def migrate(self, data: bytes, path: str, choices: Choices) -> tuple[Source | None, Outcome]:
         encoding = declared_encoding(data)
         try:
             source = Source(data, encoding)
         except (UnicodeError, LookupError):
             raise FileError(f"it cannot be read in the encoding that it declares, {encoding}") from None
         text = source.text
-        if not (keyword_offsets(text) or any(holds(text, word) for word in (MARKER, *self.reviewed))):
+        if not (
+            keyword_offsets(text)
+            or any(holds(text, word) for word in (MARKER, self.run.old_exception, *self.reviewed))
+        ):
             return None, Outcome()
         if encoding != "utf-8" and source.encode(source.original) != data:
             raise FileError(f"its bytes would change on the way through {encoding}; save it as UTF-8")
@@ -75,7 +76,7 @@ class PythonMigrator:
 
     def count_raises(self, data: bytes) -> int:
         """Count the checks that the file already spells as the target does."""
-        if not any(f"raise {name}".encode() in data for name in self.writer.exceptions):
+        if f"raise {self.run.exception}".encode() not in data:
             return 0
         return len(re.findall(rf"raise {self.run.exception}\b", mask(Source(data).text)))
 
@@ -114,7 +115,7 @@ class _PythonFileMigration:
                 self._note(at, at + len(KEYWORD), None, file.scope_at(at).problem or "invalid-python")
         raised = ExceptionClass(file, run.exception_module, run.exception)
         support = raised.import_edits(self.raises[0]) if self.raises else []
-        notes = (*wanted.unused_comments(), *self._handlers_to_review())
+        notes = (*wanted.unused_comments(), *self._handlers_to_review(), *self._doctests_to_review())
         return Outcome(tuple(sorted(self.findings, key=attrgetter("start"))), tuple(support), notes)
 
     def _preamble_end(self) -> int:
@@ -137,6 +138,12 @@ class _PythonFileMigration:
                 if caught := next((name for name in reviewed if name in handler.classes), None):
                     notes.add(Note("handler", self.model.source.line(handler.at), caught))
         return sorted(notes)
+
+    def _doctests_to_review(self) -> list[Note]:
+        """A bare exception may gain a message. One that has a message changes only if its class does."""
+        old = self.model.run.old_exception
+        starts = doctests_expecting(self.file, old, only_bare=not self.migrator.reviewed)
+        return [Note("doctest", self.model.source.line(start), old) for start in starts]
 
     def _note(self, start: int, end: int, edit: Edit | None, reason: str | None, detail: str = "") -> None:
         source = self.model.source

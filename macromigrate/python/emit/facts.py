@@ -1,13 +1,17 @@
 """Answers what the wording asks about a Python assert, and decides which values a message shows."""
 
 import ast
+import builtins
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from macromigrate.expr import Expr
 from macromigrate.model import Edit
 from macromigrate.python.semantic.asserts import AssertSite
-from macromigrate.python.semantic.reading import may_change_later, runs_code
+from macromigrate.python.semantic.certainty import certain_class
+from macromigrate.python.semantic.inference import is_spelled_as_constant
+from macromigrate.python.semantic.reading import MEASURES, may_read_again
 from macromigrate.python.semantic.types import CONTAINERS, INTEGERS, NUMBERS, TEXTS, UNKNOWN, PythonType
 from macromigrate.python.syntax.lexing import mask
 from macromigrate.python.syntax.parsing import dotted_name, last_name, names_in
@@ -20,9 +24,7 @@ _LITERAL = r"""(?x)
     (?<! [\w)\]] \[ ) (?: \b[a-zA-Z]{1,2} )? "_*"    # A masked string, but not the key of a["b"].
   | \b (?: 0[xX]\w+ | \d[\d_]{3,} ) \b               # A number that could be a PIN."""
 _SEPARATOR = r"""(?x) b? ["'] (?: \W | \\[nrt] )? ["']  # One mark, which is no secret."""
-_SHAPES = ("shape", "ndim")
-_SMALL = NUMBERS | {"enum", "None"}
-_MAYBE_NUMBER = _SMALL | {"unknown", "constant"}
+_LONGEST_VALUE = 80
 _CATEGORIES: dict[Category, frozenset[str]] = {
     "bool": frozenset({"bool"}),
     "integer": INTEGERS,
@@ -35,13 +37,33 @@ _MOST_ITEMS = 8
 _NONE_TYPE = Expr("name", type(None).__name__)
 
 
-def _is_length(expr: Expr) -> bool:
-    if expr.kind == "index":
-        return expr.args[0].op == "shape"
-    return (expr.kind == "call" and expr.op == "len" and len(expr.args) == 1) or (expr.kind, expr.op) == (
-        "member",
-        "ndim",
-    )
+def _is_measure(node: ast.expr | None) -> bool:
+    """Recognise a length, a shape or a type, which is short and is no secret."""
+    match node:
+        case ast.Call(ast.Name("len" | "type")) | ast.Subscript(ast.Attribute(_, "shape")):
+            return True
+        case ast.BinOp(left, _, right):  # This is `len(rows) - 1`.
+            return _is_measure(left) or _is_measure(right)
+    return isinstance(node, ast.Attribute) and node.attr in MEASURES
+
+
+def _always_evaluated(node: ast.AST) -> Iterator[ast.expr]:
+    """Yield the parts of a condition that have run whenever it has failed."""
+    pending = [node]
+    for part in pending:
+        if isinstance(part, ast.expr):
+            yield part
+        match part:
+            case ast.BoolOp(_, [first, *_]) | ast.IfExp(first):
+                pending.append(first)
+            case ast.Compare(left, _, [right, *_]):
+                pending += (left, right)
+            case ast.Call(ast.Attribute(first), arguments):
+                pending += (first, *arguments)
+            case ast.Call(_, arguments):
+                pending += arguments
+            case ast.UnaryOp() | ast.BinOp() | ast.Attribute() | ast.Subscript() | ast.Tuple():
+                pending += ast.iter_child_nodes(part)
 
 
 class PythonFacts:
@@ -121,7 +143,10 @@ class PythonFacts:
         match expr.node:
             case ast.GeneratorExp(test, [head]) | ast.ListComp(test, [head]) if not head.ifs:
                 self._loop_names |= names_in(head.target)
-                return Loop(*map(self.site.expr_of, (test, head.target, head.iter)))
+                item = self.site.expr_of(head.target)
+                if isinstance(head.target, ast.Tuple) and not item.text.startswith("("):
+                    item = Expr("other", f"({item.text})", node=head.target)
+                return Loop(self.site.expr_of(test), item, self.site.expr_of(head.iter))
         return None
 
     def items(self, expr: Expr) -> list[Expr]:
@@ -156,36 +181,97 @@ class PythonFacts:
         return None
 
     def shown(self, expr: Expr, other: Expr | None) -> str | None:
-        is_measure = _is_length(expr) or (expr.kind == "member" and expr.op in _SHAPES)
-        if not self.shows_values or expr.text in ("self", "cls"):
+        """Return the field of an f-string that shows a part of the condition, such as `mode!r:.80`."""
+        if expr.node is None or not self._may_read(expr):
             return None
-        if not is_measure and (self._handles_secrets or not self._is_small(expr, other)):
+        if expr.kind == "call" and expr.op == "type":
+            return self.shown_type(expr.args[0])
+        if _is_measure(expr.node):
+            return expr.text
+        return None if expr.text in self._compared_variables else self._field(expr.text, expr.node)
+
+    def _field(self, source: str, node: ast.expr) -> str | None:
+        """Any object may come where a number is expected, so only a proved number is shown as it is."""
+        if self._handles_secrets or not self._is_value(node):
             return None
-        return expr.text if self._may_read(expr) else None
+        if certain_class(node, self.scope) in NUMBERS:
+            return source
+        if not self._may_be_scripted:
+            return f"{source}!r:.{_LONGEST_VALUE}"
+        if self.site.model.inference.type_of(node, self.scope).is_only(NUMBERS | {"None"}):
+            return source
+        return f"str({source})[:{_LONGEST_VALUE}]" if self.scope.sees_built_in("str") else None
+
+    def _is_value(self, node: ast.expr) -> bool:
+        """A class or a function is known by its name, and `self` may be too unfinished for its `__repr__`."""
+        if not isinstance(node, ast.Name):
+            return True
+        owner = self.scope.lookup(node.id)
+        if owner is None:
+            return not hasattr(builtins, node.id)
+        is_named = owner.bindings(node.id)[0].how in ("definition", "import") and not node.id.isupper()
+        return not is_named and node.id not in ("self", "cls")
+
+    @cached_property
+    def _compared_variables(self) -> set[str]:
+        """In `given == expected` either may be a secret. In `mode == DEFAULT` only the constant may be."""
+        hidden = set()
+        for link in self.site.condition.walk():
+            if link.kind == "binary" and link.op in ("==", "!="):
+                for side, other in (link.args, link.args[::-1]):
+                    if self._is_constant(side) or not (
+                        self._is_constant(other) or self._is_count(other.node)
+                    ):
+                        hidden |= {part.text for part in side.walk()}
+        return hidden
+
+    def _is_constant(self, expr: Expr) -> bool:
+        """Accept `-1`, `(1, 2)`, `LIMIT` and `Color.Red`."""
+        if expr.kind in ("name", "member"):
+            *owners, name = dotted_name(expr.node).split(".")
+            return is_spelled_as_constant(name, "".join(owners[-1:]))
+        return expr.node is not None and not names_in(expr.node)
+
+    def _is_count(self, node: ast.expr) -> bool:
+        """Accept a length, a shape or a type, and a local that is bound once to one."""
+        bindings = self.scope.bindings(node.id) if isinstance(node, ast.Name) else []
+        return _is_measure(bindings[0].value if len(bindings) == 1 else node)
 
     @cached_property
     def _handles_secrets(self) -> bool:
         """In cryptographic code any value may be a key, whatever it is called."""
         return any(map(self.site.file.imports, self.site.model.run.dialect.secret_modules))
 
+    @cached_property
+    def _may_be_scripted(self) -> bool:
+        return self.site.model.tracers.may_script(self.scope)
+
     def shown_type(self, expr: Expr) -> str | None:
-        if any(each.refuses_type for each in self.site.model.tracers.imported) or not self._may_read(expr):
+        if not self._may_read(expr) or self._may_be_scripted:
             return None
         is_free = self.scope.sees_built_in("type")
         return f"type({expr.text}).__name__" if is_free else f"{expr.text}.__class__.__name__"
 
-    def _is_small(self, expr: Expr, other: Expr | None) -> bool:
-        is_compared_with_number = other is not None and (other.kind == "number" or _is_length(other))
-        if expr.kind not in ("name", "member", "index"):
-            return False
-        known = self.type_of(expr)
-        if known.kinds == {"enum"} and expr.kind == "member" and self.type_of(expr.args[0]).kinds == {"type"}:
-            return False  # `Color.RED` says what it is.
-        return known.is_only(_MAYBE_NUMBER if is_compared_with_number else _SMALL)
-
     def _may_read(self, expr: Expr) -> bool:
-        if not (self.shows_values and expr.text.isprintable()):
-            return False
-        if expr.node is None or may_change_later(self.site, expr.node):
-            return False
-        return not runs_code(expr.node, self.scope, self.site.model.inference)
+        is_writable = self.shows_values and expr.text.isprintable()
+        return is_writable and expr.node is not None and may_read_again(expr.node, self.site)
+
+    def offered(self) -> dict[str, str]:
+        """Map each expression that a message may show on failure to its field in an f-string."""
+        fields: dict[str, str | None] = {}
+        for node in _always_evaluated(self.site.node.test):
+            if isinstance(node, (ast.Name, ast.Attribute, ast.Subscript, ast.Call)):
+                expr = self.site.expr_of(node)
+                if self._may_read(expr):
+                    fields[expr.text] = self.shown(expr, None) or (
+                        None if _is_measure(node) else self._field(expr.text, node)
+                    )
+        for name in self.scope.set_names(self.site.start) if self.shows_values else ():
+            fields.setdefault(name, self._field(name, ast.Name(name)))
+            if certain_class(ast.Name(name), self.scope) in CONTAINERS | TEXTS and self.scope.sees_built_in(
+                "len"
+            ):
+                fields[f"len({name})"] = f"len({name})"
+        return {
+            text: field for text, field in fields.items() if field and not self._vocabulary.looks_secret(text)
+        }

@@ -2,9 +2,9 @@
 
 import ast
 import re
-from collections.abc import Callable
 
 from macromigrate.python.semantic.asserts import AssertSite
+from macromigrate.python.semantic.certainty import can_flip
 from macromigrate.python.syntax.lexing import comments_in
 from macromigrate.python.syntax.shapes import unparenthesized
 from macromigrate.text.source import Span, trim
@@ -30,20 +30,15 @@ def asks_for_some(node: ast.expr) -> bool:
 
 
 class Negation:
-    """This negates the condition that is written in `span`. The result still has the author's line breaks.
+    """This negates the condition that is written in `span`. The result keeps the author's line breaks."""
 
-    `can_flip` says whether a comparison's opposite operator gives the opposite answer.
-    """
-
-    def __init__(
-        self, site: AssertSite, span: Span, keeps_lines: bool, can_flip: Callable[[ast.Compare], bool]
-    ) -> None:
+    def __init__(self, site: AssertSite, span: Span, keeps_lines: bool) -> None:
+        self._site = site
         self._node = site.node.test
         self._text, self._code = site.file.text, site.file.code
         self._parsed = site.scope.parsed
         self._span = span
         self._keeps_lines = keeps_lines or bool(comments_in(self._text[span[0] : span[1]]))
-        self._can_flip = can_flip
 
     def text(self) -> str:
         """Whatever stands around the condition's node, such as comments and their parentheses, is kept."""
@@ -67,7 +62,7 @@ class Negation:
                 return self._text[start + len("not") : end].lstrip(" ")
             start, end = trim(self._code, start + len("not"), end)
             return unparenthesized(self._text[start:end], self._code[start:end])
-        if isinstance(node, ast.Compare) and len(node.ops) == 1 and self._can_flip(node):
+        if isinstance(node, ast.Compare) and len(node.ops) == 1 and can_flip(node, self._site):
             return self._flipped(node, start, end)
         if isinstance(node, ast.BoolOp) and not self._has_kept_break(start, end):
             return self._distributed(node)

@@ -22,7 +22,6 @@ from macromigrate.python.emit.selfcheck import check_replacement
 from macromigrate.python.emit.writer import Failure, FailureWriter
 from macromigrate.python.guards.registry import require_raisable
 from macromigrate.python.semantic.asserts import KEYWORD, AssertSite
-from macromigrate.python.semantic.comparisons import Comparisons
 from macromigrate.python.semantic.directives import FORMATTER_SKIP
 from macromigrate.python.syntax.lexing import comments_in, indentation
 from macromigrate.python.syntax.shapes import STRING_BREAK, flattened, unparenthesized, with_string_breaks
@@ -95,10 +94,7 @@ class AssertRewriter:
 
     def _as_raise(self, failure: Failure, kept: Span | None) -> list[str]:
         site, text, layout = self.site, self.site.file.text, self.layout
-        comparisons = Comparisons(site.file, site.model.inference, site.settings.flip_comparisons)
-        negation = Negation(
-            site, self.condition_span, self.keeps_lines, lambda node: comparisons.can_flip(node, site.start)
-        )
+        negation = Negation(site, self.condition_span, self.keeps_lines)
         test = "" if site.always_fails else self._joined(negation.text())
         message = self._joined(text[kept[0] : kept[1]]) if kept else failure.words
         new = RaiseParts(test, failure.exception, message, site.caught_name())

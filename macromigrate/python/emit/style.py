@@ -80,34 +80,41 @@ def _enables(ruff: Table, rule: str) -> bool:
     return longest_prefix("select") > longest_prefix("ignore")
 
 
-def _own_style(folder: str) -> FormatterStyle | None:
+def _own_ruff_table(folder: str) -> Table | None:
     tables = (_ruff_table(f"{folder}/{name}") for name in (".ruff.toml", "ruff.toml", "pyproject.toml"))
-    ruff = next((table for table in tables if table is not None), None)
-    black = _table(f"{folder}/pyproject.toml", "black")
+    return next((table for table in tables if table is not None), None)
+
+
+def _style(ruff: Table | None, black: Table | None) -> FormatterStyle:
     wants_commas = _enables(ruff or {}, "COM812")
-    # Beside black, ruff is only the linter unless it has settings for formatting.
-    if black is not None and "format" not in (ruff or {}):
+    if black is not None:
         quote = "" if black.get("skip-string-normalization") else '"'
-        return FormatterStyle(
-            "black", _width(black), quote, not black.get("skip-magic-trailing-comma"), wants_commas
-        )
+        keeps_commas = not black.get("skip-magic-trailing-comma")
+        return FormatterStyle("black", _width(black), quote, keeps_commas, wants_commas)
     if ruff is None:
-        return None
+        return FormatterStyle()
     quotes = ruff.get("format.quote-style") or ruff.get("lint.flake8-quotes.inline-quotes")
     quote = "'" if quotes == "single" else "" if quotes == "preserve" else '"'
-    return FormatterStyle(
-        "ruff", _width(ruff), quote, not ruff.get("format.skip-magic-trailing-comma"), wants_commas
-    )
+    keeps_commas = not ruff.get("format.skip-magic-trailing-comma")
+    return FormatterStyle("ruff", _width(ruff), quote, keeps_commas, wants_commas)
 
 
 class StyleFinder:
-    """This gives each folder the nearest settings at or above it, within its repository."""
+    """This gives each folder the nearest settings of each tool at or above it, within its repository."""
 
     def __init__(self) -> None:
-        self.at = cache(self._find)
+        self._tables = cache(self._find)
 
-    def _find(self, folder: str) -> FormatterStyle:
-        if style := _own_style(folder):
-            return style
+    def at(self, folder: str) -> FormatterStyle:
+        return _style(*self._tables(folder))
+
+    def _find(self, folder: str) -> tuple[Table | None, Table | None]:
+        """Return ruff's settings, and black's if that is the formatter."""
+        ruff, black = _own_ruff_table(folder), _table(f"{folder}/pyproject.toml", "black")
+        if ruff is not None and "format" in ruff:  # Without such settings, ruff may be only the linter.
+            return ruff, None
         above = os.path.dirname(folder)
-        return FormatterStyle() if above == folder or os.path.lexists(f"{folder}/.git") else self.at(above)
+        if above == folder or os.path.lexists(f"{folder}/.git"):
+            return ruff, black
+        outer_ruff, outer_black = self._tables(above)
+        return outer_ruff if ruff is None else ruff, outer_black if black is None else black

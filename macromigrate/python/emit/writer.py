@@ -7,13 +7,16 @@ from macromigrate.expr import Part
 from macromigrate.model import Leave
 from macromigrate.python.emit.facts import PythonFacts
 from macromigrate.python.semantic.asserts import AssertSite
+from macromigrate.python.semantic.callers import ExpectingCallers
 from macromigrate.python.semantic.model import PythonRun
+from macromigrate.python.semantic.roles import checks_argument, tests_only_types
 from macromigrate.ruleset.rulebook import Rulebook
 from macromigrate.ruleset.tables import fill
 from macromigrate.wording.sentences import Describer, error_kind
 from macromigrate.wording.vocabulary import Vocabulary
 
 _MOST_NODES = 2000  # The wording recurses once for each operator of a condition.
+_FOR_ARGUMENTS = ("ValueError", "TypeError")  # `--exception auto` raises these for a value and for a type.
 
 
 class Failure(NamedTuple):
@@ -29,10 +32,17 @@ class FailureWriter:
         self._target = rulebook.target("python")
         self._run = run
         self._refinements = self._target.exceptions.get(run.settings.exception or "", {})
-        self.exceptions = (run.exception, *self._refinements.values())
+        self._is_auto = run.settings.exception == "auto"
+        self._callers = ExpectingCallers(run.project, run.old_exception)
+        self.exceptions = (run.exception, *(_FOR_ARGUMENTS if self._is_auto else self._refinements.values()))
+
+    def _exception(self, site: AssertSite) -> str:
+        if not (self._is_auto and checks_argument(site)) or self._callers.expect_it_of(site.scope):
+            return self._run.exception
+        return _FOR_ARGUMENTS[tests_only_types(site.node.test)]
 
     def failure(self, site: AssertSite, shows_values: bool) -> Failure:
-        exception, setting = self._run.exception, site.settings.error_kind
+        exception, setting = self._exception(site), site.settings.error_kind
         if site.node.msg and not self._refinements:
             return Failure([], exception)
         if not site.node.msg and (explanation := _explanation(site.node.test)):

@@ -11,6 +11,7 @@ from macromigrate.python.guards import (
     debug_block,
     handler_changes,
     ignored,
+    invariant,
     jit_function,
     keeps_assert,
     never_fails,
@@ -27,6 +28,7 @@ ASSERT_GUARDS: dict[str, Callable[[AssertSite], Iterator[str]]] = {
     "type-checking": type_checking.find,
     "debug-block": debug_block.find,
     "never-fails": never_fails.find,
+    "invariant": invariant.find,
     "keeps-assert": keeps_assert.find,
     "traced-code": traced_code.find,
 }

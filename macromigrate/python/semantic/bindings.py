@@ -112,3 +112,20 @@ def items_of(target: ast.expr, values: ast.expr, at: int) -> Iterator[NameBindin
         case _:
             name = dotted_name(target)
             yield from [NameBinding(name, "item", at, values)] if name else _stored(target, at)
+
+
+def changed_by(statement: ast.AST) -> Iterator[str]:
+    """Yield the `a` of such statements as `a.b = 1`, `del a[0]` and `a.sort()`."""
+    match statement:
+        case ast.Assign(targets) | ast.Delete(targets):
+            pass
+        case ast.AugAssign(target) | ast.AnnAssign(target) | ast.Expr(ast.Call(target)):
+            targets = [target]
+        case _:
+            return
+    for each in targets:
+        owner = each
+        while isinstance(owner, (ast.Attribute, ast.Subscript)):
+            owner = owner.value
+        if owner is not each and isinstance(owner, ast.Name):
+            yield owner.id

@@ -26,6 +26,7 @@ from macromigrate.python.semantic.scopes import PythonScope
 from macromigrate.python.semantic.types import (
     BOOL,
     CONTAINERS,
+    DISPLAYS,
     FLOAT,
     INT,
     NONE,
@@ -42,10 +43,6 @@ from macromigrate.python.semantic.types import (
 from macromigrate.python.syntax.parsing import dotted_name, last_name
 
 _ATTRIBUTES = {"ndim": INT, "dtype": of_kind("dtype"), "__name__": STR}
-_DISPLAYS: dict[type[ast.expr], str] = {
-    ast.List: "list", ast.ListComp: "list", ast.Tuple: "tuple", ast.Set: "set", ast.SetComp: "set",
-    ast.Dict: "dict", ast.DictComp: "dict", ast.JoinedStr: "str",
-}  # fmt: skip
 _AGGREGATES = ("all", "any", "sum", "min", "max")
 _MOST_STEPS = 12  # A step leads from a name to the names in its value.
 
@@ -75,6 +72,8 @@ class PythonInference:
                 return assumed.get(name) or self._name(name, scope)
             case ast.Constant():
                 return literal_type(node)
+            case ast.JoinedStr():
+                return STR
             case ast.Attribute():
                 return assumed.get(dotted_name(node)) or self._attribute(node, scope, assumed)
             case ast.Call():
@@ -95,7 +94,7 @@ class PythonInference:
             case ast.IfExp(test, first, second):
                 chosen = either(self.type_of(branch, scope, assumed) for branch in (first, second))
                 return chosen.traced_as(self._tracing_of(test, scope, assumed).tracing)
-        return of_kind(_DISPLAYS[type(node)]) if type(node) in _DISPLAYS else UNKNOWN
+        return of_kind(DISPLAYS[type(node)]) if type(node) in DISPLAYS else UNKNOWN
 
     def is_declared_member(self, node: ast.expr, scope: PythonScope) -> bool:
         """Say whether `a.b` is seen in the class of `a`."""
@@ -118,7 +117,7 @@ class PythonInference:
         # `EPS = torch.tensor(1e-5)` is no constant, whatever its spelling.
         if (
             known.tracing == Tracing.UNKNOWN
-            and _is_spelled_as_constant(name)
+            and is_spelled_as_constant(name)
             and not (found and _is_computed(*found))
         ):
             return of_kind("constant")
@@ -183,7 +182,7 @@ class PythonInference:
         known = either(members) if members else UNKNOWN
         if known.tracing != Tracing.UNKNOWN:
             return known
-        if not members and _is_spelled_as_constant(name, last_name(node.value)):
+        if not members and is_spelled_as_constant(name, last_name(node.value)):
             return of_kind("constant")
         if f".{name}" in self.vocabulary.sizes:
             return of_kind("unknown", size_of(owner))
@@ -298,9 +297,9 @@ class PythonInference:
         return either(types)
 
 
-def _is_spelled_as_constant(name: str, owner: str = "") -> bool:
+def is_spelled_as_constant(name: str, owner: str = "") -> bool:
     """Accept `LIMIT` and `Color.Red`, but not the matrix `A` or its transpose `A.T`."""
-    return (name.isupper() and len(name) > 1) or (owner[:1].isupper() and name[0].isupper() and name != "T")
+    return (name.isupper() and len(name) > 1) or (owner[:1].isupper() and name[:1].isupper() and name != "T")
 
 
 def _is_computed(scope: PythonScope, name: str) -> bool:

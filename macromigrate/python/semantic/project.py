@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from macromigrate.config import portable
-from macromigrate.config.project import ancestors, is_python, walk
+from macromigrate.config.project import ancestors, is_marked_root, is_python, walk
 from macromigrate.model import FileError
 from macromigrate.python.semantic.bindings import ImportedName
 from macromigrate.python.semantic.scopes import PythonFile, PythonScope
 from macromigrate.python.syntax.parsing import dotted_name
 from macromigrate.text.reading import read_or_nothing
+from macromigrate.text.search import bytes_hold
 from macromigrate.text.source import Source, declared_encoding
 
 _MOST_STEPS = 6  # Re-exports and aliases may form a circle.
@@ -20,8 +21,7 @@ _FILES_KEPT = 128
 BoundName = tuple[PythonScope, str]  # This is a scope, and a name that it binds.
 
 
-def _text_of(path: str) -> str:
-    data = read_or_nothing(path, follow_symlink=True)
+def _decoded(data: bytes) -> str:
     try:
         return Source(data, declared_encoding(data)).text
     except (FileError, UnicodeError, LookupError):
@@ -31,8 +31,9 @@ def _text_of(path: str) -> str:
 def files_with(word: str, folder: str, enter: Callable[[os.DirEntry[str]], bool]) -> Iterator[PythonFile]:
     """Yield the Python files below a folder that hold a word. Each is closed when the next is asked for."""
     for entry in walk(folder, enter):
-        if is_python(entry.name) and word in (text := _text_of(entry.path)):
-            file = PythonFile(entry.path, text)
+        data = read_or_nothing(entry.path, follow_symlink=True) if is_python(entry.name) else b""
+        if bytes_hold(data, word.encode()):
+            file = PythonFile(entry.path, _decoded(data))
             yield file
             file.close()
 
@@ -50,12 +51,16 @@ class PythonProject:
         self._imports_anywhere = lru_cache(None)(self._search_for_import)
 
     def _package_of(self, folder: str) -> str | None:
-        """Return the outermost package around a folder. One level may lack its `__init__.py`."""
-        package, gaps = None, 0
+        """Return the outermost package around a folder. Folders in between may lack their `__init__.py`."""
+        package = None
         for above in ancestors(folder):
-            if _is_package(above):
+            name = os.path.basename(above)
+            # Paddle's repository has a `python/__init__.py`, which is not part of any module's name.
+            if package and (name == "python" and not _is_package(os.path.dirname(above))):
+                break
+            if _is_package(above) and not (package and is_marked_root(above)):
                 package = above
-            elif package or (gaps := gaps + 1) > 1:
+            if not name.isidentifier() or is_marked_root(above):
                 break
         return package
 
@@ -75,7 +80,7 @@ class PythonProject:
             file = self._files.pop(stem)
         else:
             path = next(filter(os.path.isfile, (f"{stem}/__init__.py", f"{stem}.py")), None)
-            file = PythonFile(path, _text_of(path)) if path else None
+            file = PythonFile(path, _decoded(read_or_nothing(path, follow_symlink=True))) if path else None
         self._files[stem] = file
         return file
 

@@ -1,14 +1,17 @@
-"""Whether an expression can be read a second time, for a message, without running the user's code."""
+"""Says whether a message may read a part of the condition a second time, and will find the same value."""
 
 import ast
 
 from macromigrate.python.semantic.asserts import AssertSite
-from macromigrate.python.semantic.declared import is_property
-from macromigrate.python.semantic.inference import PythonInference
-from macromigrate.python.semantic.scopes import PythonFile, PythonScope
-from macromigrate.python.syntax.parsing import dotted_name, last_name, names_in
-from macromigrate.text.search import find_pattern
+from macromigrate.python.semantic.certainty import certain_class
+from macromigrate.python.semantic.scopes import PythonScope
+from macromigrate.python.semantic.types import BUILT_INS, CONTAINERS, TEXTS
+from macromigrate.python.syntax.parsing import last_name, names_in
 
+MEASURES = ("shape", "ndim", "dtype")
+_INDEXABLE = frozenset({"list", "tuple", "dict", "str", "bytes"})
+# These base classes add no way to compute an attribute.
+_NEUTRAL_BASES = BUILT_INS - {"type"} | {"object", "ABC", "Generic", "Protocol", "NamedTuple", "Exception"}
 # These functions and methods are taken to change nothing.
 _READERS = frozenset(
     "len type callable all any abs min max sum int float bool str isinstance issubclass hasattr "
@@ -17,76 +20,103 @@ _READERS = frozenset(
 _QUESTIONS = ("is_", "has_")
 
 
-def may_change_later(site: AssertSite, value: ast.expr) -> bool:
-    """Say whether the rest of the condition may change a value, as in `stack[-1] == 1 and stack.pop()`."""
-    parsed, names = site.scope.parsed, names_in(value)
-    after = parsed.end(value)
-    for node in site.effects:
-        if parsed.end(node) <= after:
-            continue
-        if isinstance(node, ast.NamedExpr):
-            if node.target.id in names:
-                return True
-        elif isinstance(node, ast.Call) and not isinstance(value, ast.Name):  # A call cannot rebind a local.
-            callee = last_name(node.func)
-            if not (callee in _READERS or callee.startswith(_QUESTIONS) or names.isdisjoint(names_in(node))):
-                return True
+def may_read_again(node: ast.expr, site: AssertSite) -> bool:
+    """The node must be a part of the condition that has been evaluated."""
+    return _is_plain(node, site) and not _may_change_later(node, site)
+
+
+def _is_plain(node: ast.expr, site: AssertSite) -> bool:
+    """Accept a name, its length, type or shape, and a field or an element that no user's code computes."""
+    scope, inference = site.scope, site.model.inference
+    match node:
+        case ast.Name():
+            return True
+        case ast.Attribute(owner, name):
+            return _is_plain(owner, site) and (name in MEASURES or is_plain_field(owner, name, site))
+        case ast.Subscript(ast.Attribute(_, "shape") as shape, index):
+            return _is_plain(shape, site) and (isinstance(index, ast.Name) or _is_literal(index))
+        case ast.Subscript(ast.Name() as whole, index):
+            is_plain_index = _is_literal(index) or (
+                isinstance(index, ast.Name) and certain_class(index, scope) in ("int", "str")
+            )
+            return is_plain_index and certain_class(whole, scope) in _INDEXABLE
+        case ast.Call(ast.Name("type"), [inner], []):
+            return scope.sees_built_in("type") and _is_plain(inner, site)
+        case ast.Call(ast.Name("len"), [inner], []) if scope.sees_built_in("len") and _is_plain(inner, site):
+            known = inference.type_of(inner, scope)
+            if not isinstance(inner, ast.Name):
+                return known.is_only(CONTAINERS | TEXTS | {"shape", "None"})
+            has_own_length = any(
+                any(inference.declarations.methods(each, "__len__")) for each in known.classes
+            )
+            return inner.id not in ("self", "cls") and not has_own_length
     return False
 
 
-def runs_code(node: ast.expr, scope: PythonScope, inference: PythonInference) -> bool:
-    """False for a name, and for attributes, items and lengths of which no class in sight makes a call."""
+def _is_literal(node: ast.expr) -> bool:
+    """A string does not count, since its quotes could not stand in an f-string before Python 3.12."""
     match node:
-        case ast.Name():
-            return False
-        case ast.Attribute(owner, name):
-            if runs_code(owner, scope, inference):
-                return True
-            classes = inference.type_of(owner, scope).classes
-            if not classes:
-                return _has_property(scope.file, name)
-            return any(_computes(class_, name, inference) for class_ in classes)
-        case ast.Subscript(
-            owner, ast.Name() | ast.Constant(int()) | ast.UnaryOp(ast.USub(), ast.Constant(int()))
-        ):
-            return _calls_own(owner, "__getitem__", scope, inference)
-        case ast.Call(ast.Name("len"), [owner], []) if scope.sees_built_in("len"):
-            return _calls_own(owner, "__len__", scope, inference)
-    return True
+        case ast.Constant(int()) | ast.UnaryOp(ast.USub(), ast.Constant(int())):
+            return True
+    return False
 
 
-def _calls_own(owner: ast.expr, method: str, scope: PythonScope, inference: PythonInference) -> bool:
-    if dotted_name(owner) in ("self", "cls") or runs_code(owner, scope, inference):
-        return True
-    return any(_defines(class_, method, inference) for class_ in inference.type_of(owner, scope).classes)
+def is_plain_field(owner: ast.expr, name: str, site: AssertSite) -> bool:
+    classes = site.model.inference.type_of(owner, site.scope).classes
+    return bool(classes) and all(_stores(class_, name, site) for class_ in classes)
 
 
-def _defines(class_: PythonScope, method: str, inference: PythonInference) -> bool:
-    return any(inference.declarations.methods(class_, method))
-
-
-def _has_property(file: PythonFile, name: str) -> bool:
-    """Whether any class of the file has a property of this name."""
-    is_assigned = any(find_pattern(file.code, f" {name} = ", r"[\w.]*property\("))
-    return is_assigned or any(map(is_property, file.scopes_named(name)))
-
-
-def _computes(class_: PythonScope, name: str, inference: PythonInference) -> bool:
-    """Whether an attribute comes from a property, a descriptor or `__getattr__`, here or in a subclass."""
-    if _has_property(class_.file, name) or _defines(class_, "__getattribute__", inference):
-        return True
-    members = inference.declarations.members(class_, name)
-    if not members:
-        return _defines(class_, "__getattr__", inference)
-    return any(
-        binding.how == "definition" or _is_descriptor(binding.value, owner, inference)
+def _stores(class_: PythonScope, name: str, site: AssertSite) -> bool:
+    """Say whether a class and all its ancestors are in sight, and keep an attribute as a plain value."""
+    declarations = site.model.inference.declarations
+    lineage = declarations.lineage(class_)
+    if declarations.base_names(class_) - {each.name for each in lineage} - _NEUTRAL_BASES:
+        return False
+    # A method of this name anywhere in the file may be a subclass's property.
+    if any(each.parent and each.parent.kind == "class" for each in class_.file.scopes_named(name)):
+        return False
+    if any(declarations.methods(class_, "__getattribute__")):
+        return False
+    members = declarations.members(class_, name)
+    # In the body of a class, `size = Lazy()` may be a descriptor.
+    return bool(members) and all(
+        binding.name != name
+        or (
+            binding.how == "assignment"
+            and (
+                binding.value is None
+                or bool(certain_class(binding.value, owner))
+                or (isinstance(binding.value, ast.Call) and last_name(binding.value.func) == "field")
+            )
+        )
         for owner, binding in members
-        if binding.name == name
     )
 
 
-def _is_descriptor(value: ast.expr | None, scope: PythonScope, inference: PythonInference) -> bool:
-    if not isinstance(value, ast.Call):
+def _may_change_later(value: ast.expr, site: AssertSite) -> bool:
+    """Say whether the rest of the condition may change a value, as in `stack[-1] == 1 and stack.pop()`."""
+    parsed, names = site.scope.parsed, names_in(value)
+    for effect in site.effects:
+        if parsed.end(effect) <= parsed.end(value):
+            continue
+        if isinstance(effect, ast.NamedExpr):
+            if effect.target.id in names:
+                return True
+        elif not _only_reads(effect) and (
+            not site.file.shared_names.keys().isdisjoint(names) or _is_within_reach(value, names, effect)
+        ):
+            return True
+    return False
+
+
+def _only_reads(effect: ast.expr) -> bool:
+    name = last_name(effect.func) if isinstance(effect, ast.Call) else ""
+    return name in _READERS or name.startswith(_QUESTIONS)
+
+
+def _is_within_reach(value: ast.expr, names: set[str], effect: ast.expr) -> bool:
+    """A call cannot rebind a local. It may remove any element, and reading that again would then raise."""
+    if isinstance(value, ast.Name):
         return False
-    has_getter = any(_defines(each, "__get__", inference) for each in inference.type_of(value, scope).classes)
-    return has_getter or last_name(value.func).endswith("property")
+    is_element = isinstance(value, ast.Subscript) and isinstance(value.value, ast.Name)
+    return is_element or not names.isdisjoint(names_in(effect))

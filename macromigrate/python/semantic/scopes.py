@@ -14,6 +14,7 @@ from macromigrate.python.semantic.bindings import (
     ImportedName,
     NameBinding,
     bindings_of,
+    changed_by,
     parameters_of,
 )
 from macromigrate.python.syntax.lexing import mask
@@ -189,6 +190,16 @@ class PythonScope:
         inside = declared[bisect_left(declared, self.start) : bisect_left(declared, self.end)]
         return sorted([*own, *(NameBinding(name, "other", at) for at in inside[:1])], key=_AT)
 
+    @cached_property
+    def first_changes(self) -> dict[str, int]:
+        """This holds where each name's object is first changed, as by `rows.sort()` or `box.size = 0`."""
+        found: dict[str, int] = {}
+        for suite in self.suites:
+            for clause in suite.clauses:
+                for name in changed_by(clause):
+                    found[name] = min(self.start_of(clause), found.get(name, self.end))
+        return found
+
     def field_bindings(self, field: str) -> list[NameBinding]:
         """Return what binds `self.field` in the methods of this class."""
         name = f"self.{field}"
@@ -237,6 +248,22 @@ class PythonScope:
         """Say whether a binding is in one of the blocks around `at`, and comes before it."""
         placed = self.clause_from(binding.at)
         return placed is not None and binding.at < at < self.end_of(placed[1].clauses[-1])
+
+    def set_names(self, at: int) -> Iterator[str]:
+        """Yield the variables of a function that are sure to have a value at an offset."""
+        for name, bindings in self.names.items() if self.kind == "def" else ():
+            # A `del` is among the "other" bindings.
+            is_never_unset = name.isidentifier() and all(each.how != "other" for each in self.bindings(name))
+            if is_never_unset and any(self._has_set(binding, at) for binding in bindings):
+                yield name
+
+    def _has_set(self, binding: NameBinding, at: int) -> bool:
+        if binding.how == "parameter":
+            return True
+        match self.clause_from(binding.at):
+            case (ast.For(body=body), _):
+                return self.start_of(body[0]) <= at < self.end_of(body[-1])
+        return binding.value is not None and self.always_precedes(binding, at)
 
 
 class PythonFile:

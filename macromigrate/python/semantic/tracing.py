@@ -51,6 +51,27 @@ class Tracers:
             each for each in self._candidates if self._project.package_imports(self._file.path, each.module)
         ]
 
+    def may_script(self, scope: PythonScope) -> bool:
+        """Say whether TorchScript may compile a scope. It refuses `type(x)` and `{x!r}` anywhere."""
+        # It compiles no module's statements, and no constructor of a class that has a base.
+        owner = scope.parent.node if scope.parent else None
+        if scope.kind != "def" or (
+            scope.name == "__init__" and isinstance(owner, ast.ClassDef) and owner.bases
+        ):
+            return False
+        if any(each.refuses_type for each in self.imported):
+            return True
+        # A helper needs no import, but it needs annotations for the parameters that are no tensors.
+        is_annotated = any(each.annotation for each in scope.parameters.values())
+        return (
+            is_annotated
+            and not self._is_in_untraced_framework
+            and any(
+                each.refuses_type and self._project.package_imports(self._file.path, each.module)
+                for each in self._candidates
+            )
+        )
+
     def tracing_of(self, node: ast.expr, scope: PythonScope) -> Tracing:
         return self._inference.type_of(node, scope).tracing
 

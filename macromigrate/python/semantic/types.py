@@ -1,5 +1,6 @@
 """Describes what is known of a Python value."""
 
+import ast
 from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
@@ -65,3 +66,7 @@ NUMBERS = INTEGERS | {"float", "complex"}
 TEXTS = frozenset({"str", "bytes"})
 CONTAINERS = frozenset({"list", "tuple", "set", "frozenset", "dict", "range", "bytearray"})
 BUILT_INS = NUMBERS | TEXTS | CONTAINERS | {"None", "type"}
+DISPLAYS: dict[type[ast.expr], str] = {
+    ast.List: "list", ast.ListComp: "list", ast.Tuple: "tuple", ast.Set: "set", ast.SetComp: "set",
+    ast.Dict: "dict", ast.DictComp: "dict",
+}  # fmt: skip

@@ -39,6 +39,15 @@ class CaseOptional(torch.nn.Module):
         return doubled(x, x)
 
 
+class CaseValues(torch.nn.Module):
+    def forward(self, x, bias: Optional[Tensor] = None, name: Optional[str] = None):
+        assert bias is None
+        assert name is None
+        sizes = [1]
+        assert sizes == [1]
+        return x * 2
+
+
 class CaseSizes(torch.nn.Module):
     def __init__(self, width: int = 2):
         super().__init__()

@@ -1,0 +1,94 @@
+"""Tells an assert that checks an argument from one that states an invariant or narrows a type."""
+
+import ast
+
+from macromigrate.python.semantic.asserts import AssertSite
+from macromigrate.python.semantic.bindings import Function
+from macromigrate.python.semantic.scopes import PythonScope
+from macromigrate.python.syntax.parsing import last_name, names_in
+
+_TYPE_TESTS = ("isinstance", "issubclass", "callable", "hasattr")
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
+
+
+def checks_argument(site: AssertSite) -> bool:
+    """Say whether the condition tests only its function's parameters, as they were passed.
+
+    It may also name what the module defines, as `mode in MODES` and `isinstance(x, Node)` do.
+    """
+    scope, test = site.scope, site.node.test
+    if scope.kind != "def":
+        return False
+    names = _free_names(test)
+    parameters = names & scope.parameters.keys()
+    if not parameters or _receiver(scope) in names:
+        return False
+    return all(_is_as_passed(name, site) for name in parameters) and all(
+        _is_fixed(name, scope) for name in names - parameters
+    )
+
+
+def _free_names(test: ast.expr) -> set[str]:
+    """Return the names in a condition, without those that its comprehensions, lambdas or `:=` bind."""
+    bound = set()
+    for node in ast.walk(test):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            bound.add(node.id)
+        elif isinstance(node, ast.arg):
+            bound.add(node.arg)
+    return names_in(test) - bound
+
+
+def _receiver(function: PythonScope) -> str:
+    """Return the name of a method's `self` or `cls`, which holds state and is no argument."""
+    is_method = function.parent is not None and function.parent.kind == "class"
+    if not is_method or any(last_name(each) == "staticmethod" for each in function.decorators):
+        return "self"
+    node = function.node
+    positional = [*node.args.posonlyargs, *node.args.args] if isinstance(node, Function) else []
+    return positional[0].arg if positional else ""
+
+
+def _is_as_passed(name: str, site: AssertSite) -> bool:
+    """Say whether nothing has rebound or changed a parameter, also in an earlier turn of a loop."""
+    scope = site.scope
+    loops = [
+        each.owner for each in site.suite.outward() if isinstance(each.owner, _LOOPS) and each.part == "body"
+    ]
+    reach = scope.end_of(loops[-1]) if loops else site.start
+    rebindings = scope.bindings(name)[1:2]
+    return all(each.at >= reach for each in rebindings) and scope.first_changes.get(name, reach) >= reach
+
+
+def _is_fixed(name: str, scope: PythonScope) -> bool:
+    """Accept a built-in, a function, a class, an import, and a module's variable that no function rebinds."""
+    owner = scope.lookup(name)
+    if owner is None:
+        return True
+    if owner.kind == "module":
+        return name not in scope.file.shared_names
+    return all(binding.how in ("definition", "import") for binding in owner.bindings(name))
+
+
+def tests_only_types(test: ast.expr) -> bool:
+    """Accept `isinstance(x, int)`, `type(x) is int` and `x is None or callable(x)`, but not `x is None`."""
+    match test:
+        case ast.BoolOp(_, terms):
+            rest = [term for term in terms if not _compares_with_none(term)]
+            return bool(rest) and all(map(tests_only_types, rest))
+        case ast.UnaryOp(ast.Not(), inner):
+            return tests_only_types(inner)
+        case ast.Call(ast.Name("all" | "any"), [ast.GeneratorExp(inner) | ast.ListComp(inner)]):
+            return tests_only_types(inner)
+        case ast.Call(ast.Name(name)):
+            return name in _TYPE_TESTS
+        case ast.Compare(ast.Call(ast.Name("type")) | ast.Attribute(_, "__class__")):
+            return True
+    return False
+
+
+def _compares_with_none(test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(_, [ast.Is() | ast.IsNot()], [ast.Constant(None)]):
+            return True
+    return False
