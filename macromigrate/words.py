@@ -11,7 +11,7 @@ class Offer(NamedTuple):
     """An offer says how one rewrite is worded now, and what an answer may change.
 
     `author` is the author's own text, which `message` follows. `values` may stand in braces, and those in
-    `required` are appended if an answer omits them. An answer needs at least `shortest` characters.
+    `required` are appended if an answer omits them. An answer has from `shortest` to `longest` characters.
     """
 
     author: str | None
@@ -21,6 +21,7 @@ class Offer(NamedTuple):
     kind: str
     kinds: tuple[str, ...]
     shortest: int
+    longest: int
 
 
 class Answer(NamedTuple):

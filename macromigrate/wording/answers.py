@@ -63,6 +63,14 @@ def _pieces_of(template: str) -> list[TemplatePiece]:
     return [piece for piece in pieces if piece.text or piece.is_value]
 
 
+def gap_between(author: str, pieces: list[TemplatePiece]) -> str:
+    """Returns what joins an answer to the author's text: a full stop before a new sentence, or a space."""
+    first = pieces[0].text[0] if pieces and not pieces[0].is_value else "{"
+    if not pieces or not author or author[-1].isspace() or first in ".,:;":
+        return ""
+    return ". " if first.isupper() and author[-1] not in ".!?:,;" else " "
+
+
 def checked(answer: Answer, offer: Offer) -> CheckedAnswer:
     """Raises Refusal unless the answer keeps to the offer."""
     kind = offer.kind if answer.kind is None else answer.kind
@@ -71,8 +79,10 @@ def checked(answer: Answer, offer: Offer) -> CheckedAnswer:
     if answer.message is None or answer.message == offer.message:
         return CheckedAnswer(None, kind)
     message = answer.message.strip(" ")
-    if len(message) > LONGEST_MESSAGE:
-        raise Refusal(f"it is too long: {len(message):,} characters, of at most {LONGEST_MESSAGE}")
+    if message and not offer.longest:
+        raise Refusal("nothing can be added to this author's message")
+    if len(message) > offer.longest:
+        raise Refusal(f"it is too long: {len(message):,} characters, of at most {offer.longest}")
     if _NO_TEXT.search(message):
         raise Refusal("it holds a zero byte or half of a surrogate pair, which no message can show")
     pieces = _pieces_of(message)
@@ -83,7 +93,8 @@ def checked(answer: Answer, offer: Offer) -> CheckedAnswer:
     if len(names) > _MOST_VALUES:
         raise Refusal(f"it is too long: {len(names)} values, of at most {_MOST_VALUES}")
     text = "".join(piece.text for piece in pieces if not piece.is_value)
-    length = len(text) + _PLACEHOLDER_LENGTH * len(names)
+    # Paddle's CI does not count backslashes.
+    length = len(text) - text.count("\\") + _PLACEHOLDER_LENGTH * len(names)
     if length < offer.shortest:
         raise Refusal(f"it is too short: {length} characters, of at least {offer.shortest}")
     if offer.author is None and not _LETTER.search(text):
@@ -111,6 +122,10 @@ class AnswerSheet:
 
     def result(self, start: int) -> WordsResult:
         return self._results[start]
+
+    def keep_as_it_is(self, start: int, author: str, kind: str = "") -> None:
+        """Records a rewrite whose message is the author's own object, to which no words can be added."""
+        self.answer(start, lambda _: Offer(author, "", (), (), kind, (), 0, 0))
 
     def answer(
         self, start: int, make_offer: Callable[[Callable[[str], bool]], Offer]

@@ -29,7 +29,7 @@ class ClaimBuilder:
     ) -> ShownValue | None:
         """Returns `expr` as a value to show, if that is safe. `other` is what it is compared with."""
         value = self._value(expr, other, may_be_object)
-        is_secret = value and not self.facts.owed(expr) and self.words.looks_secret(expr.text)
+        is_secret = value and not self.facts.must_show(expr) and self.words.looks_secret(expr.text)
         return None if is_secret else value
 
     def sought_value(self, item: Expr, holder: Expr) -> ShownValue | None:
@@ -42,7 +42,7 @@ class ClaimBuilder:
     def _value(self, expr: Expr, other: Expr | None, may_be_object: bool) -> ShownValue | None:
         if expr.text in self.already_shown:
             return None
-        if source := self.facts.owed(expr):
+        if source := self.facts.must_show(expr):
             is_text = self.facts.category(expr) == "text" or (other is not None and other.kind == "string")
             return ShownValue(expr, source, is_text)
         if self.terms.is_made_of_literals(expr) or not self.may_read(expr):
@@ -81,7 +81,7 @@ class ClaimBuilder:
         is_named = key in ("==", "!=") and self.terms.is_constant(other)
         is_told = (
             is_named or (other.kind == "call" and self.terms.is_constant(other))
-        ) and not self.facts.owed(other)
+        ) and not self.facts.must_show(other)
         term = self.terms.term(other, "other-long-term")
         if other.op in COMPARISONS:
             term = self.terms.quote(f"({other.text})", "other-long-term")

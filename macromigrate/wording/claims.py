@@ -13,9 +13,6 @@ class ShownValue(NamedTuple):
     is_text: bool = False
 
 
-Reading = ShownValue
-
-
 class Claim(NamedTuple):
     """`subject` should, or if not `positive` should not, do what `predicate` says of `other`.
 

@@ -102,7 +102,7 @@ class ComparisonReader:
             claim = claim._replace(
                 subject=Expr("other", left.text), other=terms.quote(right.text, "other-long-term"), peer=None
             )
-        if operator == "!=" and not (self.facts.owed(left) or self.facts.owed(right)):
+        if operator == "!=" and not (self.facts.must_show(left) or self.facts.must_show(right)):
             value = None if terms.is_constant(right) else claim.value or claim.other_value
             return claim._replace(value=value, other_value=None, finding="both-are")
         if operator == "!=" and terms.is_constant(right):
@@ -134,7 +134,7 @@ class ComparisonReader:
             return self.searches.position(left, right, not equal)
         if left.kind == "binary" and left.op == "%":
             claim = self.builder.relates(left.args[0], "multiple", equal, left.args[1])
-            if self.facts.owed(left):
+            if self.facts.must_show(left):
                 return claim._replace(value=self.builder.shown_value(left), finding="remainder-is")
             return claim
         if not self.words.lists["comparisons"].isdisjoint(keys_of(left)):

@@ -49,7 +49,7 @@ class ConditionReader:
             operator, (left, right) = expr.op, expr.args
             if operator in _OPPOSITE:
                 return self._group(expr, holds, has_failed)
-            is_logic = left.op in {*_OPPOSITE, "not", *COMPARISONS} and not self.builder.facts.owed(left)
+            is_logic = left.op in {*_OPPOSITE, "not", *COMPARISONS} and not self.builder.facts.must_show(left)
             if operator in ("==", "!=") and right.kind == "bool" and is_logic:  # It is `(a < b) == false`.
                 is_same = (operator == "==") == (right.text.lower() == "true")
                 return self._read(left, holds == is_same, has_failed)

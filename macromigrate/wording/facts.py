@@ -64,7 +64,10 @@ class Facts(Protocol):
 
     def is_type_name(self, name: str) -> bool: ...
 
-    def owed(self, expr: Expr) -> str | None:
+    def may_narrow(self, cast: Expr) -> bool:
+        """Tells whether a cast goes from one integer type to a narrower one."""
+
+    def must_show(self, expr: Expr) -> str | None:
         """Returns the source that prints `expr`, if the old check printed it and only the message can now."""
 
     def shown(self, expr: Expr, other: Expr | None) -> str | None:

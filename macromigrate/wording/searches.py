@@ -29,7 +29,7 @@ class SearchReader:
         if len(count.args) == 2:
             return self.contains(count.args[0], count.args[1], holds)
         claim = self.builder.through_pointer(self.builder.says(count.args[0], "empty", not holds), count)
-        if holds and not self.facts.owed(count):
+        if holds and not self.facts.must_show(count):
             return claim
         return claim._replace(value=self.builder.shown_value(count), finding="size-is")
 

@@ -116,12 +116,14 @@ class StatusReader:
         claim = builder.directly_or_by_origin(left, failed)
         if claim is None:
             return None
-        value = builder.shown_value(left) if operator != "!=" or self.facts.owed(left) else None
+        value = builder.shown_value(left) if operator != "!=" or self.facts.must_show(left) else None
         claim = claim._replace(value=value, finding="it-returned")
         if not value and not claim.other:
             return claim
         case = "failure" if not value else "failure with value" if claim.other else "failure with code"
-        wanted = terms.with_value(claim.other, builder.shown_value(right) if self.facts.owed(right) else None)
+        wanted = terms.with_value(
+            claim.other, builder.shown_value(right) if self.facts.must_show(right) else None
+        )
         fields = {
             "a": terms.call(claim.subject),
             "b": wanted,

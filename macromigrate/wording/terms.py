@@ -89,10 +89,17 @@ class Terms:
             inner = self.facts.category(expr.args[0])
             if inner != "bool" if expr.op == "bool" else expr.kind == "cast" and inner == "number":
                 break  # It may change the value.
+            if expr.kind == "cast" and inner == "integer" and self._may_cut(expr):
+                break
             if expr.text.startswith("reinterpret_cast") and inner != "pointer":
                 break
             expr = expr.args[0]
         return expr
+
+    def _may_cut(self, cast: Expr) -> bool:
+        """`(int)big` may be 0 where `big` is not. A size or a constant is taken to fit."""
+        inner = cast.args[0]
+        return self.facts.may_narrow(cast) and not (self.is_constant(inner) or self.measure(inner))
 
     def is_made_of_literals(self, expr: Expr) -> bool:
         """Tells whether it is like `(int)-1`, `size_t(0)` or `64 * 1024`."""

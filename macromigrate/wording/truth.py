@@ -66,7 +66,7 @@ class TruthReader:
             expr = receiver_of(expr)
         noun = "result" if expr.kind in ("call", "method") else "pointer"
         plain = builder.says(expr, "null", is_null)._replace(noun=noun)
-        if is_null and self.facts.owed(expr):
+        if is_null and self.facts.must_show(expr):
             plain = plain._replace(value=builder.shown_value(expr))
 
         def returned(value: Expr) -> Claim | None:

@@ -1,0 +1,228 @@
+"""Finds the values that a message may show beyond those that the old check printed.
+
+A value is offered only if it is proved to be in scope, initialised and alive when the check fails, to be
+unchanged by the condition, and to be out of other threads' reach. Each rule here says what counts as proof.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from macromigrate.cpp.emit.facts import CppFacts
+from macromigrate.cpp.emit.safe_fields import ClassFields, has_this
+from macromigrate.cpp.emit.safe_locals import (
+    FunctionHistory,
+    has_lock,
+    is_held_by_value,
+    is_made_by_constructor,
+)
+from macromigrate.cpp.semantic.effects import order_matters
+from macromigrate.cpp.semantic.index import TooDeep, View
+from macromigrate.cpp.semantic.inference import declarations_of, enclosing_class, enclosing_function
+from macromigrate.cpp.semantic.place import Place
+from macromigrate.cpp.semantic.rereading import may_read_again
+from macromigrate.cpp.semantic.symbols import Body, Symbol
+from macromigrate.cpp.syntax.building import method
+from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.expr import COMPARISONS, Expr, values_in
+
+if TYPE_CHECKING:
+    from macromigrate.cpp.emit.message_plan import MessagePlanner
+
+_MOST_VALUES = 24
+_MOST_NAMES = 40
+_STEPS = ("member", "method", "index", "call", "cast", "unary", "binary")
+_SIZED = ("string", "container", "view")
+
+
+def _evaluated_parts(expr: Expr, failed_as: bool | None) -> Iterator[Expr]:
+    """Yields the parts that have surely run if `expr` turned out as `failed_as`, which None leaves open.
+
+    In `p && p->n > 0` only `p` has. In `a || b` both have, if it was false.
+    """
+    if expr.op in ("and", "or") and expr.kind == "binary":
+        all_ran = failed_as is (expr.op == "and")
+        for part in expr.args if all_ran else expr.args[:1]:
+            yield from _evaluated_parts(part, failed_as if all_ran else None)
+    elif expr.op == "not" and expr.kind == "unary":
+        yield from _evaluated_parts(expr.args[0], None if failed_as is None else not failed_as)
+    elif expr.kind == "name":
+        yield expr
+    elif expr.kind in _STEPS and (expr.kind, expr.op) != ("unary", "&"):
+        if expr.op not in COMPARISONS:
+            yield expr
+        # A macro need not evaluate its arguments, and neither do `sizeof`, `decltype` and `noexcept`.
+        is_lazy = expr.kind == "call" and (expr.op.isupper() or expr.op in ("decltype", "noexcept", "typeid"))
+        for part in () if is_lazy else expr.args:
+            yield from _evaluated_parts(part, None)
+
+
+class SafeValues:
+    """This finds the values for one check. Only a name that `is_wanted` is looked into."""
+
+    def __init__(self, planner: "MessagePlanner", is_wanted: Callable[[str], bool]) -> None:
+        self._check = planner.check
+        self._context = context = planner.context
+        self._place = context.place
+        self._words = planner.vocabulary
+        self._is_wanted = is_wanted
+        # The parameters of a lambda that the form puts around the call hide other variables of their names.
+        self._hidden = {name for name, _ in planner.form.bound}
+        self._facts = CppFacts(context, self._check.condition, {}, lambda code: not planner.is_linted(code))
+        self._acting = [
+            value for value in values_in(self._check.message) if not may_read_again(value, self._place)
+        ]
+
+    def find(self) -> list[Expr]:
+        """Returns the condition's own values first, and then those that were declared nearest."""
+        found: dict[str, Expr] = {}
+        try:
+            for candidate in self._candidates():
+                for value in self._printable(candidate):
+                    found.setdefault(value.text, value)
+                if len(found) >= _MOST_VALUES:
+                    break
+        except TooDeep:
+            pass
+        return list(found.values())
+
+    def _printable(self, expr: Expr) -> Iterator[Expr]:
+        """Yields a number or a string itself, and the size of a string or a container."""
+        if self._words.looks_secret(expr.text):
+            return
+        type_, values = self._context.type_of(expr), [expr]
+        if type_.kind in _SIZED and expr.kind in ("name", "member", "method", "index", "call"):
+            values.append(method(expr.written_as(expr.text), "size"))
+        for value in values[type_.kind == "container" :]:
+            may_be_object = value.kind == "method" and type_.kind == "class"
+            is_safe = self._facts.shown(value, self._check.condition) or (
+                may_be_object and self._is_quiet and self._facts.shown_object(value)
+            )
+            if is_safe and not any(order_matters([value, each], self._place) for each in self._acting):
+                yield value.written_as(value.text)
+
+    @cached_property
+    def _is_quiet(self) -> bool:
+        """Tells whether the condition is proved to change nothing."""
+        return self._check.condition is None or may_read_again(self._check.condition, self._place)
+
+    def _candidates(self) -> Iterator[Expr]:
+        condition, place = self._check.condition, self._place
+        if place.body.scopes is not place.body.table.file.scopes:  # Nothing is known of a #define's caller.
+            return
+        ran = list(_evaluated_parts(condition, not self._check.holds)) if condition else []
+        ran = [part for part in ran if self._may_be_named(part)]
+        # A call may have been given a variable to fill in, so then only what it was called on is sure.
+        read = ran if self._is_quiet else [part for part in ran if not self._is_passed(part, ran)]
+        yield from (part for part in read if self._is_wanted(" ".join(part.text.split())))
+        function = enclosing_function(place)
+        if function is None or not function.has_sure_head or place.body.context != "block":
+            return
+        history = place.view.analysis(_Histories).of(function)
+        if not history.can_tell_about(place.at):
+            return
+        followed = (part.args[0] for part in read if part.by_arrow and self._is_quiet)
+        for pointer in dict.fromkeys(each.text for each in followed if each.kind == "name"):
+            if self._is_wanted(pointer) and (symbol := self._variable(parse(pointer))):
+                yield from self._parts_of(parse(pointer), symbol, history, is_pointer=True)
+        for name, symbol in self._variables(function, history):
+            yield name
+            yield from self._parts_of(name, symbol, history, is_pointer=False)
+
+    def _may_be_named(self, expr: Expr) -> bool:
+        names = [part.text for part in expr.walk() if part.kind == "name"]
+        return bool(names) and self._hidden.isdisjoint(names) and not self._words.is_constant(expr.text)
+
+    def _is_passed(self, expr: Expr, ran: list[Expr]) -> bool:
+        calls = (each for each in ran if each.kind in ("call", "method") or each.op == ">>")
+        return any(expr in part.walk() for each in calls for part in each.args[each.kind == "method" :])
+
+    def _variable(self, name: Expr) -> Symbol | None:
+        """Returns the one variable that the name surely means at the check."""
+        found = declarations_of(name, self._place)
+        if len(found) != 1 or not found[0].certain or found[0].kind != "variable":
+            return None
+        return None if name.text in self._hidden or self._place.is_macro(name.text) else found[0].symbol
+
+    def _variables(self, function: Body, history: FunctionHistory) -> Iterator[tuple[Expr, Symbol]]:
+        place = self._place
+        # A lambda would have to capture anything else, which changes what it copies and what may dangle.
+        own_lambda = history.lambda_around(place.at)
+        for word in self._local_names(function, history):
+            if self._is_wanted(word) and (symbol := self._variable(name := parse(word))):
+                is_own = symbol.home.context == "block" and symbol.at >= own_lambda
+                type_ = self._context.type_of(name)
+                is_of_use = type_.is_number or type_.kind in ("enum", "class", *_SIZED)
+                if is_own and is_of_use and history.is_safe(symbol, type_, place.at):
+                    yield name, symbol
+        if own_lambda or history.uses_lock or history.may_have_lost_this(place.at):
+            return
+        fields = place.view.analysis(_Histories).fields(function, place)
+        for word in filter(self._is_wanted, fields.names) if fields else ():
+            if fields and (symbol := self._variable(name := parse(word))) and fields.is_free(symbol):
+                type_ = self._context.type_of(name)
+                is_set = fields.is_set(symbol, type_) or history.was_read(word, place.at)
+                if is_set and is_held_by_value(symbol, type_) and not history.was_moved(word, place.at):
+                    yield name, symbol
+
+    def _local_names(self, function: Body, history: FunctionHistory) -> list[str]:
+        names, body, at = list[str](), self._place.body, self._place.at
+        while len(names) < _MOST_NAMES:
+            offsets, words = history.declared_in(body)
+            end = bisect_left(offsets, at)
+            names += reversed(words[max(end - _MOST_NAMES, 0) : end])
+            if body is function or body.parent is None:
+                break
+            body = body.parent
+        parameters = [each.name for each in function.owner.declaration.parameters if each.name]
+        return list(dict.fromkeys([*names[:_MOST_NAMES], *parameters]))
+
+    def _parts_of(
+        self, root: Expr, symbol: Symbol, history: FunctionHistory, is_pointer: bool
+    ) -> Iterator[Expr]:
+        """Yields `box.width` and `box.name()` if the function has read them on its way to the check."""
+        type_ = self._context.type_of(root)
+        holder = type_.element if is_pointer else type_
+        if holder.kind != "class" or any(has_lock(each.body) for each in holder.symbols):
+            return
+        is_const = symbol.declaration.type.is_const and not is_pointer
+        if is_pointer and history.is_reassigned(root.text):
+            return
+        for part in history.parts_read(root.text, self._place.at, is_const):
+            steps = part.walk()[:-1]
+            if any(step.by_arrow != (is_pointer and step is steps[-1]) for step in steps):
+                continue
+            # A getter may follow a pointer that has been reset since, unless the object cannot change.
+            if is_const or all(step.kind == "member" and self._is_held(step) for step in steps):
+                yield part
+
+    def _is_held(self, field: Expr) -> bool:
+        type_ = self._context.type_of(field)
+        is_plain = type_.is_number or type_.kind in ("enum", "class") or is_made_by_constructor(type_)
+        return is_plain and not type_.is_reference
+
+
+class _Histories:
+    """This keeps what has been worked out about one file's functions and classes."""
+
+    def __init__(self, view: View) -> None:
+        self._functions: dict[Body, FunctionHistory] = {}
+        self._classes: dict[Body, ClassFields] = {}
+        self._fields_in: dict[Body, ClassFields | None] = {}
+
+    def of(self, function: Body) -> FunctionHistory:
+        if function not in self._functions:
+            self._functions[function] = FunctionHistory(function)
+        return self._functions[function]
+
+    def fields(self, function: Body, place: Place) -> ClassFields | None:
+        """Returns the fields that a function can name, which a static method and a friend cannot."""
+        if function not in self._fields_in:
+            bodies = [body for symbol in enclosing_class(place).symbols if (body := symbol.body)]
+            self._fields_in[function] = None
+            if len(bodies) == 1 and has_this(function, bodies[0]):
+                if bodies[0] not in self._classes:
+                    self._classes[bodies[0]] = ClassFields(bodies[0], place)
+                self._fields_in[function] = self._classes[bodies[0]]
+        return self._fields_in[function]
