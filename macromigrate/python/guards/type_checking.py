@@ -31,10 +31,16 @@ _ENDINGS = (".sys.platform", ".sys.version_info", ".TYPE_CHECKING")
 
 
 def find(site: AssertSite) -> Iterator[str]:
-    if not any(map(site.file.mentions, _WORDS)):
-        return
-    names = filter(None, map(dotted_name, ast.walk(site.node.test)))
-    if site.runs_only_if("TYPE_CHECKING") or any(
-        f".{site.scope.full_name(name)}".endswith(_ENDINGS) for name in names
-    ):
+    if site.runs_only_if("TYPE_CHECKING") or (_may_name_one(site) and _names_one(site)):
         yield ""
+
+
+def _may_name_one(site: AssertSite) -> bool:
+    """This spares nearly every assert the lookup of its names."""
+    written = site.file.code[site.start : site.end]
+    return any(word in written or site.file.mentions(f"{word} as") for word in _WORDS)
+
+
+def _names_one(site: AssertSite) -> bool:
+    names = filter(None, map(dotted_name, ast.walk(site.node.test)))
+    return any(f".{site.scope.full_name(name)}".endswith(_ENDINGS) for name in names)

@@ -102,7 +102,10 @@ def _implies(test: ast.expr, outcome: bool, flag: str, scope: PythonScope) -> bo
         case ast.BoolOp(operator, terms):
             some = any if isinstance(operator, ast.And) == outcome else all
             return some(_implies(term, outcome, flag, scope) for term in terms)
-    return outcome and scope.full_name(dotted_name(test)).rpartition(".")[2] == flag
+    name = dotted_name(test)
+    if scope.file.mentions(f"{flag} as"):
+        name = scope.full_name(name)
+    return outcome and name.rpartition(".")[2] == flag
 
 
 def keyword_offsets(code: str) -> list[int]:

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterator
-from fnmatch import translate
 
 from macromigrate.python.semantic.bindings import NameBinding
 from macromigrate.python.semantic.project import PythonProject
@@ -25,10 +24,10 @@ def is_property(method: PythonScope) -> bool:
 
 
 class DeclarationReader:
-    def __init__(self, project: PythonProject, tensor_types: frozenset[str]) -> None:
+    def __init__(self, project: PythonProject, tensor_type: re.Pattern[str]) -> None:
         self._project = project
         self._lineages: dict[PythonScope, list[PythonScope]] = {}
-        self._tensor_type = re.compile("|".join(map(translate, sorted(tensor_types))) or "(?!)")
+        self._tensor_type = tensor_type
 
     def defined(self, scope: PythonScope, dotted: str) -> list[PythonScope]:
         """Return the project's functions or classes that a name stands for."""

@@ -57,7 +57,7 @@ class PythonInference:
 
     def __init__(self, project: PythonProject, vocabulary: TensorVocabulary, thorough: bool) -> None:
         self._thorough = thorough
-        self.declarations = DeclarationReader(project, vocabulary.tensor_types)
+        self.declarations = DeclarationReader(project, vocabulary.tensor_type)
         self._project = project
         self.vocabulary = vocabulary
         self._variables: dict[tuple[PythonScope, str], PythonType] = {}

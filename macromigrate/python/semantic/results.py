@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
+from fnmatch import translate
 from typing import NamedTuple
 
 from macromigrate.python.semantic.types import (
@@ -52,7 +53,7 @@ _NOT_NUMERIC = TEXTS | {"None", "enum", "dtype", "type", "set", "frozenset", "di
 class TensorVocabulary(NamedTuple):
     """This pools the lists of all frameworks, which rules/dialects/python.toml explains."""
 
-    tensor_types: frozenset[str]
+    tensor_type: re.Pattern[str]  # It matches the name of a class that may be a tensor.
     reductions: frozenset[str]
     scalars: frozenset[str]
     selections: frozenset[str]
@@ -68,8 +69,9 @@ def pooled(frameworks: Sequence[Framework]) -> TensorVocabulary:
     reductions, scalars, selections = names("reductions"), names("scalars"), names("selections")
     readers = "|".join(map(re.escape, reductions | scalars | selections))
     reader = re.compile(rf"\.(?:{readers})\(")
+    tensor_type = re.compile("|".join(map(translate, sorted(names("tensor_types")))) or "(?!)")
     return TensorVocabulary(
-        names("tensor_types"), reductions, scalars, selections, names("sizes"), names("plain"), reader
+        tensor_type, reductions, scalars, selections, names("sizes"), names("plain"), reader
     )
 
 
