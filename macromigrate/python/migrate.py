@@ -8,6 +8,7 @@ import re
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from macromigrate.config.settings import Settings
 from macromigrate.model import NO_DECISION, Choices, Edit, FileError, Finding, Leave, Note, Outcome
@@ -31,6 +32,9 @@ from macromigrate.ruleset.tables import Dialect
 from macromigrate.text.search import holds
 from macromigrate.text.source import Source, declared_encoding
 from macromigrate.text.suppressions import MARKER, CheckFilter
+
+if TYPE_CHECKING:
+    from macromigrate.wording.answers import AnswerSheet
 
 _DOCSTRING_HEAD = 600  # What a longer docstring says of generated code is about something else.
 
@@ -89,6 +93,7 @@ class _PythonFileMigration:
         self.choices = choices
         self.findings: list[Finding] = []
         self.raises: list[int] = []
+        self.sheet: AnswerSheet | None = None
 
     @cached_property
     def habits(self) -> FileLayout:
@@ -99,6 +104,10 @@ class _PythonFileMigration:
         file, run = self.file, self.model.run
         keywords = keyword_offsets(file.code)
         sites = asserts_in(self.model)
+        if self.choices.words:
+            from macromigrate.python.emit.offer import answer_sheet
+
+            self.sheet = answer_sheet(self.choices.words, sites)
         lines = [list(group) for _, group in groupby(sites, lambda site: site.line.start)]
         unread = sorted(set(keywords) - {site.start for site in sites})
         # An ignore comment covers a whole logical line, since a rewrite would move the rest out of its reach.
@@ -148,7 +157,8 @@ class _PythonFileMigration:
     def _note(self, start: int, end: int, edit: Edit | None, reason: str | None, detail: str = "") -> None:
         source = self.model.source
         where = (KEYWORD, source.line(start), source.column(start), start, end)
-        self.findings.append(Finding(*where, edit, reason, detail))
+        words = self.sheet.result(start) if self.sheet and edit else None
+        self.findings.append(Finding(*where, edit, reason, detail, words=words))
 
     def _migrate_line(self, sites: list[AssertSite], reason: str | None) -> None:
         line = sites[0].line
@@ -164,7 +174,7 @@ class _PythonFileMigration:
                 if decision.leave:
                     raise Leave(decision.leave)
                 rewriter = AssertRewriter(site, self.habits, margin, indent)
-                rewrites[site.start] = rewriter.rewrite(self.migrator.writer, decision)
+                rewrites[site.start] = rewriter.rewrite(self.migrator.writer, self.sheet)
             except Leave as left:
                 self._note(site.start, site.end, None, left.reason, left.detail)
             except RecursionError:

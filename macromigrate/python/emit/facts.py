@@ -174,9 +174,6 @@ class PythonFacts:
     def must_show(self, expr: Expr) -> str | None:
         return None
 
-    def owed(self, expr: Expr) -> str | None:
-        return None
-
     def shown_object(self, expr: Expr) -> str | None:
         return None
 

@@ -4,10 +4,9 @@ import ast
 import builtins
 import re
 from itertools import dropwhile
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from macromigrate.expr import Part
-from macromigrate.model import Decision
 from macromigrate.python.emit.comments import (
     LooseComment,
     PragmaTargets,
@@ -15,6 +14,7 @@ from macromigrate.python.emit.comments import (
     loose_comments,
     pragma_above,
 )
+from macromigrate.python.emit.facts import PythonFacts
 from macromigrate.python.emit.forms import RaiseParts, as_assert, as_raise, as_unformatted_raise
 from macromigrate.python.emit.layout import FileLayout
 from macromigrate.python.emit.negation import Negation
@@ -26,6 +26,9 @@ from macromigrate.python.semantic.directives import FORMATTER_SKIP
 from macromigrate.python.syntax.lexing import comments_in, indentation
 from macromigrate.python.syntax.shapes import STRING_BREAK, flattened, unparenthesized, with_string_breaks
 from macromigrate.text.source import Span, trim
+
+if TYPE_CHECKING:
+    from macromigrate.wording.answers import AnswerSheet
 
 
 class NewStatement(NamedTuple):
@@ -66,24 +69,27 @@ class AssertRewriter:
     def _joined(self, written: str) -> str:
         return with_string_breaks(written) if self.keeps_lines else flattened(written)
 
-    def rewrite(self, writer: FailureWriter, decision: Decision) -> NewStatement:
-        site, kept = self.site, self.message_span
+    def rewrite(self, writer: FailureWriter, sheet: "AnswerSheet | None") -> NewStatement:
+        site = self.site
         stays = site.settings.keep_assert or bool(site.tracers)
         # Traced code evaluates the message of an assert even when it passes.
         is_evaluated_anyway = stays and bool(site.tracers or site.model.tracers.imported)
-        failure = writer.failure(site, shows_values=not (is_evaluated_anyway or self._has_pragma()))
-        if decision.message is not None:
-            failure, kept = failure._replace(words=[Part(decision.message)]), None
+        facts = PythonFacts(
+            site, writer.vocabulary, shows_values=not (is_evaluated_anyway or self._has_pragma())
+        )
+        failure = writer.failure(facts, sheet)
         if stays:
             written = site.file.text[site.start : site.end]
             lines = as_assert(written, failure.words, self.comment, self.indent, self.layout)
         else:
             require_raisable(site, failure.exception)
-            lines = self._as_raise(failure, kept)
+            lines = self._as_raise(failure)
         if self.source.encoding != "utf-8" and failure.words:
             lines = [_encodable(line, self.source.encoding) for line in lines]
         statement = dropwhile(lambda line: line.lstrip().startswith("#"), lines)
-        check_replacement(site.node, "\n".join(statement).replace(STRING_BREAK, "\n").lstrip(), bool(kept))
+        check_replacement(
+            site.node, "\n".join(statement).replace(STRING_BREAK, "\n").lstrip(), bool(failure.words)
+        )
         is_traced = stays and not site.settings.keep_assert
         return NewStatement(lines, not stays, "traced-code" if is_traced else None)
 
@@ -92,15 +98,13 @@ class AssertRewriter:
         written = self.site.file.text[self.site.start : self.source.line_end(self.site.end)]
         return bool(self.pragma_above) or any(map(is_pragma, comments_in(written)))
 
-    def _as_raise(self, failure: Failure, kept: Span | None) -> list[str]:
-        site, text, layout = self.site, self.site.file.text, self.layout
+    def _as_raise(self, failure: Failure) -> list[str]:
+        site, text, layout, kept = self.site, self.site.file.text, self.layout, self.message_span
         negation = Negation(site, self.condition_span, self.keeps_lines)
         test = "" if site.always_fails else self._joined(negation.text())
-        message = self._joined(text[kept[0] : kept[1]]) if kept else failure.words
+        message = self._kept_message(kept, failure.words) if kept else failure.words
         new = RaiseParts(test, failure.exception, message, site.caught_name())
-        targets = PragmaTargets(
-            site.node.test if test else None, site.node.msg if kept else None, self._is_declared
-        )
+        targets = PragmaTargets(site.node.test if test else None, site.node.msg, self._is_declared)
         comments: list[LooseComment] = []
         if text.find("#", site.start, self.comment_end) >= 0:
             found = loose_comments(self.source, (site.start, self.comment_end), self.condition_span, kept)
@@ -115,6 +119,15 @@ class AssertRewriter:
                 place += 1
             lines.insert(place, indentation(lines[place], 0) + self.pragma_above)
         return lines
+
+    def _kept_message(self, span: Span, added: list[Part]) -> str:
+        """Words are added only to a string literal, which they follow as a literal of their own."""
+        text, (start, end) = self.site.file.text, span
+        if not (added and self.site.node.msg):
+            return self._joined(text[start:end])
+        cut = self.site.scope.parsed.end(self.site.node.msg)
+        literals = self.layout.string(added, self.indent + 2 * self.layout.step)
+        return self._joined(f"{text[start:cut]} {literals}{text[cut:end]}")
 
     def _is_declared(self, node: ast.expr) -> bool:
         if isinstance(node, ast.Name):

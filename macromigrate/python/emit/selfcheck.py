@@ -45,7 +45,7 @@ def _negates(new: ast.expr, old: ast.expr) -> bool:
     return False
 
 
-def _is_equivalent(old: ast.Assert, new: ast.stmt, keeps_message: bool) -> bool:
+def _is_equivalent(old: ast.Assert, new: ast.stmt, adds_words: bool) -> bool:
     match new:
         case ast.Assert(test=test, msg=message):
             same_test = _same(test, old.test)
@@ -55,14 +55,28 @@ def _is_equivalent(old: ast.Assert, new: ast.stmt, keeps_message: bool) -> bool:
             same_test = isinstance(old.test, ast.Constant) and not old.test.value
         case _:
             return False
-    return same_test and (not keeps_message or _same(message, old.msg))
+    if old.msg is None or message is None:
+        return same_test and message is not None
+    return same_test and (_begins_with(message, old.msg) if adds_words else _same(message, old.msg))
 
 
-def check_replacement(old: ast.Assert, replacement: str, keeps_message: bool) -> None:
+def _begins_with(new: ast.expr, old: ast.expr) -> bool:
+    beginning = _letters_and_fields(old)
+    return _same(_letters_and_fields(new)[: len(beginning)], beginning)
+
+
+def _letters_and_fields(literal: ast.expr) -> list[object]:
+    pieces: list[object] = []
+    for part in literal.values if isinstance(literal, ast.JoinedStr) else [literal]:
+        pieces += part.value if isinstance(part, ast.Constant) and isinstance(part.value, str) else [part]
+    return pieces
+
+
+def check_replacement(old: ast.Assert, replacement: str, adds_words: bool) -> None:
     """The replacement must start at the margin."""
     try:
         statements = ParsedText(replacement).tree.body
     except Leave:
         statements = []
-    if len(statements) != 1 or not _is_equivalent(old, statements[0], keeps_message):
+    if len(statements) != 1 or not _is_equivalent(old, statements[0], adds_words):
         raise Leave("self-check")

@@ -1,7 +1,7 @@
 """Chooses the words of the message and the class of the exception for one assert."""
 
 import ast
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from macromigrate.expr import Part
 from macromigrate.model import Leave
@@ -14,6 +14,9 @@ from macromigrate.ruleset.rulebook import Rulebook
 from macromigrate.ruleset.tables import fill
 from macromigrate.wording.sentences import Describer, error_kind
 from macromigrate.wording.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from macromigrate.wording.answers import AnswerSheet
 
 _MOST_NODES = 2000  # The wording recurses once for each operator of a condition.
 _FOR_ARGUMENTS = ("ValueError", "TypeError")  # `--exception auto` raises these for a value and for a type.
@@ -28,7 +31,7 @@ class Failure(NamedTuple):
 
 class FailureWriter:
     def __init__(self, rulebook: Rulebook, run: PythonRun) -> None:
-        self._vocabulary = Vocabulary(rulebook.wording)
+        self.vocabulary = Vocabulary(rulebook.wording)
         self._target = rulebook.target("python")
         self._run = run
         self._refinements = self._target.exceptions.get(run.settings.exception or "", {})
@@ -41,27 +44,36 @@ class FailureWriter:
             return self._run.exception
         return _FOR_ARGUMENTS[tests_only_types(site.node.test)]
 
-    def failure(self, site: AssertSite, shows_values: bool) -> Failure:
-        exception, setting = self._exception(site), site.settings.error_kind
-        if site.node.msg and not self._refinements:
-            return Failure([], exception)
+    def failure(self, facts: PythonFacts, sheet: "AnswerSheet | None") -> Failure:
+        """`sheet` holds the words that a message file or a reviewer gives, if the run has any."""
+        site = facts.site
+        words, kind, exception = list[Part](), "", self._exception(site)
         if not site.node.msg and (explanation := _explanation(site.node.test)):
-            return Failure([Part(explanation)], exception)
+            words = [Part(explanation)]
+        elif not site.node.msg or self._refinements:
+            generated, shapes, generated_kind = self._describe(facts)
+            refined = (
+                self._refinements[key] for key in (*shapes, generated_kind) if key in self._refinements
+            )
+            exception = next(refined, exception)
+            if not site.node.msg:
+                words, kind = generated, "" if site.settings.error_kind == "none" else generated_kind
+        if sheet:
+            from macromigrate.python.emit.offer import reworded
+
+            words, kind = reworded(sheet, facts, words, kind, self._target.kinds)
+        prefix = [Part(fill(self._target.message.prefix, {"kind": kind}))] if kind else []
+        return Failure([*prefix, *words], exception)
+
+    def _describe(self, facts: PythonFacts) -> tuple[list[Part], tuple[str, ...], str]:
+        """Return the generated sentence, the shapes of the condition, and its kind of error."""
+        site, setting = facts.site, facts.site.settings.error_kind
         if site.end - site.start > _MOST_NODES and sum(1 for _ in ast.walk(site.node.test)) > _MOST_NODES:
             raise Leave("too-deep")
-        facts = PythonFacts(site, self._vocabulary, shows_values)
         condition = None if site.always_fails else site.condition
-        parts, shapes = Describer(self._vocabulary, facts).describe(condition, wants_kind=setting == "auto")
+        words, shapes = Describer(self.vocabulary, facts).describe(condition, wants_kind=setting == "auto")
         fixed_kind = None if setting == "none" else setting
-        kind = error_kind(self._vocabulary, shapes, fixed_kind, self._target.default_kind)
-        exception = next(
-            (self._refinements[key] for key in (*shapes, kind) if key in self._refinements), exception
-        )
-        if site.node.msg:
-            return Failure([], exception)
-        if setting != "none":
-            parts = [Part(fill(self._target.message.prefix, {"kind": kind})), *parts]
-        return Failure(parts, exception)
+        return words, shapes, error_kind(self.vocabulary, shapes, fixed_kind, self._target.default_kind)
 
 
 def _explanation(condition: ast.expr) -> str:
