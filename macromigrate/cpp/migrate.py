@@ -8,13 +8,12 @@ from macromigrate.config.settings import Settings
 from macromigrate.cpp.checks import place_of, read_check
 from macromigrate.cpp.emit.doubts import doubts_about
 from macromigrate.cpp.emit.forms import FormChooser
-from macromigrate.cpp.emit.includes import Includes
+from macromigrate.cpp.emit.header import HeaderAdder
 from macromigrate.cpp.emit.placement import Placement, needs_braces
 from macromigrate.cpp.emit.selfcheck import check_replacement
 from macromigrate.cpp.emit.style import Styles
 from macromigrate.cpp.emit.writer import CallWriter
 from macromigrate.cpp.guards import variants
-from macromigrate.cpp.guards.admission import Admission
 from macromigrate.cpp.guards.ownership import Ownership
 from macromigrate.cpp.guards.reserved import require_free_names
 from macromigrate.cpp.guards.surroundings import Surroundings
@@ -70,7 +69,7 @@ class CppMigrator:
         self.target = rulebook.target(settings.to)
         self.writer = CallWriter(self.target, rulebook.wording, settings)
         self.styles = Styles(settings.line_length)
-        self.admission = Admission(self.target, settings, lambda path: self.styles.of(path).width)
+        self.header_adder = HeaderAdder(self.target, settings, self.styles)
         self._projects: dict[tuple[str, tuple[str, ...]], Project] = {}
 
     def project(self, root: str, include_folders: tuple[str, ...] = ()) -> Project:
@@ -107,7 +106,7 @@ class CppMigrator:
     def migrate(self, source: Source, path: str, root: str, choices: Choices) -> Outcome:
         view = self._view(source, path, root, choices)
         outcome = _FileMigration(self, source, view, choices).run()
-        repairs = {*choices.repairs, *(repair.edit for repair in outcome.needs if repair.path == path)}
+        repairs = {*choices.repairs, *(repair.edit for repair in outcome.needs.in_file(path))}
         if len(repairs) == len(choices.repairs):
             return outcome
         # Again, since a repair may lie inside a check.
@@ -303,12 +302,7 @@ class _FileMigration:
         """If the target's header would do harm here, all the checks are left after all."""
         if not self.needs_header:
             return outcome
-        includes = Includes(self.source, self.file, self.path, [edit.start for edit in reversed(self.edits)])
-        wanted = [include for include in self.includes if not includes.has(include)]
-        if header := includes.missing_header(self.shared.target):
-            wanted.append(header)
-            at = includes.position(header).at
-            outcome = self.shared.admission.judge(outcome, self.around, at, self.choices.editable)
-        if not any(finding.edit for finding in outcome.findings):
-            return outcome
-        return outcome._replace(support=tuple(includes.edits(wanted, self.style)))
+        uses = [edit.start for edit in reversed(self.edits)]
+        return self.shared.header_adder.add_to(
+            outcome, self.source, self.view, uses, self.includes, self.choices
+        )
