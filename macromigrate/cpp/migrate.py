@@ -54,6 +54,7 @@ from macromigrate.text.source import Source, outermost
 from macromigrate.text.suppressions import CheckFilter
 
 if TYPE_CHECKING:
+    from macromigrate.cpp.emit.offer import CppAnswers
     from macromigrate.cpp.emit.respelling import Respelling
     from macromigrate.cpp.lints.calls import TargetNames
     from macromigrate.cpp.lints.linter import FileLinter
@@ -146,6 +147,7 @@ class _FileMigration:
         self.includes: set[str] = set()
         self.needs_header = False
         self.last_unguarded = len(source.text)  # The offset of the nearest check left as `cannot-guard`.
+        self.answers: CppAnswers | None = None
         self.respelling: Respelling | None = None
         if shared.catalog.old_namespaces:
             from macromigrate.cpp.emit import respelling
@@ -169,6 +171,10 @@ class _FileMigration:
         if functions := {site.use.name for site in sites if declares_function(site)}:
             self.ownership.functions = functions
         found = self._read(sites)
+        if self.choices.words:
+            from macromigrate.cpp.emit.offer import CppAnswers
+
+            self.answers = CppAnswers(self.choices.words, self.view.table, ((c.site, c.end) for c in found))
         spans = [(check.start, check.end) for check in found]
         spans += self.respelling.spans if self.respelling else ()
         wanted = check_filter(source, file, self.choices, spans)
@@ -237,8 +243,11 @@ class _FileMigration:
         if self.respelling and keeps_error:
             entry, kept = self.respelling.kept_error(site, statement, entry, check, inner)
         upsets_linter = partial(would_upset_linter, self.source, found.start, statement.end)
-        call, includes, printed = shared.writer.write(check, form, entry, context, decision, upsets_linter)
-        if kept and decision.message is None:
+        reword = partial(self.answers.reworded, found.start, keeps_error) if self.answers else None
+        call, includes, printed = shared.writer.write(
+            check, form, entry, context, decision, upsets_linter, reword
+        )
+        if kept:
             call, includes = call._replace(message=kept), form.includes
         guard = self._debug_guard(site, entry)
         braces = needs_braces(site, statement, bool(guard), shared.target.expands_to_if)
@@ -248,9 +257,10 @@ class _FileMigration:
         self.edits[len(self.edits) - len(nested) :] = [edit]  # It holds the nested edits now.
         self.includes.update(includes)
         self.needs_header |= not keeps_error  # A check that builds the target's error has it already.
+        words = self.answers.sheet.result(found.start) if self.answers else None
         if not self.choices.wants_doubts:
-            return Finding(*found.where, edit)
-        return Finding(*found.where, edit, doubts=doubts_about(check, form, printed, context))
+            return Finding(*found.where, edit, words=words)
+        return Finding(*found.where, edit, doubts=doubts_about(check, form, printed, context), words=words)
 
     def _place(self, site: Site, decision: Decision) -> Place:
         place = place_of(site, self.view)

@@ -97,8 +97,7 @@ class MessagePlanner:
         shapes = self._sentence(self.describer, wants_kind=True).shapes
         return ("system-call", *shapes) if self.macro.append else shapes
 
-    def around(self, author: list[Part], streams: bool, is_final: bool) -> PlannedMessage:
-        """A message that `is_final` gets only what the old check printed, and what the target demands."""
+    def around(self, author: list[Part], streams: bool) -> PlannedMessage:
         if not any(map(self._has_words, author)):
             lead = self._before(author)
             tail = self._aside(author, self._unshown(self.to_show, lead + author))
@@ -106,8 +105,8 @@ class MessagePlanner:
                 lead, tail = _without_full_stop(lead), [*tail, Part(".")]
             return PlannedMessage(lead, author, tail)
         author = with_hidden_quotes(author, self.minimum, streams)
-        readings = self._unshown(self.to_show or ([] if is_final else self._offending(author)), author)
-        unmet = None if is_final else self._unmet(author)
+        readings = self._unshown(self.to_show or self._offending(author), author)
+        unmet = self._unmet(author)
         start = around_stream(author) if streams else author
         for is_placed in (False, True):
             tail = self._aside(author, readings, is_placed, unmet)

@@ -8,12 +8,11 @@ from macromigrate.config.settings import Settings
 from macromigrate.cpp.emit.forms import Form
 from macromigrate.cpp.emit.layout import Call
 from macromigrate.cpp.emit.message import authored, compose
-from macromigrate.cpp.emit.message_plan import MessagePlanner
+from macromigrate.cpp.emit.message_plan import MessagePlanner, PlannedMessage
 from macromigrate.cpp.emit.values import ValueSpeller, bindings_in, names_the_function
 from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.lexing import WORD, mask, split_arguments
-from macromigrate.cpp.syntax.literals import escape
 from macromigrate.expr import Check, Expr, Part, values_in
 from macromigrate.model import Decision, Leave
 from macromigrate.ruleset.tables import FIELD, Target, Wording, fill
@@ -51,17 +50,20 @@ class CallWriter:
         context: CheckContext,
         decision: Decision,
         is_linted: Callable[[str], bool],
+        reword: Callable[[MessagePlanner, PlannedMessage, str, bool], tuple[PlannedMessage, str]] | None,
     ) -> WrittenCall:
         rules, macro = self.target.message, entry.macro
         values = ValueSpeller(rules, context, entry.style)
-        author = authored(check.message if decision.message is None else [Part(escape(decision.message))])
+        author = authored(check.message)
         given = [part for part in author if part.is_value]
         streams = bool(given) and ("stream" in decision.cautions or values.need_stream(given))
         planner = MessagePlanner(self.vocabulary, self.target, check, form, macro, context, is_linted)
-        message = planner.around(author, streams, is_final=decision.message is not None)
+        message = planner.around(author, streams)
         setting = self.settings.error_kind
         shapes = planner.shapes() if setting == "auto" else ()
         kind = macro.kind or error_kind(self.vocabulary, shapes, setting, self.target.default_kind)
+        if reword:
+            message, kind = reword(planner, message, kind, streams)
         call = self._call(form, kind, compose(*message, values, streams), context)
         includes = macro.includes + form.includes + (rules.stream_includes if values.uses_stream else ())
         return WrittenCall(call, includes, [] if streams else values_in(given))
