@@ -46,6 +46,7 @@ def answer_all(drawn, values, *flags):
     assert run("messages", "export", *flags).returncode == 0
     entries = [json.loads(line) for line in Path("messages.jsonl").read_bytes().splitlines()]
     shown = []
+    assert len(entries) == len(drawn), run("check", *flags).stdout[-2000:]
     for entry, (pieces, raw, kind, odd_kind) in zip(entries, drawn, strict=True):
         names = [
             each if isinstance(each, str) else [entry["values"][each % len(entry["values"])]]
@@ -138,8 +139,9 @@ def test_no_answer_changes_a_cpp_check(target):
     parameters = "int k, const std::string& name, const std::vector<int>& rows, double ratio, int8_t small"
     cases = "".join(f"void t{n}({parameters}) {{\n  {check};\n}}\n" for n, (check, _, _) in enumerate(checks))
     main = CPP_MAIN % ", ".join(f"t{n}" for n in range(len(checks)))
-    write({"a.cc": (CPP_HEAD + cases + "static int current;" + main).encode()})
-    toolchain.build(["a.cc"], "old", toolchain.glog().flags)
+    # The driver is apart, since a check that is seen to run in the child of a fork is left.
+    write({"a.cc": (CPP_HEAD + cases).encode(), "main.cc": '#include "a.cc"\nstatic int current;' + main})
+    toolchain.build(["main.cc"], "old", toolchain.glog().flags)
     before = toolchain.execute("./old").stdout.split()
     assert before[1::2] == ["100"] * len(checks) and "100" not in before[::2]
 
@@ -152,7 +154,7 @@ def test_no_answer_changes_a_cpp_check(target):
         "-trigraphs",
         "-Werror=bidi-chars=any",
     ]
-    toolchain.build(["a.cc"], "new", flags)
+    toolchain.build(["main.cc"], "new", flags)
     assert toolchain.execute("./new").stdout.split() == before
     for number, (text, (_, author, printed)) in enumerate(zip(shown, checks, strict=True)):
         message = Path(f"{number}.out").read_bytes().decode()

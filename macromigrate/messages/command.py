@@ -12,7 +12,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from contextlib import suppress
 from importlib.resources import files
 from itertools import islice
@@ -25,6 +25,7 @@ from macromigrate.words import Answer
 
 _BATCH_SIZE = 20
 _BATCHES_AT_ONCE = 4
+_HEAD_START_SECONDS = 3
 _LONGEST_OUTPUT = 4 * 1024 * 1024
 _MOST_OBJECTS = 1000
 _POLL_SECONDS = 0.05
@@ -87,7 +88,11 @@ class MessageCommand:
         """Yields one reply for each batch, as they arrive. Closing it ends the commands that still run."""
         pool = ThreadPoolExecutor(_BATCHES_AT_ONCE)
         try:
-            for future in as_completed([pool.submit(self._ask, batch) for batch in batches]):
+            # A program may set itself up on first use, as `llm` does, and fail if two copies do so.
+            asked = [pool.submit(self._ask, batch) for batch in batches[:1]]
+            wait(asked, _HEAD_START_SECONDS)
+            asked += (pool.submit(self._ask, batch) for batch in batches[1:])
+            for future in as_completed(asked):
                 yield future.result()
         finally:
             self._is_stopped.set()

@@ -112,6 +112,8 @@ class SafeValues:
         if place.body.scopes is not place.body.table.file.scopes:  # Nothing is known of a #define's caller.
             return
         ran = list(_evaluated_parts(condition, not self._check.holds)) if condition else []
+        if self._check.written_as == "custom":  # Its condition is a rule file's, and not the author's code.
+            ran = [part for operand in self._check.operands[:2] for part in _evaluated_parts(operand, None)]
         ran = [part for part in ran if self._may_be_named(part)]
         # A call may have been given a variable to fill in, so then only what it was called on is sure.
         read = ran if self._is_quiet else [part for part in ran if not self._is_passed(part, ran)]
