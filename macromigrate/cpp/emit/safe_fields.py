@@ -35,7 +35,7 @@ class ClassFields:
 
     @cached_property
     def names(self) -> list[str]:
-        """These words may be fields, as the marks around them show."""
+        """These are the free fields. The marks around a word spare most methods from being parsed."""
         code, names = self._body.code, []
         for name, offsets in (
             () if "union" in self._body.scope.outline.split() else self._body.candidates.items()
@@ -46,13 +46,15 @@ class ClassFields:
                 if may_follow_a_type(code, at)
             )
             if name.isidentifier() and any(end in (";", ",", "=", "{") for end in ends):
-                names.append(name)
+                names += (name for each in self._body.symbols(name)[:1] if self.is_free(each))
         return names[:_MOST_FIELDS]
 
     def is_free(self, field: Symbol) -> bool:
         """Tells whether it is a plain field of this class, which no other thread is meant to change."""
         declaration = field.declaration
-        if field.home is not self._body or not declaration.traits.isdisjoint(("static", "mutable")):
+        if declaration.kind != "variable" or declaration.type.layers or field.home is not self._body:
+            return False
+        if not declaration.traits.isdisjoint(("static", "mutable")):
             return False
         return declaration.type.is_const or not self._has_lock
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # Locks and threads have many libraries, so only their names show them.
 _LOCK_OR_THREAD = re.compile(
-    r"(?i:mutex|guarded_by|condition_variable|critical_section|thread\b|async)|(?<![a-z])(?:spin|rw)?lock|Lock"
+    r"mutex|guarded_by|condition_variable|critical_section|thread\b|async|lock(?<![bc]lock)"
 )
 # After one of these a reference may dangle, as `name` does after `ids.erase(name)`.
 _FREEING = frozenset("delete free erase clear reset release pop pop_back pop_front co_await co_yield".split())
@@ -61,7 +61,7 @@ def is_held_by_value(variable: Symbol, type_: Type) -> bool:
 
 def has_lock(body: Body | None) -> bool:
     """Tells whether a class or a function names a lock or a thread. One that cannot be seen may."""
-    return body is None or bool(_LOCK_OR_THREAD.search(body.code, body.scope.start, body.scope.end))
+    return body is None or bool(_LOCK_OR_THREAD.search(body.code[body.scope.start : body.scope.end].lower()))
 
 
 class FunctionHistory:

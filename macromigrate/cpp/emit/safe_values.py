@@ -6,7 +6,7 @@ unchanged by the condition, and to be out of other threads' reach. Each rule her
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from macromigrate.cpp.emit.facts import CppFacts
@@ -67,6 +67,7 @@ class SafeValues:
         self._place = context.place
         self._words = planner.vocabulary
         self._is_wanted = is_wanted
+        self._histories = context.place.view.analysis(_Histories)
         # The parameters of a lambda that the form puts around the call hide other variables of their names.
         self._hidden = {name for name, _ in planner.form.bound}
         self._facts = CppFacts(context, self._check.condition, {}, lambda code: not planner.is_linted(code))
@@ -121,7 +122,7 @@ class SafeValues:
         function = enclosing_function(place)
         if function is None or not function.has_sure_head or place.body.context != "block":
             return
-        history = place.view.analysis(_Histories).of(function)
+        history = self._histories.of(function)
         if not history.can_tell_about(place.at):
             return
         followed = (part.args[0] for part in read if part.by_arrow and self._is_quiet)
@@ -152,7 +153,7 @@ class SafeValues:
         # A lambda would have to capture anything else, which changes what it copies and what may dangle.
         own_lambda = history.lambda_around(place.at)
         for word in self._local_names(function, history):
-            if self._is_wanted(word) and (symbol := self._variable(name := parse(word))):
+            if symbol := self._variable(name := parse(word)):
                 is_own = symbol.home.context == "block" and symbol.at >= own_lambda
                 type_ = self._context.type_of(name)
                 is_of_use = type_.is_number or type_.kind in ("enum", "class", *_SIZED)
@@ -160,7 +161,7 @@ class SafeValues:
                     yield name, symbol
         if own_lambda or history.uses_lock or history.may_have_lost_this(place.at):
             return
-        fields = place.view.analysis(_Histories).fields(function, place)
+        fields = self._histories.fields(function, place)
         for word in filter(self._is_wanted, fields.names) if fields else ():
             if fields and (symbol := self._variable(name := parse(word))) and fields.is_free(symbol):
                 type_ = self._context.type_of(name)
@@ -177,8 +178,15 @@ class SafeValues:
             if body is function or body.parent is None:
                 break
             body = body.parent
-        parameters = [each.name for each in function.owner.declaration.parameters if each.name]
-        return list(dict.fromkeys([*names[:_MOST_NAMES], *parameters]))
+        # The function's own table turns most words away, at a fraction of the cost of a lookup.
+        visible, wanted = (
+            function.variables.visible,
+            filter(self._is_wanted, dict.fromkeys(names[:_MOST_NAMES])),
+        )
+        declared = [local.declaration for word in wanted for local in visible(word, at)[:1]]
+        declared += (each for each in function.owner.declaration.parameters if self._is_wanted(each.name))
+        useful = (each.name for each in declared if each.name and "*" not in each.type.layers)
+        return list(dict.fromkeys(useful))
 
     def _parts_of(
         self, root: Expr, symbol: Symbol, history: FunctionHistory, is_pointer: bool
@@ -186,12 +194,13 @@ class SafeValues:
         """Yields `box.width` and `box.name()` if the function has read them on its way to the check."""
         type_ = self._context.type_of(root)
         holder = type_.element if is_pointer else type_
-        if holder.kind != "class" or any(has_lock(each.body) for each in holder.symbols):
+        if holder.kind != "class" or (is_pointer and history.is_reassigned(root.text)):
             return
         is_const = symbol.declaration.type.is_const and not is_pointer
-        if is_pointer and history.is_reassigned(root.text):
-            return
-        for part in history.parts_read(root.text, self._place.at, is_const):
+        parts, histories = history.parts_read(root.text, self._place.at, is_const), self._histories
+        for part in (
+            parts if parts and not any(histories.has_lock(each.body) for each in holder.symbols) else ()
+        ):
             steps = part.walk()[:-1]
             if any(step.by_arrow != (is_pointer and step is steps[-1]) for step in steps):
                 continue
@@ -212,6 +221,7 @@ class _Histories:
         self._functions: dict[Body, FunctionHistory] = {}
         self._classes: dict[Body, ClassFields] = {}
         self._fields_in: dict[Body, ClassFields | None] = {}
+        self.has_lock = cache(has_lock)
 
     def of(self, function: Body) -> FunctionHistory:
         if function not in self._functions:
