@@ -92,7 +92,7 @@ def test_an_export_has_one_entry_for_each_rewrite_and_changes_no_source():
     assert first["message"].endswith("but it is {inputs.size()}.") and "NotFound" in first["kinds"]
     assert set(first["values"]) == {"inputs.size()", "axis"}
     assert (second["author"], fourth["author"]) == ("The axis must not be negative", "Too many items")
-    assert {"width", "len(items)"} <= set(third["values"]) and third["function"] == "pad"
+    assert {"width", "items"} <= set(third["values"]) and third["function"] == "pad"
     assert run("messages", "export", "-o", "-", "src").stdout == Path("messages.jsonl").read_text()
 
 
@@ -236,7 +236,7 @@ def test_a_file_as_an_editor_saves_it_is_read_or_its_fault_is_named():
 
 def test_a_second_export_loses_no_answer():
     answer(_0=WORDS, _2="The padding must be positive.")
-    write({"src/a.cc": "\n\n" + text()})
+    write({"src/a.cc": "int a;\nint b;\n" + text()})
     first, _, third = exported("src/a.cc")
     assert (first["line"], first["message"], third["message"]) == (9, WORDS, "The padding must be positive.")
     assert run("messages", "export", "-o", "src/b.py").returncode == 2

@@ -36,7 +36,7 @@ class ClassFields:
     @cached_property
     def names(self) -> list[str]:
         """These are the free fields. The marks around a word spare most methods from being parsed."""
-        code, names = self._body.code, []
+        code, names = self._body.code, list[str]()
         for name, offsets in (
             () if "union" in self._body.scope.outline.split() else self._body.candidates.items()
         ):

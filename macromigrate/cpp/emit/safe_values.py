@@ -6,6 +6,7 @@ unchanged by the condition, and to be out of other threads' reach. Each rule her
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -17,11 +18,10 @@ from macromigrate.cpp.emit.safe_locals import (
     is_held_by_value,
     is_made_by_constructor,
 )
-from macromigrate.cpp.semantic.effects import order_matters
+from macromigrate.cpp.semantic.effects import effects_of, order_matters
 from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import declarations_of, enclosing_class, enclosing_function
 from macromigrate.cpp.semantic.place import Place
-from macromigrate.cpp.semantic.rereading import may_read_again
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.syntax.building import method
 from macromigrate.cpp.syntax.expressions import parse
@@ -70,43 +70,50 @@ class SafeValues:
         self._histories = context.place.view.analysis(_Histories)
         # The parameters of a lambda that the form puts around the call hide other variables of their names.
         self._hidden = {name for name, _ in planner.form.bound}
-        self._facts = CppFacts(context, self._check.condition, {}, lambda code: not planner.is_linted(code))
-        self._acting = [
-            value for value in values_in(self._check.message) if not may_read_again(value, self._place)
-        ]
+        self._facts = CppFacts(context, None, {}, lambda code: True)
+        self._is_linted = planner.is_linted
 
     def find(self) -> list[Expr]:
         """Returns the condition's own values first, and then those that were declared nearest."""
         found: dict[str, Expr] = {}
-        try:
-            for candidate in self._candidates():
-                for value in self._printable(candidate):
-                    found.setdefault(value.text, value)
-                if len(found) >= _MOST_VALUES:
+        with suppress(TooDeep):
+            for value in self._candidates():
+                if value.text not in found and not self._is_linted(value.text) and self._is_unchanged(value):
+                    found[value.text] = value
+                if len(found) == _MOST_VALUES:
                     break
-        except TooDeep:
-            pass
         return list(found.values())
 
-    def _printable(self, expr: Expr) -> Iterator[Expr]:
-        """Yields a number or a string itself, and the size of a string or a container."""
-        if self._words.looks_secret(expr.text):
-            return
-        type_, values = self._context.type_of(expr), [expr]
-        if type_.kind in _SIZED and expr.kind in ("name", "member", "method", "index", "call"):
-            values.append(method(expr.written_as(expr.text), "size"))
-        for value in values[type_.kind == "container" :]:
-            may_be_object = value.kind == "method" and type_.kind == "class"
-            is_safe = self._facts.shown(value, self._check.condition) or (
-                may_be_object and self._is_quiet and self._facts.shown_object(value)
-            )
-            if is_safe and not any(order_matters([value, each], self._place) for each in self._acting):
-                yield value.written_as(value.text)
-
     @cached_property
-    def _is_quiet(self) -> bool:
-        """Tells whether the condition is proved to change nothing."""
-        return self._check.condition is None or may_read_again(self._check.condition, self._place)
+    def _acting(self) -> list[Expr]:
+        """These may change something: the condition, and the values that the author shows."""
+        code = filter(None, (self._check.condition, *values_in(self._check.message)))
+        return [each for each in code if effects_of(each, self._place).writes]
+
+    def _is_unchanged(self, value: Expr) -> bool:
+        return not any(order_matters([value, each], self._place) for each in self._acting)
+
+    def _printable(self, expr: Expr) -> list[Expr]:
+        """Returns a number or a string itself, and the size of a string or a container."""
+        type_, facts = self._context.type_of(expr), self._facts
+        if not type_.is_known or self._words.looks_secret(expr.text):
+            return []
+        value = expr.written_as(expr.text)
+        is_shown = facts.shown(value, None) or (expr.kind == "method" and facts.shown_object(value))
+        has_size = type_.kind in _SIZED and expr.kind in ("name", "member", "method", "index", "call")
+        sizes = [method(value, "size")] if has_size else []
+        return [value] * bool(is_shown) + [size for size in sizes if facts.shown(size, None)]
+
+    def _printable_once(self, expr: Expr, variable: Symbol) -> list[Expr]:
+        """A variable, or a part of one, prints in the same way at every check."""
+        known, key = self._histories.printable, (variable, expr.text)
+        if key not in known:
+            known[key] = self._printable(expr)
+        return known[key]
+
+    @property
+    def _is_acting(self) -> bool:
+        return self._check.condition in self._acting
 
     def _candidates(self) -> Iterator[Expr]:
         condition, place = self._check.condition, self._place
@@ -117,20 +124,21 @@ class SafeValues:
             ran = [part for operand in self._check.operands[:2] for part in _evaluated_parts(operand, None)]
         ran = [part for part in ran if self._may_be_named(part)]
         # A call may have been given a variable to fill in, so then only what it was called on is sure.
-        read = ran if self._is_quiet else [part for part in ran if not self._is_passed(part, ran)]
-        yield from (part for part in read if self._is_wanted(" ".join(part.text.split())))
+        read = ran if not self._is_acting else [part for part in ran if not self._is_passed(part, ran)]
+        for part in read:
+            yield from self._printable(part) if self._is_wanted(" ".join(part.text.split())) else ()
         function = enclosing_function(place)
         if function is None or not function.has_sure_head or place.body.context != "block":
             return
         history = self._histories.of(function)
         if not history.can_tell_about(place.at):
             return
-        followed = (part.args[0] for part in read if part.by_arrow and self._is_quiet)
+        followed = (part.args[0] for part in read if part.by_arrow and not self._is_acting)
         for pointer in dict.fromkeys(each.text for each in followed if each.kind == "name"):
             if self._is_wanted(pointer) and (symbol := self._variable(parse(pointer))):
                 yield from self._parts_of(parse(pointer), symbol, history, is_pointer=True)
         for name, symbol in self._variables(function, history):
-            yield name
+            yield from self._printable_once(name, symbol)
             yield from self._parts_of(name, symbol, history, is_pointer=False)
 
     def _may_be_named(self, expr: Expr) -> bool:
@@ -206,7 +214,7 @@ class SafeValues:
                 continue
             # A getter may follow a pointer that has been reset since, unless the object cannot change.
             if is_const or all(step.kind == "member" and self._is_held(step) for step in steps):
-                yield part
+                yield from self._printable_once(part, symbol)
 
     def _is_held(self, field: Expr) -> bool:
         type_ = self._context.type_of(field)
@@ -222,6 +230,7 @@ class _Histories:
         self._classes: dict[Body, ClassFields] = {}
         self._fields_in: dict[Body, ClassFields | None] = {}
         self.has_lock = cache(has_lock)
+        self.printable: dict[tuple[Symbol, str], list[Expr]] = {}
 
     def of(self, function: Body) -> FunctionHistory:
         if function not in self._functions:
