@@ -1,6 +1,6 @@
-"""Coverage-guided fuzzing, outside CI. Needs `pip install atheris`.
+"""Fuzzes the program, guided by coverage. It runs outside CI, and needs `pip install atheris`.
 
-    python tests/fuzz.py cpp|python|rules -max_total_time=600
+    python tests/fuzz.py cpp|python|rules|messages -max_total_time=600
 
 An input that fails is saved under .cache/fuzz/. Turn each into a test.
 """
@@ -8,6 +8,7 @@ An input that fails is saved under .cache/fuzz/. Turn each into a test.
 import ast
 import functools
 import itertools
+import json
 import os
 import re
 import sys
@@ -18,14 +19,19 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["macromigrate"]):
+    import macromigrate.cpp.emit.offer
     import macromigrate.cpp.migrate
+    import macromigrate.python.emit.offer
     import macromigrate.python.emit.writer  # noqa: F401
     from macromigrate.config.settings import Settings
     from macromigrate.cpp.syntax.lexing import mask
-    from macromigrate.engine import Migrator
-    from macromigrate.model import UsageError
+    from macromigrate.engine import Linter, Migrator
+    from macromigrate.messages.command import answers_in
+    from macromigrate.messages.storage import as_lines, parse_entries
+    from macromigrate.model import Choices, UsageError
     from macromigrate.ruleset.rulebook import load
     from macromigrate.run.examples import run_example
+    from macromigrate.words import Answer, WordsRequest
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 ROOT = tempfile.mkdtemp()
@@ -96,7 +102,66 @@ def loads_or_is_refused(data):
         pass
 
 
+REWORDED = {
+    "a.cc": b"""void f(int n, const std::string& name, std::vector<int> rows, T t) {
+  CHECK_EQ(rows.size(), 2U);
+  CHECK(n > 0) << "bad \\"n\\"";
+  CHECK_LT(t.get(), t.get()) << name;
+  CHECK(t) << "in hex " << std::hex << n;
+}
+#define POSITIVE(x) do { CHECK_GT(x, 0); } while (0)
+""",
+    "a.py": b"""def f(n: int, name: str, rows: dict):
+    assert n > 0
+    assert rows["a"] == 2, f"bad {name}"
+    assert name, 'it\\'s empty'
+    assert n, rows
+""",
+}
+
+
+@functools.cache
+def to_reword():
+    """Lists each source under each setting, with its findings and their offers."""
+    settings = [("a.cc", Settings(to=target)) for target in ("paddle", "torch", "tllm")]
+    settings += [("a.py", Settings()), ("a.py", Settings(keep_assert=True, line_length=40))]
+    cases = []
+    for name, each in settings:
+        migrate = functools.partial(
+            Migrator(each).migrate, REWORDED[name], os.path.join(ROOT, name), ROOT, name
+        )
+        cases.append((name, migrate, Linter(each), migrate(Choices(words=WordsRequest({}, True))).findings))
+    return cases
+
+
+def rewords_or_is_refused(data):
+    """The input is read as a message file, as a command's output, and as one bare message."""
+    text = data.decode(errors="surrogateescape")
+    answers = [Answer(text), *answers_in(text).values()]
+    try:
+        entries = parse_entries(data.split(b"\n"), "messages.jsonl")
+        answers += [entry.answer for entry in entries]
+        again = parse_entries(as_lines(entries).split(b"\n"), "messages.jsonl")
+        assert as_lines(again) == as_lines(entries), "the file does not survive being saved"
+    except UsageError:
+        pass
+    name, migrate, linter, plain = to_reword()[len(data) % len(to_reword())]
+    for answer in dict.fromkeys(answers[:3]):
+        result = migrate(Choices(words=WordsRequest({each.words.id: answer for each in plain if each.words})))
+        assert result.error is None
+        assert [each.reason for each in result.findings] == [each.reason for each in plain], "a check is left"
+        if name == "a.py":
+            compile(result.data, name, "exec")
+        else:
+            assert brackets_match(result.data)
+            assert not linter.migrate(result.data, os.path.join(ROOT, name), ROOT, name).findings
+
+
 def seeds(target):
+    if target == "messages":
+        offers = [each.words.offer for *_, findings in to_reword() for each in findings if each.words]
+        lines = [json.dumps({"version": 1, "id": "a-b", **offer._asdict()}) for offer in offers]
+        return [text.encode() for text in (*lines, *(offer.message for offer in offers))]
     if target == "rules":
         return [path.read_bytes() for path in (REPOSITORY / "rules").rglob("*.toml")]
     cases = (REPOSITORY / "tests/cases").rglob("*.cc" if target == "cpp" else "*.py")
@@ -118,6 +183,7 @@ if __name__ == "__main__":
         "cpp": lambda data: settles(data, "a.cc"),
         "python": lambda data: settles(data, "a.py"),
         "rules": loads_or_is_refused,
+        "messages": rewords_or_is_refused,
     }
     atheris.Setup(
         [sys.argv[0], str(corpus), f"-artifact_prefix={corpus}-", "-timeout=5", *options], tests[target]

@@ -226,3 +226,15 @@ def test_the_sample_s_failures_explain_themselves():
         (("sum", "wide"), "The argument matrix of Squared should be square."),
     ):
         assert expected in toolchain.execute("./main", *arguments).stderr
+
+
+PAGE = (REPOSITORY / "docs/messages.md").read_text()
+
+
+@pytest.mark.parametrize(("code", "expected"), re.findall(r"^\| `(.*CHECK.*;)` \| (.*?) \|", PAGE, re.M))
+def test_each_message_in_the_manual_is_what_is_generated(code, expected):
+    [declarations] = (block for block in re.findall(r"```cpp\n(.*?)```", PAGE, re.S) if "struct" in block)
+    head = re.search(r"Draw\(.*\)", declarations)[0]
+    body = code.replace("\\|", "|")
+    text = flat(f"#include <fstream>\n{declarations}void Canvas::{head} {{\n  {body}\n}}\n")
+    assert re.search(r'InvalidArgument\("((?:\\.|[^"\\])*)"', text)[1] == expected
