@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 import toolchain
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from support import REPOSITORY, becomes, flat, run, write
 
@@ -139,6 +139,8 @@ AUTHORS = st.sampled_from(
 def test_the_first_literal_is_long_enough_and_starts_with_the_author_s_words(
     name, left, right, author, is_bare
 ):
+    # `CHECK_EQ(n, n)` is left, since it never fails, and the string in `n || !"a"` counts as a message.
+    assume(left != right and not (is_bare and '"a"' in (left, right)))
     check = f"CHECK({left} || !{right})" if is_bare else f"CHECK_{name}({left}, {right})"
     text = becomes(f"void f({PARAMETERS}) {{\n  {check}{author};\n}}\n")
     literal = re.search(r'errors::\w+\(\s*"([^"]*)', text)[1]
