@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from macromigrate.cpp.emit.origins import is_reassigned, opening_of, origin_of
+from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.effects import order_matters
 from macromigrate.cpp.semantic.inference import enclosing_function
-from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.semantic.place import Place
-from macromigrate.cpp.semantic.printers import may_have_foreign_printer, surely_has_printer
+from macromigrate.cpp.semantic.printers import may_print_unasked
 from macromigrate.cpp.semantic.rereading import MOVES, may_read_again
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import Type
@@ -53,7 +53,7 @@ class CppFacts:
 
     def __init__(
         self,
-        operands: Operands,
+        operands: CheckContext,
         condition: Expr | None,
         owed: Mapping[Expr, str],
         may_repeat: Callable[[str], bool],
@@ -152,9 +152,6 @@ class CppFacts:
     def is_type_name(self, name: str) -> bool:
         return any(symbol.declaration.kind == "class" for symbol in self.place.view.symbols(name))
 
-    def owed(self, expr: Expr) -> str | None:
-        return self._owed.get(expr)
-
     def must_show(self, expr: Expr) -> str | None:
         return self._owed.get(expr)
 
@@ -179,7 +176,7 @@ class CppFacts:
         return None
 
     def _has_printer(self, type_: Type) -> bool:
-        return surely_has_printer(type_, self.place) and not may_have_foreign_printer(type_, self.place)
+        return may_print_unasked(type_, self.place)
 
     def _may_read(self, expr: Expr, other: Expr | None) -> bool:
         """`other`, or any part of `a || b`, may change it after it was tested."""

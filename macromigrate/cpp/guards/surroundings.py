@@ -19,6 +19,7 @@ class Surroundings:
     """`own` has the text that is being migrated, which need not be what is on disk."""
 
     def __init__(self, view: View) -> None:
+        self.view = view
         self.file = file = view.table.file
         self.path = path = view.table.path
         self.headers = view.project.headers

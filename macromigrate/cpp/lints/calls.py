@@ -7,19 +7,19 @@ from typing import Literal, NamedTuple
 
 from macromigrate.cpp.checks import place_of
 from macromigrate.cpp.emit.comparisons import Comparisons, Operand
-from macromigrate.cpp.guards.throwing import reasons_in_outline
 from macromigrate.cpp.lints.wrappers import Wrappers, macros_in_unthrowing_bodies
+from macromigrate.cpp.places.guards.device_code import is_on_device
 from macromigrate.cpp.semantic.headers import which_header
+from macromigrate.cpp.semantic.heads import Heads
 from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.macros import Macros
 from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.catalog import Use, stems
 from macromigrate.cpp.syntax.expressions import parse
-from macromigrate.cpp.syntax.extents import callable_around
 from macromigrate.cpp.syntax.lexing import WORD, mask, split_arguments, word_before
 from macromigrate.cpp.syntax.qualified import names_in, opening_after, qualifiers_before
-from macromigrate.cpp.syntax.scopes import Scope
+from macromigrate.cpp.syntax.scopes import Scope, callable_around
 from macromigrate.cpp.syntax.statements import Site, locate
 from macromigrate.cpp.syntax.typed_errors import whole_call
 from macromigrate.expr import COMPARISONS, Expr
@@ -136,8 +136,8 @@ class TargetCall:
 
     @property
     def is_in_device_code(self) -> bool:
-        function = self.function
-        return bool(function and "in-device-code" in reasons_in_outline(function.outline, function.kind))
+        view = self.reader.view
+        return any(map(is_on_device, view.analysis(Heads).around(view.table.body_at(self.start))))
 
     def may_be_several(self, argument: str) -> bool:
         """Say whether the preprocessor or a pack may turn it into any number of arguments."""

@@ -138,18 +138,26 @@ def _viable(found: list[Found], arguments: tuple[Expr, ...], place: Place) -> li
     if not all(type_.is_number and not type_.is_bit_field for type_ in types):
         return found
     exact = [each for each in found if _takes_exactly(each, types, place)]
-    # Only a winner that can surely be called beats the others. On a const object, a mutable method cannot.
-    winners = [each for each in exact if each.certain]
-    fits_any_object = not all(map(_needs_mutable_object, winners))
     return [
-        each
-        for each in found
-        if each in exact
-        or not winners
-        or not (each.symbol and each.kind == "function")
-        or each.symbol.declaration.template
-        or not (fits_any_object or _needs_mutable_object(each))
+        each for each in found if each in exact or not any(_beats(winner, each, place) for winner in exact)
     ]
+
+
+def _beats(winner: Found, rival: Found, place: Place) -> bool:
+    """An exact match beats a rival only if it can be called wherever the rival can."""
+    one, other = winner.symbol, rival.symbol
+    if not (one and other) or rival.kind != "function" or other.declaration.template:
+        return False
+    if _needs_mutable_object(winner) and not _needs_mutable_object(rival):
+        return False
+    return winner.certain or is_declared_with(one, other, place)
+
+
+def is_declared_with(one: Symbol, other: Symbol, place: Place) -> bool:
+    """Says whether `one` is in view if `other` is: in the same scope and #if of one file, before the place."""
+    file = one.home.table.file
+    is_late = one.home.table is place.body.table and one.at > place.at
+    return one.home is other.home and not is_late and file.branch_at(one.at) is file.branch_at(other.at)
 
 
 def _needs_mutable_object(function: Found) -> bool:

@@ -42,7 +42,6 @@ class Effects(NamedTuple):
 
 _NONE = Effects()
 _ANY = Effects(_ANYTHING, _ANYTHING, False)
-is_harmless = may_read_again
 
 
 class _Bodies:

@@ -1,13 +1,15 @@
 """What each file can see: the declarations and macros of the headers that it reaches, and of libraries."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from macromigrate.config.project import HEADER_SUFFIXES
 from macromigrate.cpp.semantic.directives import Directives
 from macromigrate.cpp.semantic.headers import Headers
+from macromigrate.cpp.semantic.include_graph import Survey
+from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
 from macromigrate.cpp.semantic.types import BindingsKey, Type
 from macromigrate.cpp.syntax.file import Branch, CppFile, Define
@@ -69,6 +71,8 @@ class Project:
         self.index = NameIndex()
         self.depth = Depth()
         self.tables: dict[str, SymbolTable] = {}
+        self.surveys: dict[Callable[[ProjectFile], object], Survey[object]] = {}
+        self._indexed: set[str] = set()
         self._views: dict[str, View] = {}
         self._libraries = list(libraries)
         self.library_kinds: dict[str, LibraryKind] = {
@@ -92,10 +96,16 @@ class Project:
             if name.endswith("_t") and any(each.qualified_name == "std" for each in bodies)
         }
 
-    def load(self, paths: set[str]) -> None:
-        for path in paths - self.tables.keys():
+    def table_of(self, path: str) -> SymbolTable:
+        if path not in self.tables:
             self.tables[path] = SymbolTable(self.headers.read(path).scanned, path)
-            self.index.add(self.tables[path])
+        return self.tables[path]
+
+    def load(self, paths: set[str]) -> None:
+        """Adds these headers' names to the index."""
+        for path in paths - self._indexed:
+            self._indexed.add(path)
+            self.index.add(self.table_of(path))
 
     @cached_property
     def library_view(self) -> "View":
@@ -104,8 +114,7 @@ class Project:
     def view_of(self, path: str, text: str) -> "View":
         """For a file under migration. A header shares what its includers have learnt of it."""
         if path.lower().endswith(HEADER_SUFFIXES) and self.headers.read(path).text == text:
-            self.load({path})
-            return self.view_from(self.tables[path])
+            return self.view_from(self.table_of(path))
         return View(self, SymbolTable(CppFile(text), path))
 
     def view_from(self, table: SymbolTable) -> "View":
@@ -120,15 +129,17 @@ class Project:
 class View:
     """One file, with all that it reaches."""
 
-    def __init__(self, project: Project, table: SymbolTable) -> None:
+    def __init__(self, project: Project, table: SymbolTable, reached: set[str] | None = None) -> None:
+        """`reached` narrows the view to some headers."""
         self.project = project
         self.table = table
-        self.answers: dict[Hashable, Any] = {}  # What has been looked up from here.
+        self._given = reached
         # These tables keep what has been worked out from here.
         self.lookups: dict[tuple[Body, Branch | int | None, str, bool, BindingsKey], list[Found]] = {}
         self.members: dict[tuple[str | Symbol, str, bool, BindingsKey], list[Found]] = {}
         self.owners: dict[Body, Type] = {}
         self.declared_types: dict[tuple[Symbol, BindingsKey], Type] = {}
+        self._surveys: dict[Callable[[ProjectFile], object], dict[str, object]] = {}
         self._analyses: dict[Callable[[View], object], object] = {}
         self._symbols: dict[str, list[Symbol]] = {}
         self._by_namespace: dict[str, dict[str, list[Symbol]]] = {}
@@ -140,12 +151,34 @@ class View:
             self._analyses[kind] = kind(self)
         return cast("T", self._analyses[kind])
 
+    def survey(self, question: Callable[[ProjectFile], T]) -> dict[str, T]:
+        """Returns the answers that are not empty, from the file and its headers. A header is asked once a run."""
+        if question not in self._surveys:
+            project, own = self.project, self._own_file
+            if question not in project.surveys:
+                project.surveys[question] = Survey(project.headers.graph, question)
+            answers = (
+                project.surveys[question].answers(project.headers.graph.reached_by(own)) if own.path else {}
+            )
+            answers[own.path] = question(own)
+            self._surveys[question] = {path: answer for path, answer in answers.items() if answer}
+        return cast("dict[str, T]", self._surveys[question])
+
+    @cached_property
+    def _own_file(self) -> ProjectFile:
+        return ProjectFile(self.table.path, self.table.file.text, self.table.file)
+
+    def table_of(self, path: str) -> SymbolTable:
+        return self.table if path == self.table.path else self.project.table_of(path)
+
     @cached_property
     def directives(self) -> Directives:
         return Directives(self)
 
     @cached_property
     def reached(self) -> set[str]:
+        if self._given is not None:
+            return self._given
         path, includes = self.table.path, (include for _, include in self.table.file.includes)
         return self.project.headers.closure(path, includes) - {path} if path else set()
 

@@ -141,3 +141,13 @@ def may_be_overridden(function: Symbol, place: Place) -> bool:
             for base in home.owner.declaration.bases
             for inherited in of_class(resolution.resolve(base, there), declaration.name, there)
         )
+
+
+def field_types(class_: Type, place: Place) -> list[Type]:
+    """Returns the types of the fields that a class itself declares."""
+    return [
+        resolution.declared_type(member, bindings, place)
+        for symbol, bindings in (resolution.definitions(class_, place) if class_.kind == "class" else ())
+        for member in (symbol.body.members if symbol.body else ())
+        if member.declaration.kind == "variable" and "static" not in member.declaration.traits
+    ]

@@ -20,8 +20,8 @@ from macromigrate.cpp.syntax.declarations import (
 )
 from macromigrate.cpp.syntax.decorations import MACRO_NAME, without_labels
 from macromigrate.cpp.syntax.file import CppFile
-from macromigrate.cpp.syntax.functions import Function, extent_around
-from macromigrate.cpp.syntax.lexing import without_templates
+from macromigrate.cpp.syntax.functions import Extent, Function, extent_around, extent_outside_braces
+from macromigrate.cpp.syntax.lexing import find_word, without_templates
 from macromigrate.cpp.syntax.scopes import Scope, Scopes
 from macromigrate.cpp.syntax.variables import Local, Variables
 from macromigrate.text.brackets import without_parentheses
@@ -90,13 +90,27 @@ class SymbolTable:
         self.path = path
         self._bodies: dict[Scope, Body] = {}
         self._variables: dict[int, Variables] = {}
+        self._functions: dict[str, list[Symbol]] = {}
 
-    def variables(self, scopes: Scopes, scope: Scope) -> Variables:
-        """Returns those of the function or the #define that holds a block."""
-        extent = extent_around(scopes, scope, scopes is not self.file.scopes)
+    def variables(self, scopes: Scopes, extent: Extent) -> Variables:
+        """Returns the one model of the code in that extent."""
         if extent.start not in self._variables:
             self._variables[extent.start] = Variables(Function(self.file, scopes, extent))
         return self._variables[extent.start]
+
+    def body_at(self, at: int) -> "Body":
+        """Returns the innermost scope at an offset, which may be inside a #define."""
+        define = self.file.define_at(at) if self.file.code[at : at + 1] == " " else None
+        scopes = self.file.scopes_of(define) if define else self.file.scopes
+        return self.body(scopes, scopes.at(at))
+
+    def functions_named(self, name: str) -> list[Symbol]:
+        """Returns the file's functions of that name, in all its namespaces and classes."""
+        if name not in self._functions:
+            homes = {self.body_at(at): None for at in find_word(self.file.code, name)}
+            declared = (symbol for home in homes if home.context != "block" for symbol in home.symbols(name))
+            self._functions[name] = [each for each in declared if each.declaration.kind == "function"]
+        return self._functions[name]
 
     def body(self, scopes: Scopes, scope: Scope) -> "Body":
         body = self._bodies.get(scope)
@@ -140,7 +154,22 @@ class Body:
     @cached_property
     def variables(self) -> Variables:
         """These are the locals of the whole function that this block is part of."""
-        return self.table.variables(self.scopes, self.scope)
+        is_define = self.scopes is not self.table.file.scopes
+        return self.table.variables(self.scopes, extent_around(self.scopes, self.scope, is_define))
+
+    def variables_at(self, at: int) -> Variables | None:
+        """Outside functions, code stands only in initializers, such as those of a constructor."""
+        if self.context == "block":
+            return self.variables
+        extent = extent_outside_braces(self.scopes, at)
+        return extent and self.table.variables(self.scopes, extent)
+
+    @property
+    def class_name(self) -> str:
+        """This names the class or namespace that a function is written in or qualified by."""
+        if self.scope.owner or self.parent is None or self.parent.context != "class":
+            return self.scope.owner
+        return self.parent.owner.declaration.name
 
     @property
     def function(self) -> Function:

@@ -3,7 +3,8 @@
 import re
 
 from macromigrate.cpp.syntax.lexing import find_word as find_word
-from macromigrate.cpp.syntax.scopes import Scope, Scopes
+from macromigrate.cpp.syntax.scopes import Scopes
+from macromigrate.cpp.syntax.scopes import callable_around as callable_around
 from macromigrate.text.brackets import closing_parenthesis
 
 # `for (`, `if constexpr (`, `do` or `{`. It is empty before a plain statement.
@@ -13,13 +14,6 @@ _STATEMENT_HEAD = r"""(?x) \s*+ (?:
     | (?P<brace> \{ )
 )?"""
 _LONGEST_TEMPLATE_ARGUMENTS = 1000
-
-
-def callable_around(scope: Scope | None) -> Scope | None:
-    """The scope itself or the nearest around it that is a function or a lambda."""
-    while scope and scope.kind not in ("function", "lambda"):
-        scope = scope.parent
-    return scope
 
 
 def after_template_arguments(code: str, at: int) -> int:

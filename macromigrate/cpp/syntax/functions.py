@@ -16,7 +16,7 @@ from macromigrate.cpp.syntax.file import CppFile
 from macromigrate.cpp.syntax.lexing import find_word
 from macromigrate.cpp.syntax.parser import ancestors, descendants, syntax_tree, tree_with_errors
 from macromigrate.cpp.syntax.recovery import blanked, unreadable_spans
-from macromigrate.cpp.syntax.scopes import Scope, Scopes
+from macromigrate.cpp.syntax.scopes import Scope, Scopes, callable_around
 from macromigrate.expr import Expr
 from macromigrate.model import Edit
 from macromigrate.text.brackets import balance
@@ -153,10 +153,15 @@ class Function:
 
     def node_at(self, at: int) -> "Node | None":
         """Returns the token at an offset, or None if its statement does not parse."""
-        return self._token(self._index(at))
+        return self.token(self._index(at))
 
-    def _token(self, index: int) -> "Node | None":
+    def token(self, index: int) -> "Node | None":
+        """Does the same for an index into `code`."""
         return None if index in self.unread else self.root.descendant_for_byte_range(index, index + 1)
+
+    def callable_at(self, at: int) -> Scope | None:
+        """Returns the innermost lambda or function. A constructor's initializers are part of it."""
+        return callable_around(self.scopes.at(at)) or self.braces
 
     def around(self, at: int) -> Iterator["Node"]:
         """Yields the nodes that hold an offset, from the inside out."""
@@ -173,7 +178,7 @@ class Function:
         found = self._mentions.get(name)
         if found is None:
             indexes = find_word(self.code, name) if name in self.code else ()
-            found = self._mentions[name] = [Mention(self.offset(each), self._token(each)) for each in indexes]
+            found = self._mentions[name] = [Mention(self.offset(each), self.token(each)) for each in indexes]
         return found
 
     def mentions_between(self, name: str, start: int, end: int) -> list[Mention]:
@@ -215,16 +220,30 @@ def extent_around(scopes: Scopes, scope: Scope, is_define: bool) -> Extent:
         return _extent_of_function(scopes, outermost)
     if outermost.kind == "block" and not outermost.outline:  # Its head is a statement of a fragment.
         return Extent(outermost.start, min(outermost.end + 1, scopes.root.end))
-    # A lambda outside functions stands in a constructor's initializers, or in a statement of its own.
-    at, limit = outermost.end + 1, (outermost.parent or outermost).end
+    return _extent_of_statement(scopes, outermost.start, outermost.opening)
+
+
+def extent_outside_braces(scopes: Scopes, at: int) -> Extent | None:
+    """Returns the code that holds an offset in a class or a namespace, or None if a declaration does."""
+    start = scopes.statement_start(at)
+    if not any(mark in scopes.code[start:at].replace("::", "") for mark in "=(:"):
+        return None
+    extent = _extent_of_statement(scopes, start, at)
+    has_started = any(mark in scopes.code[extent.start : at] for mark in "=(:")
+    return extent if extent.start <= at and has_started else None
+
+
+def _extent_of_statement(scopes: Scopes, start: int, at: int) -> Extent:
+    """Code outside functions stands in a constructor's initializers, or in a statement of its own."""
+    limit, inside = scopes.at(start - 1).end, at
     while (mark := _STATEMENT_MARK.search(scopes.code, at, limit)) and mark[0] == "{":
         following = scopes.at(mark.start())
-        if following.start > outermost.opening:
+        if following.start > inside:
             break
         if following.kind == "function":
             return _extent_of_function(scopes, following)
         at = following.end + 1
-    return Extent(outermost.start, mark.start() if mark and mark[0] == ";" else min(at, limit))
+    return Extent(start, mark.start() if mark and mark[0] == ";" else min(at, limit))
 
 
 def _extent_of_function(scopes: Scopes, braces: Scope) -> Extent:

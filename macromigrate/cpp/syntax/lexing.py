@@ -36,6 +36,8 @@ _ARGUMENT_TOKEN = re.compile(
     re.X,
 )
 
+_LONGEST_TYPE = 400
+
 UNCLOSED = "`"  # Masks a literal that does not end.
 WORD = re.compile(r"[^\W\d]\w*")
 
@@ -86,6 +88,20 @@ def word_before(code: str, at: int) -> str:
     while start and (code[start - 1].isalnum() or code[start - 1] == "_"):
         start -= 1
     return code[start:at]
+
+
+def template_argument_of(code: str, at: int) -> tuple[str, int]:
+    """For the `B` of `Box<A, B>` it returns `Box` and 1. Outside a template's arguments the name is empty."""
+    depth = position = 0
+    for index in range(at - 1, max(at - _LONGEST_TYPE, -1), -1):
+        mark = code[index]
+        if mark in ";{}":
+            break
+        if mark == "<" and not depth:
+            return word_before(code, code_before(code, index)), position
+        depth += (mark in ">)") - (mark in "<(")
+        position += mark == "," and not depth
+    return "", 0
 
 
 def without_templates(outline: str) -> str:

@@ -47,6 +47,12 @@ def unreadable_spans(code: str, attempt: "Node") -> list[Span]:
     return sorted(unread)
 
 
+def statement_end(scopes: Scopes, at: int) -> int:
+    """Returns the end of the statement that starts at an offset, with its unbraced bodies and its `else`."""
+    limit = scopes.at(at).end
+    return next((end for _, end, _ in _statements(scopes, at, limit)), limit)
+
+
 def _is_whole_statement(node: "Node") -> bool:
     return not node.has_error and node.type.endswith(("statement", "declaration", "loop"))
 

@@ -51,6 +51,15 @@ _MOST_INITIALIZERS = 32
 MAY_THROW = "may_throw"
 
 
+def outline_of(head: str) -> str:
+    """Returns a head with single spaces, no attributes, and `@` for each pair of parentheses."""
+    if "noexcept" in head:
+        head = _MAY_THROW.sub(MAY_THROW, head)
+    if "[[" in head:
+        head = re.sub(r"\[\[[^\[\]]*\]\]", "", head)
+    return " ".join(without_parentheses(head).split())
+
+
 class Scope:
     """`head` is the code that introduces the braces. `outline` is the head with `@` for each `(...)`."""
 
@@ -68,11 +77,7 @@ class Scope:
         head = self.head.lstrip()
         if _SIMPLE_CONTROL.match(head) and "[" not in head and head.count("(") == head.count(")"):
             return "block"
-        if "noexcept" in head:
-            head = _MAY_THROW.sub(MAY_THROW, head)
-        if "[[" in head:
-            head = re.sub(r"\[\[[^\[\]]*\]\]", "", head)
-        self.outline = outline = " ".join(without_parentheses(head).split())
+        self.outline = outline = outline_of(head)
         if "[" in outline and _LAMBDA.search(outline):
             return "lambda"
         if "(" in outline:
@@ -116,6 +121,13 @@ class Scope:
         """The outline without a constructor's initializers."""
         initializers = _INITIALIZER_COLON.search(self.outline)
         return self.outline[: initializers.start("colon")] if initializers else self.outline
+
+
+def callable_around(scope: Scope | None) -> Scope | None:
+    """Returns the scope itself, or the nearest around it, that is a function or a lambda."""
+    while scope and scope.kind not in ("function", "lambda"):
+        scope = scope.parent
+    return scope
 
 
 class Scopes:

@@ -1,0 +1,66 @@
+"""The moment at which a callable is handed to a function, a constructor or a variable."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from macromigrate.cpp.places.flow.namesakes import functions_named, may_mean, names_a_type
+from macromigrate.cpp.places.names import is_listed
+from macromigrate.cpp.places.spot import Spot
+from macromigrate.cpp.semantic.spellings import declared_words, type_words
+from macromigrate.cpp.semantic.symbols import Symbol
+from macromigrate.cpp.syntax.functions import Function
+from macromigrate.cpp.syntax.nodes import callee_name, root_variable, variable_given
+from macromigrate.cpp.syntax.parser import text_of
+from macromigrate.cpp.syntax.type_names import written_type
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+class Handover:
+    """`value` is the callable. It is one of the `arguments` of the `receiver`, or else what a variable is given.
+
+    `variable` is the name that holds it afterwards, as `steps` does after `steps.push_back(value)`.
+    """
+
+    def __init__(self, spot: Spot, function: Function, value: "Node", listed: "Node | None") -> None:
+        self.spot = spot
+        self.function = function
+        self.arguments = listed.named_children if listed else [value]
+        self.position = self.arguments.index(value)
+        self.receiver = (listed or value).parent or value
+        self.is_call = self.receiver.type == "call_expression"
+        self.variable = variable_given(listed or value)
+        if (
+            self.receiver.type == "function_declarator"
+        ):  # `Step step(Load);` reads as a function's declaration.
+            self.variable = self.receiver.named_children[0]
+        self.name = callee_name(self.receiver) if self.is_call else text_of(self.variable)
+        self.is_method = self.name.startswith(".")
+        if self.is_call and is_listed(self.name, spot.names.stores):
+            self.variable = root_variable(self.receiver.children[0].children[0])
+
+    @property
+    def holder(self) -> "Node":
+        """This is the variable, or else the call or the new object, through which the callable is reached."""
+        return self.variable or self.receiver
+
+    @cached_property
+    def type_words(self) -> set[str]:
+        """These spell the type of what is made or stored into, such as `shared_ptr`."""
+        if self.variable:
+            return declared_words(self.function.expr(self.variable), self.spot.place_after(self.variable))
+        made = self.receiver.children[0] if self.is_call else self.receiver.child_by_field_name("type")
+        return type_words(written_type(made), self.spot.place) if made else set()
+
+    @cached_property
+    def declarations(self) -> list[Symbol]:
+        """These are the functions that the call may mean, in the files that can lose an exception."""
+        name, spot = self.name.lstrip(".").rpartition(":")[2], self.spot
+        named = functions_named(name, spot.view, name in spot.names.launchers) if self.is_call else []
+        return [each for each in named if may_mean(self.function.expr(self.receiver), each, spot.place)]
+
+    @property
+    def makes_object(self) -> bool:
+        """Says whether the call is a constructor's, as in `Step(Load)`."""
+        return not self.is_method and names_a_type(self.function.expr(self.receiver), self.spot.place)

@@ -1,0 +1,96 @@
+"""Between an acquire and its release, an exception would skip the release, and the next caller would hang.
+
+Left as while-held:
+    void f() { mutex.lock(); CHECK(k); mutex.unlock(); }
+    void f() { pthread_mutex_lock(&m); if (done) { pthread_mutex_unlock(&m); return; } CHECK(k); pthread_mutex_unlock(&m); }
+    void f() { Py_BEGIN_ALLOW_THREADS CHECK(k); Py_END_ALLOW_THREADS }
+    void Load() { CHECK(k); } void f() { ncclGroupStart(); Load(); ncclGroupEnd(); }
+
+Rewritten:
+    void f() { mutex.lock(); mutex.unlock(); CHECK(k); mutex.lock(); mutex.unlock(); }
+    void f() { mutex.lock(); if (bad) { mutex.unlock(); CHECK(k); } mutex.unlock(); }
+    void f() { std::unique_lock<std::mutex> guard(m, std::defer_lock); guard.lock(); CHECK(k); guard.unlock(); }
+    void f(std::weak_ptr<A> weak) { auto a = weak.lock(); CHECK(k); other.unlock(); }
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from macromigrate.cpp.places.names import is_listed, last_word
+from macromigrate.cpp.places.spot import GuardedFile, Region, Spot
+from macromigrate.cpp.semantic.spellings import declared_words
+from macromigrate.cpp.syntax.functions import Function, is_in_block
+from macromigrate.cpp.syntax.nodes import call_of, callee_name
+from macromigrate.model import Leave
+
+
+class _Call(NamedTuple):
+    """`resource` is the source of a method's object or of a function's first argument, if there is one."""
+
+    at: int
+    resource: str
+
+
+def concerns(guarded: GuardedFile) -> bool:
+    return guarded.mentions_any(name for releases in guarded.names.pairs.values() for name in releases)
+
+
+def find(spot: Spot) -> Leave | None:
+    return spot.inside(_held)
+
+
+def _held(spot: Spot, function: Function) -> Iterator[Region]:
+    for acquire, names in spot.names.pairs.items():
+        releases = sorted(call for name in names for call in _calls(name, spot, function))
+        acquires = _calls(acquire, spot, function) if releases else []
+        for number, (at, resource) in enumerate(acquires):
+            around = function.callable_at(at)
+            # A release matters only up to the next acquire, where a region of its own starts.
+            following = next(
+                (each.at for each in acquires[number + 1 : number + 9] if each.resource == resource), 0
+            )
+            later = releases[bisect_right(releases, (at,)) :][:64]
+            own = [
+                each.at
+                for each in later
+                if resource in ("", each.resource) and function.callable_at(each.at) is around
+            ]
+            leave = Leave("while-held", f"{last_word(acquire)} is on line {spot.guarded.line(at)}")
+            for start, end in _less_what_is_released(at, own, following, function):
+                yield Region(start, end, leave)
+
+
+def _less_what_is_released(
+    start: int, releases: list[int], following: int, function: Function
+) -> Iterator[tuple[int, int]]:
+    """After a release that is a statement of its own, the rest of that block holds nothing."""
+    for at in releases:
+        if at > start:
+            yield start, at
+            statement = function.statement_at(at)
+            is_sure = statement is None or (
+                is_in_block(statement) and statement.type == "expression_statement"
+            )
+            start = function.scopes.at(at).end if is_sure else at
+        if following and at > following:
+            break
+
+
+def _calls(name: str, spot: Spot, function: Function) -> list[_Call]:
+    """A name that is no call counts too, since `Py_BEGIN_ALLOW_THREADS` is written without parentheses."""
+    found = []
+    for at, token in function.mentions(last_word(name)):
+        call = token and call_of(token)
+        if call is None:
+            found += [_Call(at, "")] if token is None or name.isupper() or name[0].isupper() else []
+        elif is_listed(callee_name(call), (name,)):
+            operands = function.expr(call).args
+            is_method = name.startswith(".")
+            words = (
+                declared_words(operands[0], spot.guarded.spot(at).place) if is_method and operands else set()
+            )
+            if words.isdisjoint(spot.names.lock_guards):
+                resources = operands if name == "lock" else operands[:1]  # `std::lock(a, b)` takes several.
+                found += [_Call(at, each.text) for each in resources] or [_Call(at, "")]
+    return found

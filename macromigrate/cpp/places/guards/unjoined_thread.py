@@ -1,0 +1,90 @@
+"""A thread that is destroyed before its `join()` ends the process, without the check's message.
+
+Left as before-join:
+    void f() { std::thread worker(g); CHECK(k); worker.join(); }
+    void f() { std::list<std::thread> all; for (;;) { CHECK(k); all.emplace_back(g); } for (auto& t : all) t.join(); }
+    void f() { auto worker = Start(); CHECK(k); worker.join(); }
+    void f() { std::thread worker(g); auto step = [] { CHECK(k); }; step(); worker.join(); }
+
+Rewritten:
+    void f() { std::thread worker(g); worker.join(); CHECK(k); }
+    void f() { std::vector<std::thread> all; CHECK(k); all.emplace_back(g); all[0].join(); }
+    void f() { std::jthread worker(g); CHECK(k); worker.join(); }
+    void f() { std::thread worker([] { CHECK(k); }); worker.join(); }
+"""
+
+from collections.abc import Iterator
+
+from macromigrate.cpp.places.spot import GuardedFile, Region, Spot
+from macromigrate.cpp.semantic.spellings import declared_words
+from macromigrate.cpp.syntax.functions import Function
+from macromigrate.cpp.syntax.nodes import LOOPS
+from macromigrate.cpp.syntax.parser import ancestors, text_of
+from macromigrate.cpp.syntax.variables import Local
+from macromigrate.expr import Expr
+from macromigrate.model import Leave
+
+_ENDS = ("join", "detach")
+_SIZING = ("reserve", "resize", "size", "empty")
+
+
+def concerns(guarded: GuardedFile) -> bool:
+    return guarded.mentions_any(_ENDS)
+
+
+def find(spot: Spot) -> Leave | None:
+    return spot.inside(_while_running)
+
+
+def _while_running(spot: Spot, function: Function) -> Iterator[Region]:
+    ends = sorted(each for name in _ENDS for each in function.mentions(name) if each.node)
+    joined = {text_of(each.node.parent.children[0]) for each in ends if each.node and each.node.parent}
+    variables = spot.body.variables_at(spot.at)
+    for name in variables.names_before(ends[-1].at) if ends and variables else ():
+        for local in variables.locals(name) if variables else ():
+            if local.at < ends[-1].at and _holds_threads(local, name in joined, spot):
+                uses = [each.at for each in function.mentions_between(name, local.at + 1, local.end)]
+                end = next((each.at for each in ends if uses and each.at > uses[-1]), ends[-1].at)
+                leave = Leave("before-join", f"{name} is joined on line {spot.guarded.line(end)}")
+                start = _first_start(local, function)
+                yield from _outside_lambdas(
+                    Region(start, _outermost_loop(end, start, function)[1], leave), function
+                )
+
+
+def _holds_threads(local: Local, is_joined: bool, spot: Spot) -> bool:
+    declaration = local.declaration
+    if declaration.kind != "variable" or "&" in declaration.type.layers or "*" in declaration.type.layers:
+        return False
+    words = declared_words(Expr("name", declaration.name), spot.guarded.spot(local.at + 1).place)
+    return not words.isdisjoint(spot.names.threads) or (is_joined and words <= {"auto"})
+
+
+def _first_start(local: Local, function: Function) -> int:
+    """A thread runs from its declaration if that has arguments, and else from its first use but for sizing."""
+    declarator = function.node_at(local.at)
+    declarator = declarator and declarator.parent
+    is_container = bool(local.declaration.type.path and local.declaration.type.path[-1].arguments)
+    if declarator and declarator.type in ("init_declarator", "function_declarator"):
+        if not (is_container and local.declaration.type.path[-1].name == "vector"):
+            return function.span(declarator)[1]
+    for at, token in function.mentions_between(local.declaration.name, local.at + 1, local.end):
+        if not (token and token.next_named_sibling and text_of(token.next_named_sibling) in _SIZING):
+            return _outermost_loop(at, local.at, function)[0]
+    return local.end
+
+
+def _outermost_loop(at: int, after: int, function: Function) -> tuple[int, int]:
+    """Returns the loop around an offset that starts after another offset, or else just the offset."""
+    loops = [function.span(node) for node in ancestors(function.node_at(at)) if node.type in LOOPS]
+    return next((span for span in reversed(loops) if span[0] > after), (at, at))
+
+
+def _outside_lambdas(region: Region, function: Function) -> Iterator[Region]:
+    """A lambda in between is usually the thread's own work, so it counts only where it is called."""
+    start = region.start
+    for first, last in sorted(map(function.span, function.nodes("lambda_expression"))):
+        if start <= first < region.end:
+            yield region._replace(start=start, end=first)
+            start = last
+    yield region._replace(start=start)

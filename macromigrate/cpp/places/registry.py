@@ -1,0 +1,193 @@
+"""Lists the guards, and asks them about each check. To add one, write its file in guards/ and name it here."""
+
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+
+from macromigrate.config import portable
+from macromigrate.config.settings import Settings
+from macromigrate.cpp.places.flow.handover import Handover
+from macromigrate.cpp.places.flow.losses import Losses
+from macromigrate.cpp.places.flow.steps import Held, Step, Steps, Thrown
+from macromigrate.cpp.places.flow.variables import Variable
+from macromigrate.cpp.places.guards import (
+    c_callback,
+    constexpr,
+    coroutine,
+    deleter,
+    destructor,
+    device_code,
+    extern_c,
+    forked_child,
+    held_resource,
+    library_override,
+    macro_argument,
+    noexcept,
+    openmp,
+    task,
+    try_block,
+    unjoined_thread,
+)
+from macromigrate.cpp.places.macro_uses import uses_of_macro
+from macromigrate.cpp.places.names import merged
+from macromigrate.cpp.places.spot import Change, GuardedFile, Spot
+from macromigrate.cpp.semantic.index import View
+from macromigrate.cpp.semantic.symbols import Symbol
+from macromigrate.cpp.syntax.catalog import Entry
+from macromigrate.cpp.syntax.file import Define
+from macromigrate.cpp.syntax.statements import Site
+from macromigrate.model import Leave
+from macromigrate.ruleset.rulebook import Rulebook, reasons
+
+Guard = Callable[[Spot], Leave | None]
+
+# These judge the place where the check itself is written. A function that is called from there is rewritten.
+WHERE_IT_STANDS: tuple[Guard, ...] = (
+    macro_argument.find,
+    device_code.find,
+    constexpr.find,
+    destructor.find,
+    noexcept.find,
+    extern_c.find,
+    openmp.find,
+    deleter.find,
+)
+# These also judge each call in the file that leads to the check. The first of a pair is a quick test of the file.
+ON_ITS_WAY: tuple[tuple[Callable[[GuardedFile], bool], Guard], ...] = (
+    (try_block.concerns, try_block.find),
+    (coroutine.concerns, coroutine.find),
+    (forked_child.concerns, forked_child.find),
+    (held_resource.concerns, held_resource.find),
+    (unjoined_thread.concerns, unjoined_thread.find),
+    (library_override.concerns, library_override.find),
+)
+# These judge whoever is handed the function or lambda. One may yield an offset at which it is thrown again.
+WHEN_HANDED_OVER: tuple[Callable[[Handover], Iterator[Leave | int]], ...] = (
+    deleter.find_handed,
+    task.find,
+    c_callback.find,
+)
+# A check that throws today is lost in the other places already, so only the first guard concerns it.
+_FOR_CHECKS_THAT_THROW = 1
+# Where the message is an error already, only these keep the target's macro from compiling.
+_FOR_KEPT_ERRORS = ("in-macro-argument", "in-device-code")
+_DEEPEST_MACRO = 8
+
+
+class PlaceGuards:
+    """This is shared by all the files of a run that have the same settings."""
+
+    def __init__(self, settings: Settings, rulebook: Rulebook, debug_only: Collection[str]) -> None:
+        self._rulebook = rulebook
+        self._new = rulebook.target(settings.to).throws
+        self._rewrites_unsafe = settings.unsafe_fixes
+        self._kept = debug_only if settings.debug_checks == "leave" else ()
+        self._names = merged(rulebook.libraries)
+
+    def require_throwable(self, view: View, site: Site, entry: Entry) -> None:
+        """Raises Leave if the check stands where a throw would not do what it does today."""
+        flow = self.flow_in(view, entry.macro.throws or entry.dialect.throws)
+        for leave in self._objections(flow, site.use.start, _DEEPEST_MACRO):
+            if entry.style != "error" or leave.reason in _FOR_KEPT_ERRORS:
+                raise Leave(*leave.args)
+        if (
+            site.define
+            and entry.dialect.works_on_device
+            and device_code.DEVICE_WORD.search(flow.guarded.file.masked)
+        ):
+            raise Leave("in-device-code")
+
+    def flow_in(self, view: View, old: tuple[str, ...]) -> "FileFlow":
+        flows = view.analysis(_flows)
+        if (self, old) not in flows:
+            flows[self, old] = FileFlow(
+                self, GuardedFile(view, self._names, Change(old, self._new), self._kept)
+            )
+        return flows[self, old]
+
+    def _objections(self, flow: "FileFlow", at: int, depth: int) -> Iterator[Leave]:
+        spot = flow.guarded.spot(at, is_check=True)
+        for find in WHERE_IT_STANDS:
+            if (leave := find(spot)) and not (self._rewrites_unsafe and reasons()[leave.reason].unsafe):
+                yield leave
+        if not self._rewrites_unsafe and (leave := flow.loss_after(Thrown(at, is_check=True))):
+            yield leave
+        if depth and (define := flow.guarded.file.define_at(at)):
+            if define not in flow.macro_objections:
+                flow.macro_objections[define] = []  # A macro does not expand inside itself.
+                flow.macro_objections[define] = self._objections_to_uses(flow, define, depth - 1)
+            yield from flow.macro_objections[define]
+
+    def _objections_to_uses(self, flow: "FileFlow", define: Define, depth: int) -> list[Leave]:
+        """A check in a #define is left if any file uses that macro where a check would be left."""
+        found: dict[str, Leave] = {}
+        for view, at in uses_of_macro(define, flow.guarded.view):
+            there = self.flow_in(view, flow.guarded.change.old)
+            for leave in self._objections(there, at, depth):
+                if leave.reason not in found:
+                    found[leave.reason] = Leave(
+                        leave.reason,
+                        f"{define.name} is used there at {portable.relpath(view.table.path)}:{there.guarded.line(at)}",
+                    )
+        return list(found.values())
+
+
+def _flows(view: View) -> dict[tuple[PlaceGuards, tuple[str, ...]], "FileFlow"]:
+    return {}
+
+
+class FileFlow:
+    """Joins the guards to the steps of one file."""
+
+    def __init__(self, guards: PlaceGuards, guarded: GuardedFile) -> None:
+        self._guards = guards
+        self.guarded = guarded
+        self.macro_objections: dict[Define, list[Leave]] = {}
+        self._is_busy = False
+        listed = ON_ITS_WAY[:_FOR_CHECKS_THAT_THROW] if guarded.change.old else ON_ITS_WAY
+        self._on_its_way = [find for concerns, find in listed if concerns(guarded)]
+
+    @cached_property
+    def _losses(self) -> Losses:
+        return Losses(Steps(self.guarded, self._at_spot, self._at_handover, bool(self._on_its_way)))
+
+    def loss_after(self, step: Step) -> Leave | None:
+        if self._is_busy:  # Headers that include each other have led back here.
+            return None
+        self._is_busy = True
+        try:
+            return self._losses.after(step)
+        finally:
+            self._is_busy = False
+
+    def _at_spot(self, spot: Spot) -> Leave | None:
+        for find in self._on_its_way:
+            if leave := find(spot):
+                return leave
+        return None
+
+    def _at_handover(self, handover: Handover) -> Iterator[Step | Leave]:
+        for find in () if self.guarded.change.old else WHEN_HANDED_OVER:
+            if found := list(find(handover)):
+                yield from (Thrown(each) if isinstance(each, int) else each for each in found)
+                return
+        for function in handover.declarations:
+            yield from self._into(function, handover)
+
+    def _into(self, function: Symbol, handover: Handover) -> Iterator[Step | Leave]:
+        """Follows the callable into the parameter of a function whose body is in view."""
+        body, parameters = function.body, function.declaration.parameters
+        if not (body and parameters):
+            return
+        name = parameters[min(handover.position, len(parameters) - 1)].name
+        held, view = Held(Variable(name, body.scope.start, body.scope.end)), self.guarded.view
+        if body.table is view.table:
+            yield held
+        elif leave := self._guards.flow_in(
+            view.project.view_from(body.table), self.guarded.change.old
+        ).loss_after(held):
+            yield Leave(
+                leave.reason,
+                leave.detail
+                if leave.detail.startswith("catch")
+                else f"it is handed to {handover.name.lstrip('.')}",
+            )

@@ -1,0 +1,125 @@
+"""What a guard is asked about: one offset in one file, with the model of the code around it."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from macromigrate.cpp.places.names import last_word
+from macromigrate.cpp.places.try_macros import TryMacros
+from macromigrate.cpp.semantic.heads import Head, Heads
+from macromigrate.cpp.semantic.index import View
+from macromigrate.cpp.semantic.place import Place
+from macromigrate.cpp.semantic.symbols import Body
+from macromigrate.cpp.syntax.functions import Function
+from macromigrate.cpp.syntax.scopes import Scope, callable_around
+from macromigrate.model import Leave
+from macromigrate.ruleset.library import Places
+from macromigrate.text.search import holds
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+class Change(NamedTuple):
+    """A check throws `old` today and would throw `new`. Each lists an exception's class and its bases.
+
+    `old` is empty for a check that ends the process.
+    """
+
+    old: tuple[str, ...]
+    new: tuple[str, ...]
+
+
+class Region(NamedTuple):
+    """A check between these offsets is left, for the reason that `leave` gives."""
+
+    start: int
+    end: int
+    leave: Leave
+
+
+RegionFinder = Callable[["Spot", Function], Iterable[Region]]
+
+
+class GuardedFile:
+    """Keeps what the guards have worked out about one file, for one kind of check."""
+
+    def __init__(self, view: View, names: Places, change: Change, kept_checks: Collection[str]) -> None:
+        """`kept_checks` names the check macros that the run does not rewrite."""
+        self.view = view
+        self.file = view.table.file
+        self.names = names
+        self.change = change
+        self.kept_checks = kept_checks
+        self.regions: dict[tuple[RegionFinder, Function], list[Region]] = {}
+
+    @cached_property
+    def try_macros(self) -> TryMacros:
+        return self.view.analysis(TryMacros)
+
+    def mentions_any(self, names: Iterable[str]) -> bool:
+        """This is a quick test, which also finds a name inside a longer one."""
+        return any(holds(self.file.text, last_word(name)) for name in names)
+
+    def line(self, at: int) -> int:
+        return self.file.text.count("\n", 0, at) + 1
+
+    def spot(self, at: int, is_check: bool = False) -> "Spot":
+        return Spot(self, self.view.table.body_at(at), at, is_check)
+
+
+class Spot:
+    """`is_check` says that the check itself stands here, and not a call that leads to it."""
+
+    def __init__(self, guarded: GuardedFile, body: Body, at: int, is_check: bool) -> None:
+        self.guarded = guarded
+        self.view = guarded.view
+        self.names = guarded.names
+        self.change = guarded.change
+        self.body = body
+        self.at = at
+        self.is_check = is_check
+
+    @property
+    def place(self) -> Place:
+        define = self.view.table.file.define_at(self.at)
+        return Place(self.view, self.body, self.at, (), (define.parameters or ()) if define else ())
+
+    def offset_of(self, node: "Node") -> int:
+        """`node` is from the spot's own function."""
+        return self.function.span(node)[0] if self.function else self.at
+
+    def place_after(self, name: "Node") -> Place:
+        """Returns the place just after a name, where a variable that it declares is in scope."""
+        return self.guarded.spot(self.offset_of(name) + 1).place
+
+    @property
+    def heads(self) -> tuple[Head, ...]:
+        """These introduce the braces around it, from the inside out, as far as the nearest class."""
+        return self.view.analysis(Heads).around(self.body)
+
+    @cached_property
+    def function(self) -> Function | None:
+        """There is none for a declaration outside functions."""
+        variables = self.body.variables_at(self.at)
+        return variables and variables.function
+
+    @property
+    def callable(self) -> Scope | None:
+        """This is the innermost lambda or function. A constructor's initializers are part of it."""
+        return callable_around(self.body.scope) or (self.function and self.function.braces)
+
+    def inside(self, find_regions: RegionFinder) -> Leave | None:
+        """Returns the reason of the outermost region around the spot. Each function's are found only once."""
+        function, known = self.function, self.guarded.regions
+        if function is None:
+            return None
+        regions = known.get((find_regions, function))
+        if regions is None:
+            regions = known[find_regions, function] = []
+            for region in sorted(find_regions(self, function), key=lambda each: (each.start, -each.end)):
+                if not regions or region.end > regions[-1].end:
+                    regions.append(region)
+        index = bisect_right(regions, self.at, key=lambda each: each.start) if regions else 0
+        return regions[index - 1].leave if index and self.at < regions[index - 1].end else None
