@@ -25,7 +25,7 @@ def _prepared(listed: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]
 
 
 def is_listed(name: str, listed: tuple[str, ...]) -> bool:
-    """`absl::call_once` is matched by `absl::call_once`, `call_once` and `call_*`. A method has a leading dot."""
+    """A list may have `absl::call_once` as that, as `call_once` or as `call_*`. A method has a dot first."""
     whole, prefixes = _prepared(listed)
     spellings = ["::".join(name.split("::")[-2:]), name.rpartition(":")[2]]
     return any(each in whole or each.startswith(prefixes) for each in spellings)

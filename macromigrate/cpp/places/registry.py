@@ -1,4 +1,4 @@
-"""Lists the guards, and asks them about each check. To add one, write its file in guards/ and name it here."""
+"""Lists the guards, and asks them about each check. A new one gets a file in guards/ and a line here."""
 
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
@@ -31,14 +31,17 @@ from macromigrate.cpp.places.macro_uses import uses_of_macro
 from macromigrate.cpp.places.names import merged
 from macromigrate.cpp.places.spot import Change, GuardedFile, Spot
 from macromigrate.cpp.semantic.index import View
-from macromigrate.cpp.semantic.symbols import Symbol
+from macromigrate.cpp.semantic.project_file import ProjectFile
+from macromigrate.cpp.semantic.symbols import Symbol, SymbolTable
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.file import Define
 from macromigrate.cpp.syntax.statements import Site
 from macromigrate.model import Leave
 from macromigrate.ruleset.rulebook import Rulebook, reasons
+from macromigrate.text.search import find_pattern
 
 Guard = Callable[[Spot], Leave | None]
+Concerns = Callable[[GuardedFile], bool]
 
 # These judge the place where the check itself is written. A function that is called from there is rewritten.
 WHERE_IT_STANDS: tuple[Guard, ...] = (
@@ -51,8 +54,8 @@ WHERE_IT_STANDS: tuple[Guard, ...] = (
     openmp.find,
     deleter.find,
 )
-# These also judge each call in the file that leads to the check. The first of a pair is a quick test of the file.
-ON_ITS_WAY: tuple[tuple[Callable[[GuardedFile], bool], Guard], ...] = (
+# These also judge each call in the file that leads to the check. Each comes with a quick test of the file.
+ON_ITS_WAY: tuple[tuple[Concerns, Guard], ...] = (
     (try_block.concerns, try_block.find),
     (coroutine.concerns, coroutine.find),
     (forked_child.concerns, forked_child.find),
@@ -61,13 +64,10 @@ ON_ITS_WAY: tuple[tuple[Callable[[GuardedFile], bool], Guard], ...] = (
     (library_override.concerns, library_override.find),
 )
 # These judge whoever is handed the function or lambda. One may yield an offset at which it is thrown again.
-WHEN_HANDED_OVER: tuple[Callable[[Handover], Iterator[Leave | int]], ...] = (
-    deleter.find_handed,
-    task.find,
-    c_callback.find,
+WHEN_HANDED_OVER: tuple[tuple[Concerns, Callable[[Handover], Iterator[Leave | int]]], ...] = (
+    (task.concerns, task.find),
+    (c_callback.concerns, c_callback.find),
 )
-# A check that throws today is lost in the other places already, so only the first guard concerns it.
-_FOR_CHECKS_THAT_THROW = 1
 # Where the message is an error already, only these keep the target's macro from compiling.
 _FOR_KEPT_ERRORS = ("in-macro-argument", "in-device-code")
 _DEEPEST_MACRO = 8
@@ -109,7 +109,7 @@ class PlaceGuards:
         for find in WHERE_IT_STANDS:
             if (leave := find(spot)) and not (self._rewrites_unsafe and reasons()[leave.reason].unsafe):
                 yield leave
-        if not self._rewrites_unsafe and (leave := flow.loss_after(Thrown(at, is_check=True))):
+        if not self._rewrites_unsafe and (leave := flow.loss_after(Thrown(at, is_own=True))):
             yield leave
         if depth and (define := flow.guarded.file.define_at(at)):
             if define not in flow.macro_objections:
@@ -126,7 +126,7 @@ class PlaceGuards:
                 if leave.reason not in found:
                     found[leave.reason] = Leave(
                         leave.reason,
-                        f"{define.name} is used there at {portable.relpath(view.table.path)}:{there.guarded.line(at)}",
+                        f"see its use at {portable.relpath(view.table.path)}:{there.guarded.line(at)}",
                     )
         return list(found.values())
 
@@ -143,12 +143,30 @@ class FileFlow:
         self.guarded = guarded
         self.macro_objections: dict[Define, list[Leave]] = {}
         self._is_busy = False
-        listed = ON_ITS_WAY[:_FOR_CHECKS_THAT_THROW] if guarded.change.old else ON_ITS_WAY
+        # A check that throws today is lost in the other places already, so only a `try` concerns it.
+        listed = ON_ITS_WAY[:1] if guarded.change.old else ON_ITS_WAY
         self._on_its_way = [find for concerns, find in listed if concerns(guarded)]
 
     @cached_property
+    def is_risky(self) -> bool:
+        """Says whether the file's own code may lose the exception of a callable that it is handed."""
+        return try_block.find in self._on_its_way or (
+            not self.guarded.change.old and task.concerns(self.guarded)
+        )
+
+    @cached_property
     def _losses(self) -> Losses:
-        return Losses(Steps(self.guarded, self._at_spot, self._at_handover, bool(self._on_its_way)))
+        guarded, view = self.guarded, self.guarded.view
+        headers = (path for path in view.survey(_has_handlers_or_tasks) if path != view.table.path)
+        guarded.risky_headers = [path for path in headers if self._of_header(view.table_of(path)).is_risky]
+        may_be_handed_over = not guarded.change.old and any(
+            concerns(guarded) for concerns, _ in WHEN_HANDED_OVER
+        )
+        follows_calls = bool(self._on_its_way or guarded.risky_headers or may_be_handed_over)
+        return Losses(Steps(guarded, self._at_spot, self._at_handover, follows_calls, bool(self._on_its_way)))
+
+    def _of_header(self, table: SymbolTable) -> "FileFlow":
+        return self._guards.flow_in(self.guarded.view.project.view_from(table), self.guarded.change.old)
 
     def loss_after(self, step: Step) -> Leave | None:
         if self._is_busy:  # Headers that include each other have led back here.
@@ -166,7 +184,8 @@ class FileFlow:
         return None
 
     def _at_handover(self, handover: Handover) -> Iterator[Step | Leave]:
-        for find in () if self.guarded.change.old else WHEN_HANDED_OVER:
+        finders = [deleter.find_handed, *(find for _, find in WHEN_HANDED_OVER)]
+        for find in () if self.guarded.change.old else finders:
             if found := list(find(handover)):
                 yield from (Thrown(each) if isinstance(each, int) else each for each in found)
                 return
@@ -182,12 +201,16 @@ class FileFlow:
         held, view = Held(Variable(name, body.scope.start, body.scope.end)), self.guarded.view
         if body.table is view.table:
             yield held
-        elif leave := self._guards.flow_in(
-            view.project.view_from(body.table), self.guarded.change.old
-        ).loss_after(held):
-            yield Leave(
-                leave.reason,
-                leave.detail
-                if leave.detail.startswith("catch")
-                else f"it is handed to {handover.name.lstrip('.')}",
+        elif leave := self._of_header(body.table).loss_after(held):
+            is_in_handler = leave.detail.startswith("catch")
+            yield (
+                leave
+                if is_in_handler
+                else Leave(leave.reason, f"it is handed to {handover.name.lstrip('.')}")
             )
+
+
+def _has_handlers_or_tasks(file: ProjectFile) -> bool:
+    return any(
+        any(find_pattern(file.text, word, r"\s*[<(]")) for word in ("catch", "uture", "_task", "async")
+    )

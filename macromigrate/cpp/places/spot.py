@@ -12,10 +12,11 @@ from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.symbols import Body
 from macromigrate.cpp.syntax.functions import Function
+from macromigrate.cpp.syntax.lexing import word_before
 from macromigrate.cpp.syntax.scopes import Scope, callable_around
 from macromigrate.model import Leave
 from macromigrate.ruleset.library import Places
-from macromigrate.text.search import holds
+from macromigrate.text.search import holds, offsets
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -52,6 +53,7 @@ class GuardedFile:
         self.names = names
         self.change = change
         self.kept_checks = kept_checks
+        self.risky_headers: list[str] = []  # A function in one of these may lose the exception of a callable.
         self.regions: dict[tuple[RegionFinder, Function], list[Region]] = {}
 
     @cached_property
@@ -59,8 +61,21 @@ class GuardedFile:
         return self.view.analysis(TryMacros)
 
     def mentions_any(self, names: Iterable[str]) -> bool:
-        """This is a quick test, which also finds a name inside a longer one."""
-        return any(holds(self.file.text, last_word(name)) for name in names)
+        """Says whether the file has one of these names from the rule files."""
+        code = self.file.masked
+        return any(
+            not word_before(code, at)
+            and (name[-1] == "*" or not code[at + len(word) : at + len(word) + 1].isalnum())
+            for name in names
+            if holds(code, word := last_word(name))
+            for at in offsets(code, word, 0, len(code))
+        )
+
+    @cached_property
+    def pairs(self) -> dict[str, tuple[str, ...]]:
+        """These are the acquires that the file names, together with one of their releases."""
+        listed = self.names.pairs.items()
+        return {name: ends for name, ends in listed if self.mentions_any(ends) and self.mentions_any((name,))}
 
     def line(self, at: int) -> int:
         return self.file.text.count("\n", 0, at) + 1
@@ -86,6 +101,11 @@ class Spot:
         define = self.view.table.file.define_at(self.at)
         return Place(self.view, self.body, self.at, (), (define.parameters or ()) if define else ())
 
+    @property
+    def token(self) -> "Node | None":
+        """There is none if the spot's statement does not parse."""
+        return self.function.node_at(self.at) if self.function else None
+
     def offset_of(self, node: "Node") -> int:
         """`node` is from the spot's own function."""
         return self.function.span(node)[0] if self.function else self.at
@@ -103,23 +123,27 @@ class Spot:
     def function(self) -> Function | None:
         """There is none for a declaration outside functions."""
         variables = self.body.variables_at(self.at)
-        return variables and variables.function
+        return variables.function if variables else None
 
     @property
     def callable(self) -> Scope | None:
         """This is the innermost lambda or function. A constructor's initializers are part of it."""
-        return callable_around(self.body.scope) or (self.function and self.function.braces)
+        return callable_around(self.body.scope) or (self.function.braces if self.function else None)
 
-    def inside(self, find_regions: RegionFinder) -> Leave | None:
-        """Returns the reason of the outermost region around the spot. Each function's are found only once."""
+    def regions(self, find_regions: RegionFinder) -> list[Region]:
+        """Returns the outermost regions in the spot's function, which are found only once."""
         function, known = self.function, self.guarded.regions
         if function is None:
-            return None
-        regions = known.get((find_regions, function))
-        if regions is None:
+            return []
+        if (find_regions, function) not in known:
             regions = known[find_regions, function] = []
             for region in sorted(find_regions(self, function), key=lambda each: (each.start, -each.end)):
-                if not regions or region.end > regions[-1].end:
+                if region.start < region.end and (not regions or region.end > regions[-1].end):
                     regions.append(region)
+        return known[find_regions, function]
+
+    def inside(self, find_regions: RegionFinder) -> Leave | None:
+        """Returns the reason of the region that the spot is in, if there is one."""
+        regions = self.regions(find_regions)
         index = bisect_right(regions, self.at, key=lambda each: each.start) if regions else 0
         return regions[index - 1].leave if index and self.at < regions[index - 1].end else None

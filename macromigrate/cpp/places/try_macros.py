@@ -1,4 +1,4 @@
-"""Writes out the macros that open or close a `try`, or put one around their arguments, such as `API_BEGIN()`."""
+"""Writes out the macros that open or close a `try`, as `API_BEGIN()` does, or put one around an argument."""
 
 import re
 
@@ -33,11 +33,8 @@ class TryMacros:
         self._chosen: dict[str, Define | None] = {}
         self._expanded: dict[Function, Function] = {}
 
-    def are_used_in(self, code: str) -> bool:
-        return bool(self._used_in(code))
-
     def expanded(self, function: Function) -> Function:
-        """Returns the function itself, or else a second reading of it in which such macros are written out."""
+        """Returns the function itself, or a second reading of it in which such macros are written out."""
         if function not in self._expanded:
             start, end, scopes = function.start, function.end, function.scopes
             edits = self._edits(scopes.code, start, end, 0)
@@ -45,7 +42,7 @@ class TryMacros:
             self._expanded[function] = Function(function.file, scopes, extent, edits) if edits else function
         return self._expanded[function]
 
-    def _used_in(self, code: str) -> list[Define]:
+    def used_in(self, code: str) -> list[Define]:
         if not self.direct:
             return []
         others = (name for name in (*self.direct, *self._view.table.file.defines) if name in code)
@@ -68,7 +65,7 @@ class TryMacros:
     def _edits(self, code: str, start: int, end: int, depth: int) -> list[Edit]:
         """Returns the edits that expand those macros, and leave the arguments of each where they are."""
         edits = set()
-        for define in self._used_in(code[start:end]) if depth <= _DEEPEST_EXPANSION else ():
+        for define in self.used_in(code[start:end]) if depth <= _DEEPEST_EXPANSION else ():
             if define.name not in self._halves:
                 self._halves[define.name] = ("", "")  # A macro does not expand inside itself.
                 self._halves[define.name] = self._cut_in_two(define, depth)
@@ -87,7 +84,7 @@ class TryMacros:
         return outermost(edits)
 
     def _cut_in_two(self, define: Define, depth: int) -> tuple[str, str]:
-        """Cuts the expansion at the first parameter inside a `try`, or else at the one that a `catch` takes."""
+        """Cuts the expansion at the first parameter inside a `try`, or else at one that a `catch` takes."""
         body = splice(define.body, self._edits(define.body, 0, len(define.body), depth + 1))[
             :_LONGEST_EXPANSION
         ]

@@ -1,9 +1,7 @@
 """Which functions a call may run, and what it returns. Overloads that could apply must agree."""
 
 from macromigrate.cpp.semantic import inference, lookup, members, operators, resolution
-from macromigrate.cpp.semantic.locals import TYPE_KINDS
-from macromigrate.cpp.semantic.namespaces import MOST_OVERLOADS
-from macromigrate.cpp.semantic.place import UNSEEN, Found, Place
+from macromigrate.cpp.semantic.place import MOST_OVERLOADS, TYPE_KINDS, UNSEEN, Found, Place
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import BUILT_IN, UNKNOWN, Bindings, Type, agreed
 from macromigrate.cpp.syntax.declarations import Declaration
@@ -154,7 +152,7 @@ def _beats(winner: Found, rival: Found, place: Place) -> bool:
 
 
 def is_declared_with(one: Symbol, other: Symbol, place: Place) -> bool:
-    """Says whether `one` is in view if `other` is: in the same scope and #if of one file, before the place."""
+    """Says whether `one` is in view wherever `other` is: in one scope and one #if, and before the place."""
     file = one.home.table.file
     is_late = one.home.table is place.body.table and one.at > place.at
     return one.home is other.home and not is_late and file.branch_at(one.at) is file.branch_at(other.at)

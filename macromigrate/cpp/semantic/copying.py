@@ -8,8 +8,7 @@ from typing import Literal
 
 from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import type_of
-from macromigrate.cpp.semantic.locals import TYPE_KINDS
-from macromigrate.cpp.semantic.place import Place
+from macromigrate.cpp.semantic.place import TYPE_KINDS, Place
 from macromigrate.cpp.semantic.resolution import declared_type, definitions, resolve
 from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
 from macromigrate.cpp.semantic.types import Bindings, Type

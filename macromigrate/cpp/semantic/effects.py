@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from macromigrate.cpp.semantic import calls, lookup, operators
 from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import declarations_of, infer
-from macromigrate.cpp.semantic.locals import TYPE_KINDS
-from macromigrate.cpp.semantic.place import UNSEEN, Found, Place
+from macromigrate.cpp.semantic.place import TYPE_KINDS, UNSEEN, Found, Place
 from macromigrate.cpp.semantic.rereading import MOVES, is_accessor, may_read_again
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import Type

@@ -48,7 +48,7 @@ class Heads:
         self._around: dict[Scope, tuple[Head, ...]] = {}
 
     def around(self, body: Body) -> tuple[Head, ...]:
-        """A lambda usually runs where it is written, so the heads further out count. For a class they do not."""
+        """A lambda usually runs where it is written, so the heads around it count. A class ends that."""
         scope, missing = body.scope, []
         while scope not in self._around and scope.parent and not scope.holds_functions:
             missing.append(scope)

@@ -152,7 +152,7 @@ class View:
         return cast("T", self._analyses[kind])
 
     def survey(self, question: Callable[[ProjectFile], T]) -> dict[str, T]:
-        """Returns the answers that are not empty, from the file and its headers. A header is asked once a run."""
+        """Returns the answers of the file and its headers that are not empty. A header is asked once."""
         if question not in self._surveys:
             project, own = self.project, self._own_file
             if question not in project.surveys:

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 
 from macromigrate.cpp.semantic import lookup, namespaces
 from macromigrate.cpp.semantic.expansion import macro_may_declare
-from macromigrate.cpp.semantic.place import UNSEEN, Found, Place, found_in
+from macromigrate.cpp.semantic.place import TYPE_KINDS, UNSEEN, Found, Place, found_in
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import BUILT_IN
 from macromigrate.cpp.syntax.candidates import stands_as_declared
 from macromigrate.cpp.syntax.declarations import USING_NAMESPACE, Declaration
 from macromigrate.cpp.syntax.lexing import find_word
 from macromigrate.cpp.syntax.variables import Local
-
-TYPE_KINDS = ("class", "enum", "alias", "type-parameter")
 
 
 def in_blocks(name: str, innermost: Body, at: int, place: Place, types_only: bool) -> Iterator[list[Found]]:

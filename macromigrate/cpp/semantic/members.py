@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from macromigrate.cpp.semantic import lookup, namespaces, resolution
 from macromigrate.cpp.semantic.expansion import macro_may_declare, members_by_macro
-from macromigrate.cpp.semantic.place import UNSEEN, Found, Place, found_in
+from macromigrate.cpp.semantic.place import MOST_OVERLOADS, UNSEEN, Found, Place, found_in
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import Bindings, Type, key_of
 from macromigrate.cpp.syntax.declarations import USING_NAMESPACE
@@ -56,7 +56,7 @@ def _in_definition(
         for each in symbols
         if each.declaration.kind != "constructor" and "friend" not in each.declaration.traits
     ]
-    if len(declared) > namespaces.MOST_OVERLOADS:
+    if len(declared) > MOST_OVERLOADS:
         return [UNSEEN]
     # The answer is kept for all places, so it cannot count on the #if that this one is under.
     own = [

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 from macromigrate.cpp.semantic import resolution
 from macromigrate.cpp.semantic.directives import enclosing_namespaces, qualified
-from macromigrate.cpp.semantic.place import UNSEEN, Found, Place, found_in
+from macromigrate.cpp.semantic.place import MOST_OVERLOADS, UNSEEN, Found, Place, found_in
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import UNKNOWN, Type
 
 STANDARD = "std"
-# A name with more declarations than this is unknown, so that n calls of n overloads take linear time.
-MOST_OVERLOADS = 32
 
 
 def namespace(name: str) -> Found:

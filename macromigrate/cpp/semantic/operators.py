@@ -2,8 +2,7 @@
 
 from macromigrate.cpp.semantic import calls, members
 from macromigrate.cpp.semantic.index import View
-from macromigrate.cpp.semantic.namespaces import MOST_OVERLOADS
-from macromigrate.cpp.semantic.place import UNSEEN, Found, Place
+from macromigrate.cpp.semantic.place import MOST_OVERLOADS, UNSEEN, Found, Place
 from macromigrate.cpp.semantic.types import Type
 
 _SPELLINGS = {"and": "&&", "or": "||", "not": "!", "compl": "~"}

@@ -6,6 +6,10 @@ from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import Bindings, Type, template_parameter
 
+TYPE_KINDS = ("class", "enum", "alias", "type-parameter")
+# A name with more declarations than this is unknown, so that n calls of n overloads take linear time.
+MOST_OVERLOADS = 32
+
 
 class Found(NamedTuple):
     """A symbol, with what its class's template parameters stand for. With no symbol, it is `type` itself.

@@ -8,9 +8,8 @@ from macromigrate.cpp.semantic import calls, lookup, operators
 from macromigrate.cpp.semantic.copying import copy_of
 from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import infer
-from macromigrate.cpp.semantic.locals import TYPE_KINDS
 from macromigrate.cpp.semantic.members import may_be_overridden
-from macromigrate.cpp.semantic.place import Found, Place
+from macromigrate.cpp.semantic.place import TYPE_KINDS, Found, Place
 from macromigrate.cpp.semantic.resolution import declared_type
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import BindingsKey, Type, key_of

@@ -1,6 +1,6 @@
 """The words that a type is spelled with, through aliases. They identify a class whose header we cannot see.
 
-With `using Done = std::future<void>;`, the type `std::vector<Done>` has the words `vector`, `Done` and `future`.
+After `using Done = std::future<void>;`, `std::vector<Done>` has the words `vector`, `Done` and `future`.
 """
 
 from macromigrate.cpp.semantic import lookup

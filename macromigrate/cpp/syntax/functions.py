@@ -229,7 +229,7 @@ def extent_outside_braces(scopes: Scopes, at: int) -> Extent | None:
     if not any(mark in scopes.code[start:at].replace("::", "") for mark in "=(:"):
         return None
     extent = _extent_of_statement(scopes, start, at)
-    has_started = any(mark in scopes.code[extent.start : at] for mark in "=(:")
+    has_started = extent.braces or any(mark in scopes.code[extent.start : at] for mark in "=(:")
     return extent if extent.start <= at and has_started else None
 
 

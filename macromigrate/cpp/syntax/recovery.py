@@ -8,6 +8,7 @@ statement are still read, and every offset stays as it is:
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from macromigrate.cpp.syntax.decorations import readings
@@ -42,7 +43,7 @@ def unreadable_spans(code: str, attempt: "Node") -> list[Span]:
             if node and (node.start_byte, node.end_byte) == (start, end) and _is_whole_statement(node):
                 continue
             inner = inner if depth < _DEEPEST else []
-            unread += _unreadable_around(code, start, end, inner)
+            unread += _unreadable_around(scopes, start, end, inner)
             pending += ((opening + 1, closing, depth + 1) for opening, closing in inner)
     return sorted(unread)
 
@@ -88,18 +89,34 @@ def _ends_at(scopes: Scopes, at: int, limit: int, first_word: str) -> bool:
     return (following[:1].isalpha() or following[:1] in "_") and scopes.at(at - 2).kind != "class"
 
 
-def _unreadable_around(code: str, start: int, end: int, inner: list[Span]) -> list[Span]:
+def _unreadable_around(scopes: Scopes, start: int, end: int, inner: list[Span]) -> list[Span]:
     """Returns the parts of one statement that do not parse, leaving out what its braces hold."""
+    code = scopes.code
     edges = [start, *(edge for opening, closing in inner for edge in (opening, closing + 1)), end]
     around = [trim(code, *span) for span in zip(edges[::2], edges[1::2], strict=True)]
     around = [(first, last) for first, last in around if first < last]
     if sum(last - first for first, last in around) > _LONGEST_STATEMENT:
         return around
     skeleton = blanked(code[start:end], [(first + 1 - start, last - start) for first, last in inner])
-    for reading in readings(skeleton):
+    # As a last resort, all between a lambda's captures and its body goes, which may hold any macro.
+    lambdas = (opening for opening, _ in inner if scopes.at(opening).kind == "lambda")
+    heads = [(_end_of_captures(skeleton, opening - start), opening - start) for opening in lambdas]
+    for reading in chain(readings(skeleton), [blanked(skeleton, heads)] if heads else ()):
         if syntax_tree(f"{{{reading}}}"):
             return [(start + first, start + last) for first, last in _differences(skeleton, reading)]
     return around
+
+
+def _end_of_captures(code: str, opening: int) -> int:
+    """Returns the offset after the `]` that ends the captures of the lambda whose brace is at `opening`."""
+    depth = 0
+    for at in range(opening - 1, -1, -1):
+        if code[at] == "]" and not depth and "]" not in (code[at - 1], code[at + 1]):
+            return at + 1
+        depth += (code[at] == ")") - (code[at] == "(")
+        if code[at] in ";{}":
+            break
+    return opening
 
 
 def _differences(code: str, with_blanks: str) -> Iterator[Span]:

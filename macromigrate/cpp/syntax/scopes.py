@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
-from macromigrate.cpp.syntax.lexing import code_before, without_templates, word_before
+from macromigrate.cpp.syntax.lexing import code_before, find_word, without_templates, word_before
 from macromigrate.text.brackets import opening_parenthesis, without_parentheses
 from macromigrate.text.search import as_ascii, find_any, rfind_any
 from macromigrate.text.source import Span
@@ -105,8 +105,9 @@ class Scope:
 
     @cached_property
     def qualified_name(self) -> list[str]:
-        """Of a function: its classes, then its own name."""
-        before = self.outline.partition("operator")[0] if "operator" in self.outline else self.signature
+        """For a function, this lists its classes and then its own name. Every operator's is `operator`."""
+        operator = next(find_word(self.outline, "operator"), -1)
+        before = self.outline[:operator] + "operator" if operator >= 0 else self.signature
         before = without_templates(before)
         before = before[: before.rfind("@")] if "@" in before else before
         return before.replace(":: ", "::").strip().rpartition(" ")[2].lstrip("*&").split("::")

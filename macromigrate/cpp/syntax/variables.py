@@ -70,6 +70,7 @@ class Variables:
     def __init__(self, function: Function) -> None:
         self.function = function
         self._locals: dict[str, list[Local]] = {}
+        self._by_offset: dict[str, dict[int, Local]] = {}
         self._writes: dict[str, list[int]] = {}
         self._declared: dict[int, list[Declaration] | None] = {}
         # Most names that are looked up are types, and most functions declare none.
@@ -91,6 +92,13 @@ class Variables:
                 found.append(local)
             local = local.hides
         return found
+
+    def declared_or_visible(self, name: str, at: int) -> list[Local]:
+        """Also returns a local that is declared right there, though it may come into scope only later."""
+        if name not in self._by_offset:
+            self._by_offset[name] = {local.at: local for local in self.locals(name)}
+        declared = self._by_offset[name].get(at)
+        return [*([declared] if declared else []), *self.visible(name, at)]
 
     def names_before(self, at: int) -> list[str]:
         """Returns the words before an offset, each once. Any local in scope there is among them."""

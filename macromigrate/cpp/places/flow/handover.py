@@ -11,14 +11,14 @@ from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.syntax.functions import Function
 from macromigrate.cpp.syntax.nodes import callee_name, root_variable, variable_given
 from macromigrate.cpp.syntax.parser import text_of
-from macromigrate.cpp.syntax.type_names import written_type
+from macromigrate.cpp.syntax.type_names import unwrap, written_type
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 
 class Handover:
-    """`value` is the callable. It is one of the `arguments` of the `receiver`, or else what a variable is given.
+    """`value` is the callable. It is among the `arguments` of the `receiver`, or is given to a variable.
 
     `variable` is the name that holds it afterwards, as `steps` does after `steps.push_back(value)`.
     """
@@ -57,8 +57,26 @@ class Handover:
     def declarations(self) -> list[Symbol]:
         """These are the functions that the call may mean, in the files that can lose an exception."""
         name, spot = self.name.lstrip(".").rpartition(":")[2], self.spot
-        named = functions_named(name, spot.view, name in spot.names.launchers) if self.is_call else []
+        paths = spot.view.reached if name in spot.names.launchers else spot.guarded.risky_headers
+        named = functions_named(name, paths, spot.view) if self.is_call else []
         return [each for each in named if may_mean(self.function.expr(self.receiver), each, spot.place)]
+
+    @property
+    def lambda_parameter(self) -> "Node | None":
+        """This parameter takes the callable, if what is called is a lambda in a local variable."""
+        variables = self.spot.body.variables_at(self.spot.at)
+        for local in variables.visible(self.name, self.spot.at)[:1] if variables and self.is_call else ():
+            value = local.declaration.value_node
+            head = value and value.type == "lambda_expression" and value.child_by_field_name("declarator")
+            if head and (parameters := head.named_children[0].named_children):
+                parameter = parameters[min(self.position, len(parameters) - 1)]
+                return unwrap(parameter.child_by_field_name("declarator"))[1]
+        return None
+
+    @property
+    def starts_thread(self) -> bool:
+        threads = self.spot.names.threads
+        return self.spot.guarded.mentions_any(threads) and not self.type_words.isdisjoint(threads)
 
     @property
     def makes_object(self) -> bool:

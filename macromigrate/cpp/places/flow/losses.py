@@ -9,7 +9,7 @@ from macromigrate.model import Leave
 
 
 class _Loss(NamedTuple):
-    """Of several losses the nearest is reported, so that the answer does not depend on which check asks first."""
+    """The nearest loss is reported, so that the answer does not depend on which check asks first."""
 
     distance: int
     reason: str
@@ -30,7 +30,7 @@ class Losses:
         return loss and Leave(loss.reason, loss.detail)
 
     def _solve(self, start: Step) -> None:
-        """Goes forward to all the steps that are new, and then carries each loss back along the ways to it."""
+        """Goes forward to all the new steps, and then carries each loss back along the ways to it."""
         known, order, fresh = self._known, count(), [start]
         ways_to: dict[Step, list[tuple[Step, Onward]]] = {start: []}
         candidates: list[tuple[_Loss, int, Step, Onward]] = []

@@ -1,29 +1,22 @@
 """Which functions a name may mean. Any of that name may be meant, unless the lookup proves that it is not."""
 
+from collections.abc import Iterable
+
 from macromigrate.cpp.semantic import members
 from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import declarations_of, enclosing_class
-from macromigrate.cpp.semantic.locals import TYPE_KINDS
-from macromigrate.cpp.semantic.place import Found, Place
-from macromigrate.cpp.semantic.project_file import ProjectFile
+from macromigrate.cpp.semantic.place import TYPE_KINDS, Found, Place
 from macromigrate.cpp.semantic.resolution import class_type
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import Type
 from macromigrate.expr import Expr
-from macromigrate.text.search import find_pattern
 
 _MOST_NAMESAKES = 32
-_SIGNS_OF_LOSS = ("catch", "uture", "packaged_task", "async")
 
 
-def _may_lose_exceptions(file: ProjectFile) -> bool:
-    return any(any(find_pattern(file.text, word, r"\s*[<(]")) for word in _SIGNS_OF_LOSS)
-
-
-def functions_named(name: str, view: View, everywhere: bool = False) -> list[Symbol]:
-    """Returns the functions and methods of that name in the file, and in the headers that can lose exceptions."""
-    paths = {view.table.path, *(view.reached if everywhere else view.survey(_may_lose_exceptions))}
-    tables = (view.table_of(path) for path in sorted(paths))
+def functions_named(name: str, paths: Iterable[str], view: View) -> list[Symbol]:
+    """Returns the functions and methods of that name in the view's own file and in these headers."""
+    tables = (view.table_of(path) for path in sorted({view.table.path, *paths}))
     return [each for table in tables for each in table.functions_named(name)][:_MOST_NAMESAKES]
 
 

@@ -1,4 +1,4 @@
-"""The steps by which an exception, or a callable that may throw one, gets from one place in a file to the next."""
+"""The steps by which an exception, or a callable that may throw one, moves through a file."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -33,14 +33,14 @@ _LISTS = ("argument_list", "initializer_list", "parameter_list")
 
 
 class Thrown(NamedTuple):
-    """An exception is thrown at an offset. `is_check` says that the check itself stands there."""
+    """An exception is thrown at an offset. With `is_own`, the check itself stands there."""
 
     at: int
-    is_check: bool = False
+    is_own: bool = False
 
 
 class Escapes(NamedTuple):
-    """An exception leaves a function, a lambda or a #define. `is_own` says that the check is written in it."""
+    """An exception leaves a function, a lambda or a #define. With `is_own`, the check is written in it."""
 
     body: Body
     is_own: bool = False
@@ -64,31 +64,39 @@ class Onward(NamedTuple):
 
 
 class Steps:
-    """`at_spot` and `at_handover` ask the guards. `has_regions` says that `at_spot` may find a loss at all."""
+    """`at_spot` and `at_handover` ask the guards. Two flags spare the work that cannot lead to a loss.
+
+    Without `follows_calls`, only a deleter can be one. Without `has_regions`, `at_spot` never finds any.
+    """
 
     def __init__(
         self,
         guarded: GuardedFile,
         at_spot: Callable[[Spot], Leave | None],
         at_handover: Callable[[Handover], Iterator[Step | Leave]],
+        follows_calls: bool,
         has_regions: bool,
     ) -> None:
         self.guarded = guarded
         self._at_spot = at_spot
         self._at_handover = at_handover
+        self._follows_calls = follows_calls
         self._has_regions = has_regions
         self._returning: set[Scope] = set()
         self._involved: dict[int, Involved] = {}
 
     def after(self, step: Step) -> Iterator[Onward]:
+        if not (self._follows_calls or (step.is_own and not self.guarded.change.old)):
+            return iter(())
         if isinstance(step, Thrown):
             return self._after_throw(self.guarded.spot(*step))
         return self._after_escape(*step) if isinstance(step, Escapes) else self._after_store(*step)
 
     def _after_throw(self, spot: Spot) -> Iterator[Onward]:
-        if leave := self._at_spot(spot):
-            yield Onward(leave)
-            return
+        leave = self._at_spot(spot)
+        return iter([Onward(leave)]) if leave else self._outwards(spot)
+
+    def _outwards(self, spot: Spot) -> Iterator[Onward]:
         if spot.callable:
             yield Onward(Escapes(spot.body.body_at(spot.callable.opening), spot.is_check))
         if self.guarded.file.define_at(spot.at):
@@ -103,45 +111,56 @@ class Steps:
         elif scope.kind == "lambda":
             # A lambda counts as running where it is written, and also wherever it is passed.
             spot, node = self.guarded.spot(scope.opening - 1, is_own), body.node
-            if not spot.callable or spot.callable.opening != scope.opening:
-                yield from (each for each in self._after_throw(spot) if not isinstance(each.to, Leave))
+            yield from self._outwards(spot)
             if node and node.parent:
                 yield from map(Onward, self._value(node.parent, spot))
         else:
             yield from self._callers(body, is_own)
 
     def _callers(self, body: Body, is_own: bool) -> Iterator[Onward]:
-        function, name = body.owner, body.scope.qualified_name[-1]
-        declaration, code = function.declaration, self.guarded.file.masked
-        is_operator = (
-            "operator" in body.scope.outline and not name.isidentifier()
-        ) or declaration.name.startswith("operator")
+        name, declared = body.scope.qualified_name[-1], body.owner.declaration.name
+        is_operator = name == "operator"
         if is_operator or (name and name == body.class_name):
             yield from self._implicit_callers(body, is_operator)
-            if is_operator and declaration.name != "operator()":
-                return
-            name = body.class_name
-        for at in find_word(code, name):
-            spot = self.guarded.spot(at, is_own)
-            if not spot.function:
-                continue
-            is_meant = None if name == body.class_name else partial(self._is_meant, spot, function)
-            if code.startswith("(", at + len(name)) and not is_operator:
-                yield Onward(Thrown(at), is_meant)  # This much needs no parse.
-            elif (token := spot.function.node_at(at)) is None or (call_of(token) and not is_operator):
-                yield Onward(Thrown(at), is_meant)
-            elif not code.startswith("::", at + len(name)) and (is_operator or is_meant):
-                steps = self._value(call_of(token) or whole_name(token), spot)
-                yield from (Onward(step, is_meant) for step in steps)
+            if not is_operator or declared == "operator()":
+                yield from map(Onward, self._objects_of(body.class_name, is_operator, is_own))
+            return
+        for spot in self._mentions(name, is_own):
+            is_meant = partial(self._is_meant, spot, body.owner)
+            # A plain call, which is by far the commonest mention, needs no parse.
+            token = None if spot.body.code.startswith("(", spot.at + len(name)) else spot.token
+            steps = (
+                self._value(whole_name(token), spot) if token and not call_of(token) else [Thrown(spot.at)]
+            )
+            yield from (Onward(step, is_meant) for step in steps)
+
+    def _mentions(self, name: str, is_own: bool) -> Iterator[Spot]:
+        code = self.guarded.file.masked
+        passed_over = ("::",) if self._follows_calls else ("::", "(")
+        offsets = (at for at in find_word(code, name) if not code.startswith(passed_over, at + len(name)))
+        spots = (self.guarded.spot(at, is_own) for at in offsets)
+        return (spot for spot in spots if spot.function)
+
+    def _objects_of(self, class_name: str, is_callable: bool, is_own: bool) -> Iterator[Step | Leave]:
+        """Where code names a class, it may run a constructor, or make a function object."""
+        for spot in self._mentions(class_name, is_own):
+            if is_callable and (token := spot.token):
+                yield from self._value(call_of(token) or whole_name(token), spot)
+            elif (
+                not spot.body.code[spot.at + len(class_name) : spot.at + len(class_name) + 2]
+                .strip()
+                .startswith(("*", "&"))
+            ):
+                yield Thrown(spot.at)
 
     def _is_meant(self, spot: Spot, function: Symbol) -> bool:
-        token = spot.function and spot.function.node_at(spot.at)
+        token = spot.token
         if not (spot.function and token):
             return True
         return may_mean(spot.function.expr(call_of(token) or whole_name(token)), function, spot.place)
 
     def _implicit_callers(self, body: Body, is_operator: bool) -> Iterator[Onward]:
-        """Any statement of the file may be one. Its types are looked at only if its exception would be lost."""
+        """Any statement may be one. Its types are looked at only if its exception would be lost."""
         declaration, own = body.owner.declaration, body.class_name
         taken = {each.type.path[-1].name for each in declaration.parameters if each.type.path}
         classes = {own} if own and "friend" not in declaration.traits else taken
@@ -151,7 +170,7 @@ class Steps:
 
     @cached_property
     def _statements(self) -> list[int]:
-        """These are the offsets of the marks that end the statements and the heads in the file's functions."""
+        """These offsets end the statements, and the heads of blocks, in the file's functions."""
         table = self.guarded.view.table
         marks = (mark.start() - (mark[0] == "{") for mark in _END_OF_STATEMENT.finditer(table.file.code))
         return [at for at in marks if table.body_at(at).context == "block"]
@@ -179,9 +198,13 @@ class Steps:
                 node, parent = parent, parent.parent
             if parent.type in _LISTS or variable_given(node):
                 handover = Handover(spot, function, node, parent if parent.type in _LISTS else None)
+                if handover.starts_thread:  # An exception there ends the process with its message.
+                    return
                 yield from self._at_handover(handover)
                 if handover.is_call:
                     yield Thrown(spot.offset_of(handover.receiver.children[1]))
+                if parameter := handover.lambda_parameter:
+                    yield self._held(parameter, spot)
                 if handover.variable:
                     yield self._held(handover.variable, spot)
                     return

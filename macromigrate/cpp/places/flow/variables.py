@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Variable(NamedTuple):
-    """A local or a parameter lives between two offsets. Any other variable goes by its name in the whole file."""
+    """A local or a parameter lives between two offsets. Any other variable goes by its name alone."""
 
     name: str
     start: int
@@ -25,10 +25,7 @@ class Variable(NamedTuple):
 def variable_at(name: str, spot: Spot) -> Variable:
     """Returns the variable that a name declares or means at a spot."""
     variables = spot.body.variables_at(spot.at)
-    for local in variables.locals(name) if variables else ():
-        if local.at == spot.at:
-            return Variable(name, local.at, local.end)
-    for local in variables.visible(name, spot.at) if variables else ():
+    for local in variables.declared_or_visible(name, spot.at) if variables else ():
         if "if-type" not in local.declaration.traits:
             return Variable(name, local.at, local.end)
     function = enclosing_function(spot.place) or (spot.callable and spot.body.body_at(spot.callable.opening))
@@ -38,7 +35,7 @@ def variable_at(name: str, spot: Spot) -> Variable:
 
 
 def uses_of(variable: Variable, guarded: GuardedFile) -> Iterator[tuple[Spot, "Node | None"]]:
-    """Yields each mention of the variable that is in some function's code. One that does not parse has no node."""
+    """Yields each mention of the variable in a function's code. One that does not parse has no node."""
     for at in find_word(guarded.file.masked, *variable):
         spot = guarded.spot(at)
         if spot.function:

@@ -1,1 +1,1 @@
-"""One guard to a file. Each docstring holds the guard's examples, which a test runs. registry.py lists them."""
+"""Each file holds one guard, with examples in its docstring that a test runs. registry.py lists them."""

@@ -19,12 +19,26 @@ from collections.abc import Iterator
 from macromigrate.cpp.places.flow.handover import Handover
 from macromigrate.cpp.places.guards.extern_c import has_c_linkage
 from macromigrate.cpp.places.names import is_listed
+from macromigrate.cpp.places.spot import GuardedFile
+from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.model import Leave
+from macromigrate.text.search import holds
+
+
+def concerns(guarded: GuardedFile) -> bool:
+    names = guarded.names
+    return guarded.mentions_any(names.c_functions + names.fragile_functions) or bool(
+        guarded.view.survey(_takes_c_callbacks)
+    )
+
+
+def _takes_c_callbacks(file: ProjectFile) -> bool:
+    return holds(file.text, '"C"') and holds(file.text, "(*")
 
 
 def find(handover: Handover) -> Iterator[Leave]:
     name, spot = handover.name, handover.spot
-    if is_listed(name, spot.names.fragile_functions) or not handover.type_words.isdisjoint(("Cleanup",)):
+    if any(is_listed(each, spot.names.fragile_functions) for each in (name, *handover.type_words)):
         yield Leave("in-library-callback", f"it is handed to {name}")
     elif not handover.is_method and _is_c_function(name.rpartition(":")[2], handover):
         yield Leave("in-c-callback", f"it is handed to {name}")

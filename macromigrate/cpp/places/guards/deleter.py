@@ -8,6 +8,7 @@ Left as in-deleter:
 
 Rewritten:
     struct Visitor { void operator()(Expr* k) { CHECK(k); } }; std::unique_ptr<Visitor> p;
+    struct Find { std::list<A> operator()(A* k) { CHECK(k); } }; std::shared_ptr<A> f(int n, std::list<A> v);
     void Close(int* k) { CHECK(k); } void f() { std::shared_ptr<int> p(q, [](int* k) { Close(k); }); }
 """
 
@@ -36,9 +37,9 @@ def find_handed(handover: Handover) -> Iterator[Leave]:
 
 
 def find(spot: Spot) -> Leave | None:
-    """This finds a class that is a deleter. Its smart pointer may be in a file that we do not see from here."""
+    """Finds a class that is a deleter. Its smart pointer may be in a file that we do not see from here."""
     function = None if spot.change.old else enclosing_function(spot.place)
-    if not (function and "operator" in function.scope.outline):
+    if not (function and function.scope.qualified_name[-1] == "operator"):
         return None
     declaration = function.owner.declaration
     if declaration.name != "operator()" or len(declaration.parameters) != 1:

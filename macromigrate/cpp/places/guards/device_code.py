@@ -4,7 +4,8 @@ Left as in-device-code:
     __global__ void f() { CHECK(k); }
     template <class T> HOSTDEVICE int f() { CHECK(k); }
     void f() { launch([=] __device__(int i) { CHECK(k); }); }
-    #define KERNEL __global__ ⏎ KERNEL void f() { CHECK(k); }
+    #define KERNEL __global__
+        KERNEL void f() { CHECK(k); }
 
 Rewritten:
     template <class DEVICE> void Op<GPU_DEVICE>::f() { switch (d) { case GPU_DEVICE: { CHECK(k); } } }

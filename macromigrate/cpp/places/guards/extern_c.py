@@ -4,7 +4,8 @@ Left as in-extern-c:
     extern "C" void f() { CHECK(k); }
     extern "C" { void f() { CHECK(k); } }
     extern "C" void f(); void f() { CHECK(k); }
-    #define EXPORT extern "C" ⏎ EXPORT void f() { CHECK(k); }
+    #define EXPORT extern "C"
+        EXPORT void f() { CHECK(k); }
 
 Rewritten:
     extern "C++" { void f() { CHECK(k); } }

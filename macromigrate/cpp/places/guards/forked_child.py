@@ -1,4 +1,4 @@
-"""In the child of a `fork`, an exception would unwind a copy of the parent's code, and go on as a second parent.
+"""In the child of a `fork`, an exception would unwind the parent's code, and go on as a second parent.
 
 Left as in-forked-child:
     void f() { if (!fork()) { CHECK(k); _exit(0); } }

@@ -2,14 +2,14 @@
 
 Left as while-held:
     void f() { mutex.lock(); CHECK(k); mutex.unlock(); }
-    void f() { pthread_mutex_lock(&m); if (done) { pthread_mutex_unlock(&m); return; } CHECK(k); pthread_mutex_unlock(&m); }
+    void f() { mtx_lock(&m); if (done) { mtx_unlock(&m); return; } CHECK(k); mtx_unlock(&m); }
     void f() { Py_BEGIN_ALLOW_THREADS CHECK(k); Py_END_ALLOW_THREADS }
     void Load() { CHECK(k); } void f() { ncclGroupStart(); Load(); ncclGroupEnd(); }
 
 Rewritten:
     void f() { mutex.lock(); mutex.unlock(); CHECK(k); mutex.lock(); mutex.unlock(); }
     void f() { mutex.lock(); if (bad) { mutex.unlock(); CHECK(k); } mutex.unlock(); }
-    void f() { std::unique_lock<std::mutex> guard(m, std::defer_lock); guard.lock(); CHECK(k); guard.unlock(); }
+    void f() { std::unique_lock<std::mutex> g(m, std::defer_lock); g.lock(); CHECK(k); g.unlock(); }
     void f(std::weak_ptr<A> weak) { auto a = weak.lock(); CHECK(k); other.unlock(); }
 """
 
@@ -33,7 +33,7 @@ class _Call(NamedTuple):
 
 
 def concerns(guarded: GuardedFile) -> bool:
-    return guarded.mentions_any(name for releases in guarded.names.pairs.values() for name in releases)
+    return bool(guarded.pairs)
 
 
 def find(spot: Spot) -> Leave | None:
@@ -41,7 +41,7 @@ def find(spot: Spot) -> Leave | None:
 
 
 def _held(spot: Spot, function: Function) -> Iterator[Region]:
-    for acquire, names in spot.names.pairs.items():
+    for acquire, names in spot.guarded.pairs.items():
         releases = sorted(call for name in names for call in _calls(name, spot, function))
         acquires = _calls(acquire, spot, function) if releases else []
         for number, (at, resource) in enumerate(acquires):

@@ -18,7 +18,7 @@ from macromigrate.model import Leave
 
 
 def concerns(guarded: GuardedFile) -> bool:
-    return guarded.mentions_any(name for each in guarded.names.overrides for name in each.methods)
+    return any(guarded.mentions_any(each.methods) for each in guarded.names.overrides)
 
 
 def find(spot: Spot) -> Leave | None:

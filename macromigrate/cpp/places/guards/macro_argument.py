@@ -3,7 +3,8 @@
 Left as in-macro-argument:
     void f() { RUN({ CHECK(k); }); }
     void f() { RUN(g(); CHECK(k);); }
-    #define RUN(f) AGAIN(f) ⏎ void f() { RUN([&] { CHECK(k); }); }
+    #define RUN(f) AGAIN(f)
+        void f() { RUN([&] { CHECK(k); }); }
     void f() { EXPECT_TRUE([&] { CHECK(k); return true; }()); }
 
 Rewritten:

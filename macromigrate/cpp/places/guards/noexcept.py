@@ -4,7 +4,8 @@ Left as in-noexcept:
     int Pool::size() const noexcept { CHECK(k); }
     void f() { auto g = [](int) noexcept { CHECK(k); }; }
     void f() noexcept try {} catch (int) {} catch (...) { CHECK(k); }
-    #define QUIET noexcept ⏎ void f() QUIET { CHECK(k); }
+    #define QUIET noexcept
+        void f() QUIET { CHECK(k); }
     void operator delete(void* p) { CHECK(k); }
 
 Rewritten:

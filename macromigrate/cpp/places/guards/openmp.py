@@ -1,13 +1,20 @@
 """An exception that leaves an OpenMP region ends the process.
 
 Left as in-openmp:
-    void f() { ⏎ #pragma omp parallel for ⏎ for (int i = 0; i < n; ++i) CHECK(k); }
+    void f() {
+        #pragma omp parallel for
+        for (int i = 0; i < n; ++i) CHECK(k); }
     void f() { _Pragma("omp parallel for") for (;;) if (x) g(); else CHECK(k); }
-    #define LOOP _Pragma("omp parallel for") ⏎ void f() { LOOP for (;;) { CHECK(k); } }
+    #define LOOP _Pragma("omp parallel for")
+        void f() { LOOP for (;;) { CHECK(k); } }
 
 Rewritten:
-    void f() { ⏎ #pragma omp parallel for ⏎ for (;;) g(); CHECK(k); }
-    void f() { ⏎ #pragma omp barrier ⏎ CHECK(k); }
+    void f() {
+        #pragma omp parallel for
+        for (;;) g(); CHECK(k); }
+    void f() {
+        #pragma omp barrier
+        CHECK(k); }
 """
 
 import re

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from macromigrate.cpp.places.flow.futures import FutureReads
 from macromigrate.cpp.places.flow.handover import Handover
 from macromigrate.cpp.places.names import is_listed
-from macromigrate.cpp.places.spot import Spot
+from macromigrate.cpp.places.spot import GuardedFile, Spot
 from macromigrate.cpp.semantic.spellings import declared_words, type_words
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.syntax.nodes import variable_given
@@ -24,12 +24,20 @@ from macromigrate.model import Leave
 _MAKING_A_FUTURE = ("async", "get_future", "getFuture")
 
 
+def concerns(guarded: GuardedFile) -> bool:
+    return guarded.mentions_any(guarded.names.launchers + guarded.names.futures)
+
+
 def find(handover: Handover) -> Iterator[Leave | int]:
     """Yields the offsets at which the future is read, since the exception is thrown again there."""
     if starts_task(handover):
         spot = handover.spot
         reads = spot.view.analysis(FutureReads).of(handover.holder, spot)
-        yield from sorted(reads) or [Leave("in-task", f"it is started on line {spot.guarded.line(spot.at)}")]
+        yield from sorted(reads)
+        if not reads:
+            yield Leave(
+                "in-task", f"it is started on line {spot.guarded.line(spot.offset_of(handover.receiver))}"
+            )
 
 
 def starts_task(handover: Handover) -> bool:

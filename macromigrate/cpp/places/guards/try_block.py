@@ -4,7 +4,9 @@ Left as in-try:
     void f() { try { CHECK(k); } catch (...) {} }
     using Error = std::exception; void f() { try { CHECK(k); } catch (const Error&) {} }
     template <class E> void f() { try { CHECK(k); } catch (const E&) {} }
-    #define BEGIN try { ⏎ #define END } catch (...) {} ⏎ void f() { BEGIN CHECK(k); END }
+    #define BEGIN try {
+        #define END } catch (...) {}
+        void f() { BEGIN CHECK(k); END }
 
 Left as called-in-try:
     void Load() { CHECK(k); } void f() { try { Load(); } catch (...) {} }
@@ -13,8 +15,9 @@ Left as called-in-try:
 
 Rewritten:
     void f() { try { CHECK(k); } catch (const std::bad_alloc&) {} }
-    void Load() { CHECK(k); } void f() { try { Load(); } catch (Error& e) { throw e; } catch (...) { throw; } }
-    struct A { void Go() { CHECK(k); } }; struct B { void Go(); }; void f(B b) { try { b.Go(); } catch (...) {} }
+    void Load() { CHECK(k); } void f() { try { Load(); } catch (std::exception& e) { throw e; } }
+    struct A { void Go() { CHECK(k); } }; struct B { void Go(); };
+        void f(B b) { try { b.Go(); } catch (...) {} }
 """
 
 from collections.abc import Iterator
@@ -41,8 +44,12 @@ _MOST_ALIASES = 8
 
 
 def concerns(guarded: GuardedFile) -> bool:
+    """Most `try` blocks do not concern us, since they treat the old and the new exception alike."""
     code = guarded.file.masked
-    return any(find_word(code, "try")) or guarded.try_macros.are_used_in(code)
+    openers = ["try", *(define.name for define in guarded.try_macros.used_in(code))]
+    spots = (guarded.spot(at) for word in openers for at in find_word(code, word))
+    functions = {spot.function: spot for spot in spots if spot.function}
+    return any(spot.regions(_around_a_check) for spot in functions.values())
 
 
 def find(spot: Spot) -> Leave | None:

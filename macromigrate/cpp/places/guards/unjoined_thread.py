@@ -2,7 +2,8 @@
 
 Left as before-join:
     void f() { std::thread worker(g); CHECK(k); worker.join(); }
-    void f() { std::list<std::thread> all; for (;;) { CHECK(k); all.emplace_back(g); } for (auto& t : all) t.join(); }
+    void f() { std::list<std::thread> all; for (;;) { CHECK(k); all.emplace_back(g); }
+        for (auto& each : all) each.join(); }
     void f() { auto worker = Start(); CHECK(k); worker.join(); }
     void f() { std::thread worker(g); auto step = [] { CHECK(k); }; step(); worker.join(); }
 
@@ -61,13 +62,12 @@ def _holds_threads(local: Local, is_joined: bool, spot: Spot) -> bool:
 
 
 def _first_start(local: Local, function: Function) -> int:
-    """A thread runs from its declaration if that has arguments, and else from its first use but for sizing."""
-    declarator = function.node_at(local.at)
-    declarator = declarator and declarator.parent
-    is_container = bool(local.declaration.type.path and local.declaration.type.path[-1].arguments)
-    if declarator and declarator.type in ("init_declarator", "function_declarator"):
-        if not (is_container and local.declaration.type.path[-1].name == "vector"):
-            return function.span(declarator)[1]
+    """A thread runs from its declaration if that has arguments, and else from its first real use."""
+    name, path = function.node_at(local.at), local.declaration.type.path
+    declarator = name and name.parent
+    is_only_sized = bool(path) and path[-1].name == "vector"
+    if declarator and declarator.type in ("init_declarator", "function_declarator") and not is_only_sized:
+        return function.span(declarator)[1]
     for at, token in function.mentions_between(local.declaration.name, local.at + 1, local.end):
         if not (token and token.next_named_sibling and text_of(token.next_named_sibling) in _SIZING):
             return _outermost_loop(at, local.at, function)[0]
