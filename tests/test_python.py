@@ -286,6 +286,8 @@ def test_headers_of_generated_files(header, is_generated):
 
 def test_cryptographic_code_shows_no_numbers():
     assert "{k" not in py("import hmac\nassert 1 <= k < order\n")
+    assert "{k" not in py("import hmac\nassert k is None\n")
+    assert "{k" in py("import hmac\nassert k in ('pem', 'der')\n")
 
 
 def test_an_import_inside_a_function_hides_the_class_until_it_has_run():

@@ -117,10 +117,10 @@ class PythonFacts:
         name = expr.text
         if expr.kind != "name" or name in ("self", "cls") or name in self._loop_names:
             return "self" if name == "self" else "unknown"
-        earlier = [binding.how for binding in self.scope.bindings(name) if binding.at < self.site.start]
-        if not earlier or earlier[-1] in ("definition", "import"):
+        last = self.scope.last_binding(name, self.site.start)
+        if last is None or last.how in ("definition", "import"):
             return "unknown"
-        return "argument" if earlier == ["parameter"] else "variable"
+        return "argument" if last.how == "parameter" else "variable"
 
     def origin(self, name: Expr) -> Origin | None:
         """Only a name that is bound once has one, since a later turn of a loop may bind any other."""
@@ -135,7 +135,7 @@ class PythonFacts:
             return None
         if scope.parsed.end(call) - given > _LONGEST_ORIGIN:
             return None
-        if any(given <= binding.at < at for each in names_in(call) for binding in scope.bindings(each)):
+        if any((last := scope.last_binding(each, at)) and last.at >= given for each in names_in(call)):
             return None
         return Origin(self.site.expr_of(call), is_fresh=False)
 
@@ -189,7 +189,7 @@ class PythonFacts:
 
     def _field(self, source: str, node: ast.expr) -> str | None:
         """Any object may come where a number is expected, so only a proved number is shown as it is."""
-        if self._handles_secrets or not self._is_value(node):
+        if not self._is_value(node) or self._may_be_key(source):
             return None
         if certain_class(node, self.scope) in NUMBERS:
             return source
@@ -234,10 +234,22 @@ class PythonFacts:
         bindings = self.scope.bindings(node.id) if isinstance(node, ast.Name) else []
         return _is_measure(bindings[0].value if len(bindings) == 1 else node)
 
-    @cached_property
-    def _handles_secrets(self) -> bool:
-        """In cryptographic code any value may be a key, whatever it is called."""
-        return any(map(self.site.file.imports, self.site.model.run.dialect.secret_modules))
+    def _may_be_key(self, source: str) -> bool:
+        """In cryptographic code a value may be a key, unless its test is like `n > 0` or `mode == "a"`."""
+        if not any(map(self.site.file.imports, self.site.model.run.dialect.secret_modules)):
+            return False
+        tests = [
+            part for part in self.site.condition.walk() if any(each.text == source for each in part.args)
+        ]
+        return not tests or not all(
+            test.args[0].text == source and self._rules_out_key(test) for test in tests
+        )
+
+    def _rules_out_key(self, test: Expr) -> bool:
+        other = test.args[-1]
+        if test.op in (">", ">="):
+            return other.kind == "number" and isinstance(test.node, ast.Compare) and len(test.node.ops) == 1
+        return test.op in ("==", "in") and all(each.kind == "string" for each in self.items(other) or [other])
 
     @cached_property
     def _may_be_scripted(self) -> bool:

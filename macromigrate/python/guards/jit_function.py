@@ -47,7 +47,9 @@ class _Kernels:
 
     def __init__(self, model: PythonModel) -> None:
         self._run = model.run
-        self._answers: dict[PythonScope, bool] = {}
+        self._file = model.file
+        self._decorated: dict[PythonScope, bool] = {}
+        self._given: dict[tuple[str, PythonScope | None], bool] = {}
         # Only the functions where a name looks like a first argument need to be parsed for calls.
         self._mentions: dict[str, list[int]] = {}
         if any(map(model.file.mentions, _first_words(model.run.dialect.jit_decorators))):
@@ -55,25 +57,26 @@ class _Kernels:
                 self._mentions.setdefault(call["name"], []).append(call.start())
 
     def includes(self, scope: PythonScope) -> bool:
-        if scope not in self._answers:
-            self._answers[scope] = self._is_decorated(scope) or self._is_given_to_jit(scope)
-        return self._answers[scope]
+        # A bare name means a method only in the body of its class.
+        key = (scope.name, scope.parent if scope.parent and scope.parent.kind == "class" else None)
+        if key not in self._given:
+            self._given[key] = self._is_given_to_jit(*key)
+        if scope not in self._decorated:
+            self._decorated[scope] = self._is_decorated(scope)
+        return self._given[key] or self._decorated[scope]
 
     def _is_decorated(self, scope: PythonScope) -> bool:
         return any(
             _jit_names(self._run, scope.parent or scope, applied_name(each)) for each in scope.decorators
         )
 
-    def _is_given_to_jit(self, scope: PythonScope) -> bool:
-        if scope.parent and scope.parent.kind == "class":  # A bare name means a method only in its class.
-            callers = [scope.parent] if scope.name in self._mentions else []
-        else:
-            callers = list(dict.fromkeys(map(scope.file.scope_at, self._mentions.get(scope.name, ()))))
-        for caller in callers:
-            for callee in caller.callees_by_argument.get(scope.name, ()):
-                names = _jit_names(self._run, caller, applied_name(callee))
+    def _is_given_to_jit(self, name: str, class_: PythonScope | None) -> bool:
+        mentions = self._mentions.get(name, [])
+        for caller in [class_] if class_ and mentions else dict.fromkeys(map(self._file.scope_at, mentions)):
+            for callee in dict.fromkeys(map(applied_name, caller.callees_by_argument.get(name, ()))):
+                names = _jit_names(self._run, caller, callee)
                 # What a framework traces is ordinary Python too, and is judged by its conditions.
-                if names and not any(_is_tracer(self._run, name) for name in names):
+                if names and not any(_is_tracer(self._run, each) for each in names):
                     return True
         return False
 

@@ -75,9 +75,8 @@ class AssertSite:
         if handler is None or handler.name is None:
             return ""
         start, end = self.scope.parsed.span(handler)
-        return (
-            "" if any(start < each.at < end for each in self.scope.bindings(handler.name)) else handler.name
-        )
+        last = self.scope.last_binding(handler.name, end)
+        return handler.name if last and last.at == start else ""
 
     def enclosing(self) -> Iterator[tuple[PythonScope, Suite]]:
         """Yield the blocks around the assert from the inside out, also those around its function."""

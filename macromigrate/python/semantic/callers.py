@@ -20,44 +20,55 @@ _FOREIGN_FOLDERS = ("node_modules", "site-packages")
 class ExpectingCallers:
     """This knows the functions whose callers, anywhere in the project, catch `exception` by its name.
 
-    Functions are matched by name, so a namesake counts too. It then only keeps the exception that it had.
+    Calls are matched by name, so a namesake may count too. It then only keeps the exception that it had.
     """
 
     def __init__(self, project: PythonProject, exception: str) -> None:
         self._project = project
         self._exception = exception
         self._root_of = lru_cache(None)(root_of)
-        self._called_under = lru_cache(None)(self._search)
+        self._catchers_under = lru_cache(None)(self._search)
         self._reached_in = lru_cache(1)(self._reached)
 
     def expect_it_of(self, function: PythonScope) -> bool:
-        reached = self._reached_in(function.file)
-        return any(_known_as(scope) in reached for scope in function.outward() if scope.kind == "def")
+        return not self._reached_in(function.file).isdisjoint(function.outward())
 
-    def _reached(self, file: PythonFile) -> set[str]:
-        """Return the names that such callers use, and those that this file's functions call in turn."""
-        folder = os.path.dirname(file.path)
+    def _reached(self, file: PythonFile) -> set[PythonScope]:
+        """Return the functions of a file that such callers use, and those that these call in turn."""
+        folder, name = os.path.split(os.path.splitext(file.path)[0])
+        module = os.path.basename(folder) if name == "__init__" else name
         root = self._root_of(folder)
         if not is_marked_root(root):  # It may be a home folder, which is too large to search.
             root = self._project.package_of(folder) or folder
-        reached = set(self._called_under(root))
-        pending = list(reached)
+        catchers, pending = self._catchers_under(root), []
+        for scope in file.outer_scopes():
+            # Many classes have a `read`, so a method counts only if the caller names its class or module.
+            owner = scope.parent.name if scope.parent else ""
+            for name in (scope.name, owner) if scope.name.startswith("__") else (scope.name,):
+                if any(not owner or {owner, module} & words for words in catchers.get(name, ())):
+                    pending.append(scope)
+        reached = set()
         while pending:
-            for scope in file.scopes_named(pending.pop()):
-                for function in scope.definitions("__init__") if scope.kind == "class" else [scope]:
-                    new = _names_used([function.node]) - reached
-                    reached |= new
-                    pending += new
+            if (scope := pending.pop()).kind == "def" and scope not in reached:
+                reached.add(scope)
+                pending += _callees(scope)
         return reached
 
-    def _search(self, root: str) -> set[str]:
+    def _search(self, root: str) -> dict[str, list[set[str]]]:
+        """Map each name that is called under such a handler to the words of the files that call it."""
         is_project = is_marked_root(root) or self._project.package_of(root) is not None
 
         def enter(folder: os.DirEntry[str]) -> bool:
             is_foreign = folder.name.startswith(".") or folder.name in _FOREIGN_FOLDERS
             return is_project and not (is_foreign or is_virtual_environment(folder.path))
 
-        return {name for file in files_with(self._exception, root, enter) for name in self._called_in(file)}
+        found: dict[str, list[set[str]]] = {}
+        for file in files_with(self._exception, root, enter):
+            if called := set(self._called_in(file)):
+                words = set(re.findall(r"\w+", file.code))
+                for name in called:
+                    found.setdefault(name, []).append(words)
+        return found
 
     def _called_in(self, file: PythonFile) -> Iterator[str]:
         if not any(find_pattern(file.code, self._exception, rf"(?<!raise {self._exception})")):
@@ -72,21 +83,23 @@ class ExpectingCallers:
                         yield from (last_name(callee), *_names_used([callee]))
 
 
-def _known_as(function: PythonScope) -> str:
-    """A caller reaches `__init__` and the other special methods through the name of their class."""
-    is_special = function.name.startswith("__") and function.name.endswith("__")
-    return function.parent.name if is_special and function.parent and function.parent.name else function.name
+def _callees(function: PythonScope) -> Iterator[PythonScope]:
+    """Yield what a function calls in its own file, as `helper()`, `Box()` or `self.helper()`."""
+    for node in ast.walk(function.node):
+        match node:
+            case ast.Call(ast.Name(name)):
+                for callee in function.file.module.definitions(name):
+                    yield from callee.definitions("__init__") if callee.kind == "class" else [callee]
+            case ast.Call(ast.Attribute(ast.Name("self" | "cls"), name)):
+                yield from function.parent.definitions(name) if function.parent else ()
 
 
-def _names_used(code: Iterable[ast.AST]) -> set[str]:
-    """Return the functions that some code calls, and the attributes that it uses, which may be properties."""
-    names = set()
+def _names_used(code: Iterable[ast.AST]) -> Iterator[str]:
+    """Yield the functions that some code calls, and the attributes that it uses, which may be properties."""
     for node in (node for each in code for node in ast.walk(each)):
-        if isinstance(node, ast.Attribute):
-            names.add(node.attr)
-        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-            names.add(node.func.id)
-    return names
+        match node:
+            case ast.Attribute(_, name) | ast.Call(ast.Name(name)):
+                yield name
 
 
 def doctests_expecting(file: PythonFile, exception: str, only_bare: bool) -> Iterator[int]:

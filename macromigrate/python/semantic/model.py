@@ -4,7 +4,7 @@ from macromigrate.config.settings import Settings
 from macromigrate.python.semantic.inference import PythonInference
 from macromigrate.python.semantic.project import PythonProject
 from macromigrate.python.semantic.results import pooled
-from macromigrate.python.semantic.scopes import PythonFile
+from macromigrate.python.semantic.scopes import PythonFile, PythonScope
 from macromigrate.python.semantic.tracing import Tracers
 from macromigrate.ruleset.python import Framework
 from macromigrate.ruleset.tables import Dialect
@@ -33,3 +33,4 @@ class PythonModel:
         self.file = PythonFile(path, source.text)
         self.inference = PythonInference(run.project, run.vocabulary, thorough=False)
         self.tracers = Tracers(self.file, run.frameworks, run.project, run.vocabulary)
+        self.plain_fields: dict[tuple[PythonScope, str], bool] = {}  # reading.py keeps its answers here.

@@ -32,7 +32,7 @@ def _is_plain(node: ast.expr, site: AssertSite) -> bool:
         case ast.Name():
             return True
         case ast.Attribute(owner, name):
-            return _is_plain(owner, site) and (name in MEASURES or is_plain_field(owner, name, site))
+            return _is_plain(owner, site) and (name in MEASURES or _is_plain_field(owner, name, site))
         case ast.Subscript(ast.Attribute(_, "shape") as shape, index):
             return _is_plain(shape, site) and (isinstance(index, ast.Name) or _is_literal(index))
         case ast.Subscript(ast.Name() as whole, index):
@@ -61,9 +61,12 @@ def _is_literal(node: ast.expr) -> bool:
     return False
 
 
-def is_plain_field(owner: ast.expr, name: str, site: AssertSite) -> bool:
-    classes = site.model.inference.type_of(owner, site.scope).classes
-    return bool(classes) and all(_stores(class_, name, site) for class_ in classes)
+def _is_plain_field(owner: ast.expr, name: str, site: AssertSite) -> bool:
+    classes, answers = site.model.inference.type_of(owner, site.scope).classes, site.model.plain_fields
+    for class_ in classes:
+        if (class_, name) not in answers:
+            answers[class_, name] = _stores(class_, name, site)
+    return bool(classes) and all(answers[class_, name] for class_ in classes)
 
 
 def _stores(class_: PythonScope, name: str, site: AssertSite) -> bool:
@@ -103,7 +106,7 @@ def _may_change_later(value: ast.expr, site: AssertSite) -> bool:
             if effect.target.id in names:
                 return True
         elif not _only_reads(effect) and (
-            not site.file.shared_names.keys().isdisjoint(names) or _is_within_reach(value, names, effect)
+            not site.file.shared_names.isdisjoint(names) or _is_within_reach(value, names, effect)
         ):
             return True
     return False

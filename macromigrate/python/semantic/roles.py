@@ -5,7 +5,7 @@ import ast
 from macromigrate.python.semantic.asserts import AssertSite
 from macromigrate.python.semantic.bindings import Function
 from macromigrate.python.semantic.scopes import PythonScope
-from macromigrate.python.syntax.parsing import last_name, names_in
+from macromigrate.python.syntax.parsing import dotted_name, last_name, names_in, quoted_annotation
 
 _TYPE_TESTS = ("isinstance", "issubclass", "callable", "hasattr")
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
@@ -21,11 +21,43 @@ def checks_argument(site: AssertSite) -> bool:
         return False
     names = _free_names(test)
     parameters = names & scope.parameters.keys()
-    if not parameters or _receiver(scope) in names:
+    if not parameters or _receiver(scope) in names or _only_narrows(test, site):
         return False
     return all(_is_as_passed(name, site) for name in parameters) and all(
         _is_fixed(name, scope) for name in names - parameters
     )
+
+
+def _only_narrows(test: ast.expr, site: AssertSite) -> bool:
+    """Recognise what is written for a type checker, although it names only parameters.
+
+    That is `entry.size is not None` about a field, and `size is not None` about an annotated parameter where
+    earlier branches have decided it.
+    """
+    match test:
+        case ast.BoolOp(ast.And(), terms):
+            return all(_only_narrows(term, site) for term in terms)
+        case ast.Compare(value, [ast.IsNot()], [ast.Constant(None)]) | ast.Call(
+            ast.Name("isinstance"), [value, _]
+        ):
+            parameter = site.scope.parameters.get(dotted_name(value).partition(".")[0])
+            if parameter is None or parameter.annotation is None:
+                return False
+            if isinstance(value, ast.Attribute):
+                return True
+            # The annotation must allow what the assert rules out, or no type checker would need it.
+            has_branched = (
+                site.suite.outer or site.scope.first_branches.get(parameter.name, site.start) < site.start
+            )
+            return bool(has_branched) and _is_union(parameter.annotation)
+    return False
+
+
+def _is_union(annotation: ast.expr) -> bool:
+    match annotation:
+        case ast.Constant(str(quoted)):
+            return _is_union(quoted_annotation(quoted) or ast.Constant(None))
+    return isinstance(annotation, ast.BinOp) or last_name(annotation) in ("Optional", "Union")
 
 
 def _free_names(test: ast.expr) -> set[str]:

@@ -3,7 +3,7 @@
 import ast
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from operator import attrgetter
 from typing import Literal
@@ -18,7 +18,7 @@ from macromigrate.python.semantic.bindings import (
     parameters_of,
 )
 from macromigrate.python.syntax.lexing import mask
-from macromigrate.python.syntax.parsing import ParsedText, parse_function, parse_outline
+from macromigrate.python.syntax.parsing import ParsedText, names_in, parse_function, parse_outline
 from macromigrate.text.search import find_pattern, holds
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -166,7 +166,7 @@ class PythonScope:
 
     @cached_property
     def names(self) -> dict[str, list[NameBinding]]:
-        """This holds what the scope's own statements bind, in the order of the file."""
+        """This holds what binds each name of the scope, in the order of the file."""
         found = list(self.parameters.values())
         for suite in self.suites:
             for clause in suite.clauses:
@@ -176,28 +176,39 @@ class PythonScope:
             for clause, node in self.expressions():
                 if isinstance(node, ast.NamedExpr):
                     found.append(NameBinding(node.target.id, "other", self.start_of(clause)))
+        # The scope itself, or a function in it, may rebind a name that it declares `global` or `nonlocal`.
+        shared = self.file.sharing_statements
+        for at, name in shared[bisect_left(shared, (self.start,)) : bisect_left(shared, (self.end,))]:
+            found.append(NameBinding(name, "other", at))
         table: dict[str, list[NameBinding]] = {}
         for binding in sorted(found, key=_AT):
             table.setdefault(binding.name, []).append(binding)
         return table
 
     def bindings(self, name: str) -> list[NameBinding]:
-        """Return all that binds a name here, in the order of the file. `global` counts as a binding."""
-        own = self.names.get(name, [])
-        declared = self.file.shared_names.get(name)
-        if not declared:
-            return own
-        inside = declared[bisect_left(declared, self.start) : bisect_left(declared, self.end)]
-        return sorted([*own, *(NameBinding(name, "other", at) for at in inside[:1])], key=_AT)
+        """Return all that binds a name here, in the order of the file."""
+        return self.names.get(name, [])
+
+    def last_binding(self, name: str, before: int) -> NameBinding | None:
+        bindings = self.bindings(name)
+        place = bisect_left(bindings, before, key=_AT)
+        return bindings[place - 1] if place else None
 
     @cached_property
     def first_changes(self) -> dict[str, int]:
         """This holds where each name's object is first changed, as by `rows.sort()` or `box.size = 0`."""
+        return self._first_places(changed_by)
+
+    @cached_property
+    def first_branches(self) -> dict[str, int]:
+        """This holds where an `if` first tests each name."""
+        return self._first_places(lambda clause: names_in(clause.test) if isinstance(clause, ast.If) else ())
+
+    def _first_places(self, names_of: Callable[[Clause], Iterable[str]]) -> dict[str, int]:
         found: dict[str, int] = {}
-        for suite in self.suites:
-            for clause in suite.clauses:
-                for name in changed_by(clause):
-                    found[name] = min(self.start_of(clause), found.get(name, self.end))
+        for start, (clause, _) in zip(*self._placed_clauses, strict=True):
+            for name in names_of(clause):
+                found.setdefault(name, start)
         return found
 
     def field_bindings(self, field: str) -> list[NameBinding]:
@@ -339,23 +350,33 @@ class PythonFile:
     @cached_property
     def _definition_starts(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
-        scopes = list(self.scopes_in(self.module))
-        for scope in scopes:
+        for scope in self.outer_scopes():
             found.setdefault(scope.name, []).append(scope.start)
-            if scope.kind == "class":
-                scopes += self.scopes_in(scope)
         return found
 
+    def outer_scopes(self) -> list[PythonScope]:
+        """Return the classes, functions and methods that are inside no function. None is parsed for this."""
+        scopes = list(self.scopes_in(self.module))
+        for scope in scopes:
+            if scope.kind == "class":
+                scopes += self.scopes_in(scope)
+        return scopes
+
     @cached_property
-    def shared_names(self) -> dict[str, list[int]]:
-        """This holds the offsets of the `global` and `nonlocal` statements that declare each name."""
-        found: dict[str, list[int]] = {}
-        for scope in {*self.scopes_with("global"), *self.scopes_with("nonlocal")}:
-            for suite in scope.suites:
-                for clause in suite.clauses:
-                    for name in clause.names if isinstance(clause, (ast.Global, ast.Nonlocal)) else ():
-                        found.setdefault(name, []).append(scope.start_of(clause))
-        return {name: sorted(starts) for name, starts in found.items()}
+    def sharing_statements(self) -> list[tuple[int, str]]:
+        """These are the names that `global` and `nonlocal` declare, each after its offset."""
+        return sorted(
+            (scope.start_of(clause), name)
+            for scope in {*self.scopes_with("global"), *self.scopes_with("nonlocal")}
+            for suite in scope.suites
+            for clause in suite.clauses
+            if isinstance(clause, (ast.Global, ast.Nonlocal))
+            for name in clause.names
+        )
+
+    @cached_property
+    def shared_names(self) -> set[str]:
+        return {name for _, name in self.sharing_statements}
 
     def imports(self, module: str) -> bool:
         """Say whether any scope of the file imports a module, or anything from it."""

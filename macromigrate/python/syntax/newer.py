@@ -18,8 +18,8 @@ from macromigrate.python.syntax.lexing import mask
 from macromigrate.python.syntax.parsing import tree_of
 from macromigrate.text.source import outermost, splice
 
-_OPERATOR = re.compile(r"[-+*/%@&|^~<>.(\[{]|\b(?:and|or|not|if|lambda|await)\b")
-_MOST_OPERATORS = 512
+_TOKEN = re.compile(r"[][(){},\n+*/%@&|^~<>.-]|\b(?:and|or|not|if|lambda|await)\b")
+_LONGEST_CHAIN = 512  # Each operator of `a + b + c` nests the tree one level deeper.
 _DEEPEST_BRACKETS = 100
 
 
@@ -45,9 +45,13 @@ def in_older_syntax(text: str) -> str:
 
 def _require_shallow(code: str) -> None:
     """libcst recurses in native code, where running out of stack ends the process."""
-    depths = accumulate(1 if bracket in "([{" else -1 for bracket in re.findall(r"[][(){}]", code))
-    chains = (len(_OPERATOR.findall(run)) for run in re.split("[,;]| = ", code))
-    if max(depths, default=0) > _DEEPEST_BRACKETS or max(*chains, code.count("elif ")) > _MOST_OPERATORS:
+    depth = chain = 0
+    for token in _TOKEN.findall(code):
+        depth += (token in "([{") - (token in ")]}")
+        chain = 0 if token == "," or (token == "\n" and not depth) else chain + 1
+        if depth > _DEEPEST_BRACKETS or chain > _LONGEST_CHAIN:
+            raise Leave("too-deep")
+    if code.count("elif ") > _LONGEST_CHAIN:
         raise Leave("too-deep")
 
 
