@@ -9,14 +9,14 @@ from macromigrate.cpp.checks import place_of
 from macromigrate.cpp.emit.comparisons import Comparisons, Operand
 from macromigrate.cpp.lints.wrappers import Wrappers, macros_in_unthrowing_bodies
 from macromigrate.cpp.places.guards.device_code import is_on_device
+from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.headers import which_header
 from macromigrate.cpp.semantic.heads import Heads
 from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.macros import Macros
-from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.syntax.arguments import argument_text
+from macromigrate.cpp.syntax.building import read_argument
 from macromigrate.cpp.syntax.catalog import Use, stems
-from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.lexing import WORD, mask, split_arguments, word_before
 from macromigrate.cpp.syntax.qualified import names_in, opening_after, qualifiers_before
 from macromigrate.cpp.syntax.scopes import Scope, callable_around
@@ -109,17 +109,17 @@ class TargetCall:
         self.own_message: Message | None = None  # This is the one that is the whole message of the call.
 
     @cached_property
-    def operands(self) -> Operands:
-        return Operands(place_of(self.site, self.reader.view), self.reader.macros)
+    def context(self) -> CheckContext:
+        return CheckContext(place_of(self.site, self.reader.view), self.reader.macros)
 
     @cached_property
     def comparisons(self) -> Comparisons:
-        return Comparisons(self.operands)
+        return Comparisons(self.context)
 
     @cached_property
     def sides(self) -> list[Operand]:
         """Return both operands of a comparison with their types. That reads headers, so ask it last."""
-        return [self.comparisons.operand(text) for text in self.tested]
+        return [self.comparisons.operand(expr) for expr in self.expressions]
 
     @property
     def is_comparison(self) -> bool:
@@ -127,7 +127,7 @@ class TargetCall:
 
     @cached_property
     def expressions(self) -> list[Expr]:
-        return [parse(text) for text in self.tested]
+        return [read_argument(text) for text in self.tested]
 
     @property
     def function(self) -> Scope | None:
@@ -147,7 +147,7 @@ class TargetCall:
         if define and define.parameters and define.parameters[-1] == argument:  # `#define FAIL(args...)`
             return "..." in self.site.code[define.body_start - len("... )") : define.body_start]
         macros = (word for word in WORD.findall(code) if word.isupper() and self.reader.view.defines(word))
-        return any(macros) and self.operands.macros.hides(",", argument)
+        return any(macros) and self.context.macros.hides(",", argument)
 
 
 class CallReader:

@@ -44,7 +44,7 @@ def find(call: TargetCall) -> Iterator[Mistake]:
 
 
 def _why_nothing_may_leave(call: TargetCall, function: Scope) -> str:
-    place = call.operands.place
+    place = call.context.place
     if function.kind == "lambda":
         lambdas = (
             node for node in place.body.function.around(call.start) if node.type == "lambda_expression"

@@ -65,7 +65,7 @@ def _fault(message: Message, call: TargetCall) -> str:
     text, style = format_text(source), call.target.message.style
     if text is None:
         has_values = call.target.lint.string_is_no_format and not all(map(call.may_be_several, values))
-        is_string = has_values and call.operands.type_of(parse(source)).kind == "string"
+        is_string = has_values and call.context.type_of(parse(source)).kind == "string"
         return "a std::string is printed, and is no format" if is_string else ""
     directives = directives_in(text)
     if style == "printf" and any(each["letter"] in _ONLY_IN_GLIBC for each in directives):
@@ -84,7 +84,7 @@ def _fault(message: Message, call: TargetCall) -> str:
         return f"{wanted} in the format, {len(values)} after it" if _can_be_counted(message, call) else ""
     if style == "printf" and wanted == len(directives) and _can_be_counted(message, call):
         for directive, value in zip(directives, values, strict=True):
-            if is_unfit(directive[0], value, call.operands):
+            if is_unfit(directive[0], parse(value), call.context):
                 return f"{directive[0]} is given {value}"
     return ""
 

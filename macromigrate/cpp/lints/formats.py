@@ -6,6 +6,7 @@ from macromigrate.cpp.lints.calls import TargetCall
 from macromigrate.cpp.lints.mistakes import Draft, editable_text
 from macromigrate.cpp.printf import is_unfit
 from macromigrate.cpp.semantic.types import Type
+from macromigrate.cpp.syntax.building import read_argument
 from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.model import Edit
 from macromigrate.text.source import splice
@@ -150,16 +151,21 @@ def _conversion(call: TargetCall, value: str) -> str | None:
 
 
 def _type_of(call: TargetCall, value: str) -> Type:
-    return call.operands.type_of(parse(value))
+    return call.context.type_of(parse(value))
 
 
 def _as_c_string(call: TargetCall, value: str) -> str:
-    return f"{call.operands.before_dot(value)}.c_str()" if _type_of(call, value).kind == "string" else value
+    return (
+        f"{call.context.before_dot(read_argument(value))}.c_str()"
+        if _type_of(call, value).kind == "string"
+        else value
+    )
 
 
 def _all_fit(call: TargetCall, text: str, values: list[str]) -> bool:
     directives = directives_in(text)
     return len(directives) == len(values) and not any(
-        is_unfit(directive[0], value, call.operands) or (directive["letter"] != "s" and "c_str()" in value)
+        is_unfit(directive[0], parse(value), call.context)
+        or (directive["letter"] != "s" and "c_str()" in value)
         for directive, value in zip(directives, values, strict=True)
     )

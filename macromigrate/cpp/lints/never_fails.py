@@ -36,11 +36,11 @@ def _why(call: TargetCall) -> str:
         if first != call.tested[1] and not any(re.search(r'"|[=!<>]=', text) for text in call.tested):
             return ""  # Most checks end here, and are not even parsed.
         left, right = call.expressions
-        return why_comparison_holds(call.key, left, right, call.operands)
+        return why_comparison_holds(call.key, left, right, call.context)
     if call.key == "not-null":
         return "a string literal is never null" if call.expressions[0].kind == "string" else ""
     if len(call.tested) > 1 or call.key not in ("", "truth", "boolean"):
         return ""
     if first == "true" and len(call.spans) > 1:
         return "its condition is true, where false was probably meant"
-    return why_always_true(call.expressions[0], call.operands)
+    return why_always_true(call.expressions[0], call.context)

@@ -30,7 +30,7 @@ def find(call: TargetCall) -> Iterator[Mistake]:
         return
     lesser = int(call.key.startswith(">"))
     # Most checks are settled by a plain number or by one side, which spares looking up the other's type.
-    if any(map(str.isdigit, call.tested)) or not call.operands.type_of(call.expressions[lesser]).is_unsigned:
+    if any(map(str.isdigit, call.tested)) or not call.context.type_of(call.expressions[lesser]).is_unsigned:
         return
     left, right = call.sides
     if signed := negative_that_passes(call.key, left, right, call.comparisons):

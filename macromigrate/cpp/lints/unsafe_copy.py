@@ -32,14 +32,14 @@ _GIVE_NUMBERS = {"unary": ("-", "not"), "binary": ("*", "/", "%"), "method": ("s
 def find(call: TargetCall) -> Iterator[Mistake]:
     if not (call.is_comparison and call.target.lint.copies_operands) or any(map(_is_plain, call.expressions)):
         return
-    if any(expr.kind == "name" and call.operands.type_of(expr).is_number for expr in call.expressions):
+    if any(expr.kind == "name" and call.context.type_of(expr).is_number for expr in call.expressions):
         return  # A name is often a local, whose type is quick to find.
     may_be_objects = not any(map(_is_no_object, call.expressions))
     for text, expr in zip(call.tested, call.expressions, strict=True):
-        if temporary := temporary_behind(expr, call.operands):
+        if temporary := temporary_behind(expr, call.context):
             yield Mistake(f"{text} points into {temporary.text}, which is gone before the comparison")
-        elif may_be_objects and is_sliced(expr, call.operands):
-            yield Mistake(f"the copy of {text} is only a {call.operands.type_of(expr).name}")
+        elif may_be_objects and is_sliced(expr, call.context):
+            yield Mistake(f"the copy of {text} is only a {call.context.type_of(expr).name}")
 
 
 def _is_no_object(expr: Expr) -> bool:

@@ -41,7 +41,7 @@ def _is_text(source: str, call: TargetCall) -> bool:
     expr = parse(source)
     if source.startswith('"') or expr.op.rpartition(":")[2] in call.target.lint.formatters:
         return True
-    type_ = call.operands.type_of(expr)
+    type_ = call.context.type_of(expr)
     return type_.is_c_string or type_.kind in ("string", "view")
 
 

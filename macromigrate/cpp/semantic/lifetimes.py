@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from macromigrate.cpp.semantic.calls import arguments_of
+from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.index import TooDeep
 from macromigrate.cpp.semantic.inference import returned_expression
-from macromigrate.cpp.semantic.operands import Operands
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import declared_type, definitions, resolve
 from macromigrate.cpp.semantic.symbols import Body, Symbol
@@ -70,72 +70,72 @@ def _has_virtual_method(body: Body) -> bool:
     return any("virtual" in each.traits and not each.name.startswith("~") for each in declarations)
 
 
-def is_sliced(expr: Expr, operands: Operands) -> bool:
+def is_sliced(expr: Expr, context: CheckContext) -> bool:
     """Say whether it is an object with virtual methods, whose own class may be a derived one."""
     if expr.kind not in ("name", "member", "call", "method", "unary"):
         return False
-    type_ = operands.type_of(expr)
-    if type_.kind != "class" or not type_.is_reference or not _may_be_derived(expr, operands):
+    type_ = context.type_of(expr)
+    if type_.kind != "class" or not type_.is_reference or not _may_be_derived(expr, context):
         return False
-    bodies = list(_classes_in(type_, operands.place, False))
+    bodies = list(_classes_in(type_, context.place, False))
     is_final = bool(bodies) and "final" in WORD.findall(bodies[0].scope.head)
     # Reading all the members of a class is slow, and most classes do not have the word.
     likely = (body for body in bodies if body.code.find("virtual", body.scope.opening, body.scope.end) >= 0)
     return not is_final and any(map(_has_virtual_method, likely))
 
 
-def _may_be_derived(expr: Expr, operands: Operands) -> bool:
+def _may_be_derived(expr: Expr, context: CheckContext) -> bool:
     """A container holds its elements by value, and `auto&` may stand for one of those."""
     if expr.kind == "unary":
-        return operands.type_of(expr.args[0]).may_be_null
-    symbols = operands.symbols_of(expr)
+        return context.type_of(expr.args[0]).may_be_null
+    symbols = context.symbols_of(expr)
     return bool(symbols) and all(
         each.home.table.path and not each.declaration.type.is_auto for each in symbols
     )
 
 
-def temporary_behind(expr: Expr, operands: Operands) -> Expr | None:
+def temporary_behind(expr: Expr, context: CheckContext) -> Expr | None:
     """Return the temporary string or container that a pointer, a view or an iterator points into."""
     parts = expr.walk()[1:] if expr.kind in _MAY_MAKE_A_VALUE else []
     makes_a_value = any(part.kind in _MAY_MAKE_A_VALUE for part in parts)
-    if not makes_a_value or operands.type_of(expr).kind not in _POINTING:
+    if not makes_a_value or context.type_of(expr).kind not in _POINTING:
         return None
-    owner = _pointed_into(expr, operands, _DEEPEST)
-    type_ = operands.type_of(owner)
+    owner = _pointed_into(expr, context, _DEEPEST)
+    type_ = context.type_of(owner)
     is_made_here = owner.kind in _MAY_MAKE_A_VALUE and not type_.is_reference
     return owner if is_made_here and type_.kind in _OWNERS else None
 
 
-def _pointed_into(expr: Expr, operands: Operands, depth: int) -> Expr:
+def _pointed_into(expr: Expr, context: CheckContext, depth: int) -> Expr:
     """Return `text` for `text.c_str()` or `std::string_view(text).substr(1)`, or where the trail ends."""
-    while operands.type_of(expr).kind in _POINTING and (source := _source_of(expr, operands, depth)):
+    while context.type_of(expr).kind in _POINTING and (source := _source_of(expr, context, depth)):
         expr = source
     return expr
 
 
-def _source_of(expr: Expr, operands: Operands, depth: int) -> Expr | None:
-    type_ = operands.type_of(expr)
+def _source_of(expr: Expr, context: CheckContext, depth: int) -> Expr | None:
+    type_ = context.type_of(expr)
     if expr.kind == "cast" or (expr.kind == "binary" and expr.op in ("+", "-")):
         return expr.args[0]
-    if expr.kind == "method" and operands.type_of(expr.args[0]).kind in {*_OWNERS, "view"}:
+    if expr.kind == "method" and context.type_of(expr.args[0]).kind in {*_OWNERS, "view"}:
         # What `pointers.front()` gives is an element, which points elsewhere.
         return None if type_.is_reference or expr.by_arrow else expr.args[0]
-    symbols = operands.symbols_of(expr) if expr.kind in ("call", "method") else []
+    symbols = context.symbols_of(expr) if expr.kind in ("call", "method") else []
     if len(symbols) != 1 or not (arguments := arguments_of(expr)):
         return None
     if symbols[0].declaration.kind == "class":  # This is a call such as `std::string_view(text)`.
         return arguments[0] if type_.kind == "view" else None
-    return _argument_returned(symbols[0], arguments, operands, depth - 1) if depth else None
+    return _argument_returned(symbols[0], arguments, context, depth - 1) if depth else None
 
 
 def _argument_returned(
-    function: Symbol, arguments: tuple[Expr, ...], operands: Operands, depth: int
+    function: Symbol, arguments: tuple[Expr, ...], context: CheckContext, depth: int
 ) -> Expr | None:
     """Return the argument that the function's result is seen to point into."""
-    returned = returned_expression(function, operands.place.of(function))
+    returned = returned_expression(function, context.place.of(function))
     if returned is None:
         return None
     expr, place = returned
-    owner = _pointed_into(expr, Operands(place, operands.macros), depth)
+    owner = _pointed_into(expr, CheckContext(place, context.macros), depth)
     pairs = zip(function.declaration.parameters, arguments, strict=False)
     return next((argument for parameter, argument in pairs if parameter.name == owner.text), None)

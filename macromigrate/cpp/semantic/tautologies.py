@@ -1,6 +1,6 @@
 """This module proves that a condition always holds, as `x == x` and `ready || "text"` do."""
 
-from macromigrate.cpp.semantic.operands import Operands
+from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.rereading import may_read_again
 from macromigrate.cpp.semantic.types import Type, integer_value
 from macromigrate.expr import Expr
@@ -8,7 +8,7 @@ from macromigrate.expr import Expr
 _EQUAL_TO_THEMSELVES = ("enum", "pointer", "string", "view", "iterator", "smart", "owner")
 
 
-def why_always_true(condition: Expr, operands: Operands) -> str:
+def why_always_true(condition: Expr, context: CheckContext) -> str:
     """Return a few words on why the condition holds for every input, or nothing if that is not proved."""
     if condition.kind == "string":
         return "a string literal is always true"
@@ -16,25 +16,25 @@ def why_always_true(condition: Expr, operands: Operands) -> str:
         return ""
     left, right = condition.args
     if condition.op == "or":
-        found = why_always_true(left, operands) or why_always_true(right, operands)
-        return found or _why_one_differs(left, right, operands)
-    return why_comparison_holds(condition.op, left, right, operands)
+        found = why_always_true(left, context) or why_always_true(right, context)
+        return found or _why_one_differs(left, right, context)
+    return why_comparison_holds(condition.op, left, right, context)
 
 
-def why_comparison_holds(operator: str, left: Expr, right: Expr, operands: Operands) -> str:
+def why_comparison_holds(operator: str, left: Expr, right: Expr, context: CheckContext) -> str:
     """Do the same for `left operator right`."""
     if operator == "!=" and {left.kind, right.kind} == {"string", "null"}:
         return "a string literal is never null"
     for condition, value in ((left, right), (right, left)):
         if (operator, value.text) in (("==", "true"), ("!=", "false")):
             is_cast = (condition.kind, condition.op) == ("cast", "bool")
-            return why_always_true(condition.args[0] if is_cast else condition, operands)
-    if operator in ("==", "<=", ">=") and _is_same_value(left, right, operands):
+            return why_always_true(condition.args[0] if is_cast else condition, context)
+    if operator in ("==", "<=", ">=") and _is_same_value(left, right, context):
         return f"it compares {left.text} with itself"
     return ""
 
 
-def _why_one_differs(left: Expr, right: Expr, operands: Operands) -> str:
+def _why_one_differs(left: Expr, right: Expr, context: CheckContext) -> str:
     """`rank != 1 || rank != 2` was meant with `&&`."""
     if not (left.kind == right.kind == "binary" and left.op == right.op == "!="):
         return ""
@@ -42,15 +42,15 @@ def _why_one_differs(left: Expr, right: Expr, operands: Operands) -> str:
     if None in numbers or len(numbers) < 2 or any(number and number < 0 for number in numbers):
         return ""
     value = left.args[0]
-    is_proved = _is_same_value(value, right.args[0], operands) and operands.type_of(value).is_integral
+    is_proved = _is_same_value(value, right.args[0], context) and context.type_of(value).is_integral
     return f"{value.text} always differs from one of the two numbers" if is_proved else ""
 
 
-def _is_same_value(left: Expr, right: Expr, operands: Operands) -> bool:
-    if left.text.split() != right.text.split() or left.is_literal or operands.has_parameter(left.text):
+def _is_same_value(left: Expr, right: Expr, context: CheckContext) -> bool:
+    if left.text.split() != right.text.split() or left.is_literal or context.has_parameter(left.text):
         return False
-    type_ = operands.type_of(left)
-    return _equals_itself(type_) and not type_.is_volatile and may_read_again(left, operands.place)
+    type_ = context.type_of(left)
+    return _equals_itself(type_) and not type_.is_volatile and may_read_again(left, context.place)
 
 
 def _equals_itself(type_: Type) -> bool:
