@@ -44,6 +44,8 @@ _CLASS = re.compile(
     re.X,
 )
 _INITIALIZER_COLON = re.compile(r"@[\w ]*(?P<colon>:)(?!:)")
+# In `Pool::Pool@ : size_{1} {`, the first brace follows this, and is no function's.
+_MEMBER_INITIALIZER = re.compile(r"@[\w ]*:(?!:)(?:.*,)? ?[\w:]+(?:<.*>)?$")
 _MAY_THROW = re.compile(r"noexcept\s*\(\s*false\s*\)")
 _LONGEST_HEAD = 20_000
 _MOST_INITIALIZERS = 32
@@ -101,7 +103,8 @@ class Scope:
             _CLASS.search(outline) or ("<" in outline and _CLASS.search(without_templates(outline)))
         ):
             return "class"
-        return "function" if is_outer and "@" in outline else "block"
+        is_initializer = ":" in outline and _MEMBER_INITIALIZER.search(outline)
+        return "function" if is_outer and "@" in outline and not is_initializer else "block"
 
     @cached_property
     def qualified_name(self) -> list[str]:
