@@ -62,6 +62,8 @@ SPELLINGS = {
     "std::_Iterator": r"[\w:<>, *]*[iI]terator",
     "std::_Random_iterator": r"[\w:<>, *]*[iI]terator",
     "std::_Manipulator": r".",
+    "google::protobuf::_Repeated_of": r"google::protobuf::Repeated(?:Ptr)?Field<",
+    "thrust::device_vector": r"thrust::.*device_vector<",
     "std::FILE": r"_IO_FILE",
     "absl::string_view": r"std::basic_string_view<char\b",
     "nullptr_t": r"std::nullptr_t",

@@ -41,4 +41,5 @@ class Library(NamedTuple):
     declarations: str = ""
     summary: str = ""
     kinds: dict[LibraryKind, tuple[str, ...]] = {}  # noqa: RUF012
+    declaring_macros: dict[str, str] = {}  # noqa: RUF012
     places: Places = Places()

@@ -6,7 +6,7 @@ from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import BUILT_IN, UNKNOWN, Bindings, Type, agreed
 from macromigrate.cpp.syntax.declarations import Declaration
 from macromigrate.cpp.syntax.expressions import callee_of, name_in
-from macromigrate.cpp.syntax.type_names import read_type_name
+from macromigrate.cpp.syntax.type_names import TypeName, read_type_name, written_type
 from macromigrate.expr import Expr
 
 
@@ -73,7 +73,8 @@ def _called_object(call: Expr, found: list[Found], place: Place) -> Type | None:
 def _by_arguments(call: Expr, found: list[Found], place: Place) -> list[Found]:
     """Returns the namesakes that the arguments' own namespaces and classes may add."""
     name, types = name_in(call).path[0].name, [inference.infer(argument, place) for argument in call.args]
-    if all(type_.is_number for type_ in types):
+    is_c_function = all(each.symbol and each.symbol.is_from_library and not each.symbol.home.parent for each in found)
+    if all(type_.is_number for type_ in types) or (found and is_c_function and not any(each.is_class for each in types)):
         return []
     is_generic = not all(type_.is_fully_known for type_ in types) and is_in_template(place)
     namesakes = place.view.symbols(name)
@@ -235,6 +236,8 @@ def result_of(call: Expr, place: Place) -> Type:
             return resolution.resolve(path[0].arguments[0], place)
         if names_built_in_type(call, place):
             return resolution.type_named(path, place)
+        if [step.name for step in path] == ["std", "get"] and len(call.args) == 1:
+            return _element_of_tuple(inference.infer(call.args[0], place), path[1].arguments or ())
     found = callees(call, place)
     written = path[-1].arguments if path else None
     explicit = (
@@ -243,10 +246,35 @@ def result_of(call: Expr, place: Place) -> Type:
     if found and all(each.kind in TYPE_KINDS for each in found):
         return resolution.as_type(found, explicit, place) if call.kind == "call" else UNKNOWN
     if found and all(each.kind == "variable" for each in found):
+        if len(found) == 1 and (variable := found[0].symbol) and (result := _result_of_lambda(variable, place)):
+            return result
         called = _called_object(call, found, place) or UNKNOWN
         function = called.element if called.kind in ("pointer", "callable") else called
         return function.element if function.kind == "function" else UNKNOWN
     return agreed([_returned(each, explicit or (), arguments_of(call), place) for each in found])
+
+
+def _element_of_tuple(holder: Type, wanted: tuple[TypeName, ...]) -> Type:
+    """Returns the type of `std::get<1>(holder)`."""
+    index = wanted[0].path[0].name if wanted and wanted[0].path else ""
+    if holder.name not in ("std::pair", "std::tuple") or not index.isdigit() or int(index) >= len(holder.arguments):
+        return Type("unknown", may_not_copy=True)
+    return holder.arguments[int(index)]._replace(is_reference=True)
+
+
+def _result_of_lambda(variable: Symbol, place: Place) -> Type | None:
+    """Returns the type of `step()` after `auto step = [] { return 1; };` in a function."""
+    value, home = variable.declaration.value_node, variable.home
+    is_auto = variable.declaration.type.is_auto and home.context == "block"
+    if not (is_auto and value and value.type == "lambda_expression"):
+        return None
+    body, head = home.body_at(home.function.span(value.children[-1])[0]), value.child_by_field_name("declarator")
+    there = place.inside(body, body.scope.opening + 1)
+    with place.view.project.depth:
+        for part in head.named_children if head else ():
+            if part.type == "trailing_return_type":
+                return resolution.resolve(written_type(part.named_children[0]), there)
+        return inference.first_returned(body, there).as_value()
 
 
 def result_of_method(holder: Type, name: str, arguments: tuple[Expr, ...], place: Place) -> Type:
@@ -288,12 +316,18 @@ def _returned(found: Found, explicit: tuple[Type, ...], arguments: tuple[Expr, .
 
 
 def _deduced(function: Declaration, unbound: Bindings, arguments: tuple[Expr, ...], place: Place) -> Bindings:
-    """Only where a parameter is plainly `T`, `T&` or `T*`."""
+    """Deduces a template's parameter only where it is plainly `T`, `T&`, `T*` or `Box<T>`."""
     deduced = dict(unbound)
     for parameter, argument in zip(function.parameters, arguments, strict=False):
         path, layers = parameter.type.path, parameter.type.layers
         if "pack" in parameter.traits:
             break
+        if path and path[-1].arguments and layers in ("", "&"):
+            given = inference.infer(argument, place)
+            for written, held in zip(path[-1].arguments, given.arguments, strict=False):
+                name = written.path[0].name if len(written.path) == 1 and not written.layers else ""
+                if given.name.rpartition(":")[2] == path[-1].name and deduced.get(name) is UNKNOWN and not written.path[0].arguments:
+                    deduced[name] = held
         if len(path) != 1 or path[0].arguments is not None or deduced.get(path[0].name) is not UNKNOWN:
             continue
         given = inference.infer(argument, place)

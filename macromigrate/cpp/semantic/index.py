@@ -1,5 +1,6 @@
 """What each file can see: the declarations and macros of the headers that it reaches, and of libraries."""
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from operator import itemgetter
@@ -8,6 +9,8 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from macromigrate.config.project import HEADER_SUFFIXES
 from macromigrate.cpp.semantic.directives import Directives
 from macromigrate.cpp.semantic.headers import Headers
+from macromigrate.cpp.semantic.flags import declared_by_macro
+from macromigrate.text.search import holds
 from macromigrate.cpp.semantic.include_graph import Survey
 from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from macromigrate.cpp.semantic.place import Found
 
 T = TypeVar("T")
+_PREFIX = re.compile(r"\w+(?=\{\d+\})")
 _DEEPEST = 32
 
 
@@ -75,6 +79,9 @@ class Project:
         self._indexed: set[str] = set()
         self._views: dict[str, View] = {}
         self._libraries = list(libraries)
+        self.declaring_macros = {name: text for each in self._libraries for name, text in each.declaring_macros.items()}
+        # A name that a macro declares starts with the word before a field, as `FLAGS_{1}` does.
+        self.macro_prefixes = tuple({found for text in self.declaring_macros.values() for found in _PREFIX.findall(text)})
         self.library_kinds: dict[str, LibraryKind] = {
             name: kind
             for library in self._libraries
@@ -201,7 +208,21 @@ class View:
             others.sort(key=lambda body: body.table.path)
             bodies = own + others + self.project.library_index.bodies.get(name, [])
             found = self._symbols[name] = [symbol for body in bodies for symbol in body.symbols(name)]
+            if not found and name.startswith(self.project.macro_prefixes):
+                found += self._declared_by_macros.get(name, ())
         return found
+
+    @cached_property
+    def _declared_by_macros(self) -> dict[str, list[Symbol]]:
+        """A macro that the project defines for itself may declare anything, so only a library's counts."""
+        project, declared = self.project, dict[str, list[Symbol]]()
+        tables = [self.table, *map(project.table_of, sorted(self.reached))]
+        tables = [each for each in tables if any(holds(each.file.code, name) for name in project.declaring_macros)]
+        for macro, text in project.declaring_macros.items():
+            for table in tables if not self.defines(macro) else ():
+                for symbol in declared_by_macro(macro, text, table):
+                    declared.setdefault(symbol.declaration.name, []).append(symbol)
+        return declared
 
     def by_namespace(self, name: str) -> dict[str, list[Symbol]]:
         """Those of `symbols` that bring the name into a namespace, as `void Pool::Drain() {` does not."""

@@ -24,6 +24,7 @@ from macromigrate.cpp.semantic.types import (
 )
 from macromigrate.cpp.syntax.expressions import is_parenthesized, name_in, parse
 from macromigrate.cpp.syntax.type_names import written_type
+from macromigrate.text.search import holds
 from macromigrate.expr import COMPARISONS, Expr
 
 _ONE_CHARACTER = re.compile(r"'(?:[ -\[\]-~]|\\.|\\[0-7x][\da-fA-F]{1,2})'")
@@ -181,8 +182,7 @@ def deduce(symbol: Symbol, place: Place) -> Type:
     """The type that `auto` stands for, with the declaration's own `*` or `&`."""
     declaration = symbol.declaration
     if declaration.kind == "function":
-        returned = returned_expression(symbol, place)
-        given = infer(*returned) if returned else UNKNOWN
+        given = first_returned(symbol.body, place) if symbol.body else UNKNOWN
     else:
         value = declaration.initializer
         given = infer(value, place) if value else UNKNOWN
@@ -195,7 +195,7 @@ def deduce(symbol: Symbol, place: Place) -> Type:
         )
     if (index := declaration.binding_index) is not None:
         is_tuple = given.name in ("std::pair", "std::tuple") and index < len(given.arguments)
-        return given.arguments[index] if is_tuple else Type("unknown", may_not_copy=given.is_known)
+        return given.arguments[index] if is_tuple else _field_number(index, given, place)
     layers = declaration.type.layers
     if layers == "&":
         return given._replace(is_reference=True, is_bit_field=False)
@@ -203,6 +203,34 @@ def deduce(symbol: Symbol, place: Place) -> Type:
     if layers:
         return given if given.kind == "pointer" else resolution.with_layers(UNKNOWN, declaration.type)
     return given._replace(is_volatile=True) if declaration.type.is_volatile else given
+
+
+def _field_number(index: int, holder: Type, place: Place) -> Type:
+    """A structured binding names a struct's fields in order, unless the struct has a `get` of its own."""
+    defined = resolution.definitions(holder, place) if holder.kind == "class" else []
+    body = defined[0][0].body if len(defined) == 1 else None
+    is_plain = body and body.table.path and not (body.macro_calls or body.owner.declaration.bases)
+    if body and is_plain and not body.table.file.has_directive(body.scope.opening, body.scope.end):
+        declared = sorted(body.members, key=lambda member: member.at)
+        fields = [each for each in declared if "static" not in each.declaration.traits]
+        is_described = any(holds(file.code, "tuple_size<") for file in place.view.files)
+        if not is_described and all(each.declaration.kind == "variable" for each in fields) and index < len(fields):
+            return resolution.declared_type(fields[index], defined[0][1], place)
+    return Type("unknown", may_not_copy=holder.is_known)
+
+
+def first_returned(body: Body, place: Place) -> Type:
+    """All the returns of a function whose type is `auto` must agree, unless `if constexpr` or an #if drops some."""
+    scope, function = body.scope, body.function
+    if function.mentions_between("constexpr", scope.opening, scope.end):
+        return UNKNOWN
+    if body.table.file.has_directive(scope.opening, scope.end):
+        return UNKNOWN
+    for at, keyword in function.mentions_between("return", scope.opening, scope.end):
+        value = keyword and keyword.next_named_sibling
+        if value and function.callable_at(at) is scope:
+            return infer(function.expr(value), place.inside(body.body_at(at), at))
+    return UNKNOWN
 
 
 def returned_expression(function: Symbol, place: Place) -> tuple[Expr, Place] | None:
@@ -278,7 +306,7 @@ def _binary(expr: Expr, place: Place) -> Type:
 def _other(expr: Expr, place: Place) -> Type:
     if expr.op == "sizeof_expression":
         return SIZE
-    if expr.op == "update_expression":
+    if expr.op in ("update_expression", "assignment_expression"):
         operand = infer(expr.args[0], place)
         return operand if operand.is_scalar or operand.kind == "iterator" else UNKNOWN
     if expr.op in ("new_expression", "compound_literal_expression"):  # `new Node(1)` or `Size{2, 3}`

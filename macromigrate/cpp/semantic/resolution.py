@@ -102,6 +102,7 @@ def class_type(symbol: Symbol, outer: Bindings, arguments: tuple[Type, ...] | No
         arguments = (UNKNOWN,) * len(template)
     if symbol.home.context == "namespace":
         outer = ()
+    arguments = _with_defaults(symbol, outer, arguments, place)
     # The spelling of `Tree<int>::Node` must differ from that of `Tree<bool>::Node`.
     enclosing = tuple([type_ for _, type_ in outer])
     spelling = spelled(name, arguments + enclosing)
@@ -109,6 +110,18 @@ def class_type(symbol: Symbol, outer: Bindings, arguments: tuple[Type, ...] | No
     if spelling[1] != arguments + enclosing:  # It was too long.
         return Type(kind, name, spelling[0], (UNKNOWN,) * len(arguments), (symbol,))
     return Type(kind, name, spelling[0], arguments, (symbol,), outer)
+
+
+def _with_defaults(class_: Symbol, outer: Bindings, arguments: tuple[Type, ...], place: Place) -> tuple[Type, ...]:
+    """Adds the types that a template's remaining parameters have by default."""
+    template = class_.declaration.template if class_.declaration.specialization is None else ()
+    for parameter in template[len(arguments) :]:
+        if parameter.kind != "type-parameter" or not parameter.type.path:
+            break
+        with place.view.project.depth:
+            there = place.of(class_, outer + bind(template, arguments))
+            arguments += (resolve(parameter.type, there),)
+    return arguments
 
 
 def bind(template: tuple[Declaration, ...], arguments: tuple[Type, ...]) -> Bindings:

@@ -35,6 +35,12 @@ _TRAILING = re.compile(
 )
 # `void f(LIB_UNUSED int n)`. Any other word in capitals there may be a type, or the parameter's name.
 _UNUSED = re.compile(r"\b(?:[A-Z\d_]*_)?UNUSED_*\b(?!\s*\()")
+# The grammar cannot read a default that is a pointer, a reference or const, as in `<class T = Node*>`.
+_COMPOUND_DEFAULT = re.compile(
+    r"""(?P<parameter> \b(?:class|typename) \s* \w* \s* = )
+        (?: \s* const \s [\w:\s*&]* | [\w:\s]* [*&][\w\s*&]* ) (?= [,>] )""",
+    re.X,
+)
 _MOST_LEADING = 4
 
 
@@ -49,6 +55,8 @@ def readings(statement: str) -> Iterator[str]:
     Only words that cannot change a type are taken: those before it, and those after the declared name.
     """
     statement = _IN_CLASS_HEAD.sub(lambda head: head["keyword"].ljust(len(head[0])), statement)
+    if "=" in statement and "template" in statement:
+        statement = _COMPOUND_DEFAULT.sub(lambda each: f"{each['parameter']}_".ljust(len(each[0])), statement)
     yield from _without_leading(statement)
     if (shorter := _TRAILING.sub(_spaces, statement)) != statement:
         yield from _without_leading(shorter)

@@ -1,0 +1,131 @@
+"""Writes the declarations that protoc would generate for a `.proto` file, so that no build is needed.
+
+`message Layer { optional int32 size = 1; }` gives a class with `bool has_size()` and `int32_t size()`.
+Only what has been the same in every release of protoc is declared. The rest stays unknown.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from proto_schema_parser import ast
+
+PROTO_SUFFIX, HEADER_SUFFIX = ".proto", ".pb.h"
+_SCALARS = {
+    **dict.fromkeys(("int32", "sint32", "sfixed32"), "int32_t"),
+    **dict.fromkeys(("int64", "sint64", "sfixed64"), "int64_t"),
+    **dict.fromkeys(("uint32", "fixed32"), "uint32_t"),
+    **dict.fromkeys(("uint64", "fixed64"), "uint64_t"),
+    **{name: name for name in ("bool", "float", "double")},
+    **dict.fromkeys(("string", "bytes"), "std::string"),
+}
+_LIBRARY = "::google::protobuf"
+_LARGEST = 1 << 20
+
+
+def generated_header(proto: str) -> str:
+    """Returns C++ for the text of a `.proto` file, or nothing if that has a mistake or is over 1 MiB."""
+    from proto_schema_parser import ast
+
+    file = _parsed(proto) if len(proto) < _LARGEST else None
+    if file is None:
+        return ""
+    elements = file.file_elements
+    imports = (each.name.removesuffix(PROTO_SUFFIX) for each in elements if isinstance(each, ast.Import))
+    package = next((each.name for each in elements if isinstance(each, ast.Package)), "").replace(".", "::")
+    # In an edition, a feature may make any string's getter return a view.
+    declarations = "\n".join(_Writer(file.edition is None).declarations(elements, ""))
+    includes = "".join(f'#include "{name}{HEADER_SUFFIX}"\n' for name in imports)
+    return f"{includes}namespace {package} {{\n{declarations}\n}}\n"
+
+
+def _parsed(proto: str) -> "ast.File | None":
+    from antlr4.error.ErrorStrategy import BailErrorStrategy
+    from proto_schema_parser.parser import Parser
+
+    def stop_at_errors(parser: object) -> None:
+        parser.removeErrorListeners()  # type: ignore[attr-defined]
+        parser._errHandler = BailErrorStrategy()  # type: ignore[attr-defined]
+
+    try:
+        return Parser(setup_lexer=lambda lexer: lexer.removeErrorListeners(), setup_parser=stop_at_errors).parse(proto)
+    except Exception:  # The parser has no one class for its errors.
+        return None
+
+
+class _Writer:
+    """protoc names a nested type `Outer_Inner`, and gives `Outer` the alias `Inner` for it."""
+
+    def __init__(self, has_plain_strings: bool) -> None:
+        self._has_plain_strings = has_plain_strings
+
+    def declarations(self, elements: Sequence[object], prefix: str, aliases: str = "") -> Iterator[str]:
+        """`aliases` declares the types of the messages around these, which a field may name without a prefix."""
+        from proto_schema_parser import ast
+
+        for each in elements:
+            if isinstance(each, ast.Enum):
+                name, values = prefix + each.name, _values_of(each)
+                own = f"{name}_" if prefix else ""
+                yield f"enum {name} : int {{ {', '.join(own + value for value in values)} }};"
+                yield f"bool {name}_IsValid(int); bool {name}_Parse(int, {name}*);"
+                yield f"const std::string& {name}_Name(int);" if self._has_plain_strings else ""
+            elif isinstance(each, (ast.Message, ast.Group)):
+                name = prefix + each.name
+                nested = [one for one in each.elements if isinstance(one, (ast.Message, ast.Group, ast.Enum))]
+                own = "".join(f"using {one.name} = {name}_{one.name}; " for one in nested)
+                yield from self.declarations(nested, f"{name}_", f"{aliases}\0{own}")
+                yield self._message(name, each.elements, own, aliases)
+
+    def _message(self, name: str, elements: Sequence[object], own: str, aliases: str) -> str:
+        """The aliases of the messages around it are in its bases, where the inner ones hide the outer."""
+        bases, base = "", f"{_LIBRARY}::Message"
+        for depth, outer in enumerate(aliases.split("\0")[1:]):
+            bases += f"struct _{name}_{depth} : {base} {{ {outer} }}; "
+            base = f"_{name}_{depth}"
+        members = "\n".join(self._members(name, elements))
+        return f"class {name}; {bases}class {name} final : public {base} {{ public: {own}\n{members} }};"
+
+    def _members(self, message: str, elements: Sequence[object]) -> Iterator[str]:
+        from proto_schema_parser import ast
+
+        for each in elements:
+            if isinstance(each, ast.Enum):
+                yield from (f"static constexpr {each.name} {value};" for value in _values_of(each))
+            elif isinstance(each, ast.OneOf):
+                yield from self._members(message, each.elements)
+            elif isinstance(each, ast.MapField):
+                held = f"{_LIBRARY}::Map<{_type_of(each.key_type)}, {_type_of(each.value_type)}>"
+                yield _getter(f"const {held}&", each.name.lower()) + _getter("int", f"{each.name.lower()}_size")
+            elif isinstance(each, (ast.Field, ast.Group)):
+                written = each.type if isinstance(each, ast.Field) else each.name
+                options = [option.name for option in each.options] if isinstance(each, ast.Field) else []
+                is_other_string = written in ("string", "bytes") and ("ctype" in options or not self._has_plain_strings)
+                type_ = "_Unknown" if is_other_string else _type_of(written)
+                yield _accessors(each.name.lower(), type_, each.cardinality == ast.FieldCardinality.REPEATED)
+
+
+def _values_of(enum: "ast.Enum") -> list[str]:
+    from proto_schema_parser import ast
+
+    return [each.name for each in enum.elements if isinstance(each, ast.EnumValue)]
+
+
+def _type_of(written: str) -> str:
+    return _SCALARS.get(written) or written.replace(".", "::")
+
+
+def _getter(type_: str, name: str, parameter: str = "") -> str:
+    """Its body only returns a field, which shows that a message may read the value again."""
+    return f"{type_} {name}({parameter}) const {{ return _{name}_{len(parameter)}; }} {type_} _{name}_{len(parameter)}; "
+
+
+def _accessors(name: str, type_: str, is_repeated: bool) -> str:
+    is_number = type_ in _SCALARS.values() and type_ != "std::string"
+    value = type_ if is_number else f"const {type_}&"
+    if not is_repeated:
+        return _getter("bool", f"has_{name}") + _getter(value, name) + f"{type_}* mutable_{name}();"
+    # Whether a list is a RepeatedField or a RepeatedPtrField depends on its element, so only a number's is named.
+    whole = f"{_LIBRARY}::RepeatedField<{type_}>" if is_number else f"{_LIBRARY}::_Repeated_of<{type_}>"
+    listed = _getter(f"const {whole}&", name) + _getter(value, name, "int")
+    return listed + _getter("int", f"{name}_size")
