@@ -73,8 +73,12 @@ def _called_object(call: Expr, found: list[Found], place: Place) -> Type | None:
 def _by_arguments(call: Expr, found: list[Found], place: Place) -> list[Found]:
     """Returns the namesakes that the arguments' own namespaces and classes may add."""
     name, types = name_in(call).path[0].name, [inference.infer(argument, place) for argument in call.args]
-    is_c_function = all(each.symbol and each.symbol.is_from_library and not each.symbol.home.parent for each in found)
-    if all(type_.is_number for type_ in types) or (found and is_c_function and not any(each.is_class for each in types)):
+    is_c_function = all(
+        each.symbol and each.symbol.is_from_library and not each.symbol.home.parent for each in found
+    )
+    if all(type_.is_number for type_ in types) or (
+        found and is_c_function and not any(each.is_class for each in types)
+    ):
         return []
     is_generic = not all(type_.is_fully_known for type_ in types) and is_in_template(place)
     namesakes = place.view.symbols(name)
@@ -246,7 +250,11 @@ def result_of(call: Expr, place: Place) -> Type:
     if found and all(each.kind in TYPE_KINDS for each in found):
         return resolution.as_type(found, explicit, place) if call.kind == "call" else UNKNOWN
     if found and all(each.kind == "variable" for each in found):
-        if len(found) == 1 and (variable := found[0].symbol) and (result := _result_of_lambda(variable, place)):
+        if (
+            len(found) == 1
+            and (variable := found[0].symbol)
+            and (result := _result_of_lambda(variable, place))
+        ):
             return result
         called = _called_object(call, found, place) or UNKNOWN
         function = called.element if called.kind in ("pointer", "callable") else called
@@ -257,7 +265,11 @@ def result_of(call: Expr, place: Place) -> Type:
 def _element_of_tuple(holder: Type, wanted: tuple[TypeName, ...]) -> Type:
     """Returns the type of `std::get<1>(holder)`."""
     index = wanted[0].path[0].name if wanted and wanted[0].path else ""
-    if holder.name not in ("std::pair", "std::tuple") or not index.isdigit() or int(index) >= len(holder.arguments):
+    if (
+        holder.name not in ("std::pair", "std::tuple")
+        or not index.isdigit()
+        or int(index) >= len(holder.arguments)
+    ):
         return Type("unknown", may_not_copy=True)
     return holder.arguments[int(index)]._replace(is_reference=True)
 
@@ -268,7 +280,10 @@ def _result_of_lambda(variable: Symbol, place: Place) -> Type | None:
     is_auto = variable.declaration.type.is_auto and home.context == "block"
     if not (is_auto and value and value.type == "lambda_expression"):
         return None
-    body, head = home.body_at(home.function.span(value.children[-1])[0]), value.child_by_field_name("declarator")
+    body, head = (
+        home.body_at(home.function.span(value.children[-1])[0]),
+        value.child_by_field_name("declarator"),
+    )
     there = place.inside(body, body.scope.opening + 1)
     with place.view.project.depth:
         for part in head.named_children if head else ():
@@ -326,7 +341,11 @@ def _deduced(function: Declaration, unbound: Bindings, arguments: tuple[Expr, ..
             given = inference.infer(argument, place)
             for written, held in zip(path[-1].arguments, given.arguments, strict=False):
                 name = written.path[0].name if len(written.path) == 1 and not written.layers else ""
-                if given.name.rpartition(":")[2] == path[-1].name and deduced.get(name) is UNKNOWN and not written.path[0].arguments:
+                if (
+                    given.name.rpartition(":")[2] == path[-1].name
+                    and deduced.get(name) is UNKNOWN
+                    and not written.path[0].arguments
+                ):
                     deduced[name] = held
         if len(path) != 1 or path[0].arguments is not None or deduced.get(path[0].name) is not UNKNOWN:
             continue

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from macromigrate.config.project import HEADER_SUFFIXES
 from macromigrate.cpp.semantic.directives import Directives
-from macromigrate.cpp.semantic.headers import Headers
 from macromigrate.cpp.semantic.flags import declared_by_macro
-from macromigrate.text.search import holds
+from macromigrate.cpp.semantic.headers import Headers
 from macromigrate.cpp.semantic.include_graph import Survey
 from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
 from macromigrate.cpp.semantic.types import BindingsKey, Type
 from macromigrate.cpp.syntax.file import Branch, CppFile, Define
 from macromigrate.ruleset.library import Library, LibraryKind
+from macromigrate.text.search import holds
 
 if TYPE_CHECKING:
     from macromigrate.cpp.semantic.place import Found
@@ -79,9 +79,13 @@ class Project:
         self._indexed: set[str] = set()
         self._views: dict[str, View] = {}
         self._libraries = list(libraries)
-        self.declaring_macros = {name: text for each in self._libraries for name, text in each.declaring_macros.items()}
+        self.declaring_macros = {
+            name: text for each in self._libraries for name, text in each.declaring_macros.items()
+        }
         # A name that a macro declares starts with the word before a field, as `FLAGS_{1}` does.
-        self.macro_prefixes = tuple({found for text in self.declaring_macros.values() for found in _PREFIX.findall(text)})
+        self.macro_prefixes = tuple(
+            {found for text in self.declaring_macros.values() for found in _PREFIX.findall(text)}
+        )
         self.library_kinds: dict[str, LibraryKind] = {
             name: kind
             for library in self._libraries
@@ -217,7 +221,9 @@ class View:
         """A macro that the project defines for itself may declare anything, so only a library's counts."""
         project, declared = self.project, dict[str, list[Symbol]]()
         tables = [self.table, *map(project.table_of, sorted(self.reached))]
-        tables = [each for each in tables if any(holds(each.file.code, name) for name in project.declaring_macros)]
+        tables = [
+            each for each in tables if any(holds(each.file.code, name) for name in project.declaring_macros)
+        ]
         for macro, text in project.declaring_macros.items():
             for table in tables if not self.defines(macro) else ():
                 for symbol in declared_by_macro(macro, text, table):

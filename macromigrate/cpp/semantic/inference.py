@@ -24,8 +24,8 @@ from macromigrate.cpp.semantic.types import (
 )
 from macromigrate.cpp.syntax.expressions import is_parenthesized, name_in, parse
 from macromigrate.cpp.syntax.type_names import written_type
-from macromigrate.text.search import holds
 from macromigrate.expr import COMPARISONS, Expr
+from macromigrate.text.search import holds
 
 _ONE_CHARACTER = re.compile(r"'(?:[ -\[\]-~]|\\.|\\[0-7x][\da-fA-F]{1,2})'")
 _WITH_PLAIN_OPERATORS = ("array", "string", "iterator", "smart", "owner", "container", "optional", "atomic")
@@ -214,13 +214,17 @@ def _field_number(index: int, holder: Type, place: Place) -> Type:
         declared = sorted(body.members, key=lambda member: member.at)
         fields = [each for each in declared if "static" not in each.declaration.traits]
         is_described = any(holds(file.code, "tuple_size<") for file in place.view.files)
-        if not is_described and all(each.declaration.kind == "variable" for each in fields) and index < len(fields):
+        if (
+            not is_described
+            and all(each.declaration.kind == "variable" for each in fields)
+            and index < len(fields)
+        ):
             return resolution.declared_type(fields[index], defined[0][1], place)
     return Type("unknown", may_not_copy=holder.is_known)
 
 
 def first_returned(body: Body, place: Place) -> Type:
-    """All the returns of a function whose type is `auto` must agree, unless `if constexpr` or an #if drops some."""
+    """With `auto`, all of a function's returns agree, unless `if constexpr` or an #if drops some."""
     scope, function = body.scope, body.function
     if function.mentions_between("constexpr", scope.opening, scope.end):
         return UNKNOWN

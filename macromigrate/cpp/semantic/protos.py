@@ -5,7 +5,7 @@ Only what has been the same in every release of protoc is declared. The rest sta
 """
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from proto_schema_parser import ast
@@ -20,7 +20,20 @@ _SCALARS = {
     **dict.fromkeys(("string", "bytes"), "std::string"),
 }
 _LIBRARY = "::google::protobuf"
+# protoc renames a field that has one of these names.
+_KEYWORDS = frozenset(
+    """auto bool break case catch char class const continue default delete do double else enum explicit export
+    extern false float for friend goto if inline int long mutable namespace new operator private protected
+    public register return short signed static struct switch template this throw true try typedef union
+    unsigned using virtual void""".split()
+)
 _LARGEST = 1 << 20
+
+
+def proto_behind(include: str) -> str:
+    """Returns `"a/b.proto"` for the include `"a/b.pb.h"`, and nothing for any other."""
+    is_generated = include[:-1].endswith(HEADER_SUFFIX)
+    return include[: -1 - len(HEADER_SUFFIX)] + PROTO_SUFFIX + include[-1] if is_generated else ""
 
 
 def generated_header(proto: str) -> str:
@@ -40,17 +53,19 @@ def generated_header(proto: str) -> str:
 
 
 def _parsed(proto: str) -> "ast.File | None":
-    from antlr4.error.ErrorStrategy import BailErrorStrategy
     from proto_schema_parser.parser import Parser
 
-    def stop_at_errors(parser: object) -> None:
-        parser.removeErrorListeners()  # type: ignore[attr-defined]
-        parser._errHandler = BailErrorStrategy()  # type: ignore[attr-defined]
+    readers: list[Any] = []
+
+    def keep_quiet(reader: Any) -> None:
+        reader.removeErrorListeners()
+        readers.append(reader)
 
     try:
-        return Parser(setup_lexer=lambda lexer: lexer.removeErrorListeners(), setup_parser=stop_at_errors).parse(proto)
-    except Exception:  # The parser has no one class for its errors.
+        file = Parser(setup_lexer=keep_quiet, setup_parser=keep_quiet).parse(proto)
+    except Exception:  # After a mistake, the parser may fail in any way while it builds its tree.
         return None
+    return None if readers[-1].getNumberOfSyntaxErrors() else file
 
 
 class _Writer:
@@ -60,7 +75,7 @@ class _Writer:
         self._has_plain_strings = has_plain_strings
 
     def declarations(self, elements: Sequence[object], prefix: str, aliases: str = "") -> Iterator[str]:
-        """`aliases` declares the types of the messages around these, which a field may name without a prefix."""
+        """`aliases` declares the nested types of the messages around these, which a field may name."""
         from proto_schema_parser import ast
 
         for each in elements:
@@ -96,11 +111,15 @@ class _Writer:
                 yield from self._members(message, each.elements)
             elif isinstance(each, ast.MapField):
                 held = f"{_LIBRARY}::Map<{_type_of(each.key_type)}, {_type_of(each.value_type)}>"
-                yield _getter(f"const {held}&", each.name.lower()) + _getter("int", f"{each.name.lower()}_size")
+                yield _getter(f"const {held}&", each.name.lower()) + _getter(
+                    "int", f"{each.name.lower()}_size"
+                )
             elif isinstance(each, (ast.Field, ast.Group)):
                 written = each.type if isinstance(each, ast.Field) else each.name
                 options = [option.name for option in each.options] if isinstance(each, ast.Field) else []
-                is_other_string = written in ("string", "bytes") and ("ctype" in options or not self._has_plain_strings)
+                is_other_string = written in ("string", "bytes") and (
+                    "ctype" in options or not self._has_plain_strings
+                )
                 type_ = "_Unknown" if is_other_string else _type_of(written)
                 yield _accessors(each.name.lower(), type_, each.cardinality == ast.FieldCardinality.REPEATED)
 
@@ -117,15 +136,18 @@ def _type_of(written: str) -> str:
 
 def _getter(type_: str, name: str, parameter: str = "") -> str:
     """Its body only returns a field, which shows that a message may read the value again."""
-    return f"{type_} {name}({parameter}) const {{ return _{name}_{len(parameter)}; }} {type_} _{name}_{len(parameter)}; "
+    field = f"_{name}_{len(parameter)}"
+    return f"{type_} {name}({parameter}) const {{ return {field}; }} {type_} {field}; "
 
 
 def _accessors(name: str, type_: str, is_repeated: bool) -> str:
+    if name in _KEYWORDS:
+        return ""
     is_number = type_ in _SCALARS.values() and type_ != "std::string"
     value = type_ if is_number else f"const {type_}&"
     if not is_repeated:
         return _getter("bool", f"has_{name}") + _getter(value, name) + f"{type_}* mutable_{name}();"
-    # Whether a list is a RepeatedField or a RepeatedPtrField depends on its element, so only a number's is named.
+    # Enums are in a RepeatedField and messages in a RepeatedPtrField, and a name does not tell which it is.
     whole = f"{_LIBRARY}::RepeatedField<{type_}>" if is_number else f"{_LIBRARY}::_Repeated_of<{type_}>"
     listed = _getter(f"const {whole}&", name) + _getter(value, name, "int")
     return listed + _getter("int", f"{name}_size")

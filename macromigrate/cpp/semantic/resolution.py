@@ -112,7 +112,9 @@ def class_type(symbol: Symbol, outer: Bindings, arguments: tuple[Type, ...] | No
     return Type(kind, name, spelling[0], arguments, (symbol,), outer)
 
 
-def _with_defaults(class_: Symbol, outer: Bindings, arguments: tuple[Type, ...], place: Place) -> tuple[Type, ...]:
+def _with_defaults(
+    class_: Symbol, outer: Bindings, arguments: tuple[Type, ...], place: Place
+) -> tuple[Type, ...]:
     """Adds the types that a template's remaining parameters have by default."""
     template = class_.declaration.template if class_.declaration.specialization is None else ()
     for parameter in template[len(arguments) :]:
