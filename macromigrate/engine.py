@@ -53,15 +53,18 @@ class FileResult(NamedTuple):
     spared: tuple[Repair, ...] = ()
     obstacles: SharedSet[Obstacle] = NO_OBSTACLES
     remarks: tuple[str, ...] = ()
+    ignores: tuple[Edit, ...] = ()  # `--add-ignores` adds these comments, which cover `marked` checks.
+    marked: int = 0
 
     @property
     def changed(self) -> bool:
-        return self.error is None and (bool(self.repairs) or any(finding.edit for finding in self.findings))
+        has_edits = bool(self.repairs or self.ignores) or any(finding.edit for finding in self.findings)
+        return has_edits and self.error is None
 
     @property
     def edits(self) -> list[Edit]:
         rewrites = (finding.edit for finding in self.findings if finding.edit)
-        return outermost([*self.support, *rewrites, *self.repairs])
+        return outermost([*self.support, *self.ignores, *rewrites, *self.repairs])
 
     @property
     def edit_count(self) -> int:

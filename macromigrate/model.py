@@ -11,6 +11,8 @@ from macromigrate.words import WordsRequest, WordsResult
 MAX_FILE_BYTES = 64 * 1024 * 1024
 MAX_NESTING = 256
 
+NEEDS_REPAIR = "needs-repair"  # A check that is left for this reason counts as still to rewrite.
+
 DebugChecks = Literal["leave", "guard", "always"]
 Caution = Literal["in-place", "double-not", "stream"]
 
@@ -121,6 +123,10 @@ class SharedSet(Generic[Item]):
     def first(self) -> Item:
         return min(part.items[0] for part in self._parts)
 
+    def ends(self) -> list[Item]:
+        """Return the first item and the last one, or nothing if the set is empty."""
+        return [self.first(), max(part.items[-1] for part in self._parts)] if self._parts else []
+
     def in_file(self: "SharedSet[Repair]", path: str) -> list[Repair]:
         found: set[Repair] = set()
         for part in self._parts:
@@ -209,6 +215,7 @@ class Finding(NamedTuple):
     doubts: Doubts = Doubts()
     is_lint: bool = False
     words: WordsResult | None = None  # It is set on a rewrite when `Choices.words` is.
+    is_lengthened: bool = False  # An unknown type gave it a longer form, which `--verify` may shorten.
 
     @property
     def explanation(self) -> str:

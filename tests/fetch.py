@@ -78,4 +78,5 @@ if __name__ == "__main__":
     if sys.argv[1:] == ["slow"]:
         fetch_headers()
         conda_environment("old-git", "git=2.27")
+        conda_environment("actionlint", "actionlint")
         fetch_windows()

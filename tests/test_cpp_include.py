@@ -3,14 +3,17 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+import system_names
 import toolchain
-from support import commit_all, findings, git, migrate, reasons, run, tree, write
+from support import INCLUDE, commit_all, dedent, findings, git, migrate, reasons, require, run, tree, write
 
 from macromigrate import migrate_paths
+from macromigrate.cpp.include.system_names import SystemNames
 from macromigrate.ruleset.rulebook import Rulebook
 
 GLOG = "#include <glog/logging.h>\n"
@@ -62,10 +65,14 @@ def details():
         ("namespace { namespace common { int n; } }", "common"),
         ("namespace common { enum ErrorCode { kOk }; }", "ErrorCode"),
         ("using namespace outside; int n = common::Size();", "common"),
-        (
-            GAME.strip() + " struct A { struct common; }; int g() { using namespace game; common::Lives(); }",
-            "common",
-        ),
+        ("static bool pause;", "pause"),
+        ("namespace { struct link {}; }", "link"),
+        ("namespace sync { int n; }", "sync"),
+        ("enum class Access { kNone, R_OK };", "R_OK"),
+        ("#define RTLD_NOW 7", "RTLD_NOW"),
+        ("void sleep(double seconds);", "sleep"),
+        ("void write(int n); auto* writer = &write;", "write"),
+        ("namespace m { bool pause; } using namespace m; bool g() { return pause; }", "pause"),
     ],
 )
 @pytest.mark.parametrize("where", ["own", "header", "includer"])
@@ -96,6 +103,16 @@ HARMLESS = [
     "namespace a { " + GAME + "using namespace game;\nint n = common::Lives(); }",
     GAME + "void g() { using namespace game; }\nint h(int common) { return common; }",
     "#undef DISABLE_COPY_AND_ASSIGN\n#define DISABLE_COPY_AND_ASSIGN(T)",
+    GAME + "namespace b { namespace common { int Lives(); } int g(); }\nusing namespace game;\n"
+    "int b::g() { return common::Lives(); }",
+    "namespace m { double phi; }\nusing namespace m;\ndouble g(double phi) { return phi; }",
+    "namespace m { bool pause; }\nstruct A { bool pause; void link(); };\nvoid A::link() { int sync; }",
+    "void write(int n);\nvoid g(bool write) { if (write) ::write(1); }",
+    "#include <unistd.h>\nvoid sleep(double seconds);",
+    "void remove(int n);",
+    'extern int optind;\nextern "C" int getpid();\nstruct Dl_serinfo;',
+    "#ifndef R_OK\n#define R_OK 4\n#endif",
+    "namespace m::sync { int n; }\nusing namespace m;\nint k = sync::n;",
 ]
 
 
@@ -116,6 +133,8 @@ def test_a_namesake_that_does_no_harm_is_not_touched(text):
         "namespace ui { using namespace game; }\nnamespace ui::menu { int n = @common::Lives(); }",
         "namespace all { using namespace game; }\nusing namespace all;\nint n = @common::Lives();",
         "using namespace game;\nusing namespace @common;\nnamespace c = @common;",
+        "struct A { struct common; };\nint g() { using namespace game; return @common::Lives(); }",
+        "namespace g = game;\nusing namespace g;\nint n = @common::Lives();",
     ],
 )
 def test_an_ambiguous_namespace_is_qualified(text):
@@ -135,7 +154,7 @@ def test_a_name_inside_a_check_is_qualified_and_the_result_compiles():
         "#ifndef DISABLE_COPY_AND_ASSIGN\n#define DISABLE_COPY_AND_ASSIGN(T)\n#endif",
         "#define BEGIN namespace game {\nBEGIN namespace common {} }\nusing namespace game;\nint n = common::n;",
         GAME + "#define LIVES common::Lives()\nusing namespace game;\nint n = LIVES;",
-        GAME + "namespace b::common {}\nusing namespace game;\nint b::g() { return common::Lives(); }",
+        GAME + "struct B { struct common; };\nusing namespace game;\nint Unseen::g() { return common::n; }",
     ],
 )
 def test_where_no_edit_is_certainly_right_the_checks_are_left(text):
@@ -227,13 +246,49 @@ def test_a_declined_check_needs_no_repair():
     assert tree() == before
 
 
-@pytest.mark.parametrize("words", [["lib"], ["--exclude", "app"], ["--stdin-filename", "lib/game.h"]])
-def test_a_unit_outside_the_run_is_not_edited(words):
+@pytest.mark.parametrize("words", [["lib"], ["--stdin-filename", "lib/game.h"]])
+def test_a_check_waits_for_a_repair_outside_the_run(words):
     write(PROJECT)
     before = tree()
     done = run("apply", *words, stdin=before["lib/game.h"])
-    assert "at app/main.cc:2, which this run may not edit" in done.stderr
+    assert "[needs-repair]" in done.stderr and "`DISABLE_COPY_AND_ASSIGN` at app/main.cc:2" in done.stderr
     assert tree() == before and "PADDLE" not in done.stdout
+    assert run("check", *words, stdin=before["lib/game.h"]).returncode == 1
+
+
+def test_the_advice_for_a_waiting_check_is_the_command_that_ends_the_wait():
+    write(PROJECT)
+    advice = re.search("Next: macromigrate (.*)", run("check", "--line-length", "90", "lib").stderr)[1]
+    assert advice == "init --line-length=90"
+    run(*advice.split())
+    run("apply", "lib")
+    assert migrated_project()
+
+
+@pytest.mark.parametrize("command", ["apply", "check"])
+def test_a_hook_fails_on_a_new_check_that_waits(command):
+    write({**PROJECT, "lib/game.h": GLOG + GAME})
+    commit_all()
+    write(PROJECT)
+    git("add", "-A")
+    assert run(command, "--staged", "lib/game.h").returncode == 1
+    assert run(command, "--since", "HEAD").returncode == 1
+
+
+def test_repair_outside_edits_other_files_but_rewrites_none_of_their_checks():
+    write(
+        {**PROJECT, "app/main.cc": dedent(PROJECT["app/main.cc"]) + "void g() { CHECK(common::Lives()); }\n"}
+    )
+    assert "Rewrote 1 check in 1 file" in run("apply", "--repair-outside", "lib").stderr
+    assert migrated_project() and b"CHECK(game::common::Lives())" in tree()["app/main.cc"]
+
+
+def test_an_excluded_unit_is_never_edited():
+    write(PROJECT)
+    before = tree()
+    done = run("apply", "--exclude", "app", "--repair-outside")
+    assert "at app/main.cc:2, which this run may not edit" in done.stderr
+    assert tree() == before
 
 
 @pytest.mark.parametrize("comment", ["Generated by a tool. DO NOT EDIT!", "macromigrate: ignore-file"])
@@ -285,6 +340,12 @@ def test_a_header_that_c_compiles_is_left():
         ("Makefile", "CXXFLAGS += -fno-rtti"),
         (".bazelrc", "build --cxxopt=-fno-exceptions"),
         ("meson.build", "default_options: ['cpp_eh=none']"),
+        ("meson.build", "default_options: {'cpp_eh': 'none'}"),
+        ("CMakeLists.txt", "add_compile_options(-GR-)"),
+        ("CMakeLists.txt", "add_definitions(-D_HAS_EXCEPTIONS=0)"),
+        ("app.pro", "CONFIG += exceptions_off"),
+        ("premake5.lua", 'exceptionhandling "Off"'),
+        ("app.vcxproj", "<RuntimeTypeInfo>false</RuntimeTypeInfo>"),
     ],
 )
 def test_a_build_without_exceptions_leaves_the_checks(name, line):
@@ -471,3 +532,122 @@ def test_a_temporary_macro_that_is_undone_at_once_is_no_clash():
 def test_a_header_with_a_namespace_is_not_the_one_that_a_c_file_includes():
     write({"zlib/a.c": '#include "config.h"\n', "printer/config.h": f"{GLOG}namespace p {{\n{CHECKED}}}\n"})
     assert findings() == [("printer/config.h", 3, None)]
+
+
+ZOO = {
+    "CMakeLists.txt": "",
+    "include/zoo/common.h": f"#pragma once\n{GLOG}#define DISABLE_COPY_AND_ASSIGN(T) T(const T&) = delete\n",
+    "include/zoo/layer.h": '#ifndef LAYER_H\n#define LAYER_H\n#include "common.h"\n#endif\n',
+    "src/solvers/first.cc": f'#include "../../include/zoo/layer.h"\n{CHECKED}',
+    "src/solvers/late.cc": f'#include <vector>\n\n#include "zoo/layer.h"\n#include "zoo/layer.h"\n\n{CHECKED}',
+}
+
+
+def test_an_include_below_the_project_s_own_definition_needs_no_repair():
+    write(ZOO)
+    assert "Rewrote 2 checks" in run("apply", "src/solvers").stderr
+    alone = tree()
+    assert (
+        b'layer.h"\n\n// This must follow the definition of DISABLE_COPY_AND_ASSIGN.\n#include "paddle'
+        in alone["src/solvers/late.cc"]
+    )
+    compile_("-Iinclude", "src/solvers/first.cc", "src/solvers/late.cc")
+    write(ZOO)
+    run("apply")
+    assert tree() == alone
+
+
+def test_the_include_keeps_its_sorted_place_if_another_file_needs_the_repair_anyway():
+    write({**ZOO, "src/a.h": GLOG + CHECKED, "src/a.cc": '#include "a.h"\n#include "zoo/layer.h"\n'})
+    run("apply")
+    assert b"#undef" in tree()["include/zoo/common.h"] and b"must follow" not in tree()["src/solvers/late.cc"]
+
+
+@pytest.mark.parametrize(
+    "layer",
+    ['#ifdef GPU\n#include "common.h"\n#endif\n', '#pragma once\n#include "src/a.h"\n#include "common.h"\n'],
+    ids=["conditional", "circular"],
+)
+def test_a_definition_that_may_not_have_come_yet_needs_its_repair(layer):
+    header = f'#pragma once\n#include "zoo/layer.h"\n{CHECKED}'
+    unit = '#include "zoo/layer.h"\n#include "a.h"\n#include "zoo/common.h"\n'
+    write({**ZOO, "include/zoo/layer.h": layer, "src/a.h": header, "src/a.cc": unit})
+    assert findings("src/a.h") == [("src/a.h", 3, "needs-repair")]
+
+
+def test_a_unit_that_has_the_header_is_repaired_if_the_header_comes_earlier_now():
+    unit = f'#include "a.h"\n#include "zoo/layer.h"\n{INCLUDE}\n'
+    write({**ZOO, "src/a.h": GLOG + CHECKED, "src/a.cc": unit})
+    assert findings("src/a.h") == [("src/a.h", 2, "needs-repair")]
+
+
+def test_a_response_file_in_the_database_is_read():
+    entries = [{"directory": ".", "file": f"../{name}.cc", "command": f"g++ @{name}.rsp"} for name in "ab"]
+    flags = {
+        "build/a.rsp": "-O2 @more.rsp",
+        "build/more.rsp": "-fno-rtti".encode("utf-16"),
+        "build/b.rsp": "@b.rsp",
+    }
+    write(
+        {
+            "a.cc": GLOG + CHECKED,
+            "b.cc": GLOG + CHECKED,
+            "build/compile_commands.json": json.dumps(entries),
+            **flags,
+        }
+    )
+    assert findings() == [("a.cc", 2, "no-exceptions"), ("b.cc", 2, None)]
+
+
+def test_a_broken_database_is_named_and_its_flags_count_everywhere():
+    write({"a.cc": GLOG + CHECKED, "compile_commands.json": '[{"command": "g++ -O2"'})
+    assert "compile_commands.json is not a valid compilation database (Expecting" in run("check").stderr
+    write({"compile_commands.json": '[{"command": "g++ -fno-exceptions"'})
+    assert findings() == [("a.cc", 2, "no-exceptions")]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"b.h": "#include <torch/csrc/stable/library.h>\n"},
+        {"b.h": "", "setup.py": 'flags = ["-DTORCH_TARGET_VERSION=0x020a000000000000"]'},
+    ],
+)
+def test_torch_s_header_stays_out_of_code_for_its_stable_api(files):
+    write({"a.cc": f'#include "b.h"\n{CHECKED}', **files})
+    assert findings("--to", "torch") == [("a.cc", 2, "other-api")]
+    assert findings() == [("a.cc", 2, None)]
+
+
+def test_a_file_with_a_capital_c_is_a_unit_of_cpp():
+    write({"a.h": f"{GLOG}namespace p {{\n{CHECKED}}}\n", "a.C": '#include "a.h"\n'})
+    assert findings() == [("a.h", 3, None)]
+    write({"a.C": '#include "a.h"\nint phi;\n'})
+    assert findings() == [("a.h", 3, "name-clash")]
+
+
+def test_a_source_file_s_own_macro_says_nothing_of_its_neighbours():
+    write({"CMakeLists.txt": "", "a.cpp": "#define CHECK_GT(a, b) Print()\n" + CHECKED, "b.cpp": CHECKED})
+    assert findings() == [("a.cpp", 2, "project-macro"), ("b.cpp", 1, None)]
+
+
+def test_the_system_names_are_those_that_the_real_header_brings():
+    require(shutil.which("clang++"), "clang")
+    listed = SystemNames(Rulebook().target("paddle"))
+    include = toolchain.paddle().flags[0]
+    real = {
+        re.split("[/(]", name)[0] for _, name in system_names.names_of("paddle/common/enforce.h", include)
+    }
+    assert len(real) > 1000 and real - listed.words == set()
+    # g++ agrees that each is a macro or a global name.
+    probes = "".join(f"#ifndef {word}\nusing ::{word};\n#endif\n" for word in sorted(listed.words))
+    write({"a.cc": f"{INCLUDE}\nnamespace probe {{\n{probes}}}\n"})
+    toolchain.build(["a.cc"], os.devnull, ["-fsyntax-only", include])
+
+
+def test_the_namesakes_that_are_let_through_compile():
+    texts = [text for text in HARMLESS[-9:] if "unistd" not in text]
+    write({"a.cc": migrate(GLOG + "\n".join(texts[:2]) + f"\n{CHECKED}").text})
+    write({"b.cc": migrate(GLOG + "\n".join(texts[2:]) + f"\n{CHECKED}").text})
+    assert all(b"PADDLE_ENFORCE" in text for text in tree().values())
+    compile_("-Wno-unused", "-Wno-infinite-recursion", "a.cc", "b.cc")

@@ -68,7 +68,7 @@ def test_the_hooks_alone_and_as_the_manual_gives_them(clone, tmp_path, monkeypat
     git("init", "-q")
     assert pre_commit("install").returncode == 0
     try_each_hook_alone({"repo": str(clone), "rev": revision})
-    pasted = recipe("repos:").replace("<a commit or tag>", revision)
+    pasted = recipe("rev:").replace("<a commit or tag>", revision)
     try_the_recipe(re.sub("<the URL.*>", str(clone), pasted))
 
 

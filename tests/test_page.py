@@ -1,5 +1,6 @@
 """The HTML report, in Chromium."""
 
+import os
 import re
 import shlex
 import shutil
@@ -7,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from support import ONE_CHECK, becomes, findings, require, run, write
+from support import ONE_CHECK, becomes, commit_all, findings, require, run, write
 
 LEFT = "A::~A() { CHECK(a); }\n"
 DEEP = "src/kernels/a_folder_with_a_long_name_that_does_not_fit/and_one_more_of_those"
@@ -148,10 +149,16 @@ def test_filtering_while_scrolled_shows_the_first_match(open_report):
     assert is_on_screen(page, ".check")
 
 
-def test_on_a_phone_paths_are_whole_and_a_tap_shows_its_checks(open_report):
+def test_on_a_phone_paths_are_whole_and_only_a_tap_on_a_file_leaves_the_tree(open_report):
     page = open_report(PROJECT, viewport=PHONE, has_touch=True)
-    folder(page, "src").locator(".twisty").tap()
-    folder(page, DEEP[4:]).tap()
+    for name in ("src", DEEP[4:]):
+        folder(page, name).scroll_into_view_if_needed()
+        before = page.evaluate("scrollY")
+        folder(page, name).tap()
+        assert page.evaluate("scrollY") == before
+    page.get_by_role("button", name="Show 1 check").tap()
+    assert is_on_screen(page, ".check")
+    folder(page, "convolution_forward_kernel.cc").tap()
     assert is_on_screen(page, ".check")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     assert page.locator(".name, h3").evaluate_all("all => all.every(it => it.scrollWidth <= it.clientWidth)")
@@ -189,7 +196,12 @@ def test_a_handed_off_task_has_a_command_that_does_just_that_piece(open_report):
     folder(page, "it's here").click()
     page.click("#hand-off")
     task = page.input_value("#task")
-    assert page.url in task and "- [ ] `it's here/a.cc:4`" in task and "Close() method" in task
+    assert (
+        "file:" not in task
+        and "`report.html#folder=it" in task
+        and "- [ ] `it's here/a.cc:4`" in task
+        and "Close() method" in task
+    )
     page.click("#copy")
     page.keyboard.press("Escape")
     page.press("#filter", "Control+V")
@@ -197,6 +209,103 @@ def test_a_handed_off_task_has_a_command_that_does_just_that_piece(open_report):
     run(*shlex.split(re.search("Run `macromigrate (.*?)`", task)[1]))
     assert "TORCH_CHECK" in Path("it's here/a.cc").read_text()
     assert [path for path, _, reason in findings() if not reason] == ["it's here/apart/b.cc", "other/c.cc"]
+
+
+def hand_off(page, address):
+    page.goto(f"{page.url.partition('#')[0]}#{address}")
+    page.click("#hand-off")
+    task = page.input_value("#task")
+    page.keyboard.press("Escape")
+    return task
+
+
+def assert_command_keeps_its_promise(task, expected, cwd="."):
+    command, promised = re.search(r"Run `macromigrate (.*?)` for the (\d+) rewritable", task).groups()
+    assert int(promised) == expected
+    assert f"Rewrote {expected} check" in run(*shlex.split(command), cwd=cwd).stderr
+    return command
+
+
+@pytest.mark.parametrize(
+    ("address", "rewritten", "paths"),
+    [
+        ("folder=src/core", 3, "src/core"),
+        ("filter=src/core/io", 1, "src/core/io"),
+        ("filter=a.cc:2", 2, "src/core/a.cc"),
+        ("folder=src&filter=main.cc", 1, "src/main.cc"),
+        ("status=rewritable", 6, "."),
+    ],
+)
+def test_a_handed_off_command_rewrites_what_its_task_promised(open_report, address, rewritten, paths):
+    task = hand_off(open_report(PROJECT), address)
+    assert assert_command_keeps_its_promise(task, rewritten) == f"apply {paths}"
+    assert ("1 of those are outside this view" in task) == ("a.cc:2" in address)
+
+
+@pytest.mark.parametrize("reported", [".", "lib"])
+def test_a_handed_off_folder_gets_the_repairs_that_it_needs_elsewhere(open_report, reported):
+    unit = '#include "../lib/a.h"\n#define DISABLE_COPY_AND_ASSIGN(T)\n' + ONE_CHECK.replace("f(", "g(")
+    page = open_report({"CMakeLists.txt": "", "lib/a.h": ONE_CHECK * 2, "app/main.cc": unit}, reported)
+    assert_command_keeps_its_promise(hand_off(page, "folder=lib"), 2)
+    assert re.search("#undef.*CHECK_GT", Path("app/main.cc").read_text(), re.S)
+
+
+def test_a_report_from_another_folder_hands_off_a_command_for_the_project_s_own(open_report, project):
+    write({**PROJECT, "CMakeLists.txt": "", "ci/torch.toml": 'to = "torch"'})
+    (project.parent / "elsewhere").mkdir()
+    os.chdir("../elsewhere")
+    words = ["../project", "--config", "../project/ci/torch.toml", "--exclude", "../project/src/core/io"]
+    task = hand_off(open_report({}, *words), "folder=src/core")
+    assert "Paths start at the folder `project`" in task
+    assert_command_keeps_its_promise(task, 2, cwd=project)
+    assert "TORCH_CHECK" in (project / "src/core/a.cc").read_text()
+
+
+def test_a_check_that_is_kept_on_purpose_is_no_task(open_report):
+    page = open_report(PROJECT)
+    task = hand_off(page, "filter=tools")
+    assert task.startswith("## Migrate 1 check in") and "ignored" not in task
+    page.select_option("#status", "kept")
+    assert not page.is_visible("#hand-off")
+
+
+def test_a_folder_in_the_address_may_be_spelled_in_any_usual_way(open_report):
+    page = open_report(PROJECT)
+    for spelling in ("src/core/", "./src/core", "src\\core"):
+        page.goto(f"{page.url.partition('#')[0]}#folder={spelling}")
+        assert view(page) == ("core", "", "", 5)
+    page.goto(f"{page.url.partition('#')[0]}#folder=src/cor")
+    assert "no folder or file “src/cor”" in page.inner_text("#checks")
+
+
+def test_the_focus_survives_a_chip_and_show_more(open_report):
+    page = open_report({"a.cc": ONE_CHECK * 60})
+    page.select_option("#status", "rewritable")
+    page.press("#chips button", "Enter")
+    assert page.evaluate("document.activeElement.id") == "count"
+    page.press("#more", "Enter")
+    assert page.evaluate("document.activeElement.innerText").startswith("Line 152")
+
+
+def test_search_passes_over_the_rewrite_and_printing_has_every_row(open_report):
+    page = open_report({"a.cc": ONE_CHECK * 60, "common/b.cc": ONE_CHECK})
+    page.pdf()
+    assert page.locator(".check").count() == 61
+    page.fill("#filter", "common")
+    assert page.inner_text("#count") == "1 check in 1 file"
+
+
+def test_a_report_of_changed_lines_says_so(open_report):
+    commit_all()
+    assert "changed since HEAD" in open_report(PROJECT, "--since", "HEAD").inner_text("#limit")
+
+
+def test_handlers_are_listed_and_a_wrapper_s_uses_count_as_migrated(open_report):
+    wrapper = becomes("#define CUDA_CHECK(c) do { CHECK_EQ(c, 0); } while (0)\n")
+    uses = "void g() { CUDA_CHECK(a()); CUDA_CHECK(b()); }\nvoid h() { try { k(); } catch (...) {} }\n"
+    page = open_report({"cuda.h": wrapper, "a.cc": uses, "b.cc": ONE_CHECK})
+    assert "3 of 4 checks" in page.inner_text("#progress")
+    assert "a.cc:2" in page.text_content("#dependants-0")
 
 
 def test_source_text_and_names_stay_text(open_report):

@@ -1,20 +1,20 @@
-"""`macromigrate apply`: write the migration, or show it as a diff or as patches."""
+"""`macromigrate apply` writes the migration, or shows it as a diff or as patches."""
 
+import os
 import sys
 from argparse import Namespace
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 from macromigrate.cli.session import Session
 from macromigrate.engine import FileResult
 from macromigrate.model import UsageError
-from macromigrate.report.terminal import Painter, count, printable
-from macromigrate.report.text import REWRITE, entries, headline
+from macromigrate.report.terminal import Painter
 from macromigrate.run.jobs import Job, Runner
 from macromigrate.run.repairs import in_two_steps, prepared_with_repairs, save_repairs_first, with_repairs
 from macromigrate.run.writing import encoded, prepare_without_text, save
 
 Pairs = Iterable[tuple[Job, FileResult]]
-_MOST_FILES_NAMED = 20
 
 
 def main(arguments: Namespace) -> int:
@@ -37,24 +37,18 @@ def main(arguments: Namespace) -> int:
     results = _written(session, arguments, extra) if writes else _shown(session, arguments, extra)
     if rewording:
         results = rewording.reported(results, extra)
-    left = [
-        headline(result.path, entry, session.paint)
-        for result in session.counted(results)
-        if result.notes or any(finding.reason for finding in result.findings)
-        for entry in entries(result)
-        if entry.code != REWRITE
-    ]
-    if left:
-        sys.stderr.write("".join(left) + "\n")
-    if writes and (len(session.summary.changed) <= _MOST_FILES_NAMED or len(arguments.paths) > 1):
-        extra += (
-            f"{printable(path)}: changed {count(number, 'check')}" for path, number in session.summary.changed
-        )
-    return session.finish(writes or (session.stdin is not None and not arguments.dry_run), extra)
+    summary = session.summary
+    summary.shows_places, summary.names_files = True, writes
+    deque(session.counted(results), maxlen=0)  # Only the summary is wanted.
+    status = session.finish(writes or (session.stdin is not None and not arguments.dry_run), extra)
+    # A hook that only rewrites must not let a check through that it could not rewrite yet.
+    is_hook = arguments.staged or bool(session.settings.since or os.environ.get("PRE_COMMIT"))
+    return status or int(is_hook and summary.waiting > 0)
 
 
 def _written(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:
-    if arguments.interactive or session.settings.verify or session.settings.clang_format:
+    settings = session.settings
+    if arguments.interactive or arguments.add_ignores or settings.verify or settings.clang_format:
         pairs = _refined(session, arguments, extra)
         if not isinstance(pairs, list):  # A review is under way, and each file is written once it is decided.
             return (save(job, encoded(result)) for job, result in pairs)
@@ -71,7 +65,7 @@ def _shown(session: Session, arguments: Namespace, extra: list[str]) -> Iterable
 
 
 def _refined(session: Session, arguments: Namespace, extra: list[str]) -> Pairs:
-    """The results, after the reviewer, the compiler and the formatter have each had their say."""
+    """Return the results, after the reviewer, the compiler and the formatter have each had their say."""
     settings = session.settings
     formatter = verifier = None
     # Both refuse a bad setup when they are made, before anything changes.
@@ -95,7 +89,13 @@ def _refined(session: Session, arguments: Namespace, extra: list[str]) -> Pairs:
         extra += verifier.report()
     if any(result.needs for _, result in previews):
         pairs = with_repairs(runner, pairs)  # The checks that needed one may have been left since.
-    return formatter.format_all(list(pairs)) if formatter else pairs
+    if formatter:
+        pairs = formatter.format_all(list(pairs))
+    if arguments.add_ignores:
+        from macromigrate.run.ignores import with_ignores
+
+        pairs = [(job, with_ignores(job.path, result)) for job, result in pairs]
+    return pairs
 
 
 def _as_text(session: Session, pairs: Pairs) -> list[FileResult]:

@@ -1,4 +1,4 @@
-"""The subcommands and their flags."""
+"""Declares the subcommands and their flags."""
 
 import argparse
 from functools import partial
@@ -31,6 +31,11 @@ def _settings_options(parser: Parser) -> None:
 
 
 def _migration_options(parser: Parser) -> None:
+    _writing_options(parser)
+    _file_options(parser)
+
+
+def _writing_options(parser: Parser) -> None:
     add = parser.add_argument_group("what to write").add_argument
     add(
         "--from",
@@ -58,23 +63,40 @@ def _migration_options(parser: Parser) -> None:
     add("--keep-assert", action=Switch, help="Python: only add the missing messages")
     add("--flip-comparisons", action=Switch, help="Python: negate every == as !=, and every != as ==")
     add("--include-tests", action=Switch, help="Python: visit test files too")
-    _file_options(parser)
 
 
 def _file_options(parser: Parser) -> None:
     parser.add_argument(
         "paths", nargs="*", default=[], metavar="PATH", help="files or folders (default: .), or -"
     )
+    _pattern_options(parser)
+    add = parser.add_argument_group("which lines").add_argument
+    add("--since", metavar="REF", help="only checks on lines changed since this git ref")
+    add("--staged", action="store_true", default=False, help="only checks on staged lines")
+    add("--stdin-filename", default=None, metavar="PATH", help="the file that standard input stands for")
+    _settings_options(parser)
+
+
+def _pattern_options(parser: Parser) -> None:
     add = parser.add_argument_group("which files").add_argument
     add("--include", action="extend", type=_patterns, metavar="PATTERN", help="visit only these")
     add("--exclude", action="extend", type=_patterns, metavar="PATTERN", help="pass over these")
     add(
         "--default-excludes", action=Switch, help="pass over vendored code and virtual environments (default)"
     )
-    add("--since", metavar="REF", help="only checks on lines changed since this git ref")
-    add("--staged", action="store_true", default=False, help="only checks on staged lines")
-    add("--stdin-filename", default=None, metavar="PATH", help="the file that standard input stands for")
+
+
+def _init_options(parser: Parser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", default=None, metavar="FOLDER", help="default: the project's root"
+    )
+    parser.add_argument(
+        "--dry-run", action="store_true", default=False, help="write nothing; say what it would"
+    )
+    _writing_options(parser)
+    _pattern_options(parser)
     _settings_options(parser)
+    parser.set_defaults(since=None, staged=False, stdin_filename=None, repair_outside=True)
 
 
 def _apply_options(parser: Parser) -> None:
@@ -90,6 +112,12 @@ def _apply_options(parser: Parser) -> None:
         action="store_true",
         default=False,
         help="also make the repairs that these files need in the project's other files",
+    )
+    add(
+        "--add-ignores",
+        action="store_true",
+        default=False,
+        help="mark each check that is left with a comment",
     )
     add("--interactive", action="store_true", default=False, help="ask about each rewrite")
     add("--verify", metavar="FILE", help="prove the rewrites with this compile_commands.json")
@@ -140,6 +168,8 @@ def _lint_options(parser: Parser) -> None:
 def _report_options(parser: Parser) -> None:
     parser.add_argument("-o", "--output", default="report.html", metavar="FILE", help="default: report.html")
     _migration_options(parser)
+    # A check that waits for a repair is shown with its rewrite, and its command gets the flag.
+    parser.set_defaults(repair_outside=True)
 
 
 def _rules_options(parser: Parser) -> None:
@@ -157,6 +187,7 @@ def _explain_options(parser: Parser) -> None:
 
 
 COMMANDS = {
+    "init": (_init_options, "ready a project: make repairs, write settings, and list all that blocks it"),
     "apply": (_apply_options, "rewrite checks in place, or show the diff"),
     "check": (_check_options, "list what would be rewritten and what is left"),
     "lint": (_lint_options, "list the mistakes in the target's own checks"),

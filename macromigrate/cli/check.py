@@ -1,4 +1,4 @@
-"""`macromigrate check`: list what would be rewritten and what is left."""
+"""`macromigrate check` lists what would be rewritten and what is left."""
 
 import sys
 from argparse import Namespace
@@ -16,11 +16,13 @@ def main(arguments: Namespace) -> int:
     session = Session(arguments)
     settings, summary = session.settings, session.summary
     status = print_findings(session, lambda: _statistics(session))
-    return status or int(bool(summary.changed) or (settings.strict and summary.fails_strict))
+    return status or int(
+        bool(summary.changed or summary.waiting) or (settings.strict and summary.fails_strict)
+    )
 
 
 def print_findings(session: Session, statistics: Callable[[], Iterable[str]]) -> int:
-    """In the chosen format, with the summary. Returns the exit status as far as errors decide it."""
+    """Print the findings and the summary, and return the exit status as far as errors decide it."""
     settings = session.settings
     for_people = settings.output_format in ("text", "concise")
     only_counts = settings.statistics and for_people
@@ -34,14 +36,21 @@ def print_findings(session: Session, statistics: Callable[[], Iterable[str]]) ->
         sys.stdout.writelines(f"{line}\n" for line in statistics())
     else:
         sys.stdout.writelines(_rendered(settings.output_format, counted))
+        if settings.output_format == "text":
+            sys.stdout.writelines(f"{line}\n" for line in session.summary.long_lists())
     return session.finish(False, statistics() if settings.statistics and not for_people else ())
 
 
 def _statistics(session: Session) -> Iterator[str]:
-    from macromigrate.run.unread_macros import MANUAL_PAGE, unread_macros
+    from macromigrate.run.unread_macros import MANUAL_PAGE, OwnMacros
 
     yield from session.summary.statistics()
-    unread = unread_macros(session.selection, session.jobs if session.stdin is None else [])
+    own_macros = OwnMacros(session.selection, session.jobs if session.stdin is None else [])
+    for macro in own_macros.wrappers:
+        yield printable(
+            f"{macro.uses:7}  through {macro.name} (migrated with its body, in {macro.defined_in})"
+        )
+    unread = own_macros.unread
     for macro in unread:
         hint = f"; --from {macro.dialect} reads it" if macro.dialect else ""
         yield printable(f"{macro.uses:7}  unread  {macro.name} (defined in {macro.defined_in}{hint})")

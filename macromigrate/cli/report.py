@@ -1,18 +1,16 @@
-"""`macromigrate report`: the state of the migration as one page."""
+"""`macromigrate report` writes the state of the migration as one page."""
 
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
 
 from macromigrate.cli.session import Session
+from macromigrate.cli.suggestions import as_flags, given_settings
 from macromigrate.config import portable, project
-from macromigrate.config.schema import key_of
-from macromigrate.config.settings import Settings
 from macromigrate.model import UsageError
 from macromigrate.report.html import Page
 from macromigrate.run.migrated_count import preview_with_migrated
-from macromigrate.run.unread_macros import unread_macros
+from macromigrate.run.unread_macros import OwnMacros
 
 
 def main(arguments: Namespace) -> int:
@@ -39,24 +37,22 @@ def _html(session: Session, arguments: Namespace) -> str:
     roots = {job.root for job in session.jobs if project.is_inside(top, job.root)}
     title = portable.relpath(top, os.path.dirname(min(roots, default=top)))
     paths = ["" if path == top else portable.relpath(path, top) for path in named]
-    page, summary = Page(title, list(_flags(arguments)), paths), session.summary
+    page = Page(title, top, list(as_flags(given_settings(arguments, top))), paths, _limit_of(session))
+    summary, own_macros = session.summary, OwnMacros(session.selection, session.jobs, top)
     for failure in session.selection.failures:
         summary.add(failure)
         page.add(failure.path, failure, 0)
     for job, (result, migrated) in zip(session.jobs, session.each(preview_with_migrated), strict=True):
         summary.add(result)
-        page.add(job.path.removeprefix(portable.join(top, "")), result, migrated)
-    unread = unread_macros(session.selection, session.jobs, top)
-    return page.html(summary.files, summary.skipped, unread)
+        page.add(job.path, result, migrated + own_macros.migrated_in[job.path])
+    return page.html(summary.files, summary.skipped, own_macros.unread)
 
 
-def _flags(arguments: Namespace) -> Iterator[str]:
-    """The flags that were given, for `apply` to get the same findings."""
-    for name, value in vars(arguments).items():
-        if name in Settings._fields or (name in ("config", "isolated", "staged") and value):
-            if isinstance(value, bool):
-                yield f"--{key_of(name)}" if value else f"--no-{key_of(name)}"
-            else:
-                yield from (
-                    f"--{key_of(name)}={item}" for item in (value if isinstance(value, list) else [value])
-                )
+def _limit_of(session: Session) -> str:
+    """Say which lines the run looked at, if it did not look at all."""
+    if session.selection.staged:
+        return "that are staged"
+    refs = sorted(
+        {each.since for each in (session.settings, *(job.settings for job in session.jobs)) if each.since}
+    )
+    return f"changed since {' or '.join(refs)}" if refs else ""

@@ -1,4 +1,4 @@
-"""What `apply`, `check`, `lint` and `report` share: settings, the files to visit, and the closing summary."""
+"""Holds what the subcommands share: settings, the files to visit, and the closing summary."""
 
 import os
 import sys
@@ -7,27 +7,35 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+from macromigrate.cli.suggestions import command_line
 from macromigrate.config import portable, project
 from macromigrate.config.settings import Settings, SettingsFinder
 from macromigrate.engine import FileResult, Migrator
 from macromigrate.model import MAX_FILE_BYTES, UsageError
-from macromigrate.report.summary import Summary
-from macromigrate.report.terminal import Painter, count, with_progress
+from macromigrate.report.summary import SCREEN_LINES, Summary
+from macromigrate.report.terminal import Painter, count, printable, with_progress
+from macromigrate.ruleset.rulebook import reasons
 from macromigrate.run.discovery import Selection
 from macromigrate.run.jobs import Job, Runner
 from macromigrate.run.workers import Task, run_each
 from macromigrate.text.reading import TOO_LARGE
 
 T = TypeVar("T")
+# `init` lists all that leaves checks for these reasons, and writes the settings that remove it.
+_SETUP_REASONS = ("project-macro", "other-dialect", "name-clash", "no-exceptions")
+_MOST_PATHS_REPEATED = 10
 
 
 class Session:
+    """A session is one run of a subcommand over some files."""
+
     def __init__(
         self, arguments: Namespace, engine: type[Migrator] = Migrator, summary: type[Summary] = Summary
     ) -> None:
         given = {name: value for name, value in vars(arguments).items() if name in Settings._fields}
         flags = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
         finder = SettingsFinder(flags, arguments.config, arguments.isolated)
+        self.arguments = arguments
         self.runner = Runner(engine=engine)
         self.selection = Selection(finder, self.runner, arguments.staged)
         self.summary = summary(self.selection.skipped)
@@ -40,7 +48,9 @@ class Session:
             )
         # What concerns the run as a whole comes from the settings that all its paths are under.
         top = portable.commonpath([portable.realpath(arguments.stdin_filename or path) for path in paths])
-        self.settings = finder.at(top if os.path.isdir(top) else os.path.dirname(top))
+        self._folder = top if os.path.isdir(top) else os.path.dirname(top)
+        self.settings = finder.at(self._folder)
+        self.summary.offers_verify = not self.settings.verify
         self.runner.migrator(self.settings)
         self.jobs = self._stdin_jobs(arguments.stdin_filename) if "-" in paths else self.selection.jobs(paths)
         self.selection.allow_repairs(self.jobs, getattr(arguments, "repair_outside", False))
@@ -60,7 +70,7 @@ class Session:
         return with_progress(results, len(self.jobs), "Reading") if progress else results
 
     def results(self, task: Task[FileResult], progress: bool = True) -> Iterator[FileResult]:
-        """One for each job, in order."""
+        """Yield one result for each job, in order."""
         if self.stdin is not None:
             return (self.runner.migrate(job, self.stdin) for job in self.jobs)
         return self.each(task, progress)
@@ -75,16 +85,41 @@ class Session:
 
     def finish(self, wrote: bool, extra: Iterable[str] = ()) -> int:
         """Print the summary, and return the exit status as far as errors decide it."""
-        *lines, verdict = self.summary.lines(wrote, self.paint)
+        is_migration = self.runner.engine is Migrator and self.stdin is None
+        is_partial = self.selection.staged or self.settings.since
+        hints = (
+            list(self.other_dialects()) if is_migration and not (self.summary.changed or is_partial) else []
+        )
+        extra = list(extra)
+        if is_migration and (command := self._next_command(wrote)):
+            extra.append(f"Next: {printable(command)}")
+        *lines, verdict = self.summary.lines(wrote, self.paint, SCREEN_LINES - len(extra) - len(hints))
         sys.stdout.flush()
-        sys.stderr.write("".join(f"{line}\n" for line in (*lines, *extra, verdict, *self._other_dialects())))
+        sys.stderr.write("".join(f"{line}\n" for line in (*lines, *extra, verdict, *hints)))
         return 2 if self.summary.errors else 0
 
-    def _other_dialects(self) -> Iterator[str]:
-        if self.runner.engine is not Migrator:
-            return
-        if self.summary.changed or self.stdin is not None or self.selection.staged or self.settings.since:
-            return
+    def _next_command(self, wrote: bool) -> str:
+        summary, arguments = self.summary, self.arguments
+        is_blocked = any(name in summary.left for name in _SETUP_REASONS) and not arguments.isolated
+        if summary.waiting or (
+            is_blocked and not (arguments.config or self.selection.finder.file_for(self._folder))
+        ):
+            roots = {job.root for job in self.jobs} - {project.root_of(portable.getcwd())}
+            return command_line("init", arguments, *map(portable.relpath, sorted(roots)[:1]))
+        if len(arguments.paths) > _MOST_PATHS_REPEATED or getattr(arguments, "add_ignores", False):
+            return ""
+        if summary.changed and not wrote:  # A dry run has shown what the same command would do.
+            return "" if hasattr(arguments, "dry_run") else command_line("apply", arguments)
+        if any(not reasons()[name].asked for name in summary.left):
+            return (
+                command_line("check", arguments)
+                if wrote
+                else command_line("apply", arguments, "--add-ignores")
+            )
+        return ""
+
+    def other_dialects(self) -> Iterator[str]:
+        """Yield a hint for each family of checks that the files hold and that is not selected."""
         from macromigrate.run.other_dialects import count_other_dialects
 
         jobs = [job for job in self.jobs if not project.is_python(job.path)]

@@ -1,4 +1,4 @@
-"""Settings, from `macromigrate.toml` or `[tool.macromigrate]`, with flags on top."""
+"""Reads the settings from `macromigrate.toml` or `[tool.macromigrate]`, and puts the flags on top."""
 
 import builtins
 import os
@@ -94,7 +94,7 @@ def _require_raisable(exception: str) -> None:
 
 
 def _anchored(settings: Settings, folder: str) -> Settings:
-    """The same settings, with their paths and patterns no longer relative to `folder`."""
+    """Return the same settings, with their paths and patterns no longer relative to `folder`."""
 
     def header(path: str) -> str:
         # A trusted header may also be given by the end of its path.
@@ -117,6 +117,7 @@ class SettingsFinder:
         self._default = _anchored(Settings(**flags).checked(), portable.getcwd())
         self._flags = {name: getattr(self._default, name) for name in flags}
         self._by_folder: dict[str, Settings] = {}
+        self._files: dict[str, str] = {}  # By folder, these are the settings files that have been read.
         self._fixed = self._default if isolated else None
         if config:
             self._fixed = self._read(config)
@@ -136,10 +137,17 @@ class SettingsFinder:
         self._by_folder.update(dict.fromkeys(visited, found))
         return found
 
+    def file_for(self, folder: str) -> str | None:
+        """Return the path of the nearest settings file, even if this run was told not to use it."""
+        nearest = next((above for above in ancestors(folder) if self._own(above)), None)
+        return nearest and self._files[nearest]
+
     def _own(self, folder: str) -> Settings | None:
-        if os.access(path := f"{folder}/macromigrate.toml", os.F_OK):
+        if os.access(path := portable.join(folder, "macromigrate.toml"), os.F_OK):
             return self._read(path)
-        if not os.access(path := f"{folder}/pyproject.toml", os.R_OK) or not os.path.isfile(path):
+        if not os.access(path := portable.join(folder, "pyproject.toml"), os.R_OK) or not os.path.isfile(
+            path
+        ):
             return None
         with open(path, "rb") as file:
             # A pyproject.toml that does not concern us need not even be valid.
@@ -153,6 +161,7 @@ class SettingsFinder:
         elif os.path.basename(path) == "pyproject.toml":
             return None
         settings = build(Settings, table, path, key)
+        self._files[os.path.dirname(path)] = path
         try:
             settings = settings.checked()
         except UsageError as error:

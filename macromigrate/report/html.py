@@ -1,4 +1,4 @@
-"""One self-contained page. The findings go in as JSON, and the page only ever shows them as text."""
+"""Builds one self-contained page. The findings go in as JSON, and the page only ever shows them as text."""
 
 import json
 import textwrap
@@ -8,8 +8,10 @@ from datetime import date
 from importlib import resources
 
 from macromigrate import __version__
+from macromigrate.config import portable
 from macromigrate.engine import FileResult
 from macromigrate.report.diff import before_and_after
+from macromigrate.report.summary import DEPENDANTS
 from macromigrate.report.terminal import count, valid_unicode
 from macromigrate.ruleset.rulebook import reasons
 from macromigrate.run.discovery import SKIP_CAUSES
@@ -20,21 +22,41 @@ _SCRIPTS = ("page.data.js", "page.tree.js", "page.overview.js", "page.task.js", 
 
 
 class Page:
-    """`flags` and `paths` are the run's, for the commands that the page suggests. The top folder is ""."""
+    """Collects the results for one page, whose paths start at the absolute folder `top`.
 
-    def __init__(self, title: str, flags: Sequence[str], paths: Sequence[str]) -> None:
-        self._run = {"title": title, "flags": flags, "paths": paths}
+    `flags` and `paths` are the run's, for the commands that the page suggests. The top folder is "" there.
+    `limit` says which lines the run looked at, if it did not look at all.
+    """
+
+    def __init__(self, title: str, top: str, flags: Sequence[str], paths: Sequence[str], limit: str) -> None:
+        self._top = top
+        self._run = {"title": title, "flags": flags, "paths": paths, "limit": limit}
         # Rows are lists and not objects, since there may be tens of thousands.
-        self._files: list[tuple[str, int]] = []
+        self._files: list[tuple[str, int, str | None]] = []
         self._checks: list[tuple[object, ...]] = []
         self._errors: list[tuple[str, str]] = []
+        self._dependants: dict[str, list[tuple[str, str]]] = {}
+
+    def _shown(self, path: str) -> str:
+        """A path that is not below the top folder stays as it is."""
+        return "" if path == self._top else path.removeprefix(portable.join(self._top, ""))
 
     def add(self, path: str, result: FileResult, migrated: int) -> None:
         """`migrated` is the number of checks that the file has in the new form already."""
+        path = self._shown(path)
         if result.error:
             self._errors.append((path, result.error))
         if result.findings or migrated:
-            self._files.append((path, migrated))
+            # A command must cover this file or folder, or else be allowed to repair outside its paths.
+            repaired = [repair.path for repair in result.needs.ends()]
+            self._files.append(
+                (path, migrated, self._shown(portable.commonpath(repaired)) if repaired else None)
+            )
+        for note in result.notes:
+            if note.kind in DEPENDANTS:
+                self._dependants.setdefault(DEPENDANTS[note.kind], []).append(
+                    (f"{path}:{note.line}", note.detail)
+                )
         if result.source:
             for finding in result.findings:
                 sides = before_and_after(result.source, finding.start, finding.end, finding.edit)
@@ -55,6 +77,7 @@ class Page:
             "files": self._files,
             "checks": self._checks,
             "errors": self._errors,
+            "dependants": self._dependants,
             "unread": unread,
             "unreadManual": MANUAL_PAGE,
             "reasons": {

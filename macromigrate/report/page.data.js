@@ -40,15 +40,19 @@ function groupBy(items, keyOf) {
 const checks = data.checks.map(([file, line, macro, reason, detail, before, after]) => {
   let state = "rewritable";
   if (reason) state = reasons.get(reason).asked ? "kept" : "manual";
-  return { path: data.files[file][0], line, macro, reason, detail, before, after, state };
+  const [path, , repairsIn] = data.files[file];
+  return { path, repairsIn, line, macro, reason, detail, before, after, state };
 });
 
+// The rewrite is not searched, since all rewrites share most of their words.
 function searchedText(check) {
   const { summary = "", advice = "" } = reasons.get(check.reason) ?? {};
-  const { path, line, macro, reason, detail, before, after } = check;
-  check.text ??= [`${path}:${line}`, macro, reason, summary, detail, advice, before, after].join(" ").toLowerCase();
+  const { path, line, macro, reason, detail, before } = check;
+  check.text ??= [`${path}:${line}`, macro, reason, summary, detail, advice, before].join(" ").toLowerCase();
   return check.text;
 }
+
+const isWork = (check) => check.state !== "kept";
 
 // Counts are by state. What is kept on purpose is neither done nor still to do.
 const noCounts = () => Object.fromEntries(STATES.map((state) => [state, 0]));

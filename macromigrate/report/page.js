@@ -7,7 +7,9 @@ let isTyping = false; // One run of keystrokes is one step for Back.
 function viewInAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
   const [folder, status, filter] = ["folder", "status", "filter"].map((key) => given.get(key) ?? "");
-  return { folder, status: STATUS_NAMES.has(status) || reasons.has(status) ? status : "", filter };
+  // People type `./src/core`, `src/core/` and `src\core` too.
+  const steps = nodes.has(folder) ? [folder] : folder.split(/[/\\]/).filter((step) => step && step !== ".");
+  return { folder: steps.join("/"), status: STATUS_NAMES.has(status) || reasons.has(status) ? status : "", filter };
 }
 
 function go(change) {
@@ -18,13 +20,15 @@ function go(change) {
   else if (address !== (location.hash || "#")) history.pushState(null, "", address);
   show();
   isTyping = document.activeElement === byId("filter");
-  revealResults();
+  // On a phone the checks are below the tree. Whoever taps a folder may want to go deeper, and so stays there.
+  revealResults(Object.keys(change).join() === "folder" && nodes.get(view.folder)?.children.length > 0);
 }
 
 // The first match may be scrolled past or, on a phone, far below.
-function revealResults() {
+function revealResults(staysAbove = false) {
   const top = byId("results").getBoundingClientRect().top;
-  if (top < byId("controls").getBoundingClientRect().bottom - 1 || top > innerHeight * 0.6) byId("results").scrollIntoView();
+  const isPast = top < byId("controls").getBoundingClientRect().bottom - 1;
+  if (isPast || (!staysAbove && top > innerHeight * 0.6)) byId("results").scrollIntoView();
 }
 
 // What is kept on purpose shows only when it is asked for, by status or by search.
@@ -53,10 +57,11 @@ function show() {
   revealChosenRow();
 }
 
+// Where the control that had the focus is gone, as a chip is once it is pressed, the list's heading takes it.
 function keepingFocus(draw) {
-  const id = document.activeElement.id;
+  const focused = document.activeElement;
   draw();
-  if (id) byId(id)?.focus({ preventScroll: true });
+  if (!focused.isConnected) (byId(focused.id) ?? byId("count")).focus({ preventScroll: true });
 }
 
 function drawControls() {
@@ -64,7 +69,8 @@ function drawControls() {
   byId("status").replaceChildren(...[...names].map((name) => new Option(STATUS_NAMES.get(name) ?? name, name)));
   byId("status").value = view.status;
   if (byId("filter").value !== view.filter) byId("filter").value = view.filter;
-  byId("hand-off").hidden = !matching.length;
+  byId("hand-off").hidden = !matching.some(isWork);
+  byId("to-checks").textContent = `Show ${count(matching.length, "check")}`;
 }
 
 function drawReasons(inFolder) {
@@ -94,14 +100,15 @@ function drawResults() {
 }
 
 function emptyMessage(isNarrowed) {
-  const text = view.status || view.filter ? "No check matches." : "Nothing remains to migrate here.";
+  let text = view.status || view.filter ? "No check matches." : "Nothing remains to migrate here.";
+  if (!nodes.has(view.folder)) text = `This report has no folder or file “${view.folder}” with checks, old or new.`;
   const message = element("div", "empty", element("p", "soft", text));
   if (isNarrowed) message.append(button("", () => go({ folder: "", status: "", filter: "" }), "Show all checks"));
   return message;
 }
 
-function showMore() {
-  const end = Math.min(shownCount + CHECKS_AT_ONCE, matching.length);
+function showMore(amount = CHECKS_AT_ONCE) {
+  const end = Math.min(shownCount + amount, matching.length);
   for (; shownCount < end; shownCount++) {
     const check = matching[shownCount];
     if (check.path !== matching[shownCount - 1]?.path) byId("checks").append(fileHeading(check.path));
@@ -134,7 +141,15 @@ byId("filter").oninput = () => go({ filter: byId("filter").value });
 byId("filter").onblur = () => { isTyping = false; };
 byId("status").onchange = () => go({ status: byId("status").value });
 byId("hand-off").onclick = () => offerTask(view, matching);
-byId("more").onclick = showMore;
+byId("to-checks").onclick = () => byId("results").scrollIntoView();
+byId("more").onclick = () => {
+  const firstNew = shownCount;
+  showMore();
+  Object.assign(byId("checks").querySelectorAll(".check")[firstNew], { tabIndex: -1 }).focus({ preventScroll: true });
+};
+// Paper has no button for more.
+addEventListener("beforeprint", () => showMore(Infinity));
+matchMedia("print").onchange = (print) => print.matches && showMore(Infinity);
 addEventListener("popstate", show);
 show();
 if (location.hash.length > 1) revealResults();

@@ -28,7 +28,7 @@ function drawNotice(id, headline, items, footnote = "") {
   if (!items.length) return;
   const names = items.slice(0, MOST_NAMED).map(([name]) => name).join(", ") + (items.length > MOST_NAMED ? ", …" : "");
   const list = element("ul", "");
-  for (const [name, text] of items) list.append(element("li", "", element("code", "", name), `: ${text}`));
+  for (const [name, text] of items) list.append(element("li", "", element("code", "", name), text && `: ${text}`));
   const summary = element("summary", "", headline, " ", element("span", "soft", names));
   const notice = element("details", "card", summary, list, element("p", "soft", ...withCode(footnote)));
   byId("notices").append(Object.assign(notice, { id }));
@@ -42,6 +42,8 @@ function describeUnread([name, uses, header, dialect]) {
 byId("title").textContent = data.title;
 document.title = `Migration report: ${data.title}`;
 byId("stamp").textContent = [data.date, `${count(data.filesRead, "file")} read`, ...data.passedOver, `macromigrate ${data.version}`].join(" · ");
+byId("limit").hidden = !data.limit;
+byId("limit").textContent = data.limit && `This report lists only the checks on lines ${data.limit}.`;
 drawProgress(root.all);
 drawNotice("failures", `Not counted: ${count(data.errors.length, "file")} that could not be read.`, data.errors);
 const unreadUses = data.unread.reduce((sum, [, uses]) => sum + uses, 0);
@@ -51,3 +53,6 @@ drawNotice(
   data.unread.map(describeUnread),
   `To add one, see macromigrate's \`${data.unreadManual}\`.`,
 );
+for (const [index, [headline, places]] of Object.entries(data.dependants).entries()) {
+  if (root.all.rewritable) drawNotice(`dependants-${index}`, `${headline} (${number(places.length)}):`, places);
+}

@@ -10,6 +10,7 @@ from macromigrate.config import portable, project
 from macromigrate.config.schema import build, parse_toml
 from macromigrate.cpp.semantic.headers import which_header
 from macromigrate.cpp.syntax.file import CppFile
+from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.engine import Migrator
 from macromigrate.ruleset.rulebook import built_in_text
 from macromigrate.run.discovery import Selection
@@ -28,11 +29,13 @@ _AFTER_DEFINE = r"""(?x:
     (?P<body>(?:[^\n\\]++|\\[\s\S])*+)     # The rest, with its continued lines
 )"""
 _CALLS_OR_THROWS = re.compile(r"\w>?\s*\(|\bthrow\b")
-_LONGEST_SHORT_BODY = 40  # In words. A longer one does some work of its own, such as a dispatch on a type.
+_LONGEST_SHORT_BODY = (
+    40  # This counts words. A longer one does some work of its own, such as a dispatch on a type.
+)
 
 
 class UnreadMacro(NamedTuple):
-    """`dialect` is one that would read it, if there is any."""
+    """This is a macro of the project with its number of uses. `dialect` would read it, if any does."""
 
     name: str
     uses: int
@@ -41,7 +44,7 @@ class UnreadMacro(NamedTuple):
 
 
 class _Signs(NamedTuple):
-    """rules/check-like.toml describes these."""
+    """rules/check-like.toml describes these keys."""
 
     name_endings: tuple[str, ...]
     failure_endings: tuple[str, ...]
@@ -49,27 +52,49 @@ class _Signs(NamedTuple):
     test_frameworks: tuple[str, ...]
 
 
-def unread_macros(selection: Selection, jobs: Sequence[Job], top: str = ".") -> list[UnreadMacro]:
-    """Those that the jobs' files use, the most used first. Paths start at the folder `top`."""
-    # A run on changed lines says nothing about the rest.
-    jobs = [job for job in jobs if not project.is_python(job.path) and job.choices.lines is None]
-    if not jobs:
-        return []
-    migrator = selection.runner.migrator(jobs[0].settings)
-    headers = [path for root in {job.root for job in jobs} for path in selection.own_headers(root)]
-    definers: dict[str, str] = {}
-    for path in dict.fromkeys([*sorted(headers), *(job.path for job in jobs)]):
-        for name in _check_like_macros(path, migrator):
-            definers.setdefault(name, portable.relpath(path, top))
-    if not definers:
-        return []
-    uses = Counter[str]()
-    for found in run_each(partial(_count_uses, _by_needle(definers)), selection.runner, jobs):
-        uses += found
-    return [
-        UnreadMacro(name, number, definers[name], _dialect_with(name, migrator))
-        for name, number in uses.most_common()
-    ]
+class OwnMacros:
+    """Counts the uses, in the jobs' files, of the project's macros that look like checks.
+
+    The `wrappers` hold a check, as `#define CUDA_CHECK(c) CHECK_EQ(c, cudaSuccess)` does, and their uses are
+    migrated through that. The others are `unread`. Both lists have the most used first.
+    """
+
+    def __init__(self, selection: Selection, jobs: Sequence[Job], top: str = ".") -> None:
+        """The paths in the lists start at the folder `top`."""
+        self.unread: list[UnreadMacro] = []
+        self.wrappers: list[UnreadMacro] = []
+        self.migrated_in: Counter[str] = Counter()  # By path, this counts the uses of migrated wrappers.
+        # A run on changed lines says nothing about the rest.
+        jobs = [job for job in jobs if not project.is_python(job.path) and job.choices.lines is None]
+        if not jobs:
+            return
+        migrator = selection.runner.migrator(jobs[0].settings)
+        headers = [path for root in {job.root for job in jobs} for path in selection.own_headers(root)]
+        definers: dict[str, str] = {}
+        words: dict[str, set[str]] = {}
+        for path in dict.fromkeys([*sorted(headers), *(job.path for job in jobs)]):
+            for name, body in _check_like_macros(path, migrator):
+                definers.setdefault(name, portable.relpath(path, top))
+                words.setdefault(name, set()).update(WORD.findall(body))
+        if not definers:
+            return
+        migrated = _holding(words, target_macros(migrator.target))
+        wrapping = migrated | _holding(words, migrator.catalog.entries)
+        uses, task = Counter[str](), partial(_count_uses, _by_needle(definers))
+        for job, found in zip(jobs, run_each(task, selection.runner, jobs), strict=True):
+            uses += found
+            self.migrated_in[job.path] = sum(number for name, number in found.items() if name in migrated)
+        for name, number in uses.most_common():
+            macro = UnreadMacro(name, number, definers[name], _dialect_with(name, migrator))
+            (self.wrappers if name in wrapping else self.unread).append(macro)
+
+
+def _holding(words: dict[str, set[str]], checks: Iterable[str]) -> set[str]:
+    """Return the macros whose bodies use one of the checks, directly or through each other."""
+    found, fresh = set[str](), set(checks)
+    while fresh := {name for name, used in words.items() if name not in found and not used.isdisjoint(fresh)}:
+        found |= fresh
+    return found
 
 
 @cache
@@ -77,7 +102,8 @@ def _signs() -> _Signs:
     return build(_Signs, parse_toml(built_in_text("check-like"), "check-like"), "check-like")
 
 
-def _check_like_macros(path: str, migrator: Migrator) -> Iterator[str]:
+def _check_like_macros(path: str, migrator: Migrator) -> Iterator[tuple[str, str]]:
+    """Yield the name and the body of each such macro that a file defines."""
     target = migrator.target
     if which_header(path, filter(None, (*_signs().test_frameworks, target.include, *target.provided_by))):
         return
@@ -85,11 +111,11 @@ def _check_like_macros(path: str, migrator: Migrator) -> Iterator[str]:
     names = [
         define["name"]
         for define in find_pattern(text, "define", _AFTER_DEFINE)
-        if _is_check_like(define["name"], define["body"]) and not any(name in define[0] for name in migrated)
+        if _is_check_like(define["name"], define["body"]) and define["name"] not in migrated
     ]
     if names:  # Only now is it worth finding out which stand in comments.
-        defines = CppFile(text).defines
-        yield from (name for name in names if name in defines)
+        defines = CppFile(text).all_defines
+        yield from ((name, define.body) for name in dict.fromkeys(names) for define in defines.get(name, ()))
 
 
 def _has_name_of_check(name: str) -> bool:

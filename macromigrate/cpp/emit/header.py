@@ -41,7 +41,7 @@ class HeaderAdder:
             request = self._gate.request(view, choices)
             position, spared = _position(includes, header, request, choices)
             needs, obstacles = request.judge(position.at)
-            outcome = outcome._replace(obstacles=obstacles)
+            outcome = outcome._replace(obstacles=obstacles) if choices.ignores_obstacles else outcome
             if obstacles and not choices.ignores_obstacles:
                 return outcome._replace(findings=_all_left(outcome.findings, obstacles.first()))
             outcome = outcome._replace(needs=needs, spared=spared, remarks=request.remarks)

@@ -31,7 +31,7 @@ class NameClashes:
         self._own_words = {*rules.namespaces, *(name for name in rules.names if "::" not in name)}
         members = {name.rpartition("::")[2] for name in rules.names}
         self._watched = frozenset(word.encode() for word in (*self._own_words, *members, *system.words))
-        self._words: dict[str, tuple[str, list[str]]] = {}  # By path: the text, and its watched words.
+        self._words: dict[ProjectFile, list[str]] = {}
         self._had = Totals(
             graph.included_by, lambda path: system.groups_included_by(graph.read(path)), any_bits
         )
@@ -54,6 +54,7 @@ class NameClashes:
         if directives := list(unit.collect(self._directives)):
             for ambiguities in self._ambiguities(unit, directives, at_top, had, has_library):
                 ambiguities.add_to(found)
+        del self._words[unit.top]  # Its text need not outlive its migration.
 
     def _ambiguities(
         self,
@@ -100,16 +101,14 @@ class NameClashes:
 
     def _new_words(self, file: ProjectFile) -> list[str]:
         """Return the file's words that the header gives a meaning which the file does not have already."""
-        text, words = self._words.get(file.path, ("", []))
-        if text is not file.text:
+        if file not in self._words:
             had = self._had_by(file)
-            words = [
+            self._words[file] = [
                 word
                 for word in names.words_in(file, self._watched)
                 if word not in self._system.words or self._system.is_new(word, had)
             ]
-            self._words[file.path] = file.text, words
-        return words
+        return self._words[file]
 
     def _global_declarations(self, file: ProjectFile) -> list[DeclaredName]:
         """Return the declarations that the header's may collide with, with no `using namespace` needed."""

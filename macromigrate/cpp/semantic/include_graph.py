@@ -86,8 +86,13 @@ class IncludeGraph:
 
     def includes_of(self, file: ProjectFile) -> list[tuple[int, str]]:
         """Return the offset of each of the file's includes, with the header that it leads to."""
-        pairs = file.includes.items()
-        return [(at, header) for include, at in pairs for header in self.leads_to(file.path, include)]
+        if file.resolved_includes is None:
+            file.resolved_includes = [
+                (at, header)
+                for include, at in file.includes.items()
+                for header in self.leads_to(file.path, include)
+            ]
+        return file.resolved_includes
 
     def included_by(self, path: str) -> list[str]:
         if path not in self._included:

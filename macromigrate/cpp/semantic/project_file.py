@@ -1,4 +1,4 @@
-"""One file of the project, read as little as each question about it allows."""
+"""Reads one file of the project, as little as each question about it allows."""
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
@@ -11,7 +11,7 @@ from macromigrate.text.search import find_pattern
 
 T = TypeVar("T")
 
-# The rest of `#include "a.h"`, or of `#define NAME body` with its continued lines.
+# This is the rest of `#include "a.h"`, or of `#define NAME body` with its continued lines.
 _AFTER_HASH = r"""(?x: [ \t]*+ (?:
     (?: include | import ) [ \t]*+ (?P<include> "[^"\n]*+" | <[^>\n]*+> )
     | define [ \t]++ (?P<macro> \w++ ) [^\n\\]*+ (?: \\ [\s\S] [^\n\\]*+ )*+
@@ -29,8 +29,9 @@ class ProjectFile:
     def __init__(self, path: str, text: str, scanned: CppFile | None = None) -> None:
         self.path = path
         self.text = text
-        self.includes: dict[str, int] = {}  # As written, with the offset.
-        self.definitions: list[tuple[str, str]] = []  # Each macro's name, and its whole #define.
+        self.includes: dict[str, int] = {}  # Each is as it is written, with its offset.
+        self.definitions: list[tuple[str, str]] = []  # Each has its name, and its whole #define.
+        self.resolved_includes: list[tuple[int, str]] | None = None  # The include graph keeps them here.
         self._answers: dict[Hashable, Any] = {}
         if scanned:
             self.scanned = scanned
