@@ -178,7 +178,7 @@ class Migrator:
             if is_wanted or self.catalog.occurs_in(source.text):
                 outcome = self._cpp.migrate(source, path, root, choices)
         if self.catalog.may_have_dependants_in(data):
-            from macromigrate.cpp.guards.dependants import find_dependants
+            from macromigrate.cpp.places.dependants import find_dependants
 
             source = source or Source(data)
             outcome = outcome._replace(

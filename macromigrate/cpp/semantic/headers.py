@@ -8,6 +8,7 @@ from macromigrate.config import project
 from macromigrate.cpp.semantic.include_graph import IncludeGraph, Totals
 from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.semantic.project_tree import ProjectTree
+from macromigrate.cpp.semantic.protos import PROTO_SUFFIX, generated_header, proto_behind
 from macromigrate.cpp.syntax.file import Define, read_define
 from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.text import reading
@@ -77,6 +78,8 @@ class Headers:
         self.named = lru_cache(maxsize=None)(partial(which_header, headers=tuple(named_headers)))
         self._macros = macros
         self._defines: dict[str, list[tuple[str, str]]] = {}  # By name: the path, and the whole #define.
+        # By name, these are the definitions that have been parsed, and how many texts they came from.
+        self._definitions: dict[str, tuple[list[tuple[str, Define]], int]] = {}
         self._read: dict[str, ProjectFile] = {}
         self._leads: dict[str, dict[str, _Lead]] = {}  # By folder, then by include.
         self._copies: dict[str, list[str]] = {}
@@ -89,6 +92,7 @@ class Headers:
     def read(self, path: str) -> ProjectFile:
         if path not in self._read:
             text = Source(reading.read_or_nothing(path, follow_symlink=True)).text
+            text = generated_header(text) if path.endswith(PROTO_SUFFIX) else text
             file = self._read[path] = ProjectFile(path, text)
             for name, definition in file.definitions:
                 self._defines.setdefault(name, []).append((path, definition))
@@ -126,7 +130,10 @@ class Headers:
         lead = known.get(include)
         if lead is None:
             lead = known[include] = _Lead([], [])
-            for header in [include] if self.named(include) else self.resolve(folder, include):
+            headers = [include] if self.named(include) else self.resolve(folder, include)
+            if not headers and (proto := proto_behind(include)):  # The build has not generated it yet.
+                headers = self.resolve(folder, proto)
+            for header in headers:
                 if named := self.named(header):
                     lead.landmarks.append(Landmark(named))
                 else:
@@ -215,9 +222,12 @@ class Headers:
 
     def definitions(self, name: str) -> list[tuple[str, Define]]:
         """Return the macros of this name in the headers read so far."""
-        found = []
-        for path, definition in self._defines.get(name, ()):
-            code = mask(definition)
-            if define := read_define(code, 0, len(code)):
-                found.append((path, define))
+        texts = self._defines.get(name, [])
+        found, done = self._definitions.get(name, ([], 0))
+        if done < len(texts):
+            for path, definition in texts[done:]:
+                code = mask(definition)
+                if define := read_define(code, 0, len(code)):
+                    found.append((path, define))
+            self._definitions[name] = found, len(texts)
         return found
