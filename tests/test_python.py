@@ -137,6 +137,7 @@ def test_left(text, reason):
         "assert self.platform == platform",
         "import taichi as ti\n@ti.data_oriented\nclass A:\n    def f(x):\n        assert x",
         "import torch\ndef f(x):\n    assert x is None\ng = torch.jit.script(f)",
+        "assert x in [1, 2, ], m",
         "print if x else 0\nassert x",
         "with raises(AssertionError):\n    assert x",
         "import paddle\nassert isinstance(x, int) and len(y) % 2 == 0 and z != 'a'",

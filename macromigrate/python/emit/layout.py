@@ -126,6 +126,7 @@ class PythonLayout:
             if rest:
                 lines += dedent(rest).split("\n")
             return [(indent + line).rstrip() for line in lines]
+        text = text.strip(" ")
         one_a_line = one_a_line or text.endswith(",")
         if (self.fits(text, indent) and not one_a_line) or depth > _DEEPEST:
             return [indent + text]
