@@ -196,3 +196,10 @@ def test_generated_checks_keep_their_verdict_and_text(seed):
     text += 'int Mark(int value) { std::printf("*"); return value; }\n'
     text += "".join(random_case(number, generator) for number in range(80))
     assert assert_same_behaviour(text, ["-w", *glog().flags], paddle())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dialect", ["absl", "glog"])
+def test_what_only_abseil_prints(dialect):
+    flags = [*toolchain.abseil().flags, "-labsl_status", "-labsl_statusor", "-labsl_time", "-labsl_cord"]
+    assert assert_same_behaviour(dialect_case("absl-printing"), flags, paddle(), from_=(dialect,))

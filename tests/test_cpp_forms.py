@@ -1,6 +1,9 @@
 """Forms that depend on more than a fixture can hold. tests/fixtures/forms/ has the rest."""
 
-from support import flat, migrate, write
+import pytest
+from support import flat, migrate, reasons, write
+
+from macromigrate import UsageError
 
 
 def test_a_member_is_looked_up_in_the_header_of_the_same_name():
@@ -22,3 +25,98 @@ def test_a_declaration_far_above_still_hides_a_namesake():
 def test_mnn_s_printing_macros_are_never_touched():
     text = 'void f() { MNN_PRINT("a"); MNN_ERROR("b"); MNN_CHECK(ok, "c"); }'
     assert migrate(text, from_=("mnn",), debug_checks="always").findings == ()
+
+
+PLAIN = [
+    "",
+    "Box() = default; Box(int n) : n{n} {}",
+    "Box(const Box&) = default; Box(Box&&) = default; Box& operator=(Box&&) = default;",
+    "~Box() = default;",
+    "int twice() const { return this->n * 2; } Box& self() { return *this; }",
+    "INLINE int size() const { return n; }",
+]
+NOT_PLAIN = [
+    "Box(const Box&) = delete;",
+    "Box() = default; Box(const Box&) = delete;",
+    "Box() {} Box(const Box& other) : n(0) {}",
+    "Box(const Box& other, int = 0);",
+    "Box(Box&&) = default;",
+    "Box& operator=(Box&&) = default;",
+    "explicit Box(const Box&) = default;",
+    "private: Box(const Box&) = default;",
+    "template <class T> Box(T&& any);",
+    "~Box();",
+    "virtual int size() const;",
+    "NO_COPY(Box);",
+    "UNSEEN_MACRO(Box);",
+    "VIRTUAL int size() const;",
+    "std::mutex lock;",
+    "Unseen part;",
+    "bool operator<(const Box& other) const;",
+    "bool operator<(const Box& other) const { return this < &other; }",
+    "friend bool operator<(const Box& a, const Box& b) { return &a < &b; }",
+]
+
+
+@pytest.mark.parametrize("members", PLAIN + NOT_PLAIN)
+def test_a_class_is_copied_only_if_all_its_members_allow_it(members):
+    text = (
+        "#define INLINE inline\n#define VIRTUAL virtual\n#define NO_COPY(T) T(const T&) = delete\n"
+        f"struct Box {{ {members} int n; }};\nvoid f(Box a, Box b) {{ CHECK_EQ(a, b); }}"
+    )
+    assert ("ENFORCE_EQ(a, b," in flat(text)) == (members in PLAIN)
+
+
+@pytest.mark.parametrize(
+    ("definition", "check", "reason"),
+    [
+        ("CHECK_LT(x, y) CHECK((x < y))", "CHECK_LT(a && b, 1)", "operand-regroups"),
+        ("CHECK_LT(x, y) CHECK((x < y))", "CHECK_LT(1, a & b)", "operand-regroups"),
+        ("CHECK_LT(x, y) CHECK((x < y))", "CHECK_LT(a ? 1 : 2, b)", "operand-regroups"),
+        ("CHECK_LT(x, y) CHECK((x < y))", "CHECK_LT(a + 1, (a && b))", None),
+        ("CHECK_LT(x, y) CHECK((x) < (y))", "CHECK_LT(a && b, 1)", None),
+        ("CHECK_EQ(x, y) BINARY(x, ==, y)", "CHECK_EQ(a | b, 1)", "operand-regroups"),
+        ("CHECK_EQ(x, y) BINARY(x, ==, y)", "CHECK_EQ(a * b, -1)", None),
+        ("CHECK(x) if (!x) Die()", "CHECK(a == b)", "operand-regroups"),
+        ("CHECK(x) if (!x) Die()", "CHECK(!a)", None),
+    ],
+)
+def test_a_trusted_macro_that_splits_an_operand_is_a_bug(definition, check, reason):
+    write({"own.h": f"#define BINARY(x, op, y) CHECK((x op y)) << x << #op << y\n#define {definition}\n"})
+    assert reasons(f'#include "own.h"\nvoid f(int a, int b) {{ {check}; }}', trust=("own.h",)) == [reason]
+
+
+@pytest.mark.parametrize(
+    ("use", "reason"),
+    [
+        ("void g() { NO_GPU; }", None),
+        ("#ifdef NO_GPU\n#undef NO_GPU\n#endif // NO_GPU << 1", None),
+        ("void g() { NO_GPU << 1; }", "open-define"),
+        ("void g(bool b) { b ? void() : NO_GPU; }", "open-define"),
+        ("#define LATER NO_GPU\nvoid g() { LATER << 1; }", "open-define"),
+    ],
+)
+def test_a_define_is_open_only_if_some_file_goes_on_after_it(use, reason):
+    write({"CMakeLists.txt": "", "other/use.cc": use})
+    assert reasons('#define NO_GPU LOG(FATAL) << "There is no GPU in this build."\n', "a.h") == [reason]
+
+
+APPENDS = """format = 1
+macro = [{ name = "CALL_OK", append = [": ", "%s"] }]
+[dialect]
+name = "calls"
+"""
+
+
+def test_an_appended_value_may_name_an_operand():
+    write({"calls.toml": APPENDS % "Describe({1})"})
+    text = "const char* Describe(int); void f(int code) { CALL_OK(code); CALL_OK(Next()); }"
+    settings = {"from_": ("calls",), "rules": ("calls.toml",)}
+    assert ", Describe(code))" in flat(text, **settings)
+    assert reasons(text, **settings) == [None, "no-exact-form"]
+
+
+def test_an_appended_value_may_not_name_an_operand_that_is_not_there():
+    write({"calls.toml": APPENDS % "Describe({2})"})
+    with pytest.raises(UsageError, match="append"):
+        migrate("", from_=("calls",), rules=("calls.toml",))

@@ -42,3 +42,19 @@ def test_a_three_way_comparison():
     text = "#include <glog/logging.h>\n#include <compare>\nvoid t_order(int k) { CHECK((k <=> 1) == 0); }\n"
     paddle = toolchain.paddle()
     assert assert_same_behaviour(text, glog().flags, paddle._replace(flags=[*paddle.flags, "-std=c++20"]))
+
+
+def test_a_move_only_class_with_a_defaulted_comparison():
+    text = """#include <glog/logging.h>
+struct Handle {
+  int id;
+  explicit Handle(int id) : id(id) {}
+  Handle(Handle&&) = default;
+  bool operator==(const Handle&) const = default;
+};
+std::ostream& operator<<(std::ostream& out, const Handle& handle) { return out << handle.id; }
+// says: 77
+void t_same(int k) { Handle a(k ? k : 77), b(1); CHECK_EQ(a, b) << "not " << Handle(77); }
+"""
+    paddle = toolchain.paddle()
+    assert assert_same_behaviour(text, glog().flags, paddle._replace(flags=[*paddle.flags, "-std=c++20"]))

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.syntax.building import call, read_argument
-from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.cpp.syntax.literals import literal_text
 from macromigrate.expr import Expr, Part, value_part
@@ -92,11 +91,9 @@ def format_text(source: str) -> str | None:
     return None if text is None or re.search(rf"{_ESCAPED_PERCENT} | {_ESCAPED_ZERO}", text) else text
 
 
-def is_unfit(conversion: str, value: Expr | str, context: CheckContext) -> bool:
+def is_unfit(conversion: str, value: Expr, context: CheckContext) -> bool:
     """Tells whether C's printf is known to misread a value of this type."""
-    return context.type_of(parse(value) if isinstance(value, str) else value).kind in _NOT_FOR.get(
-        conversion[-1], ()
-    )
+    return context.type_of(value).kind in _NOT_FOR.get(conversion[-1], ())
 
 
 def read_format(arguments: list[str], context: CheckContext, type_safe: bool) -> list[Part]:

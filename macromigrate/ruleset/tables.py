@@ -1,4 +1,4 @@
-"""What a rule file can say. docs/rule-files.md describes each key."""
+"""Declares what a rule file can say. docs/rule-files.md describes each key."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -27,7 +27,7 @@ def _as_percent_format(template: str) -> str:
 
 
 def fill(template: str, values: Mapping[str, str]) -> str:
-    """Put values into `{name}` fields. Other braces are C++, and nothing in a template is evaluated."""
+    """Puts values into `{name}` fields. Other braces are C++, and nothing in a template is evaluated."""
     return _as_percent_format(template) % values
 
 
@@ -42,10 +42,15 @@ def check_fields(key: str, template: str, allowed: Collection[str], required: It
 
 
 class Case(NamedTuple):
-    """A custom macro's condition, for when the arguments in `not_null` are known not to be null."""
+    """Gives a custom macro's condition, for when the arguments in `not_null` are known not to be null.
+
+    With a `type`, it is only for a first argument of that class, which the message prints as `shows`.
+    """
 
     condition: str
     not_null: tuple[int, ...] = ()
+    type: str = ""
+    shows: str = ""
 
 
 class Macro(NamedTuple):
@@ -76,18 +81,31 @@ class Macro(NamedTuple):
 
 
 class ErrorName(NamedTuple):
-    """What a macro's last argument may say, and the error kind that it means."""
+    """Holds what a macro's last argument may say, and the error kind that it means."""
 
     name: str
     kind: str = ""
 
 
 class Variant(NamedTuple):
-    """What differs in a project whose copy of the dialect's headers holds some text."""
+    """Holds what differs in a project whose copy of the dialect's headers holds some text."""
 
     header_holds: str
     message: Style | None = None
     debug_guard: str = ""
+
+
+class Printing(NamedTuple):
+    """Describes a library whose checks also print types that have no `operator<<`."""
+
+    hook: str
+    stringify: str
+    null_safe: str = ""
+    includes: tuple[str, ...] = ()
+    where_included: tuple[str, ...] = ()
+    hooked: tuple[str, ...] = ()
+    streamable: tuple[str, ...] = ()
+    unprintable: tuple[str, ...] = ()
 
 
 class Dialect(NamedTuple):
@@ -108,6 +126,7 @@ class Dialect(NamedTuple):
     old_namespaces: tuple[str, ...] = ()
     error: tuple[ErrorName, ...] = ()
     variant: tuple[Variant, ...] = ()
+    printing: Printing | None = None
     jit_decorators: tuple[str, ...] = ()
     not_jit_decorators: tuple[str, ...] = ()
     secret_modules: tuple[str, ...] = ()
@@ -124,18 +143,19 @@ class MessageRules(NamedTuple):
     minimum_length: int = 0
     copies_values: bool = False
     by_reference: str = ""
+    formatter: str = ""
     stream: str = "[&] {\n  std::ostringstream {name};\n  {name} << {items};\n  return {name}.str();\n}()"
     stream_inline: str = "static_cast<std::ostringstream&>(std::ostringstream().flush() << {items}).str()"
     stream_includes: tuple[str, ...] = ("<sstream>",)
 
     @property
     def namespace(self) -> str:
-        """That of the error constructors: `::common::errors` for `::common::errors::{kind}`."""
+        """This is the namespace of the error constructors, such as `::common::errors`."""
         return self.call.rpartition("::")[0]
 
 
 class HeaderRules(NamedTuple):
-    """What the target's header brings into a unit, and what it needs of the build."""
+    """Describes what the target's header brings into a unit, and what it needs of the build."""
 
     namespaces: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
@@ -171,22 +191,22 @@ class Target(NamedTuple):
 
     @property
     def headers(self) -> tuple[str, ...]:
-        """Its own header, and those that provide it."""
+        """These are its own header, and those that provide it."""
         return (self.include.strip("<>"), *self.provided_by)
 
     @property
     def spelled_kinds(self) -> list[str]:
-        """All that `{kind}` can stand for."""
+        """These are all that `{kind}` can stand for."""
         return [self.kind_spellings.get(kind, kind) for kind in self.kinds or (self.default_kind,)]
 
     @property
     def form_heads(self) -> set[str]:
-        """What stands before each form's parenthesis: usually a macro's name."""
+        """These stand before the forms' parentheses, and are usually the names of macros."""
         return {form.partition("(")[0] for form in self.forms.values()}
 
     @property
     def macro_names(self) -> set[str]:
-        """How the macros start whose use shows that a file has the header."""
+        """A file that uses a macro whose name starts with one of these has the header."""
         return set(self.header.proven_by) or {head.partition("{")[0] for head in self.form_heads} - {""}
 
 
@@ -214,7 +234,7 @@ class RuleFile(NamedTuple):
 
 
 class Reason(NamedTuple):
-    """Why a check is left, and what to do about it."""
+    """Says why a check is left, and what to do about it."""
 
     summary: str
     advice: str

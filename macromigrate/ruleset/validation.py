@@ -55,6 +55,9 @@ def _check_dialect(dialect: Dialect, macros: tuple[Macro, ...]) -> None:
     _check_names("dialect.death-tests", dialect.death_tests)
     _check_names("dialect.throws", dialect.throws, r"(\w+::)*\w+")
     _check_names("dialect.old-namespaces", dialect.old_namespaces, r"(\w+::)+\w+")
+    if printing := dialect.printing:
+        functions = filter(None, [printing.hook, printing.stringify, printing.null_safe])
+        _check_names("dialect.printing", functions, r"(\w*::)*\w+")
     if dialect.language == "python" and not dialect.throws:
         raise UsageError("dialect: the key 'throws' is missing")
     if dialect.language == "cpp" and not macros:
@@ -79,12 +82,13 @@ def _check_dialect(dialect: Dialect, macros: tuple[Macro, ...]) -> None:
             check_fields(f"{key}.append", "".join(re.findall(r"\{\d+\}", value)), numbers)
         for case in macro.case:
             check_fields(f"{key}.case.condition", case.condition, numbers, numbers)
+            check_fields(f"{key}.case.shows", case.shows, ["1"])
             if any(str(number) not in numbers for number in case.not_null):
                 raise UsageError(f"{key}.case.not-null: arguments are numbered 1 to {len(numbers)}")
 
 
 def _is_one_call(template: str) -> bool:
-    """The first parenthesis closes at the very end, and no brace but a field's could hide a statement."""
+    """Tells whether the first parenthesis closes at the very end, and nothing could hide a statement."""
     closes_last = closing_parenthesis(template, template.index("(")) == len(template) - 1
     return closes_last and not re.search(r"""[{};"'#/\\]""", FIELD.sub("", template))
 
@@ -130,6 +134,7 @@ def _check_target(target: Target) -> None:
         raise UsageError("target.forms: the key 'truth' is missing")
     if by_reference := target.message.by_reference:
         check_fields("target.message.by-reference", by_reference, ["value"], ["value"])
+    _check_names("target.message.formatter", filter(None, [target.message.formatter]), r"(\w*::)*\w+")
     check_fields("target.message.call", target.message.call, ["kind"])
     check_fields("target.message.stream", target.message.stream, ["name", "items"], ["items"])
     check_fields("target.message.stream-inline", target.message.stream_inline, ["name", "items"], ["items"])

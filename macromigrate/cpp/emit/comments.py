@@ -1,10 +1,10 @@
-"""Where a check's comments go: above the new statement, after it, or, for a NOLINT, beside its code."""
+"""Puts a check's comments above the new statement or after it, and a NOLINT beside its code."""
 
 import re
 from collections import Counter
 from itertools import groupby
 
-from macromigrate.cpp.emit.layout import Call, lay_out, without_spaces
+from macromigrate.cpp.emit.layout import Call, lay_out, lay_out_beside, without_spaces
 from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.syntax.lexing import mask, tokens_hiding_code
 from macromigrate.cpp.syntax.literals import columns
@@ -41,12 +41,12 @@ def _comments_in(text: str) -> list[str]:
 
 
 def _displaced(original: str, call: Call) -> list[str]:
-    """The statement's comments that no operand or value carries along."""
+    """Returns the statement's comments that no operand or value carries along."""
     comments = _comments_in(original) if "/" in original else []
     if not comments:
         return []
     carriers = [*call.operands, *(part.text for part in call.message if part.is_value)]
-    carriers += (operand for _, operand in call.bound)
+    carriers += (*(operand for _, operand in call.bound), *call.before, *call.after)
     carried = Counter(without_spaces(comment) for text in carriers for comment in _comments_in(text))
     displaced = []
     for comment in comments:
@@ -58,18 +58,18 @@ def _displaced(original: str, call: Call) -> list[str]:
 
 
 def _words(masked: str) -> set[str]:
-    """Names and numbers. The inside of a literal is masked with underscores, and has none."""
+    """Returns the names and numbers. The inside of a literal is masked with underscores, and has none."""
     return {word for word in re.findall(r"\w+", masked) if word.strip("_")} - _NEVER_FLAGGED
 
 
-class Comments:
-    """Those of one statement. `end` is where its edit must end, which is past any that we move."""
+class StatementComments:
+    """Holds one statement's comments. `end` is where its edit must end, past any that we move."""
 
     def __init__(self, source: Source, site: Site, statement: Statement, call: Call) -> None:
         self.source = source
         self.site = site
         self.call = call
-        self.span = start, end = site.use.start, statement.end
+        self.span = start, end = statement.start(site), statement.end
         self.end = end
         self.above = _displaced(source.text[start:end], call)
         self.trailing = _TRAILING.match(source.text, end)
@@ -82,10 +82,15 @@ class Comments:
         ]
 
     def with_statement(self, style: Style, indent: int, ends_line: bool) -> tuple[list[str], str]:
-        """The indented lines of the statement and its comments, and the statement alone."""
+        """Returns the indented lines of the statements and their comments, and the call alone."""
         statement = lay_out(self.call, style, indent)
         after = ""
-        if self.trailing and self.markers and _BARE_NOLINT.fullmatch(self.trailing["comment"]):
+        if (
+            self.trailing
+            and self.markers
+            and not self.call.after
+            and _BARE_NOLINT.fullmatch(self.trailing["comment"])
+        ):
             self.end = self.trailing.end()
         elif self.trailing and ends_line:
             statement, after = self._with_trailing(self.trailing, statement, style, indent)
@@ -94,7 +99,15 @@ class Comments:
             statement, lines = self._marked(statement, style, indent, after)
         else:
             lines = (" " * indent + statement + after).split("\n")
-        return [*(" " * indent + comment for comment in self.above), *lines], statement
+        before, following = (
+            self._beside(each, style, indent) for each in (self.call.before, self.call.after)
+        )
+        return [*(" " * indent + comment for comment in self.above), *before, *lines, *following], statement
+
+    def _beside(self, statements: tuple[str, ...], style: Style, indent: int) -> list[str]:
+        """Returns the lines of the statements around the call. A NOLINT covered them too."""
+        lines = [line for each in statements for line in lay_out_beside(each, style, indent).split("\n")]
+        return [line + self.marker(style, ends_line=False) for line in lines] if self.markers else lines
 
     def _with_trailing(
         self, trailing: re.Match[str], statement: str, style: Style, indent: int
@@ -117,7 +130,7 @@ class Comments:
         return statement, ""
 
     def _continuation(self, trailing: re.Match[str]) -> list[str]:
-        """The further lines of a trailing comment, which start in its column."""
+        """Returns the further lines of a trailing comment, which start in its column."""
         source, lines = self.source, []
         opening = "\n" + " " * (source.column(trailing.start("comment")) - 1) + "//"
         while source.text.startswith(opening, self.end) and (
@@ -128,7 +141,7 @@ class Comments:
         return lines
 
     def marker(self, style: Style, ends_line: bool = True) -> str:
-        """One NOLINT, with its gap, that says what all of them do. A linter reads only a line's first."""
+        """Returns one NOLINT that says what all of them do, since a linter reads only a line's first."""
         categories = dict.fromkeys(marker.categories for marker in self.markers)
         words = "NOLINT" if "" in categories else f"NOLINT({', '.join(categories)})"
         return (
@@ -138,7 +151,7 @@ class Comments:
         )
 
     def _marked(self, statement: str, style: Style, indent: int, after: str) -> tuple[str, list[str]]:
-        """The statement, narrower if need be, and its lines with a NOLINT on each that has covered code."""
+        """Returns the statement, narrower if need be, and its lines with a NOLINT beside covered code."""
         marker = self.marker(style)
         lines, covered = self._covered_lines(" " * indent + statement)
         if any(columns(lines[index] + marker) > style.width for index in covered):
@@ -161,7 +174,7 @@ class Comments:
         return statement, lines
 
     def _covered_lines(self, text: str) -> tuple[list[str], list[int]]:
-        """The lines, and which of them share a name with a marked line of the check, or else the first."""
+        """Returns the lines, and those that share a name with a marked line, or else the first."""
         (start, end), words = self.span, set()
         for first, last in (marker.covers for marker in self.markers):
             words |= _words(self.site.code[max(first, start) : min(last, end)])

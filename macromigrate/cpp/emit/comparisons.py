@@ -1,12 +1,17 @@
 """Tells how two operands may be compared: by a macro that copies them, in place, or bound by reference."""
 
 from macromigrate.cpp.semantic.check_context import CheckContext
-from macromigrate.cpp.semantic.copying import copy_of, holds_temporary, is_moved, is_spoiled_by_copy
-from macromigrate.cpp.semantic.index import TooDeep
-from macromigrate.cpp.semantic.operators import overloads
+from macromigrate.cpp.semantic.copying import (
+    copy_of,
+    holds_temporary,
+    is_made_in_place,
+    is_moved,
+    is_spoiled_by_copy,
+)
 from macromigrate.cpp.semantic.symbols import Symbol
+from macromigrate.cpp.semantic.truth_values import gives_bool
 from macromigrate.cpp.semantic.types import BOOL, Type, arithmetic_result, integer_value
-from macromigrate.cpp.syntax.building import binary, call, read_argument, static_cast
+from macromigrate.cpp.syntax.building import binary, call, static_cast
 from macromigrate.expr import COMPARISONS, Expr
 
 _FUNCTOR_HEADER = "<functional>"
@@ -18,7 +23,6 @@ _FUNCTORS = {
     ">": "greater",
     ">=": "greater_equal",
 }
-_ELEMENT_ACCESS = ("*", "?", "at", "front", "back", "top", "get", "value", "operator[]")
 
 
 class Operand:
@@ -43,11 +47,6 @@ class Operand:
         return bound
 
 
-def _returns_bool(operator: Symbol) -> bool:
-    path = operator.declaration.type.path
-    return bool(path) and path[-1].name in ("bool", "auto")
-
-
 class Comparisons:
     """Answers for the operands of one check. `includes` gathers the headers that its spellings need."""
 
@@ -56,8 +55,7 @@ class Comparisons:
         self.place = context.place
         self.includes: tuple[str, ...] = ()
 
-    def operand(self, expr: Expr | str) -> Operand:
-        expr = read_argument(expr) if isinstance(expr, str) else expr
+    def operand(self, expr: Expr) -> Operand:
         return Operand(expr, BOOL if self.is_boolean(expr) else self.context.type_of(expr))
 
     def is_boolean(self, expr: Expr) -> bool:
@@ -67,29 +65,28 @@ class Comparisons:
             if self.context.hides_operator(expr.text, beyond_arithmetic=expr.op != "not"):
                 return False
             if expr.op in COMPARISONS or expr.op in ("and", "or", "not"):
-                return not self._has_odd_operator(expr)
-        return self.context.type_of(expr).kind == "bool"
+                return gives_bool(expr, self.place)
+        return self.context.type_of(expr).kind == "bool" or self._is_bit(expr)
 
-    def _has_odd_operator(self, expr: Expr) -> bool:
-        """A class of the project's may give `==` any result, as one that builds expressions does."""
-        types = [self.context.type_of(side) for side in expr.args]
-        if all(type_.kind != "class" for type_ in types):
+    def _is_bit(self, expr: Expr) -> bool:
+        """Tells whether it is an element of a `vector<bool>` or a `bitset`, which acts as a `bool`."""
+        if expr.kind != "index":
             return False
-        try:
-            found = overloads(expr.op, types, self.place)
-        except TooDeep:
-            return True
-        return not all(_returns_bool(each.symbol) for each in found if each.symbol)
+        holder = self.context.type_of(expr.args[0])
+        is_packed = holder.name == "std::bitset" or (
+            holder.name == "std::vector" and holder.element.kind == "bool"
+        )
+        return is_packed and not holds_temporary(expr, self.place)
 
     def are_cheap(self, left: Operand, right: Operand) -> bool:
-        """Whether both are known to be cheap and safe to copy, and compare as their copies do."""
+        """Tells whether both are known to be cheap and safe to copy, and compare as their copies do."""
         families = {self._family(left), self._family(right)}
         if families == {"pointer", "null"}:
             return True
         return len(families) == 1 and not families & {"", "null"}
 
     def _family(self, operand: Operand) -> str:
-        expr, type_ = operand.expr, operand.type
+        expr, type_ = operand.spelled, operand.type
         if type_.is_number or type_.kind == "enum":
             return "number"
         if type_.kind == "null":
@@ -107,35 +104,47 @@ class Comparisons:
             return "pointer" if is_pointer else "iterator"
         return ""
 
-    def are_plain_values(self, left: Operand, right: Operand) -> bool:
-        """Such as containers, or classes with no virtual method, no view and no comparison by address."""
-        return all(
+    def may_be_copied(self, left: Operand, right: Operand) -> bool:
+        """Tells whether both are proved to be as good as their copies, cheap or not."""
+        return self.are_cheap(left, right) or all(
             self._family(side) not in ("", "null", "pointer") or self._is_plain_object(side)
             for side in (left, right)
         )
 
     def _is_plain_object(self, operand: Operand) -> bool:
-        is_plain = operand.type.is_class and copy_of(operand.type, self.place) == "same"
-        return is_plain and not is_spoiled_by_copy(operand.expr, operand.type, self.place)
+        """Tells whether it is a container, a class that is only a value, or a new value of unknown type."""
+        expr, type_ = operand.spelled, operand.type
+        if not type_.is_known:
+            is_new = is_made_in_place(expr, self.place) and not holds_temporary(expr, self.place)
+            return is_new and not self.context.hides_operator(expr.text, beyond_arithmetic=True)
+        is_plain = type_.is_class and copy_of(type_, self.place) == "same"
+        return is_plain and not is_spoiled_by_copy(expr, type_, self.place)
 
-    def is_number_and_unknown(self, left: Operand, right: Operand) -> bool:
-        """What is compared with a number is taken for one, unless it may be a proxy into a temporary."""
-        number, other = (left, right) if left.type.is_number else (right, left)
-        expr = other.expr
-        if not number.type.is_number or other.type.is_known or other.type.may_not_copy or expr.kind == "null":
+    def system_call(self, left: Operand, right: Operand) -> Operand | None:
+        """Finds the call in `munmap(data, size) == 0` or `graphGetSize(graph, &size) == GRAPH_SUCCESS`.
+
+        No file of the project declares the function or the constant, so both are taken for C's.
+        """
+        for made, other in ((left, right), (right, left)):
+            expr = made.expr
+            if expr.kind != "call" or made.type.is_known or not self._is_from_the_system(expr.op):
+                continue
+            is_constant = other.expr.kind == "name" and self._is_from_the_system(other.expr.text)
+            objects = (part for part in expr.args if self.context.type_of(part).is_class)
+            if (is_constant or self._family(other) == "number") and expr.args and not any(objects):
+                return made
+        return None
+
+    def _is_from_the_system(self, name: str) -> bool:
+        name = name.removeprefix("::")
+        if not name.isidentifier() or self.place.is_macro(name) or self.place.view.symbols(name):
             return False
-        if is_moved(expr):
-            return False
-        is_element = expr.kind == "index" or (expr.kind != "binary" and expr.op in _ELEMENT_ACCESS)
-        return not (is_element and holds_temporary(expr, self.place))
+        return not self.context.may_be_declared(name)
 
     def for_hint(self, operand: Operand, other: Operand) -> Expr:
         """The hint prints a byte as a character, and a zero one would end the message."""
-        is_plain_char = other.expr.kind == "char" and other.text != "'\\0'" and operand.type.kind == "char"
-        needs_cast = operand.type.kind == "byte" or (operand.type.kind == "char" and not is_plain_char)
-        if needs_cast and (
-            operand.expr.kind != "char" or operand.text == "'\\0'" or other.type.kind != "char"
-        ):
+        is_plain = any(side.expr.kind == "char" and side.text != "'\\0'" for side in (operand, other))
+        if operand.type.kind == "byte" or (operand.type.kind == "char" and not is_plain):
             return static_cast("int", operand.spelled)
         return self.context.protected(operand.spelled)
 
@@ -146,19 +155,19 @@ class Comparisons:
         """
         context = self.context
         first, second = (context.compared(side.spelled) for side in (left, right))
-        if _is_quiet(operator, left, right) and _is_quiet(_mirrored(operator), right, left):
+        if is_quiet(operator, left, right):
             return binary(first, operator, second)
         if _is_size(right) and _is_signed(left):
             return binary(static_cast("size_t", left.spelled), operator, second)
         if _is_size(left) and _is_signed(right):
             return binary(first, operator, static_cast("size_t", right.spelled))
-        if any(map(self._may_refuse_reference, (left, right))):
+        if any(map(self.may_refuse_reference, (left, right))):
             return None
         self.includes = (_FUNCTOR_HEADER,)
         listed = (context.protected(context.referable(side.spelled)) for side in (left, right))
         return call(f"std::{_FUNCTORS[operator]}<>()", *listed)
 
-    def _may_refuse_reference(self, operand: Operand) -> bool:
+    def may_refuse_reference(self, operand: Operand) -> bool:
         """A bit-field, or a field of a packed struct, binds only to a const one."""
         if operand.is_bound or operand.type.is_bit_field:
             return operand.type.is_bit_field
@@ -196,8 +205,13 @@ def _number_in(type_: Type) -> Type:
     return type_.element if type_.kind == "atomic" else type_
 
 
+def is_quiet(operator: str, left: Operand, right: Operand) -> bool:
+    """Tells whether the plain comparison surely draws no warning."""
+    return _is_quiet(operator, left, right) and _is_quiet(_mirrored(operator), right, left)
+
+
 def _is_quiet(operator: str, own: Operand, other: Operand) -> bool:
-    """Whether `own` gives no cause for a warning about signs, limits or addresses, and no promotion."""
+    """Tells whether `own` gives no cause for a warning about signs, limits or addresses."""
     mine, theirs = _number_in(own.type), _number_in(other.type)
     if own.expr.kind == "null" or other.expr.kind == "null":
         return mine.kind != "array"
@@ -213,6 +227,8 @@ def _is_quiet(operator: str, own: Operand, other: Operand) -> bool:
         return True
     may_be_unsigned = mine.is_unsigned or not mine.is_known
     if other.value is not None and other.value >= 0:
+        # A compiler keeps quiet about a template's parameter, for which the test may make sense.
+        may_be_unsigned = may_be_unsigned and (mine.is_known or not mine.spelling)
         is_always_so = may_be_unsigned and other.value == 0 and operator in (">=", "<")
         return not is_always_so and (mine.is_unsigned or not theirs.is_unsigned)
     if mine.is_bit_field:

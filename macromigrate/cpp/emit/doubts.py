@@ -3,8 +3,22 @@
 from macromigrate.cpp.emit.forms import Form
 from macromigrate.cpp.semantic.calls import is_in_template
 from macromigrate.cpp.semantic.check_context import CheckContext
+from macromigrate.cpp.semantic.place import Place
+from macromigrate.cpp.semantic.resolution import resolve
+from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.cpp.syntax.type_names import read_type_name
 from macromigrate.expr import COMPARISONS, Check, Expr
-from macromigrate.model import Doubts
+from macromigrate.model import Decision, Doubts
+
+
+def place_with_told_types(place: Place, decision: Decision) -> Place:
+    """Gives the place the compiler's answers."""
+    for expression, type_name in decision.types.items():
+        told = resolve(read_type_name(type_name), place)
+        # The compiler was asked through a reference, which hides whether it is a bit-field.
+        is_field = told.is_integral and parse(expression).kind in ("name", "member")
+        place.types[expression] = told._replace(is_bit_field=is_field)
+    return place
 
 
 def doubts_about(check: Check, form: Form, values: list[Expr], context: CheckContext) -> Doubts:

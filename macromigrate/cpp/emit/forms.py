@@ -2,18 +2,21 @@
 
 from typing import NamedTuple
 
-from macromigrate.cpp.emit.comparisons import Comparisons, Operand
+from macromigrate.cpp.emit.binding import Binding, as_locals, as_parameters
+from macromigrate.cpp.emit.comparisons import Comparisons, Operand, is_quiet
 from macromigrate.cpp.emit.conversions import spelled_out
-from macromigrate.cpp.semantic.check_context import CheckContext
-from macromigrate.cpp.semantic.effects import effects_of, order_matters
-from macromigrate.cpp.semantic.printers import has_own_printer
-from macromigrate.cpp.semantic.types import CHAR, pointer_to
+from macromigrate.cpp.emit.local_names import LocalNames
+from macromigrate.cpp.emit.own_printing import OwnPrinting
+from macromigrate.cpp.semantic.effects import order_matters
+from macromigrate.cpp.semantic.printers import has_own_printer, prints_as_address
+from macromigrate.cpp.semantic.truth_values import gives_bool
+from macromigrate.cpp.semantic.types import CHAR, Type, pointer_to
 from macromigrate.cpp.syntax.building import (
     FALSE,
     NULLPTR,
     binary,
-    conditional,
     filled,
+    or_null_text,
     parenthesized,
     prefixed,
 )
@@ -22,41 +25,49 @@ from macromigrate.cpp.syntax.expressions import is_parenthesized
 from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.expr import COMPARISONS, Check, Expr, values_in
 from macromigrate.model import Caution, Leave
-from macromigrate.ruleset.tables import Target
-
-_BOUND_NAMES = {1: ("value",), 2: ("lhs", "rhs")}
+from macromigrate.ruleset.tables import Case, Target
 
 
 class Form(NamedTuple):
     """Holds a key of the target's `forms`, and what goes in its fields.
 
-    `copied` are the operands that the form copies, and shows in its hint. `bound` pairs the parameters of a
-    lambda around the call with their operands. `to_show` pairs each operand that the old check printed, and
-    the hint does not, with the expression that shows it.
+    `copied` are the operands that the form copies, and shows in its hint. `bound` are the operands that have
+    been given names. `to_show` pairs each operand that the old check printed, and the hint does not, with
+    the expression that shows it.
     """
 
     key: str
     fields: dict[str, Expr]
     copied: tuple[Expr, ...] = ()
-    bound: tuple[tuple[str, Expr], ...] = ()
+    bound: tuple[Binding, ...] = ()
     to_show: tuple[tuple[Expr, Expr], ...] = ()
     includes: tuple[str, ...] = ()
 
 
 class FormChooser:
+    """Chooses for one check. `printing` is None where the old check printed through a std::ostream."""
+
     def __init__(
-        self, target: Target, entry: Entry, context: CheckContext, cautions: frozenset[Caution]
+        self,
+        target: Target,
+        entry: Entry,
+        names: LocalNames,
+        cautions: frozenset[Caution],
+        printing: OwnPrinting | None,
     ) -> None:
         self.forms = target.forms
         self.target = target
         self.entry = entry
-        self.context = context
-        self.comparisons = Comparisons(context)
+        self.names = names
+        self.context = names.context
+        self.printing = printing
+        self.comparisons = Comparisons(self.context)
         self.may_copy = "in-place" not in cautions
         self.double_not = "double-not" in cautions
 
     def choose(self, check: Check) -> Form:
-        form, includes = self._choose(check), self.comparisons.includes
+        form = self._choose(check)
+        includes = self.comparisons.includes + (self.printing.includes if self.printing else ())
         return form._replace(includes=includes) if includes else form
 
     def _choose(self, check: Check) -> Form:
@@ -68,7 +79,7 @@ class FormChooser:
         if check.written_as == "custom":
             return self._custom(check)
         if check.written_as == "null-test":
-            return self._not_null(check.operands[0])
+            return self.not_null(check.operands[0])
         return self._truth(condition) if check.holds else self._falsity(condition)
 
     def _form(self, key: str, condition: Expr) -> Form:
@@ -98,16 +109,14 @@ class FormChooser:
             return self._bare_comparison(condition) or self._boolean(condition)
         operand = self.comparisons.operand(condition)
         if operand.type.may_be_null and "not-null" in self.forms and self.may_copy:
-            return self._not_null(condition)
+            return self.not_null(condition)
         if operand.type.is_unsigned and operand.type.kind == "integer":
             return self._against_zero(">", operand) or self._form("truth", condition)
-        if operand.type.kind == "class" and self._has_only_operator_not(condition):
-            return self._boolean(prefixed("not", prefixed("not", self.context.tight(condition))))
+        # The old macro evaluated `!x`, which a class may define by itself.
+        if operand.type.kind == "class" and self.context.members_of(condition, "operator!"):
+            twice = prefixed("not", prefixed("not", self.context.tight(condition)))
+            return self._boolean(twice) if self.comparisons.is_boolean(twice) else self._form("truth", twice)
         return self._against_zero("!=", operand) or self._form("truth", condition)
-
-    def _has_only_operator_not(self, condition: Expr) -> bool:
-        members_of = self.context.members_of
-        return bool(members_of(condition, "operator!")) and not members_of(condition, "operator bool")
 
     def _falsity(self, condition: Expr) -> Form:
         """Chooses for `LOG_IF(FATAL, x)`."""
@@ -144,18 +153,22 @@ class FormChooser:
         left, right = (self.comparisons.operand(side.written_as(side.text)) for side in comparison.args)
         if pointer := _tested_for_null(comparison.op, left, right):
             is_plain = pointer.type.may_be_null and "not-null" in self.forms
-            return self._not_null(pointer.expr) if is_plain else None
+            return self.not_null(pointer.expr) if is_plain else None
         if comparison.op not in self.forms or not self.comparisons.are_cheap(left, right):
             return None
         # In a plain comparison a narrow bit-field becomes an int, and its copy does not.
         if any(side.type.is_bit_field or side.type.kind == "null" for side in (left, right)):
+            return None
+        # The hint prints both, which the old check did not.
+        pointers = (side.type for side in (left, right) if side.type.kind in ("pointer", "array"))
+        if not all(each.is_c_string or prints_as_address(each, self.context.place) for each in pointers):
             return None
         return None if self._order_matters(left, right) else self._direct(comparison.op, left, right)
 
     def _order_matters(self, left: Operand, right: Operand) -> bool:
         return order_matters([left.expr, right.expr], self.context.place)
 
-    def _not_null(self, pointer: Expr) -> Form:
+    def not_null(self, pointer: Expr) -> Form:
         source = pointer.source
         pasted = self.target.pastes_null_operand and ("%" in source or self.context.has_parameter(source))
         if "not-null" in self.forms and not pasted and self.may_copy:
@@ -175,106 +188,161 @@ class FormChooser:
         left, right = map(self.comparisons.operand, check.operands)
         if pointer := _tested_for_null(operator, left, right):
             if pointer.type.may_be_null:
-                return self._not_null(pointer.expr)
+                return self.not_null(pointer.expr)
             null = right if pointer is left else left
             return self._boolean(binary(self.context.compared(pointer.expr), "!=", null.expr))
         if operator == "==" and right.text == "true" and (better := self._bare_comparison(left.expr)):
             return better
+        if form := self._of_system_call(operator, left, right, check):
+            return form
         if not self._order_matters(left, right) and (
-            form := self._by_copy(operator, left, right) or self._in_place(operator, left, right)
+            form := self._by_copy(operator, left, right)
+            or self._in_place(operator, left, right)
+            or self._with_locals(operator, left, right, check)
         ):
             return form
-        return self._by_reference(operator, left, right, check)
+        (left, right), bound = as_parameters([left, right], check, self.context)
+        form = self._by_copy(operator, left, right) or self._in_place(operator, left, right)
+        assert form  # An operand that is bound can be read again, and takes a reference.
+        return form._replace(bound=bound)
 
     def _by_copy(self, operator: str, left: Operand, right: Operand) -> Form | None:
         """Tries the direct form, `PADDLE_ENFORCE_EQ(a, b, ...)`."""
-        if not (operator in self.forms and self.may_copy and self._may_be_copied(left, right)):
+        if not (operator in self.forms and self.may_copy and self.comparisons.may_be_copied(left, right)):
             return None
-        # The hint prints an enum as a number, so the message must show its name.
-        place = self.context.place
-        named = [
-            side for side in (left, right) if side.type.kind == "enum" and has_own_printer(side.type, place)
-        ]
-        if not all(self.context.is_harmless(side.expr) for side in named):
+        shown = self._to_show([left, right])
+        hint_prints_all = len(shown) == sum(not side.expr.is_literal for side in (left, right)) and all(
+            each is side.spelled for side, each in shown
+        )
+        if hint_prints_all:
+            shown = [(side, each) for side, each in shown if self._is_hidden_by_hint(side.type)]
+        if not all(self._may_read_again(side) for side, _ in shown):
             return None
-        return self._direct(operator, left, right)._replace(to_show=self._to_show(named))
+        return self._direct(operator, left, right)._replace(to_show=_by_expr(shown))
+
+    def _is_hidden_by_hint(self, type_: Type) -> bool:
+        """The hint prints an enum as a number, and only if a stream takes it."""
+        if type_.kind != "enum":
+            return False
+        is_scoped = any("scoped" in symbol.declaration.traits for symbol in type_.symbols)
+        return (
+            not type_.symbols
+            or has_own_printer(type_, self.context.place)
+            or bool(self.printing and is_scoped)
+        )
+
+    def _of_system_call(self, operator: str, left: Operand, right: Operand, check: Check) -> Form | None:
+        """Tries the direct form for a C function's result, which is named first if it is a status."""
+        made = self.comparisons.system_call(left, right)
+        if made is None or self.printing or not (operator in self.forms and self.may_copy):
+            return None
+        other = right if made is left else left
+        if other.type.is_known and self._order_matters(left, right):
+            return None
+        if other.type.is_number:
+            return self._direct(operator, left, right)
+        if not (other.expr.kind == "name" and self.names.are_allowed):
+            return None
+        name = self.names.pick(made.expr, "status", [*check.operands, *values_in(check.message)])
+        status = made.bound_to(name)
+        self.context.place.types[name] = made.type
+        form = self._direct(operator, *(status if side is made else side for side in (left, right)))
+        return form._replace(
+            copied=(*form.copied, status.spelled),
+            bound=(Binding(name, made.expr, "copy"),),
+            to_show=_by_expr(
+                self._to_show([status, other] if self._is_hidden_by_hint(other.type) else [status])
+            ),
+        )
 
     def _in_place(self, operator: str, left: Operand, right: Operand) -> Form | None:
         """Tries `PADDLE_ENFORCE_EQ(a == b, true, ...)`, whose message evaluates the operands again."""
-        shown = [side for side in (left, right) if not side.expr.is_literal]
-        # A bool that fails against a literal has only one value.
-        is_told = len(shown) == 1 and left.type.kind == right.type.kind == "bool"
-        if is_told or not self.entry.dialect.prints_operands:
-            shown = []
-        if not all(self.context.is_harmless(side.expr) for side in shown):
+        shown = self._to_show([left, right])
+        if len(shown) == 1 and left.type.kind == right.type.kind == "bool":
+            shown = []  # A bool that fails against a literal has only one value.
+        if not all(self._may_read_again(side) for side, _ in shown):
             return None
         condition = self.comparisons.in_place(operator, left, right)
-        return self._boolean(condition)._replace(to_show=self._to_show(shown)) if condition else None
+        if condition is None:
+            return None
+        is_boolean = gives_bool(binary(left.spelled, operator, right.spelled), self.context.place)
+        form = self._boolean(condition) if is_boolean else self._form("truth", condition)
+        return form._replace(to_show=_by_expr(shown))
 
-    def _by_reference(self, operator: str, left: Operand, right: Operand, check: Check) -> Form:
-        """Gives the bound form, `[&](const auto& lhs, const auto& rhs) { ... }(a, b)`."""
-        (left, right), bound = self._bind([left, right], check)
-        condition = self.comparisons.in_place(operator, left, right)
-        assert condition  # Only an operand that is not bound refuses a reference.
-        return self._boolean(condition)._replace(bound=bound, to_show=self._to_show([left, right]))
+    def _with_locals(self, operator: str, left: Operand, right: Operand, check: Check) -> Form | None:
+        """Tries either form after naming what cannot be read again, as `const auto& n = a.size();` does."""
+        wanted = [
+            side
+            for side in (left, right)
+            if not self._may_read_again(side) or self.comparisons.may_refuse_reference(side)
+        ]
+        unreadable = [side for side in wanted if not self._may_read_again(side)]
+        # Only a functor minds a bit-field, and the comparison needs none if it is quiet.
+        if unreadable and is_quiet(operator, left, right):
+            wanted = unreadable
+        named = as_locals([left, right], wanted, check, self.names)
+        if named is None:
+            return None
+        (left, right), bound = named
+        form = self._by_copy(operator, left, right) or self._in_place(operator, left, right)
+        return form and form._replace(bound=bound)
 
-    def _may_be_copied(self, left: Operand, right: Operand) -> bool:
-        comparisons = self.comparisons
-        return (
-            comparisons.are_cheap(left, right)
-            or comparisons.is_number_and_unknown(left, right)
-            or comparisons.are_plain_values(left, right)
-        )
+    def _may_read_again(self, side: Operand) -> bool:
+        return side.is_bound or self.context.is_harmless(side.expr)
 
-    def _bind(self, sides: list[Operand], check: Check) -> tuple[list[Operand], tuple[tuple[str, Expr], ...]]:
-        """Gives each operand that is no literal a lambda's parameter to stand for it."""
-        context, varying = self.context, [side for side in sides if not side.expr.is_literal]
-        wanted = _BOUND_NAMES.get(len(varying)) or [f"value{number}" for number in range(1, len(varying) + 1)]
-        names = {
-            side: context.fresh_name(name, values_in(check.message))
-            for side, name in zip(varying, wanted, strict=True)
-        }
-        pairs = tuple((name, context.protected(context.referable(side.expr))) for side, name in names.items())
-        context.place.types.update(
-            {name: side.type._replace(is_bit_field=False) for side, name in names.items()}
-        )
-        return [side.bound_to(names[side]) if side in names else side for side in sides], pairs
-
-    def _to_show(self, sides: list[Operand]) -> tuple[tuple[Expr, Expr], ...]:
+    def _to_show(self, sides: list[Operand]) -> list[tuple[Operand, Expr]]:
+        """Pairs each operand that the old check printed, but for literals, with what prints it."""
         pairs = []
         for side in sides if self.entry.dialect.prints_operands else ():
+            shown = None if side.expr.is_literal else side.spelled
+            if shown and self.printing and self.entry.macro.test != "custom":
+                other = sides[-1] if side is sides[0] else sides[0]
+                shown = self.printing.operand(side.expr, shown, side.type, other.type)
             is_text = side.type.kind == "pointer" and side.type.element.kind == "char"
-            if is_text and not self.context.is_never_null(side.expr) and not side.expr.is_literal:
-                text = self.context.tight(side.spelled)
-                pairs.append((side.expr, conditional(text, text, Expr("string", '"(null)"'))))
-            elif not side.expr.is_literal:
-                pairs.append((side.expr, side.spelled))
-        return tuple(pairs)
+            if shown is side.spelled and is_text and not self.context.is_never_null(side.expr):
+                shown = or_null_text(self.context.tight(side.spelled))
+            if shown:
+                pairs.append((side, shown))
+        return pairs
 
     def _custom(self, check: Check) -> Form:
         """Chooses for `CHECK_STREQ(a, b)`, or another macro whose condition a rule file spells out."""
         context, macro = self.context, self.entry.macro
         sides = list(map(self.comparisons.operand, check.operands))
-        not_null = {number for number, side in enumerate(sides, 1) if context.is_never_null(side.expr)}
-        case = next((case for case in macro.case if not_null.issuperset(case.not_null)), None)
-        if case is None:
-            raise Leave("no-exact-form")
+        case = self._case_for(sides)
         if any(each.not_null for each in macro.case):  # It takes C strings.
             for side in (side for side in sides if not side.type.is_known):
                 side.type = context.place.types[side.expr.text] = pointer_to(CHAR)
-        bound: tuple[tuple[str, Expr], ...] = ()
-        effects = [effects_of(side.expr, context.place) for side in sides]
+        bound: tuple[Binding, ...] = ()
         if macro.repeats_arguments:
-            if acting := [side for side, each in zip(sides, effects, strict=True) if each.acts]:
+            if acting := [side for side in sides if not self._may_read_again(side)]:
                 raise Leave("no-exact-form", f"{acting[0].text} would be evaluated another number of times")
-        elif not all(each.is_repeatable for each in effects):
-            sides, bound = self._bind(sides, check)
-        condition = filled(case.condition, [context.tight(side.spelled) for side in sides])
+        elif wanted := [side for side in sides if not self._may_read_again(side)]:
+            is_in_order = order_matters(check.operands, context.place)
+            named = (
+                None
+                if is_in_order
+                else as_locals(sides, wanted, check, self.names, "status" if case.type else "")
+            )
+            sides, bound = named or as_parameters(sides, check, context)
+        spell = context.before_dot if case.type else context.tight
+        operands = [spell(side.spelled) for side in sides]
+        condition = filled(case.condition, operands)
         is_boolean = condition.op == "?" or self.comparisons.is_boolean(condition)
         if macro.repeats_arguments and not any(side.type.kind == "real" for side in sides):
             condition = self._without_warnings(condition) or condition
         form = self._boolean(condition) if is_boolean else self._form("truth", condition)
-        return form._replace(bound=bound, to_show=self._to_show(sides[:2]))
+        shown = [(sides[0], filled(case.shows, operands))] if case.shows else self._to_show(sides[:2])
+        return form._replace(bound=bound, to_show=_by_expr(shown))
+
+    def _case_for(self, sides: list[Operand]) -> Case:
+        cases = self.entry.macro.case
+        not_null = {number for number, side in enumerate(sides, 1) if self.context.is_never_null(side.expr)}
+        for case in cases:
+            if not_null.issuperset(case.not_null) and case.type in ("", sides[0].type.name):
+                return case
+        types = " or ".join(case.type for case in cases if case.type)
+        raise Leave("no-exact-form", types and f"{sides[0].expr.text} is not known to be of type {types}")
 
     def _without_warnings(self, condition: Expr) -> Expr | None:
         """Respells what a macro builds from comparison macros, such as `a <= b + m && a >= b - m`."""
@@ -285,6 +353,10 @@ class FormChooser:
             return None
         first, second = map(self._without_warnings, condition.args)
         return binary(first, "and", second) if first and second else None
+
+
+def _by_expr(shown: list[tuple[Operand, Expr]]) -> tuple[tuple[Expr, Expr], ...]:
+    return tuple([(side.expr, each) for side, each in shown])
 
 
 def _tested_for_null(operator: str, left: Operand, right: Operand) -> Operand | None:

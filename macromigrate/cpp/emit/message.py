@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from macromigrate.cpp.emit.facts import PARAMETER_MARK
 from macromigrate.cpp.emit.values import ValueSpeller
 from macromigrate.cpp.syntax.building import parenthesized, read_argument
-from macromigrate.cpp.syntax.expressions import has_bare_comma, standard_name
+from macromigrate.cpp.syntax.expressions import has_bare_comma
 from macromigrate.cpp.syntax.literals import escape, without_trailing_newline
-from macromigrate.expr import Expr, Part, value_part, values_in
+from macromigrate.expr import Expr, Part, value_part
 
 _NEEDS_SPELLING = re.compile(rf'[\\"\n\r{PARAMETER_MARK}]')
 _NARROWEST_LINE = 46  # A formatter leaves this much for a literal that is deep in a statement.
@@ -59,17 +59,18 @@ def leading_length(parts: list[Part]) -> int:
     return len(_first_literal(parts))
 
 
-def _streamed(author: list[Part]) -> slice:
-    """From the first value to the last, or to the end if a width may apply to the text after it."""
-    values = [index for index, part in enumerate(author) if part.is_value]
-    sets_width = any(standard_name(part) == "setw" for value in values_in(author) for part in value.walk())
-    return slice(values[0], len(author) if sets_width else values[-1] + 1)
+def in_format(author: list[Part], streams: bool, minimum: int) -> list[Part]:
+    """Returns the author's message as the rule for the first literal sees it.
+
+    A stream counts as one value. It may start with a literal that is long enough by itself.
+    """
+    if not streams:
+        return author
+    return [*_long_opening(author, minimum), Part("stream", is_value=True)]
 
 
-def around_stream(author: list[Part]) -> list[Part]:
-    """What stays in the format, with one value for all that a stream takes."""
-    streamed = _streamed(author)
-    return author[: streamed.start + 1] + author[streamed.stop :]
+def _long_opening(author: list[Part], minimum: int) -> list[Part]:
+    return author[:1] if minimum and not author[0].is_value and leading_length(author[:1]) >= minimum else []
 
 
 def starts_safely(parts: list[Part], minimum: int) -> bool:
@@ -82,9 +83,9 @@ def starts_safely(parts: list[Part], minimum: int) -> bool:
     return word_start in (0, minimum) or word_end <= _NARROWEST_LINE
 
 
-def with_hidden_quotes(author: list[Part], minimum: int, streams: bool) -> list[Part]:
+def with_hidden_quotes(author: list[Part], minimum: int) -> list[Part]:
     """If a quote would end the first literal too soon, each is written as an escape that holds none."""
-    if leading_length(around_stream(author) if streams else author) >= minimum:
+    if leading_length(author) >= minimum:
         return author
     return [part if part.is_value else Part(part.text.replace('\\"', "\\042")) for part in author]
 
@@ -92,17 +93,16 @@ def with_hidden_quotes(author: list[Part], minimum: int, streams: bool) -> list[
 def compose(
     lead: list[Part], author: list[Part], tail: list[Part], values: ValueSpeller, streams: bool
 ) -> list[Part]:
-    """Returns the literals and values of the call. Only the author's ever go through the stream."""
-    if streams:
-        streamed = _streamed(author)
-        after = author[streamed.stop :]
-        parts = [
-            *values.spelled(lead + author[: streamed.start]),
-            values.streamed(author[streamed], bool(after)),
-            *values.spelled(after + tail),
-        ]
-    else:
+    """Returns the literals and values of the call. A stream takes the author's sentence whole."""
+    if not streams:
         parts = values.spelled(lead + author + tail)
+    else:
+        opening = [] if lead else _long_opening(author, values.rules.minimum_length)
+        if opening and values.rules.formatter and not (tail and values.may_steer):
+            return [_as_argument(values.streamed(joined(author + tail)))]  # A lone string is no format.
+        around = values.spelled([*lead, *opening, *tail])
+        middle = len(lead) + len(opening)
+        parts = [*around[:middle], values.streamed(author[len(opening) :]), *around[middle:]]
     parts = list(map(_as_argument, joined(parts)))
     return parts if values.rules.style == "concat" else _as_format(parts)
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from macromigrate.cpp.emit.facts import CppFacts
 from macromigrate.cpp.emit.forms import Form
 from macromigrate.cpp.emit.message import (
-    around_stream,
     generated,
+    in_format,
     leading_length,
     starts_safely,
     with_hidden_quotes,
@@ -73,7 +73,8 @@ class MessagePlanner:
     @cached_property
     def facts(self) -> CppFacts:
         def may_repeat(source: str) -> bool:
-            return not (self.form.bound or self.is_linted(source))
+            is_in_lambda = any(each.kept_as == "parameter" for each in self.form.bound)
+            return not (is_in_lambda or self.is_linted(source))
 
         sources = {each.expr: each.source for each in self.to_show}
         return CppFacts(self.context, self.condition, sources, may_repeat)
@@ -104,10 +105,10 @@ class MessagePlanner:
             if tail and not author:  # It belongs inside the sentence.
                 lead, tail = _without_full_stop(lead), [*tail, Part(".")]
             return PlannedMessage(lead, author, tail)
-        author = with_hidden_quotes(author, self.minimum, streams)
+        author = author if streams else with_hidden_quotes(author, self.minimum)
         readings = self._unshown(self.to_show or self._offending(author), author)
         unmet = self._unmet(author)
-        start = around_stream(author) if streams else author
+        start = in_format(author, streams, self.minimum)
         for is_placed in (False, True):
             tail = self._aside(author, readings, is_placed, unmet)
             if leading_length(start) >= self.minimum or starts_safely(start + tail, self.minimum):

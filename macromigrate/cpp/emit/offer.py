@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from macromigrate.cpp.emit.message import around_stream, generated, leading_length, with_hidden_quotes
+from macromigrate.cpp.emit.message import generated, in_format, leading_length, with_hidden_quotes
 from macromigrate.cpp.emit.message_plan import MessagePlanner, PlannedMessage
 from macromigrate.cpp.emit.safe_values import SafeValues
 from macromigrate.cpp.semantic.rereading import may_read_again
@@ -129,8 +129,7 @@ class _Draft:
     @property
     def _author_s_start(self) -> list[Part]:
         """These parts of the author's count towards the length of the first literal."""
-        author = self._message.author
-        return around_stream(author) if self._streams else author
+        return in_format(self._message.author, self._streams, self._planner.minimum)
 
     def _is_repeatable(self, value: Part) -> bool:
         place = self._planner.context.place
@@ -184,9 +183,9 @@ class _Draft:
         if self._has_author:
             words.insert(0, Part(gap_between(_template(author[-1:], {}), pieces), is_generated=True))
             if leading_length(self._author_s_start + words) < minimum:
-                words = with_hidden_quotes(words, LONGEST_MESSAGE * 100, streams=False)
+                words = with_hidden_quotes(words, LONGEST_MESSAGE * 100)
             return PlannedMessage([], author, words + self._omitted(shown))
-        words = with_hidden_quotes(words, minimum, streams=False)
+        words = with_hidden_quotes(words, minimum)
         if all(part.text in shown for part in author if part.is_value) and not self._streams:
             return PlannedMessage(words, [], self._omitted(shown))
         gap = " " if not words[-1].is_value and words[-1].text.endswith((".", ":", "!", "?")) else ": "

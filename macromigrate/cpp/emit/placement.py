@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from macromigrate.cpp.emit.comments import Comments
-from macromigrate.cpp.emit.layout import Call, lay_out
-from macromigrate.cpp.emit.style import Style, habitual_reference
+from macromigrate.cpp.emit.comments import StatementComments
+from macromigrate.cpp.emit.layout import Call, lay_out, lay_out_beside
+from macromigrate.cpp.emit.style import Style, reference_in
 from macromigrate.cpp.syntax.arguments import RAW_BREAK
 from macromigrate.cpp.syntax.lexing import code_before
 from macromigrate.cpp.syntax.literals import columns
@@ -26,12 +26,12 @@ _NEXT_ON_LINE = re.compile(
     re.X,
 )
 
-# What follows a statement: `else`, the `while` of a `do`, or the end of a #define.
+# A statement may be followed by `else`, the `while` of a `do`, or the end of a #define.
 _AFTER_STATEMENT = r"(?x) \s* (?: (?P<keyword> else | while ) \b | (?P<end> \Z ) )?"
 
 
 def needs_braces(site: Site, statement: Statement, is_guarded: bool, expands_to_if: bool) -> bool:
-    """Whether, without braces, a debug guard or the target's own `if` could take or lose an `else`."""
+    """Tells whether, without braces, a debug guard or the target's `if` could take or lose an `else`."""
     if not (is_guarded or expands_to_if):
         return False
     following = re.compile(_AFTER_STATEMENT).match(site.code, statement.end, site.scopes.root.end)
@@ -40,7 +40,7 @@ def needs_braces(site: Site, statement: Statement, is_guarded: bool, expands_to_
 
 
 class _Frame(NamedTuple):
-    """The lines around a statement, where their edit starts, and the indentation inside them."""
+    """Holds the lines around a statement, where their edit starts, and the indentation inside them."""
 
     start: int
     indent: int
@@ -57,7 +57,7 @@ class Placement:
         self.statement = statement
         self.previous_end = previous_end
         self.style = style._replace(width=style.width - len(_BACKSLASH)) if site.define else style
-        self.start = start = site.use.start
+        self.start = start = statement.start(site)
         self.line_start = line_start = source.line_start(start)
         self.margin = margin = self._margin_at(line_start)
         self.starts_line = len(margin) == start - line_start
@@ -71,21 +71,31 @@ class Placement:
         before = self.source.text[max(self.source.line_start(at), at - LOOK_AROUND) : at]
         return columns(before.expandtabs(TAB))
 
+    def is_only_guarded(self, edit: Edit) -> bool:
+        """Tells whether the edit takes whole lines, from the `#if` of a guard to its `#endif`."""
+        rest = self.site.code[edit.end : self.source.line_end(edit.end)]
+        return edit.start == self.line_start and not rest.strip()
+
     def edit(self, call: Call, guard: str, braces: bool, around: tuple[str, str]) -> tuple[Edit, str]:
-        """The edit, and the call alone as it was laid out. `guard` is an `#if` line, or an `if (...)`."""
-        if call.bound and not self.style.reference:
-            self.style = self.style._replace(reference=habitual_reference(self.source))
-        comments = Comments(self.source, self.site, self.statement, call)
+        """Returns the edit, and the call as it was laid out. `guard` is an `#if` line, or an `if (...)`."""
+        if call.bound:
+            self.style = self.style._replace(reference=reference_in(self.source, self.style))
+        is_open = self.statement.is_open
+        comments = StatementComments(self.source, self.site, self.statement, call)
         frame = self._braces() if braces else _Frame(self.start, self.indent, [], [])
+        if braces and is_open:  # The semicolon of whoever uses the macro must end the statement.
+            frame = frame._replace(opening=["do {"], closing=[f"{frame.closing[0]} while (0)"])
         if guard:
             frame = self._in_directives(frame, guard) if guard.startswith("#") else self._in_if(frame, guard)
         if around[0]:  # A trial is only for the compiler, which needs no comments.
             return self._trial(frame, call, around)
         if not (self.starts_line or frame.opening):
-            if not comments.above and (line := self._within_its_line(call)):
+            if not (comments.above or call.before or call.after) and (line := self._within_its_line(call)):
                 return self._finished(self.start, self.statement.end, line), line
             frame = self._on_its_own_line()
-        body, laid_out = comments.with_statement(self.style, frame.indent, ends_line=not frame.closing)
+        body, laid_out = comments.with_statement(
+            self.style, frame.indent, ends_line=not (frame.closing or call.after)
+        )
         lines = [*frame.opening, *body, *frame.closing]
         if comments.markers and not self.starts_line:  # The code before the check was covered too.
             lines[0] += comments.marker(self.style)
@@ -98,11 +108,15 @@ class Placement:
 
     def _trial(self, frame: _Frame, call: Call, around: tuple[str, str]) -> tuple[Edit, str]:
         laid_out = lay_out(call, self.style, frame.indent)
-        text = "\n".join([*frame.opening, laid_out.join(around), *frame.closing])
+        before, after = (
+            [lay_out_beside(each, self.style, frame.indent) for each in row]
+            for row in (call.before, call.after)
+        )
+        text = "\n".join([*frame.opening, *before, laid_out.join(around), *after, *frame.closing])
         return self._finished(frame.start, self.statement.end, text), laid_out
 
     def _within_its_line(self, call: Call) -> str | None:
-        """The statement, if it fits after the code before it, as in `if (x) STATEMENT;`."""
+        """Returns the statement, if it fits after the code before it, as in `if (x) STATEMENT;`."""
         if self.previous_end > self.line_start:
             return None  # An earlier check will move this one to a column that we cannot know.
         end = self.statement.end
@@ -142,7 +156,8 @@ class Placement:
         text, indent = self.source.text, self.indent
         previous = code_before(text, self.start)
         # The brace joins the `if`, unless a comment or a directive stands between them.
-        if not self.starts_line or self.site.define or self.site.code[previous - 1] != text[previous - 1]:
+        is_body = self.statement.unbraced and self.starts_line and not self.site.define
+        if not is_body or self.site.code[previous - 1] != text[previous - 1]:
             return _Frame(self.start, indent + self.style.block_indent, ["{"], [" " * indent + "}"])
         outer = min(indent, len(self._margin_at(self.source.line_start(previous)).expandtabs(TAB)))
         return _Frame(
@@ -178,7 +193,7 @@ class Placement:
         return Edit(start, end, text.replace(RAW_BREAK, "\n"))
 
     def _continued(self, start: int, end: int, text: str) -> tuple[int, str]:
-        """End each line in a backslash: in the column that the #define uses, and within the limit."""
+        """Ends each line in a backslash: in the column that the #define uses, and within the limit."""
         source, lines, limit = self.source, text.split("\n"), self.style.width + 1
         own_end = source.line_end(start)
         line_end = own_end if source.text[own_end - 1] == "\\" else self.line_start - 1

@@ -11,11 +11,11 @@ from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.catalog import Use
 from macromigrate.cpp.syntax.expressions import STRING_LITERALS
-from macromigrate.cpp.syntax.extents import callable_around
 from macromigrate.cpp.syntax.lexing import code_before, mask, split_arguments, word_before
 from macromigrate.cpp.syntax.literals import columns
 from macromigrate.cpp.syntax.markers import LOOK_AROUND, unformatted
 from macromigrate.cpp.syntax.qualified import qualifiers_before
+from macromigrate.cpp.syntax.scopes import callable_around
 from macromigrate.cpp.syntax.statements import Site, Statement
 from macromigrate.cpp.syntax.typed_errors import whole_call
 from macromigrate.expr import Part

@@ -69,7 +69,7 @@ class SafeValues:
         self._is_wanted = is_wanted
         self._histories = context.place.view.analysis(_Histories)
         # The parameters of a lambda that the form puts around the call hide other variables of their names.
-        self._hidden = {name for name, _ in planner.form.bound}
+        self._hidden = {each.name for each in planner.form.bound}
         self._facts = CppFacts(context, None, {}, lambda code: True)
         self._is_linted = planner.is_linted
 

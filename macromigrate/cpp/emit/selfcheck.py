@@ -17,15 +17,17 @@ _PERCENT = re.compile(
 
 
 def check_replacement(text: str, call: Call, has_format: bool) -> None:
-    """Raise Leave unless the laid-out statement `text` still says what `call` does."""
+    """Raises Leave unless the laid-out statement `text` still says what `call` does."""
+    text += ";" * call.is_open
     if call.bound:
         text = _call_in_lambda(text, call)
     code = mask(text)
     try:
         spans, end = split_arguments(code, len(call.name), len(code))
         operands, message = spans[: len(call.operands)], spans[len(call.operands) :]
-        if call.wrapper and len(message) == 1:
-            message = split_arguments(code, message[0][0] + len(call.wrapper), len(code))[0]
+        for callee in filter(None, (call.wrapper, call.formatter)):
+            if len(message) == 1:
+                message = split_arguments(code, message[0][0] + len(callee), len(code))[0]
     except Leave as error:
         raise Leave("self-check", "its brackets do not balance") from error
     if code[end:] != ";" or len(operands) != len(call.operands) or len(message) != len(call.message):
@@ -33,7 +35,7 @@ def check_replacement(text: str, call: Call, has_format: bool) -> None:
     for (start, end), operand in zip(operands, call.operands, strict=True):
         if text[start:end] != operand and without_spaces(text[start:end]) != without_spaces(operand):
             raise Leave("self-check", "an operand changed")
-    if has_format:
+    if has_format and not call.message[0].is_value:
         start, end = message[0]
         placeholders = _PERCENT.findall(text, start, end).count("")
         if placeholders != len(message) - 1 or not STRING_LITERALS.fullmatch(code, start, end):
@@ -41,7 +43,7 @@ def check_replacement(text: str, call: Call, has_format: bool) -> None:
 
 
 def _call_in_lambda(text: str, call: Call) -> str:
-    """The body of `[&](parameters) { body }(operands);`, once the operands are seen to be whole."""
+    """Returns the body of `[&](parameters) { body }(operands);`, if the operands are whole."""
     code = mask(text)
     start = code.index(call.name, code.index("{"))
     end = closing_parenthesis(code, start) + len(");")

@@ -118,9 +118,13 @@ def _style_from(stated: dict[str, str]) -> Style:
     )
 
 
+def reference_in(source: Source, style: Style) -> str:
+    """Returns how an ampersand is spaced in this file: `"& "` for `T& x`, or `" &"` for `T &x`."""
+    return style.reference or _habitual_reference(source)
+
+
 @lru_cache(maxsize=1)
-def habitual_reference(source: Source) -> str:
-    """Whether a file writes `T &x` or `T& x`, and so for pointers, more often."""
+def _habitual_reference(source: Source) -> str:
     masked = mask(source.text)
     right = len(re.findall(r"[\w>] [*&]+\w", masked))
     return " &" if right > len(re.findall(r"[\w>][*&]+ \w", masked)) else "& "

@@ -1,24 +1,25 @@
 """Spells a message's values for the target's formatter, or as a stream when no formatter will do."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from macromigrate.cpp.semantic.check_context import CheckContext
-from macromigrate.cpp.semantic.copying import copy_of, is_spoiled_by_copy
+from macromigrate.cpp.semantic.copying import copy_of, is_made_in_place, is_spoiled_by_copy
 from macromigrate.cpp.semantic.effects import order_matters
 from macromigrate.cpp.semantic.printers import has_own_printer, may_have_foreign_printer
 from macromigrate.cpp.semantic.types import Type
-from macromigrate.cpp.syntax.building import binary, call, method, static_cast
-from macromigrate.cpp.syntax.expressions import calls
+from macromigrate.cpp.syntax.building import call, method, static_cast
+from macromigrate.cpp.syntax.catalog import Entry
+from macromigrate.cpp.syntax.expressions import standard_name
 from macromigrate.cpp.syntax.lexing import WORD, mask
-from macromigrate.cpp.syntax.literals import split_at_spaces
+from macromigrate.cpp.syntax.literals import NAMES_OF_THE_FUNCTION, is_plain_text, split_at_spaces
 from macromigrate.expr import Expr, Part, value_part, values_in
 from macromigrate.ruleset.tables import MessageRules, fill
 
 # A macro may hide a piece of a stream, as `#define HEX std::hex` and `#define WHERE file << line` do.
 _HIDDEN_STREAM = r"<<|\bstd::(?!string\b|to_string\b)\w+"
-_NAMES_OF_THE_FUNCTION = frozenset({"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "__FUNCSIG__"})
 _BASES = {"x": "std::hex", "X": "std::hex", "o": "std::oct"}
 _INTEGER_CASTS = {"d": "int", "i": "int", **dict.fromkeys("uoxX", "unsigned")}
+_NEVER_TEXT = ("-", "*", "%", "&", "|", "^", "==", "!=", "<", "<=", ">", ">=", "and", "or")
 _BYTES = frozenset({"char", "int8_t", "uint8_t", "int8", "uint8"})
 _STREAMED_LITERAL_WIDTH = 44
 
@@ -29,7 +30,7 @@ def _words_in(values: Iterable[Expr]) -> list[str]:
 
 def names_the_function(values: Iterable[Expr]) -> bool:
     """Tells whether they use `__func__` or the like, which a lambda around them would change."""
-    return not _NAMES_OF_THE_FUNCTION.isdisjoint(_words_in(values))
+    return not NAMES_OF_THE_FUNCTION.isdisjoint(_words_in(values))
 
 
 def bindings_in(values: Iterable[Expr], context: CheckContext) -> list[str]:
@@ -39,48 +40,75 @@ def bindings_in(values: Iterable[Expr], context: CheckContext) -> list[str]:
 
 
 class ValueSpeller:
-    """`source_style` is how the old check took its message: as a stream, a format, or pieces to join."""
+    """Spells the values of one check's message.
 
-    def __init__(self, rules: MessageRules, context: CheckContext, source_style: str) -> None:
+    The old check has proved that a formatter can print the `operands`, and the form that it can copy the
+    `copied`. Both are given by their text.
+    """
+
+    def __init__(
+        self, rules: MessageRules, context: CheckContext, entry: Entry, operands: Set[str], copied: Set[str]
+    ) -> None:
         self.rules = rules
         self.context = context
-        self.source_style = source_style
+        self.source_style = entry.style
+        # The `what()` of an exception ends at a zero byte, as the target's message does.
+        self.printed_past_zero = not entry.dialect.throws
+        self.operands = operands
+        self.copied = copied
+        self.streamed_alone: Expr | None = None
+        self.may_steer = True  # A value of the author's may change how a stream prints later ones.
         self.uses_stream = False
+        self.uses_formatter = False  # Then the whole message goes through the target's `formatter`.
+        self.is_lengthened = False
 
     def need_stream(self, values: list[Part]) -> bool:
-        """Tells whether a formatter might not print the author's values as the source did."""
+        """Tells whether only a stream of the whole message prints the author's values as the source did."""
         if self.rules.style == "printf" and not all(
             each.expr and self._as_c_string(each.expr, each.conversion) for each in values
         ):
             return True
         if self.source_style in ("printf", "tinyformat"):
             return self.rules.style == "concat" and any(value.conversion[-1:] in _BASES for value in values)
-        expressions = [value for value in values_in(values) if not _is_plain_text(value)]
-        if any(map(self._prints_only_here, expressions)):
+        expressions = [value for value in values_in(values) if not is_plain_text(value)]
+        self.may_steer = any(map(self._may_steer_stream, expressions))
+        if self.may_steer:
             return True
-        return self.source_style == "stream" and order_matters(expressions, self.context.place)
+        if self.source_style == "stream" and order_matters(expressions, self.context.place):
+            return True
+        special = [value for value in expressions if self._prints_only_here(value)]
+        if len(special) == 1:
+            self.streamed_alone = special[0]
+        return len(special) > 1
 
-    def _prints_only_here(self, expr: Expr) -> bool:
+    def _may_steer_stream(self, expr: Expr) -> bool:
+        """Tells whether it may be a manipulator, or several pieces of a stream."""
         context, type_ = self.context, self.context.type_of(expr)
         # In `<< message`, a caller of the #define may pass `"a" << b`.
         if self.source_style == "stream" and (
             expr.text in context.parameters or context.macros.hides(_HIDDEN_STREAM, expr.text)
         ):
             return True
+        if expr.op == "?" and any(map(self._may_steer_stream, expr.args[1:])):
+            return True
+        # A function, or a pointer to one, is a manipulator too.
+        if type_.kind == "manipulator" or type_.element.kind == "function":
+            return True
+        return expr.kind == "name" and not type_.is_known and self._is_function(expr)
+
+    def _prints_only_here(self, expr: Expr) -> bool:
+        """Tells whether its `operator<<` may be one that the target's formatter would not find."""
+        type_ = self.context.type_of(expr)
         if type_.is_number or type_.is_c_string or type_.kind == "string" or type_.name == "std::string_view":
+            return False
+        if expr.text in self.operands:
             return False
         if expr.op == "?" and any(map(self._prints_only_here, expr.args[1:])):
             return True
         # The standard library prints no container, so the operator is the project's.
-        if type_.kind in ("manipulator", "container", "optional") or type_.name in (
-            "std::pair",
-            "std::tuple",
-        ):
+        if type_.kind in ("container", "optional") or type_.name in ("std::pair", "std::tuple"):
             return True
-        # A function, or a pointer to one, is a manipulator too.
-        if type_.element.kind == "function" or (expr.kind == "name" and self._is_function(expr)):
-            return True
-        return may_have_foreign_printer(type_, context.place)
+        return may_have_foreign_printer(type_, self.context.place)
 
     def _is_function(self, name: Expr) -> bool:
         """A name that cannot be looked up counts as one if the standard library has such a manipulator."""
@@ -90,53 +118,95 @@ class ValueSpeller:
 
     def spelled(self, parts: list[Part]) -> list[Part]:
         """Returns the parts, with each value and its placeholder as the target's style takes them."""
-        last = len(parts) - 1
-        authored = (at for at, part in enumerate(parts) if not part.is_generated and part.text.strip(". "))
-        last_authored = max(authored, default=0)
-        return [
-            self._spelled(part, part.expr, index < last, index < last_authored) if part.expr else part
-            for index, part in enumerate(parts)
-        ]
+        last_authored = max((at for at, part in enumerate(parts) if _is_authored(part)), default=0)
+        spelled, uncopied = list(parts), {}
+        for index, part in enumerate(parts):
+            if part.expr:
+                goes_on = index < last_authored and not part.is_generated
+                spelled[index], is_uncopied = self._spelled(part, part.expr, index < len(parts) - 1, goes_on)
+                if is_uncopied:
+                    uncopied[index] = goes_on and self._may_hold_zero(part.expr)
+        if (
+            len(uncopied) > 1
+            and self.rules.formatter
+            and not any(uncopied.values())
+            and self._take_references(spelled)
+        ):
+            self.uses_formatter = self.is_lengthened = True
+            referable = self.context.referable
+            return [
+                value_part(referable(each.expr), each.conversion) if each.expr else each for each in spelled
+            ]
+        for index, may_cut in uncopied.items():
+            spelled[index] = value_part(self._as_string(values_in([spelled[index]])[0], may_cut), "%s")
+        return spelled
 
-    def _spelled(self, part: Part, value: Expr, more_follows: bool, author_goes_on: bool) -> Part:
-        context, conversion = self.context, part.conversion
-        value = self._without_zero_byte(value) if more_follows and not conversion else value
+    def _spelled(
+        self, part: Part, value: Expr, more_follows: bool, author_goes_on: bool
+    ) -> tuple[Part, bool]:
+        """Also tells whether the value may not be copied, and so must be made a string first."""
+        context, conversion, style = self.context, part.conversion, self.rules.style
+        if value is self.streamed_alone:
+            stream = self._stream([part], inline=True)
+            may_cut = style == "printf" or (author_goes_on and self._may_hold_zero(value))
+            return value_part(method(stream, "c_str") if may_cut else stream, "%s"), False
+        if more_follows and not conversion:
+            value = self._without_zero_byte(value, author_goes_on and style != "printf")
+        value = self._printable(part, value)
         type_ = context.type_of(value)
-        if type_.kind == "atomic" and type_.element.is_number:
-            value, type_ = method(context.before_dot(value), "load"), type_.element
-        elif type_.kind == "enum" and self._cannot_be_printed(type_, part):
-            value = static_cast("int", value)
-            type_ = context.type_of(value)
-        if self.rules.style == "printf":
-            in_c = self._as_c_string(value, conversion)
-            return in_c or self._stream_of([value_part(value, conversion, part.is_generated)], inline=True)
-        alone = [value_part(value, conversion, part.is_generated)]
-        # A zero byte would end the whole message, but ends a C string only. A call seldom gives a byte.
-        may_cut = author_goes_on and not (type_.is_known or part.is_generated or calls(value.text))
-        if self.rules.style == "concat":
-            if (
-                may_cut and type_.spelling
-            ):  # It is a template's parameter, which is often every kind of number.
-                return value_part(method(self._stream(alone, inline=True), "c_str"))
-            return value_part(context.referable(self._as_streamed(value, conversion)))
+        if style == "printf":
+            alone = [value_part(value, conversion, part.is_generated)]
+            return self._as_c_string(value, conversion) or self._stream_of(alone, inline=True), False
+        if style == "concat":
+            # A template's parameter is often every kind of number, and so may be a byte.
+            if author_goes_on and type_.spelling and self._may_hold_zero(value):
+                return value_part(self._as_string(value, may_cut=True)), False
+            return value_part(context.referable(self._as_streamed(value, conversion))), False
         if conversion:
-            return value_part(value, conversion.replace("q", ""))
+            return value_part(value, conversion.replace("q", "")), False
         if type_.kind in ("byte", "bool"):  # They are numbers, where %s would give a character or a word.
-            return value_part(value, "%d")
-        if self.rules.copies_values and not self._survives_copy(value, type_):
-            if not self.rules.by_reference:
-                return self._stream_of(alone, inline=True)
-            value = _from_template(self.rules.by_reference, {"value": context.referable(value).source})
-            return value_part(method(value, "c_str") if may_cut else value, "%s")
-        return value_part(value, "%s")
+            return value_part(value, "%d"), False
+        is_uncopied = self.rules.copies_values and not self._survives_copy(value, type_)
+        return value_part(value, "%s"), is_uncopied or (author_goes_on and self._may_hold_zero(value))
 
-    def _without_zero_byte(self, value: Expr) -> Expr:
+    def _take_references(self, parts: list[Part]) -> bool:
+        """The formatter cannot take a reference to a volatile value."""
+        return not any(self.context.type_of(value).is_volatile for value in values_in(parts))
+
+    def _printable(self, part: Part, value: Expr) -> Expr:
+        """Reads an atomic, and makes a number of an enum that no stream takes."""
+        type_ = self.context.type_of(value)
+        if type_.kind == "atomic" and type_.element.is_number:
+            return method(self.context.before_dot(value), "load")
+        is_unprintable = type_.kind == "enum" and self._cannot_be_printed(type_, part)
+        return static_cast("int", value) if is_unprintable else value
+
+    def _may_hold_zero(self, value: Expr) -> bool:
+        """Tells whether a value of unknown type may print a zero byte that the old check printed past."""
+        if not self.printed_past_zero or self.context.type_of(value).is_known or is_plain_text(value):
+            return False
+        return not (value.kind == "binary" and value.op in _NEVER_TEXT)
+
+    def _as_string(self, value: Expr, may_cut: bool) -> Expr:
+        """Prints a value without copying it. `.c_str()` lets a zero byte end only that value."""
+        self.is_lengthened = True
+        if self.rules.by_reference:
+            text = _from_template(self.rules.by_reference, {"value": self.context.referable(value).source})
+        else:
+            text = self._stream([value_part(value)], inline=True)
+        return method(text, "c_str") if may_cut else text
+
+    def _without_zero_byte(self, value: Expr, author_goes_on: bool) -> Expr:
         """A zero byte would end the message where it stands."""
         context, type_ = self.context, self.context.type_of(value)
         if value.is_literal:
             return value
-        if type_.kind == "char" and context.is_harmless(value):
-            return call("std::string", binary(context.compared(value), "!=", Expr("char", "'\\0'")), value)
+        if author_goes_on and type_.kind == "string" and standard_name(value) != "to_string":
+            return method(context.before_dot(value), "c_str")
+        if author_goes_on and type_.name == "std::string_view":
+            return method(call("std::string", value), "c_str")
+        if type_.kind == "char":
+            return method(call("std::string", Expr("number", "1"), value), "c_str")
         if type_.kind == "enum" and _prints_as_byte(type_) and not has_own_printer(type_, context.place):
             return static_cast("int", value)
         return value
@@ -150,18 +220,18 @@ class ValueSpeller:
 
     def _survives_copy(self, expr: Expr, type_: Type) -> bool:
         """The formatter's copy lives as long as any temporary does, so it may point into one."""
-        if type_.is_scalar or type_.kind == "array" or _is_plain_text(expr):
+        if type_.is_scalar or type_.kind == "array" or is_plain_text(expr):
             return True
-        if type_.is_class and expr.kind in ("call", "method") and not type_.is_reference:
-            return True  # It is made in place.
         place = self.context.place
+        if expr.text in self.copied or is_made_in_place(expr, place):
+            return True
         return not is_spoiled_by_copy(expr, type_, place) and copy_of(type_, place) != "differs"
 
     def _as_c_string(self, value: Expr, conversion: str) -> Part | None:
         if self.source_style == "printf" and conversion and "q" not in conversion:
             return value_part(value, conversion)
         type_ = self.context.type_of(value)
-        if (type_.is_c_string and type_.element.kind == "char") or _is_plain_text(value):
+        if (type_.is_c_string and type_.element.kind == "char") or is_plain_text(value):
             return value_part(value, "%s")
         if type_.kind == "string":
             return value_part(method(self.context.before_dot(value), "c_str"), "%s")
@@ -187,13 +257,14 @@ class ValueSpeller:
             return static_cast(_INTEGER_CASTS.get(letter, "int"), value)
         return value
 
-    def streamed(self, parts: list[Part], more_follows: bool) -> Part:
+    def streamed(self, parts: list[Part]) -> Part:
         """Returns one value that streams all the parts into a string."""
+        last_authored = max(at for at, part in enumerate(parts) if _is_authored(part))
         parts = [
-            value_part(self._without_zero_byte(part.expr))
-            if part.expr and not part.conversion and (more_follows or part is not parts[-1])
+            value_part(self._without_zero_byte(part.expr, index < last_authored), "", part.is_generated)
+            if part.expr and not part.conversion and index < len(parts) - 1
             else part
-            for part in parts
+            for index, part in enumerate(parts)
         ]
         values = values_in(parts)
         return self._stream_of(parts, names_the_function(values) or bool(bindings_in(values, self.context)))
@@ -203,7 +274,7 @@ class ValueSpeller:
         return value_part(method(stream, "c_str") if self.rules.style == "printf" else stream, "%s")
 
     def _stream(self, parts: list[Part], inline: bool) -> Expr:
-        self.uses_stream = True
+        self.uses_stream = self.is_lengthened = True
         items = " << ".join(item for part in parts for item in self._stream_items(part))
         name = self.context.fresh_name("error_text", values_in(parts))
         template = self.rules.stream_inline if inline else self.rules.stream
@@ -213,8 +284,8 @@ class ValueSpeller:
         if not part.expr:
             pieces = split_at_spaces(part.text, _STREAMED_LITERAL_WIDTH, _STREAMED_LITERAL_WIDTH)
             return [" ".join(f'"{piece}"' for piece in pieces)]
-        value = self._as_streamed(part.expr, part.conversion)
-        if self.source_style == "stream" and not part.is_generated:
+        value = self._as_streamed(self._printable(part, part.expr), part.conversion)
+        if self.source_style == "stream" and not part.is_generated and value.op != "?":
             return [value.source]
         source, base = self.context.compared(value).source, _BASES.get(part.conversion[-1:])
         return [base, source, "std::dec"] if base else [source]
@@ -233,7 +304,6 @@ def _prints_as_byte(enum: Type) -> bool:
     return any(not _BYTES.isdisjoint(WORD.findall(head.rpartition("enum")[2])) for head in heads)
 
 
-def _is_plain_text(value: Expr) -> bool:
-    """Tells whether it is `#parameter`, `__func__`, or a literal that a macro continues: `"is " QUOTA`."""
-    text = value.text
-    return text in _NAMES_OF_THE_FUNCTION or text == "__FILE__" or (text[0] in '#"' and not value.args)
+def _is_authored(part: Part) -> bool:
+    """Tells whether it is one of the author's values, or text with more than punctuation."""
+    return not part.is_generated and (part.is_value or any(map(str.isalnum, part.text.replace("\\n", ""))))

@@ -24,6 +24,12 @@ class WrittenCall(NamedTuple):
     call: Call
     includes: tuple[str, ...]
     printed: list[Expr]  # These values go to the formatter, and not through a stream.
+    is_lengthened: bool  # Some value needed more than a place in the format.
+
+
+def _printed_operands(check: Check, entry: Entry) -> set[str]:
+    is_printed = check.written_as == "comparison" and entry.dialect.prints_operands
+    return {operand.text for operand in check.operands} if is_printed else set()
 
 
 class CallWriter:
@@ -38,6 +44,7 @@ class CallWriter:
             target.message.stream,
             *target.kinds,
             target.message.by_reference,
+            target.message.formatter,
             "c_str std size_t",
         )
         self.own_words = set(WORD.findall(FIELD.sub(" ", " ".join(templates))))
@@ -53,7 +60,8 @@ class CallWriter:
         reword: Callable[[MessagePlanner, PlannedMessage, str, bool], tuple[PlannedMessage, str]] | None,
     ) -> WrittenCall:
         rules, macro = self.target.message, entry.macro
-        values = ValueSpeller(rules, context, entry.style)
+        copied = {each.text for each in form.copied}
+        values = ValueSpeller(rules, context, entry, _printed_operands(check, entry), copied)
         author = authored(check.message)
         given = [part for part in author if part.is_value]
         streams = bool(given) and ("stream" in decision.cautions or values.need_stream(given))
@@ -65,14 +73,16 @@ class CallWriter:
         if reword:
             message, kind = reword(planner, message, kind, streams)
         call = self._call(form, kind, compose(*message, values, streams), context)
+        if values.uses_formatter:
+            call = call._replace(formatter=rules.formatter)
         includes = macro.includes + form.includes + (rules.stream_includes if values.uses_stream else ())
-        return WrittenCall(call, includes, [] if streams else values_in(given))
+        return WrittenCall(call, includes, [] if streams else values_in(given), values.is_lengthened)
 
     def _call(self, form: Form, kind: str, message: list[Part], context: CheckContext) -> Call:
         name, templates, wrapper, spelled_kind = self._spelling(form.key, kind)
         fields = {name: expr.source for name, expr in form.fields.items()} | {"kind": spelled_kind}
         listed = [fill(template, fields) for template in templates]
-        bound = tuple((name, operand.source) for name, operand in form.bound)
+        bound = tuple((each.name, each.operand.source) for each in form.bound if each.kept_as == "parameter")
         if bound:
             values = values_in(message)
             if names_the_function(values):

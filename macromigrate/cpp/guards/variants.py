@@ -6,13 +6,14 @@ from functools import lru_cache
 from macromigrate.cpp.checks import as_condition
 from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.headers import Headers
+from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.macros import Macros
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.expressions import parse
 from macromigrate.cpp.syntax.statements import Statement
 from macromigrate.expr import COMPARISONS, Check, Expr
 from macromigrate.model import Leave
-from macromigrate.ruleset.tables import MAX_ARGUMENTS, Case, Target
+from macromigrate.ruleset.tables import MAX_ARGUMENTS, Case, Dialect, Printing, Target
 
 _OPERANDS = [f"_operand{number}" for number in range(MAX_ARGUMENTS)]
 _TOKEN = re.compile(r"\w+|<<|>>|->|[=!<>]=|&&|\|\||\S")
@@ -58,6 +59,16 @@ def in_this_project(entry: Entry, target: Target, headers: Headers) -> Entry:
     return entry if dialect is entry.dialect else Entry(dialect, entry.macro, entry.debug_only)
 
 
+def own_printing(dialect: Dialect, view: View) -> Printing | None:
+    """Returns the dialect's rules for printing, unless they are for headers that the file does not reach."""
+    printing = dialect.printing
+    if printing is None or not printing.where_included:
+        return printing
+    includes = (include for _, include in view.table.file.includes)
+    reached = view.project.headers.landmarks(view.table.path, includes)
+    return printing if any(each.header in printing.where_included for each in reached) else None
+
+
 def in_this_statement(
     entry: Entry, statement: Statement, text: str, context: CheckContext
 ) -> tuple[Entry, Statement]:
@@ -70,7 +81,9 @@ def in_this_statement(
         if last not in kinds:
             raise Leave("no-exact-form", "its last argument names no error that the target has")
         macro = macro._replace(kind=kinds[last])
-        statement = Statement(arguments[:-1], statement.stream, statement.end, statement.unbraced)
+        statement = Statement(
+            arguments[:-1], statement.stream, statement.end, statement.unbraced, statement.is_open
+        )
     elif not _survives(parse(last), macro.converts_to, context):  # `int res = (x);` makes 0.5 false.
         converted = Case(f"static_cast<{macro.converts_to}>({{1}}) != 0")
         macro = macro._replace(test="custom", case=(converted,), says="{1} to be non-zero")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from macromigrate.cpp.semantic.index import TooDeep
+from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import declarations_of, type_of
 from macromigrate.cpp.semantic.macros import Macros
 from macromigrate.cpp.semantic.place import Place
@@ -11,14 +11,16 @@ from macromigrate.cpp.semantic.rereading import may_read_again
 from macromigrate.cpp.semantic.resolution import type_named
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import Type
-from macromigrate.cpp.syntax.building import call, parenthesized, prefixed, read_argument
-from macromigrate.cpp.syntax.expressions import has_bare_comma, is_parenthesized
+from macromigrate.cpp.syntax.building import parenthesized, prefixed, static_cast
+from macromigrate.cpp.syntax.expressions import has_bare_comma, is_parenthesized, name_in
 from macromigrate.cpp.syntax.lexing import WORD, mask
-from macromigrate.cpp.syntax.type_names import read_type_name
 from macromigrate.expr import Expr
 from macromigrate.text.brackets import without_parentheses
+from macromigrate.text.search import find_pattern
 
 ARITHMETIC = ("*", "/", "%", "+", "-")
+_AFTER_STATIC = r"\s+[\w\s:]*?\bconst\b[\w\s:]*?\b(?P<name>\w+)\s*[={]"
+_CONSTANT_NAME = r"k[A-Z]\w*|[A-Z][A-Z\d_]{2,}"
 _WORD_OPERATOR = r"\b(?:and|or|xor|bitand|bitor|not_eq)\b"
 _LOOSE_OPERATOR = r"[|&^?=<>,]|" + _WORD_OPERATOR
 _ANY_OPERATOR = r'\S\s*[^\w\s@.:"]|' + _WORD_OPERATOR
@@ -26,7 +28,17 @@ _ANY_OPERATOR = r'\S\s*[^\w\s@.:"]|' + _WORD_OPERATOR
 
 def _is_class_constant(symbol: Symbol) -> bool:
     declaration = symbol.declaration
-    return symbol.home.context == "class" and "static" in declaration.traits and declaration.type.is_const
+    is_static = symbol.home.context == "class" and "static" in declaration.traits
+    # From C++17 on, which every target needs, a `constexpr` member is its own definition.
+    return is_static and declaration.type.is_const and declaration.traits.isdisjoint(("constexpr", "inline"))
+
+
+class _ClassConstants:
+    """Keeps the names that the files in view declare as `static const int name = 1;` does."""
+
+    def __init__(self, view: View) -> None:
+        found = (each for file in view.files for each in find_pattern(file.code, "static", _AFTER_STATIC))
+        self.names = {each["name"] for each in found}
 
 
 class CheckContext:
@@ -51,6 +63,13 @@ class CheckContext:
         symbols = [each.symbol for each in found if each.symbol and each.kind != "opaque"]
         return symbols if len(symbols) == len(found) else []
 
+    def may_be_declared(self, name: str) -> bool:
+        """Tells whether a lookup finds anything of that name, even something that it cannot read."""
+        try:
+            return any(each.symbol for each in declarations_of(Expr("name", name), self.place))
+        except TooDeep:
+            return True
+
     def members_of(self, holder: Expr, name: str) -> list[Symbol]:
         return self.symbols_of(Expr("member", "", name, (holder,)))
 
@@ -70,15 +89,22 @@ class CheckContext:
             return expr
         if self.type_of(expr).kind == "integer":
             return prefixed("+", expr) if any(map(_is_class_constant, self.symbols_of(expr))) else expr
-        if self._is_dependent_constant(expr):
-            return call(f"std::decay_t<decltype({expr.source})>", expr)
-        return expr
+        if self.type_of(expr).is_known or not self._may_be_class_constant(expr):
+            return expr
+        # Only a number or an enum is copied, since a value of another type may not allow it.
+        declared = f"decltype({expr.text})"
+        return static_cast(
+            f"std::conditional_t<std::is_scalar_v<{declared}>, {declared}, const {declared}&>", expr
+        )
 
-    def _is_dependent_constant(self, expr: Expr) -> bool:
-        """Tells whether it is like `T::kRank`, where `T` is a template's parameter."""
-        path = read_type_name(expr.text).path if expr.kind == "name" and "::" in expr.text else ()
-        if not path or self.type_of(expr).is_known:
-            return False
+    def _may_be_class_constant(self, expr: Expr) -> bool:
+        """Tells whether it is like `T::kRank` or `this->kRank`, where the class is not known."""
+        if expr.kind == "member":
+            if self.symbols_of(expr):
+                return any(map(_is_class_constant, self.symbols_of(expr)))
+            is_named_so = bool(re.fullmatch(_CONSTANT_NAME, expr.op))
+            return is_named_so or expr.op in self.place.view.analysis(_ClassConstants).names
+        path = name_in(expr).path if "::" in expr.text else ()
         try:
             owner = type_named(path[:-1], self.place)
         except TooDeep:
@@ -119,9 +145,8 @@ class CheckContext:
         """Makes it safe beside a comparison."""
         return self.tight(expr, ARITHMETIC)
 
-    def before_dot(self, expr: Expr | str) -> Expr:
+    def before_dot(self, expr: Expr) -> Expr:
         """Makes it safe to call a method on."""
-        expr = read_argument(expr) if isinstance(expr, str) else expr
         has_prefix = expr.kind in ("unary", "cast") and not is_parenthesized(expr.source)
         return parenthesized(expr) if has_prefix else self.tight(expr)
 

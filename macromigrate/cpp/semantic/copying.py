@@ -3,9 +3,12 @@
 A class counts as a plain value only if every member of it is read, and none bears on copying it.
 """
 
+import re
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
+from macromigrate.cpp.semantic.calls import arguments_of, callees, parameter_types
 from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import type_of
 from macromigrate.cpp.semantic.place import TYPE_KINDS, Place
@@ -16,6 +19,7 @@ from macromigrate.cpp.syntax.declarations import Declaration
 from macromigrate.cpp.syntax.expressions import standard_name
 from macromigrate.cpp.syntax.lexing import WORD, code_before, find_word, word_before
 from macromigrate.expr import Expr
+from macromigrate.text.brackets import closing_parenthesis
 
 # A copy that `points` is the same as the value, but only while what it points into is alive.
 Copy = Literal["same", "points", "differs"]
@@ -24,6 +28,9 @@ _WORST_FIRST: tuple[Copy, ...] = ("differs", "points", "same")
 _COMPARISON_NAMES = tuple(f"operator{symbol}" for symbol in ("==", "!=", "<", "<=", ">", ">=", "<=>"))
 _BEARS_ON_COPYING = frozenset({"virtual", "override", "final", "delete", "operator", "private", "protected"})
 _AROUND_HARMLESS_THIS = ("field_expression", "pointer_expression", "lambda_capture_specifier")
+_ARITHMETIC = ("+", "-", "*", "/", "%", "&", "|", "^")
+_END_OF_HEAD = re.compile("[;{:]")
+_AFTER_PARAMETERS = ("const", "noexcept")  # A statement with a macro in it seems to declare these too.
 _BEFORE_BASE = ("public", "protected", "private", "virtual")
 
 
@@ -95,9 +102,10 @@ def _is_plain_class(name: str, body: Body, place: Place) -> bool:
     if not all(_only_decorates(body, at, place.view) for at in body.macro_calls):
         return False
     has_defaulted_copy = needs_defaulted_copy = False
-    for member in body.members:
+    for member in (*body.members, *_bare_constructors(name, body)):
         declaration, traits = member.declaration, member.declaration.traits
-        if declaration.kind == "opaque" or not traits.isdisjoint(("virtual", "override", "final")):
+        is_unread = declaration.kind == "opaque" and declaration.name not in _AFTER_PARAMETERS
+        if is_unread or not traits.isdisjoint(("virtual", "override", "final")):
             return False
         is_defaulted = "defaulted" in traits and ("friend" in traits or body.access_at(member.at) == "public")
         role = _role(declaration, name)
@@ -115,6 +123,19 @@ def _is_plain_class(name: str, body: Body, place: Place) -> bool:
         elif declaration.name in _COMPARISON_NAMES and not is_defaulted:
             return False
     return has_defaulted_copy or not needs_defaulted_copy
+
+
+def _bare_constructors(name: str, body: Body) -> Iterator[Symbol]:
+    """Yields the constructors that start their statement, where a lookup never tries to find a name."""
+    for at in body.candidates.get(name, ()):
+        opening = at + len(name)
+        if (
+            body.code[code_before(body.code, at) - 1] in ";{"
+            and body.code[opening : opening + 80].lstrip()[:1] == "("
+        ):
+            end = _END_OF_HEAD.search(body.code, closing_parenthesis(body.code, opening))
+            declared = body.read(at, end.start(), ";").declarations if end else ()
+            yield Symbol(declared[0] if declared else Declaration(name, "opaque"), body, at)
 
 
 def _role(member: Declaration, owner: str) -> Literal["copy", "move", "destructor", "other"]:
@@ -237,3 +258,47 @@ def holds_temporary(expr: Expr, place: Place) -> bool:
             if not (made.is_scalar or made.is_reference or made.kind in ("iterator", "view")):
                 return True
     return expr.kind == "other" and not expr.args
+
+
+def is_made_in_place(expr: Expr, place: Place) -> bool:
+    """Tells whether the expression makes a new value, which can be stored whatever its type.
+
+    Arithmetic and casts do, and so does a function that is declared to return no reference.
+    """
+    type_ = type_of(expr, place)
+    if type_.is_reference:
+        return False
+    if expr.kind in ("call", "method"):
+        return bool(type_.spelling)
+    if expr.kind == "cast":
+        return not expr.op.endswith("&")
+    if expr.kind == "binary":
+        return expr.op in _ARITHMETIC
+    return expr.op in ("-", "+", "~", "compound_literal_expression")
+
+
+def makes_no_temporary(expr: Expr, place: Place) -> bool:
+    """Tells whether a reference to the result stays valid after the statement that evaluates it.
+
+    It may not if an argument is converted for a reference parameter, as in `std::max(size, 1)`.
+    """
+    if holds_temporary(expr, place):
+        return False
+    for part in expr.walk():
+        if part.kind in ("call", "method") and arguments_of(part) and not _takes_only_scalars(part, place):
+            return False
+    return True
+
+
+def _takes_only_scalars(call: Expr, place: Place) -> bool:
+    try:
+        found = callees(call, place)
+        return bool(found) and all(
+            each.symbol
+            and each.kind == "function"
+            and not each.symbol.is_from_library  # A rule file does not give the real parameters.
+            and all(taken.is_scalar and not taken.is_reference for taken in parameter_types(each, place))
+            for each in found
+        )
+    except TooDeep:
+        return False

@@ -7,21 +7,13 @@ from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.syntax.file import Define
 from macromigrate.cpp.syntax.lexing import WORD, mask, split_arguments
 from macromigrate.model import Leave
-from macromigrate.text.brackets import closing_parenthesis, without_parentheses
+from macromigrate.text.brackets import without_parentheses
 
 _DEEPEST_EXPANSION = 4
 # This quick test for a word that may be a macro finds `MAX_SIZE`, but not `MaxSize`.
 _ENDS_IN_CAPITALS = re.compile(r"(?x) [A-Z] [A-Z\d_]*+ (?! [a-z] )")
 _MACRO_CALL = r"\b([A-Z_][A-Z\d_]+)\s*\("
 _STRINGIZED = r"(?<!#)#\s*\w+"
-
-
-def _passes_arguments_on(define: Define) -> bool:
-    """Tells whether it hands a parameter to another macro, as `#define RUN(f) AGAIN(f)` does."""
-    body, parameters = define.body, set(define.parameters or ())
-    calls = re.finditer(_MACRO_CALL, body)
-    passed = (body[call.end() : closing_parenthesis(body, call.end() - 1)] for call in calls)
-    return "__VA_ARGS__" not in body and any(parameters.intersection(WORD.findall(text)) for text in passed)
 
 
 class Macros:
@@ -40,9 +32,6 @@ class Macros:
             return False
         bare = WORD.findall(without_parentheses(mask(text)))
         return any(self._expands_to(pattern, name, depth) for name in names if name in bare)
-
-    def passes_arguments_on(self, name: str) -> bool:
-        return any(map(_passes_arguments_on, self._view.defines(name)))
 
     def _expands_to(self, pattern: str, name: str, depth: int) -> bool:
         if (pattern, name, depth) not in self._hidden:

@@ -33,9 +33,10 @@ def binary(left: Expr, operator: str, right: Expr) -> Expr:
     return Expr("binary", text, operator, (left, right))
 
 
-def conditional(condition: Expr, if_true: Expr, if_false: Expr) -> Expr:
-    text = f"{condition.source} ? {if_true.source} : {if_false.source}"
-    return Expr("other", text, "?", (condition, if_true, if_false))
+def or_null_text(text: Expr) -> Expr:
+    """Spells a C string so that a null one is printed too."""
+    null = Expr("string", '"(null)"')
+    return Expr("other", f"{text.source} ? {text.source} : {null.source}", "?", (text, text, null))
 
 
 def static_cast(type_name: str, operand: Expr) -> Expr:

@@ -1,10 +1,11 @@
-"""String literals. Message text is kept as it would stand between double quotes."""
+"""Reads and splits string literals. Message text is kept as it would stand between double quotes."""
 
 import re
 from unicodedata import east_asian_width
 
 from macromigrate.cpp.syntax.expressions import STRING_LITERALS
 from macromigrate.cpp.syntax.lexing import mask, tokens_hiding_code
+from macromigrate.expr import Expr
 
 _NUMERIC_ESCAPE = re.compile(
     r"""(?<!\\) (?:\\\\)*   # Backslashes in pairs escape only each other.
@@ -29,13 +30,21 @@ _UNBREAKABLE = re.compile(
 )
 _PLAIN = re.compile(r'"[^"\\]*"')
 
+NAMES_OF_THE_FUNCTION = frozenset({"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "__FUNCSIG__"})
+
+
+def is_plain_text(value: Expr) -> bool:
+    """Tells whether it is `#parameter`, `__func__`, or a literal that a macro continues: `"is " QUOTA`."""
+    text = value.text
+    return text in NAMES_OF_THE_FUNCTION or text == "__FILE__" or (text[0] in '#"' and not value.args)
+
 
 def escape(text: str) -> str:
     return text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "\\n")
 
 
 def literal_text(source: str, keep_numeric_escapes: bool = False) -> str | None:
-    """The text of adjacent string literals or of a character, or None for anything else.
+    """Returns the text of adjacent string literals or of a character, or None for anything else.
 
     A numeric escape gives None too: it may spell `%`, or run on into the text joined after it.
     """
@@ -62,14 +71,14 @@ def without_trailing_newline(text: str) -> str:
 
 
 def columns(text: str) -> int:
-    """How wide the text is in an editor, where a Chinese character takes two columns."""
+    """Returns how wide the text is in an editor, where a Chinese character takes two columns."""
     if text.isascii():
         return len(text)
     return len(text) + sum(east_asian_width(character) in "WF" for character in text)
 
 
 def split_at_spaces(text: str, room: int, last_room: int, shortest_first: int = 0) -> list[str]:
-    """Pieces of at most `room` columns. They end after a `\\n` or a space, or else inside a long word.
+    """Cuts text into pieces of at most `room` columns: after a `\\n` or a space, or in a long word.
 
     The first holds at least `shortest_first` characters, even if it is then too wide.
     """
@@ -89,7 +98,7 @@ def split_at_spaces(text: str, room: int, last_room: int, shortest_first: int = 
 
 
 def _end_of_piece(text: str, start: int, earliest: int, latest: int) -> int:
-    """The best offset from `earliest` to `latest`, else the first possible one after them, else 0."""
+    """Returns the best offset from `earliest` to `latest`, or the first possible one after them, or 0."""
     line_end = text.find("\\n", earliest - 1, latest)
     if line_end >= 0 and text[line_end - 1] != "\\":
         return line_end + len("\\n")

@@ -4,17 +4,16 @@ import re
 from collections.abc import Container
 
 from macromigrate.cpp.syntax.catalog import PASTE, Entry, Use
-from macromigrate.cpp.syntax.extents import callable_around
 from macromigrate.cpp.syntax.file import CppFile, Define
 from macromigrate.cpp.syntax.lexing import UNCLOSED, code_before, split_arguments, word_before
-from macromigrate.cpp.syntax.scopes import Scopes
+from macromigrate.cpp.syntax.scopes import Scopes, callable_around
 from macromigrate.model import MAX_NESTING, Leave
 from macromigrate.text.brackets import opening_parenthesis, without_parentheses
 from macromigrate.text.source import Span, trim
 
 _NEXT_CODE = re.compile(r"\s*+(<<|.?)")
 _STREAM_TOKEN = re.compile(r"<<|[()\[\]{};,?]")
-# `[i]`, `{1, 2}`, `->`, `<<` and `<=`: where an angle bracket is not a template's.
+# An angle bracket in `[i]`, `{1, 2}`, `->`, `<<` or `<=` is not a template's.
 _NOT_TEMPLATE_BRACKETS = r"(?x) \[ [^\[\]]* \] | \{ [^{}]* \} | -> | << | <="
 _ELSE = re.compile(r"\s*+else\b")
 _NO_IF = ("fail", "false", "not-null")  # LOG(FATAL), LOG_IF and CHECK_NOTNULL are expressions.
@@ -23,7 +22,7 @@ _EXPRESSION_KEYWORDS = frozenset({"return", "co_return", "throw", "co_yield", "c
 
 
 class Site:
-    """Where a use stands. Inside a #define, `code` and `scopes` are those of its body."""
+    """Says where a use stands. Inside a #define, `code` and `scopes` are those of its body."""
 
     def __init__(self, use: Use, scopes: Scopes, define: Define | None) -> None:
         self.use = use
@@ -34,13 +33,30 @@ class Site:
 
 
 class Statement:
-    """`end` is past the semicolon. `unbraced` says that it is the whole body of an `if`, loop or label."""
+    """`end` is past the semicolon. `unbraced` says that it is the whole body of an `if`, loop or label.
 
-    def __init__(self, arguments: list[Span], stream: list[Span], end: int, unbraced: bool) -> None:
+    One that `is_open` ends a #define, and has no semicolon. Where the check is only a value in a larger
+    statement, `host` gives the start of that statement and the end of the check's own call.
+    """
+
+    def __init__(
+        self,
+        arguments: list[Span],
+        stream: list[Span],
+        end: int,
+        unbraced: bool,
+        is_open: bool = False,
+        host: Span | None = None,
+    ) -> None:
         self.arguments = arguments
         self.stream = stream
         self.end = end
         self.unbraced = unbraced
+        self.is_open = is_open
+        self.host = host
+
+    def start(self, site: Site) -> int:
+        return self.host[0] if self.host else site.use.start
 
 
 class RunsInto(Leave):
@@ -52,7 +68,7 @@ class RunsInto(Leave):
 
 
 def locate(file: CppFile, use: Use) -> Site | None:
-    """None for a name that is not a use, such as one that is being defined or tested."""
+    """Returns None for a name that is not a use, such as one that is being defined or tested."""
     if file.code[use.start] != " ":
         if use.opening < 0 and not _is_macro_argument(file.code, use):
             return None
@@ -72,18 +88,18 @@ def locate(file: CppFile, use: Use) -> Site | None:
 
 
 def _is_macro_argument(code: str, use: Use) -> bool:
-    """Whether the bare name is passed to another macro, as in `APPLY(CHECK_EQ, a, b)`."""
+    """Tells whether the bare name is passed to another macro, as in `APPLY(CHECK_EQ, a, b)`."""
     end = use.start + len(use.name)
     if not code[end : end + 100].lstrip().startswith((",", ")")):
         return False
-    if code.endswith(("::", ".", "->"), 0, use.start):  # `State::CHECK`
+    if code.endswith(("::", ".", "->"), 0, use.start):  # It is like `State::CHECK`.
         return False
     opening = opening_parenthesis(code, use.start, use.start - 200)
     return opening >= 0 and word_before(code, opening).isupper()
 
 
 def declares_function(site: Site) -> bool:
-    """Whether the name is that of a function being declared, as in `void CHECK(bool ok)`."""
+    """Tells whether the name is that of a function being declared, as in `void CHECK(bool ok)`."""
     return (
         site.scope.holds_functions
         and word_before(site.code, code_before(site.code, site.use.start)) in _RETURN_TYPES
@@ -102,7 +118,7 @@ def read_statement(file: CppFile, site: Site, entry: Entry, calls: Container[int
             raise Leave("pasted-name")
         raise Leave("open-define" if site.define else "used-as-expression")
     arguments, end = split_arguments(code, use.opening, limit)
-    unbraced = _require_statement_start(site)
+    unbraced = require_statement_start(site)
     stream: list[Span] = []
     following = _NEXT_CODE.match(code, end, limit)
     token, after = (following[1], following.end()) if following else ("", limit)
@@ -110,9 +126,7 @@ def read_statement(file: CppFile, site: Site, entry: Entry, calls: Container[int
         end = after
     elif token == "<<":
         stream, end = _split_stream(file, site, after, calls)
-    elif not entry.dialect.optional_semicolon:
-        if site.define and not token:
-            raise Leave("open-define")
+    elif not (entry.dialect.optional_semicolon or (site.define and not token)):
         if not site.define and file.has_directive(end, after):
             raise Leave("directive-inside")
         raise Leave("unfinished" if not token or token.isalnum() or token == "}" else "used-as-expression")
@@ -124,24 +138,25 @@ def read_statement(file: CppFile, site: Site, entry: Entry, calls: Container[int
         raise Leave("dangling-else")
     if entry.macro.test == "not-null" and _is_value_of_block(site, end):
         raise Leave("used-as-expression")
-    return Statement(arguments, stream, end, unbraced)
+    is_open = code[end - 1] != ";" and not entry.dialect.optional_semicolon
+    return Statement(arguments, stream, end, unbraced, is_open)
 
 
 def _is_value_of_block(site: Site, end: int) -> bool:
-    """Whether the statement that ends there is the last of a `({ ... })`."""
+    """Tells whether the statement that ends there is the last of a `({ ... })`."""
     code, scope = site.code, site.scope
     return code.endswith("(", 0, code_before(code, scope.opening)) and code_before(code, scope.end) <= end
 
 
-def _require_statement_start(site: Site) -> bool:
-    """Raise unless a statement can begin here. Returns whether it is the unbraced body of another."""
+def require_statement_start(site: Site) -> bool:
+    """Raises unless a statement can begin here. Returns whether it is the unbraced body of another."""
     code, floor = site.code, site.scopes.root.start
     before = code_before(code, site.use.start, floor)
     last = code[before - 1] if before > floor else ";"
     if last in ";{}":
         return False
     if last == ")":
-        # `if (x)` or a macro call, and not a cast.
+        # This must be `if (x)` or a macro call, and not a cast.
         opening = opening_parenthesis(code, before - 1, floor)
         word = word_before(code, code_before(code, max(opening, floor), floor))
         if word and word not in ("else", "do") and word not in _EXPRESSION_KEYWORDS:
@@ -180,15 +195,18 @@ def _split_stream(file: CppFile, site: Site, start: int, calls: Container[int]) 
                 raise Leave("used-as-expression")
             items.append(trim(code, start, at))
             if items[-1][0] == items[-1][1]:
-                break
+                raise Leave("unfinished")
             start = match.end()
             if token == ";":
                 return items, start
+    last = trim(code, start, site.scopes.root.end)
+    if site.define and not depth and last[0] < last[1]:
+        return [*items, last], last[1]
     raise Leave("open-define" if site.define else "unfinished")
 
 
 def _follows_operand(code: str, opening: int) -> bool:
-    """Whether no operator or cast stands before a call, as one does in `<< *CHECK_NOTNULL(p)`."""
+    """Tells whether no operator or cast stands before a call, as one does in `<< *CHECK_NOTNULL(p)`."""
     name_end = code_before(code, opening)
     before = code_before(code, name_end - len(word_before(code, name_end)))
     if code[before - 1] == ")":  # It ends a call, or else a cast.
@@ -198,7 +216,7 @@ def _follows_operand(code: str, opening: int) -> bool:
 
 
 def _in_template_arguments(item: str) -> bool:
-    """Whether a streamed value stops inside template arguments, as `<< Get<int` does at a comma.
+    """Tells whether a streamed value stops inside template arguments, as `<< Get<int` does at a comma.
 
     A less-than cannot stand bare in a stream, so an open `<` is a template's.
     """

@@ -1,0 +1,67 @@
+"""Leaves a check at the end of a #define, unless every use of that macro in the project is a whole statement.
+
+#define NO_GPU LOG(FATAL) << "There is no GPU."
+NO_GPU;                   // This use is closed.
+NO_GPU << " Rebuild.";    // This one appends to the message.
+"""
+
+import re
+from functools import lru_cache
+
+from macromigrate.config import portable
+from macromigrate.cpp.semantic.headers import Headers
+from macromigrate.cpp.semantic.index import View
+from macromigrate.cpp.syntax.catalog import Use
+from macromigrate.cpp.syntax.file import CppFile, Define
+from macromigrate.cpp.syntax.lexing import find_word, split_arguments
+from macromigrate.cpp.syntax.statements import Site, require_statement_start
+from macromigrate.model import Leave
+from macromigrate.text.reading import read_or_nothing
+from macromigrate.text.search import bytes_hold
+
+_DEEPEST = 4
+_ARGUMENTS = r"\s*\("
+_END = r"\s*(?:(?P<semicolon>;)\s*(?P<else>else\b)?|\Z)"
+
+
+def require_closed(define: Define, view: View, takes_else: bool, depth: int = 0) -> None:
+    """`takes_else` says that the check expands to an `if`, which takes an `else` that follows a use."""
+    headers, own = view.project.headers, view.table
+    others = (path for path in _files_with(define.name, headers) if path != own.path)
+    for path, file in [(own.path, own.file), *((path, headers.read(path).scanned) for path in others)]:
+        for at in find_word(file.masked, define.name):
+            try:
+                outer = _read_use(file, at, define, takes_else)
+            except Leave:
+                line = file.text.count("\n", 0, at) + 1
+                raise Leave("open-define", f"{portable.relpath(path)}:{line} goes on after it") from None
+            if outer and depth >= _DEEPEST:
+                raise Leave("open-define")
+            if outer:
+                require_closed(outer, view, takes_else, depth + 1)
+
+
+@lru_cache(maxsize=64)
+def _files_with(name: str, headers: Headers) -> list[str]:
+    """Searches the whole project, since a file may use a macro without including its header."""
+    paths, needle = headers.tree.code_below(headers.root), name.encode()
+    return [path for path in paths if bytes_hold(read_or_nothing(path, follow_symlink=True), needle)]
+
+
+def _read_use(file: CppFile, at: int, define: Define, takes_else: bool) -> Define | None:
+    """Raises unless it is a whole statement. Returns the other #define that ends in this use, if one does."""
+    outer = file.define_at(at)
+    if file.code[at] == " " and (outer is None or at < outer.body_start):
+        return None  # A directive defines or tests the name.
+    site = Site(Use(define.name, at, -1, []), file.scopes_of(outer) if outer else file.scopes, outer)
+    code, limit, end = site.code, site.scopes.root.end, at + len(define.name)
+    if define.parameters is not None:
+        opening = re.compile(_ARGUMENTS).match(code, end, limit)
+        if opening is None:
+            raise Leave("open-define")
+        end = split_arguments(code, opening.end() - 1, limit)[1]
+    require_statement_start(site)
+    following = re.compile(_END).match(code, end, limit)
+    if following is None or (takes_else and following["else"]):
+        raise Leave("open-define")
+    return None if following["semicolon"] else outer

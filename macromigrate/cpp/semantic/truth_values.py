@@ -1,0 +1,91 @@
+"""Tells whether `a < b`, `!a` or `a && b` gives a `bool`, which an overloaded operator need not.
+
+With `int operator<(Key, Key)`, a check passes on 2, and so `a < b` may not be compared with `true`.
+"""
+
+from macromigrate.cpp.semantic.index import TooDeep, View
+from macromigrate.cpp.semantic.inference import type_of
+from macromigrate.cpp.semantic.members import of_class
+from macromigrate.cpp.semantic.operators import overloads
+from macromigrate.cpp.semantic.place import Place
+from macromigrate.cpp.semantic.resolution import declared_type
+from macromigrate.cpp.semantic.symbols import Symbol, SymbolTable
+from macromigrate.cpp.syntax.declarations import CONVERSION
+from macromigrate.cpp.syntax.lexing import code_before, word_before
+from macromigrate.expr import COMPARISONS, Expr
+from macromigrate.text.search import find_pattern
+
+_SPELLINGS = {"and": "&&", "or": "||", "not": "!"}
+_AFTER_OPERATOR = r"\s*(?P<symbol>[=!<>]=|[<>!]|&&|\|\|)\s*\("
+
+
+class _OddOperators:
+    """Lists the operators of one file that are not declared as `bool operator...`, by their symbols."""
+
+    def __init__(self, table: SymbolTable) -> None:
+        self.by_symbol: dict[str, list[Symbol]] = {}
+        code, seen = table.file.code, set()
+        for found in find_pattern(code, "operator", _AFTER_OPERATOR):
+            before = code_before(code, found.start())
+            if word_before(code, before) != "bool" and not code.endswith(("::", ".", "->"), 0, before):
+                body = table.body(table.file.scopes, table.file.scopes.at(found.start()))
+                if (body, found["symbol"]) not in seen:
+                    seen.add((body, found["symbol"]))
+                    declared = body.symbols("operator" + found["symbol"])
+                    self.by_symbol.setdefault(found["symbol"], []).extend(declared)
+
+
+class _OddOperatorsInView:
+    def __init__(self, view: View) -> None:
+        view.project.load(view.reached)
+        views = (view, *(view.project.view_from(view.project.tables[path]) for path in view.reached))
+        self._files = [each for each in (each.analysis(_of_own_file) for each in views) if each.by_symbol]
+        self._verdicts: dict[str, bool] = {}
+
+    def may_be_called(self, symbol: str, place: Place) -> bool:
+        """Tells whether one of them gives a result that a check could have tested."""
+        if symbol not in self._verdicts:
+            declared = (each for file in self._files for each in file.by_symbol.get(symbol, ()))
+            self._verdicts[symbol] = any(_gives_other_truth(each, place) for each in declared)
+        return self._verdicts[symbol]
+
+
+def _of_own_file(view: View) -> _OddOperators:
+    return _OddOperators(view.table)
+
+
+def _gives_other_truth(operator: Symbol, place: Place) -> bool:
+    if operator.declaration.kind != "function" or "deleted" in operator.declaration.traits:
+        return False
+    result = declared_type(operator, (), place)
+    if result.kind == "class":
+        return any(of_class(result, name, place) for name in ("operatorbool", "operator!", CONVERSION))
+    return result.kind != "bool" and (result.is_known or operator.declaration.type.is_auto)
+
+
+def gives_bool(operation: Expr, place: Place) -> bool:
+    """An operand of unknown type is taken to give one, unless some operator in view would not."""
+    types = [type_of(operand, place) for operand in operation.args]
+    if all(type_.is_scalar and type_.kind != "enum" for type_ in types):
+        return True
+    if operation.op in ("and", "or", "not") and all(_is_logic(each, place) for each in operation.args):
+        return True
+    try:
+        if all(type_.is_known for type_ in types):
+            found = [each for each in overloads(operation.op, types, place) if each.symbol]
+            if found and all(
+                each.symbol and declared_type(each.symbol, each.bindings, place).kind == "bool"
+                for each in found
+            ):
+                return True
+            if found or not any(type_.kind in ("class", "enum") for type_ in types):
+                return not found
+        symbol = _SPELLINGS.get(operation.op, operation.op)
+        return not place.view.analysis(_OddOperatorsInView).may_be_called(symbol, place)
+    except TooDeep:
+        return False
+
+
+def _is_logic(expr: Expr, place: Place) -> bool:
+    is_operation = expr.kind in ("unary", "binary") and expr.op in (*COMPARISONS, *_SPELLINGS)
+    return gives_bool(expr, place) if is_operation else type_of(expr, place).is_number
