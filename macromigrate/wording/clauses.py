@@ -180,7 +180,10 @@ class ClauseWriter:
             return self._should(self.words.say("neither", a=first, b=second), predicate, True)
         if others or any(map(self._is_negative, claims)):
             return ""
-        subjects = self.words.listed(operator, [self._name(claim.subject) for claim in claims])
+        names = [self._name(claim.subject) for claim in claims]
+        if names[-1].startswith(CODE):  # "The length of s and width(s)" would read as two lengths.
+            names = [self.terms.code(claim.subject) for claim in claims]
+        subjects = self.words.listed(operator, names)
         if operator == "and":
             return self.words.say("should-each", a=subjects, predicate=predicate)
         return self.words.say("either", clause=self._should(subjects, predicate, True))

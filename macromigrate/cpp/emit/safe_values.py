@@ -22,6 +22,7 @@ from macromigrate.cpp.semantic.effects import effects_of, order_matters
 from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import declarations_of, enclosing_class, enclosing_function
 from macromigrate.cpp.semantic.place import Place
+from macromigrate.cpp.semantic.rereading import may_read_again
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.syntax.building import method
 from macromigrate.cpp.syntax.expressions import parse
@@ -87,8 +88,8 @@ class SafeValues:
     @cached_property
     def _acting(self) -> list[Expr]:
         """These may change something: the condition, and the values that the author shows."""
-        code = filter(None, (self._check.condition, *values_in(self._check.message)))
-        return [each for each in code if effects_of(each, self._place).writes]
+        code, place = filter(None, (self._check.condition, *values_in(self._check.message))), self._place
+        return [each for each in code if not may_read_again(each, place) and effects_of(each, place).writes]
 
     def _is_unchanged(self, value: Expr) -> bool:
         return not any(order_matters([value, each], self._place) for each in self._acting)
