@@ -242,6 +242,23 @@ def test_a_second_export_loses_no_answer():
     assert run("messages", "export", "-o", "src/b.py").returncode == 2
 
 
+def write_database():
+    command = ["g++", "-std=c++17", toolchain.paddle().flags[0], *toolchain.glog().flags, "-c", "src/a.cc"]
+    write({"db.json": json.dumps([{"directory": os.getcwd(), "file": "src/a.cc", "arguments": command}])})
+
+
+def test_the_types_that_the_compiler_tells_cost_no_answer():
+    write(
+        {
+            "src/a.cc": "#include <glog/logging.h>\n#include <unistd.h>\nvoid f() { CHECK_EQ(getpid(), getppid()); }\n"
+        }
+    )
+    answer("src/a.cc", _0="The process {getpid()} is not its parent {getppid()}.")
+    write_database()
+    done = apply("--verify", "db.json", "src/a.cc")
+    assert "1 verified" in done.stderr and "1 reworded" in done.stderr and text().count("getpid()") == 1
+
+
 def test_answers_go_into_patches_and_through_the_compiler():
     answer(_0=WORDS)
     commit_all()
@@ -249,8 +266,7 @@ def test_answers_go_into_patches_and_through_the_compiler():
     git("apply", *sorted(Path("patches").glob("*.patch")))
     patched = tree("src")
     git("checkout", "src")
-    command = ["g++", "-std=c++17", toolchain.paddle().flags[0], *toolchain.glog().flags, "-c", "src/a.cc"]
-    write({"db.json": json.dumps([{"directory": os.getcwd(), "file": "src/a.cc", "arguments": command}])})
+    write_database()
     done = apply("--verify", "db.json")
     assert "2 verified" in done.stderr and "1 reworded" in done.stderr
     assert tree("src") == patched and "argsort" in text()

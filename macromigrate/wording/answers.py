@@ -123,6 +123,11 @@ class AnswerSheet:
     def result(self, start: int) -> WordsResult:
         return self._results[start]
 
+    def shows(self, start: int, source: str) -> bool:
+        """Tells whether the answer for the check at `start` names this value."""
+        answer = self._request.answers.get(self._results[start].id)
+        return bool(answer and answer.message and f"{{{value_name(source)}}}" in answer.message)
+
     def keep_as_it_is(self, start: int, author: str, kind: str = "") -> None:
         """Records a rewrite whose message is the author's own object, to which no words can be added."""
         self.answer(start, lambda _: Offer(author, "", (), (), kind, (), 0, 0))

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Callable, Iterable
 
+from macromigrate.cpp.emit.facts import CppFacts
 from macromigrate.cpp.emit.message import generated, in_format, leading_length, with_hidden_quotes
 from macromigrate.cpp.emit.message_plan import MessagePlanner, PlannedMessage
 from macromigrate.cpp.emit.safe_values import SafeValues
+from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.rereading import may_read_again
 from macromigrate.cpp.semantic.symbols import SymbolTable
 from macromigrate.cpp.syntax.statements import Site
-from macromigrate.expr import Part, value_part
+from macromigrate.expr import Check, Part, value_part
 from macromigrate.text.source import trim
 from macromigrate.wording.answers import (
     LONGEST_MESSAGE,
@@ -60,6 +62,15 @@ class CppAnswers:
             ((site.use.start, _host_of(site, table), text[site.use.start : end]) for site, end in checks),
         )
         self._is_utf_8 = text.isascii() or not _UNDECODED_BYTE.search(text)
+
+    def needs_operands(self, start: int, check: Check, context: CheckContext) -> bool:
+        """Tells whether the answer shows an operand that the direct form would leave to the target's hint.
+
+        With a compiler's types, `CHECK_EQ(Next(), n)` gets that form, whose message cannot show `Next()`.
+        """
+        facts = CppFacts(context, check.condition, {}, lambda code: True)
+        operands = check.operands if check.written_as == "comparison" else ()
+        return any(self.sheet.shows(start, each.text) and not facts.shown(each, None) for each in operands)
 
     def reworded(
         self,
