@@ -5,6 +5,7 @@ import random
 import re
 import resource
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,33 @@ def test_the_other_libraries(name):
         case(name), *([] if name == "protobuf" else [f"-I{folder}"])
     )
     assert (missing, confirmed > 20) == ([], True)
+
+
+@pytest.mark.parametrize(("name", "header"), [("boost", "boost/optional.hpp"), ("flags", "gflags/gflags.h")])
+def test_boost_and_flags(name, header):
+    require(Path("/usr/include", header).exists(), "libboost-dev and libgflags-dev")
+    missing, confirmed = compare_with_the_compiler(case(name))
+    assert (missing, confirmed > 15) == ([], True)
+
+
+def test_a_proto_file_declares_what_protoc_generates(tmp_path):
+    require(shutil.which("protoc"), "protobuf-compiler and libprotobuf-dev")
+    text = case("messages")
+    subprocess.run(["protoc", f"--cpp_out={tmp_path}", "net.proto", "shape.proto"], check=True)
+    missing, confirmed = compare_with_the_compiler(text, f"-I{tmp_path}")
+    assert (missing, confirmed > 30) == ([], True)
+
+
+def test_a_proto_file_with_a_mistake_declares_nothing():
+    write({"a.proto": "message A { optional bool ok = 1; ", "b.proto": "message B { optional bool ok = 1; }"})
+    text = flat('#include "a.pb.h"\n#include "b.pb.h"\nvoid f(A a, B b) { CHECK(a.ok()); CHECK(b.ok()); }')
+    assert "EQ(static_cast<bool>(a.ok()), true" in text and "EQ(b.ok(), true" in text
+
+
+def test_a_name_from_using_enum_is_known():
+    text = "enum class Mode { kFast }; int kFast; struct A { using enum Mode; void f() { KNOWN << kFast; } };"
+    text += "void g() { using enum Mode; KNOWN << kFast; } namespace n { using enum Mode; void h() { KNOWN << kFast; } }"
+    assert compare_with_the_compiler(text, "-std=c++20") == ([], 3)
 
 
 @pytest.mark.slow
@@ -141,6 +169,9 @@ HARD_HEADERS = {
     "doubling": "using T30 = int;\n"
     + "".join(f"using T{n} = std::pair<T{n + 1}, T{n + 1}>;\n" for n in reversed(range(30))),
     "growing": "template <class T> struct G : G<G<T>>, G<T*> {}; using T0 = G<int>;",
+    "mutual directives": "".join(f"namespace n{a} {{}}" for a in range(40))
+    + "".join(f"namespace n{a} {{ using namespace n{b}; }}" for a in range(40) for b in range(40))
+    + "using namespace n0;",
     "directives": "namespace a { using namespace b; } namespace b { using namespace a; } using namespace a; using a::T0;",
 }
 

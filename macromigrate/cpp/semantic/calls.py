@@ -259,7 +259,8 @@ def result_of(call: Expr, place: Place) -> Type:
         called = _called_object(call, found, place) or UNKNOWN
         function = called.element if called.kind in ("pointer", "callable") else called
         return function.element if function.kind == "function" else UNKNOWN
-    return agreed([_returned(each, explicit or (), arguments_of(call), place) for each in found])
+    results = (_returned(each, explicit or (), arguments_of(call), place) for each in found)
+    return agreed([each for each in results if each])
 
 
 def _element_of_tuple(holder: Type, wanted: tuple[TypeName, ...]) -> Type:
@@ -297,7 +298,7 @@ def result_of_method(holder: Type, name: str, arguments: tuple[Expr, ...], place
     if not holder.is_class:
         return Type("unknown", may_not_copy=holder.may_not_copy)
     found = _viable(lookup.inside(holder, name, place), arguments, place)
-    return agreed([_returned(each, (), arguments, place) for each in found])
+    return agreed([result for each in found if (result := _returned(each, (), arguments, place))])
 
 
 def result_of_operator(operator: str, operands: list[Type], place: Place) -> Type | None:
@@ -316,7 +317,10 @@ def result_of_operator(operator: str, operands: list[Type], place: Place) -> Typ
     return agreed(list(results))
 
 
-def _returned(found: Found, explicit: tuple[Type, ...], arguments: tuple[Expr, ...], place: Place) -> Type:
+def _returned(
+    found: Found, explicit: tuple[Type, ...], arguments: tuple[Expr, ...], place: Place
+) -> Type | None:
+    """Returns what one overload gives, or None if its `enable_if` surely rules it out."""
     if (
         found.symbol is None
         or found.kind != "function"
@@ -327,7 +331,21 @@ def _returned(found: Found, explicit: tuple[Type, ...], arguments: tuple[Expr, .
     own = resolution.bind(function.template, explicit)
     if len(explicit) < len(own):
         own = own[: len(explicit)] + _deduced(function, own[len(explicit) :], arguments, place)
+    if any(_is_disabled(each.type, found.symbol, found.bindings + own, place) for each in function.template):
+        return None
     return resolution.declared_type(found.symbol, found.bindings + own, place)
+
+
+def _is_disabled(written: TypeName, function: Symbol, bindings: Bindings, place: Place) -> bool:
+    """Says whether a type is `enable_if_t<is_same_v<A, B>>`, for an A and a B that surely differ."""
+    steps = {step.name: step.arguments for step in written.path}
+    condition = steps.get("enable_if_t") or steps.get("enable_if")
+    steps = {step.name: step.arguments for step in condition[0].path} if condition else {}
+    compared = steps.get("is_same_v") or steps.get("is_same")
+    if not compared or len(compared) != 2:
+        return False
+    there = place.of(function, bindings)
+    return resolution.surely_differ(*(resolution.resolve(each, there) for each in compared))
 
 
 def _deduced(function: Declaration, unbound: Bindings, arguments: tuple[Expr, ...], place: Place) -> Bindings:

@@ -94,7 +94,7 @@ class _Writer:
 
     def _message(self, name: str, elements: Sequence[object], own: str, aliases: str) -> str:
         """The aliases of the messages around it are in its bases, where the inner ones hide the outer."""
-        bases, base = "", f"{_LIBRARY}::Message"
+        bases, base = "", f"{_LIBRARY}::_Generated"
         for depth, outer in enumerate(aliases.split("\0")[1:]):
             bases += f"struct _{name}_{depth} : {base} {{ {outer} }}; "
             base = f"_{name}_{depth}"

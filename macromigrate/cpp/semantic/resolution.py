@@ -198,14 +198,14 @@ def _matches(pattern: tuple[TypeName, ...], arguments: tuple[Type, ...], place: 
     with place.view.project.depth:
         wanted = [resolve(written, place) for written in pattern]
     pairs = list(zip(wanted, arguments, strict=False))
-    if any(_surely_differ(*pair) for pair in pairs):
+    if any(surely_differ(*pair) for pair in pairs):
         return False
     return (
         True if all(one.is_fully_known and one.spelling == other.spelling for one, other in pairs) else None
     )
 
 
-def _surely_differ(one: Type, other: Type) -> bool:
+def surely_differ(one: Type, other: Type) -> bool:
     """Whether `int64_t` is `long` depends on the platform, so integers differ only by their sign."""
     if not (one.is_known and other.is_known):
         return False

@@ -20,7 +20,13 @@ from macromigrate.cpp.syntax.declarations import (
 )
 from macromigrate.cpp.syntax.decorations import MACRO_NAME, without_labels
 from macromigrate.cpp.syntax.file import CppFile
-from macromigrate.cpp.syntax.functions import Extent, Function, extent_around, extent_outside_braces
+from macromigrate.cpp.syntax.functions import (
+    Extent,
+    Function,
+    extent_around,
+    extent_outside_braces,
+    start_of_code,
+)
 from macromigrate.cpp.syntax.lexing import find_word, without_templates
 from macromigrate.cpp.syntax.scopes import Scope, Scopes
 from macromigrate.cpp.syntax.variables import Local, Variables
@@ -296,7 +302,9 @@ class Body:
         """The class, enum or function whose body this is."""
         home, scope = self.parent or self, self.scope
         kinds = ("class", "enum") if self.context == "class" else ("function", "constructor")
-        reading = home.read(scope.start, scope.opening, "{};" if self.context == "class" else "{}")
+        # A constructor's initializers say nothing about it, and may not parse.
+        end = start_of_code(self.code, scope) if scope.kind == "function" else scope.opening
+        reading = home.read(scope.start, end, "{};" if self.context == "class" else "{}")
         if not reading.declarations and "typedef" in scope.head:
             reading = home.read(scope.start, scope.opening, "{} _;")
         found = next((each for each in reversed(reading.declarations) if each.kind in kinds), None)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from macromigrate.cpp.syntax.declarations import USING_NAMESPACE, Context
 from macromigrate.cpp.syntax.decorations import without_labels
-from macromigrate.cpp.syntax.lexing import code_before, word_before
+from macromigrate.cpp.syntax.lexing import code_before, without_templates, word_before
 from macromigrate.text.source import Span
 
 # Every declared name matches, and so do many uses. `re` skips fastest to a first letter that stands alone.
@@ -61,6 +61,8 @@ def may_declare(code: str, start: int, at: int, context: Context) -> bool:
     before = without_labels(code[start:at].lstrip()).strip()
     if before.count("(") > before.count(")"):
         return _is_declarator_in_parentheses(code, before, at)
+    if context == "namespace" and without_templates(before).strip() in ("", "template"):
+        return False  # The first word of a declaration is its type.
     if before.endswith("::") and context != "namespace" and "using" not in before:
         return False
     return (

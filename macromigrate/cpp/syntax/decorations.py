@@ -41,6 +41,9 @@ _COMPOUND_DEFAULT = re.compile(
         (?: \s* const \s [\w:\s*&]* | [\w:\s]* [*&][\w\s*&]* ) (?= [,>] )""",
     re.X,
 )
+# Nor can it read the second `<T>` of `Pool<T>::~Pool<T>()`.
+_DESTRUCTOR_S_ARGUMENTS = re.compile(r"(?P<name>::~\w+)<[\w\s,]*>")
+_UNNAMED_WITH_DEFAULT = re.compile(r"(?<=[\w> ][*&]) (?==[^=])")
 _MOST_LEADING = 4
 
 
@@ -57,6 +60,10 @@ def readings(statement: str) -> Iterator[str]:
     statement = _IN_CLASS_HEAD.sub(lambda head: head["keyword"].ljust(len(head[0])), statement)
     if "=" in statement and "template" in statement:
         statement = _COMPOUND_DEFAULT.sub(lambda each: f"{each['parameter']}_".ljust(len(each[0])), statement)
+    if "=" in statement:  # The grammar wants a name before a default, as in `(Node* = nullptr)`.
+        statement = _UNNAMED_WITH_DEFAULT.sub("_", statement)
+    if "~" in statement:
+        statement = _DESTRUCTOR_S_ARGUMENTS.sub(lambda each: each["name"].ljust(len(each[0])), statement)
     yield from _without_leading(statement)
     if (shorter := _TRAILING.sub(_spaces, statement)) != statement:
         yield from _without_leading(shorter)

@@ -250,10 +250,10 @@ def _extent_of_function(scopes: Scopes, braces: Scope) -> Extent:
     end = braces.end + 1
     while handler := _HANDLER.match(scopes.code, end):
         end = scopes.closing.get(handler.end() - 1, scopes.root.end) + 1
-    return Extent(_start_of_code(scopes.code, braces), min(end, scopes.root.end), braces)
+    return Extent(start_of_code(scopes.code, braces), min(end, scopes.root.end), braces)
 
 
-def _start_of_code(code: str, braces: Scope) -> int:
+def start_of_code(code: str, braces: Scope) -> int:
     """A function's code starts at its `try`, at the colon before its initializers, or at its brace."""
     depth, has_parameters = 0, False
     is_plain = "try" not in braces.outline and braces.signature == braces.outline

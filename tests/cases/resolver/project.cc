@@ -77,3 +77,51 @@ struct Walk : Functor<void(int)> {
   }
 };
 }
+
+namespace ir {
+struct For { long extent; };
+struct Expr { template <class T> T* As(); template <class T> const T* As() const; friend short Depth(Expr) { return 0; } };
+Expr operator-(Expr, Expr);
+unsigned operator==(const Expr&, int);
+bool IsZero(Expr);
+enum class Level { kLow };
+long operator!(Level);
+template <class R = void, class... A> struct Visitor {};
+template <class T = Expr*, class U = short> struct Mutator : Visitor<void, T> { U rank; };
+template <class T, std::enable_if_t<std::is_same_v<T, For>>* = nullptr> long Pick(T&);
+template <class T, typename std::enable_if<std::is_same<T, Expr>::value>::type* = nullptr> bool Pick(T&);
+template <class T> auto Picked(T& t) -> decltype(Pick(t));
+template <class T> T First(const std::vector<T>& all);
+struct Result { char* end; int code; };
+inline auto Branchy(bool b) { if (b) { auto inner = [] { return 1.0; }; return 1L; } else { return 2L; } }
+}
+using ir::Expr;
+bool Depth(int);
+struct Rewriter : ir::Mutator<> {
+  void Go(Expr* expr, Expr a, Expr b, ir::For loop, std::vector<short> all, std::tuple<int, char> both) {
+    auto count = [&] { return all.size(); };
+    auto [end, code] = ir::Result{};
+    KNOWN << expr->As<ir::For>()->extent << IsZero(a - b) << (a == 1) << !ir::Level::kLow << rank << ir::Picked(loop) << ir::Pick(a)
+          << ir::First(all) << count() << end << code << ir::Branchy(true) << std::get<1>(both);
+    ANY << Depth(a);
+  }
+};
+
+int Later(long);
+int Devices(long);
+#ifdef WIDE
+bool Devices(int);
+#endif
+struct Shelf { int Get(long) const; bool Get(int); };
+void Overloads(int k, const Shelf shelf) { ANY << Later(k) << Devices(k) << shelf.Get(k); }
+bool Later(int);
+
+void Heads(int k) {
+  for (short shadowed = k; k;){ KNOWN << shadowed; }
+  if (long shadowed = k; k){ KNOWN << shadowed; } else KNOWN << shadowed;
+  { std::size_t (shadowed) = k; ANY << shadowed; }
+  { ir::For (*shadowed)[2] = nullptr; ANY << shadowed; }
+  { Heads(k); (void)(shadowed); KNOWN << k << shadowed; }
+  { enum { shadowed }; ANY << shadowed; }
+  { union { char shadowed; }; ANY << shadowed; }
+}
