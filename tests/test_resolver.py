@@ -17,7 +17,7 @@ from macromigrate import Settings, migrate_paths, migrate_text
 from macromigrate.verify.database import Unit
 
 SINK = """
-struct Sink { template <class T> Sink& operator<<(const T&); };
+struct Sink { template <class T> Sink& operator<<(const T&) { return *this; } };
 Sink& GetSink();
 #define CHECK(condition) GetSink()
 """
@@ -72,11 +72,11 @@ def test_boost_and_flags(name, header):
     assert (missing, confirmed > 15) == ([], True)
 
 
-def test_a_proto_file_declares_what_protoc_generates(tmp_path):
+def test_a_proto_file_declares_what_protoc_generates(tmp_path_factory):
     require(shutil.which("protoc"), "protobuf-compiler and libprotobuf-dev")
-    text = case("messages")
-    subprocess.run(["protoc", f"--cpp_out={tmp_path}", "net.proto", "shape.proto"], check=True)
-    missing, confirmed = compare_with_the_compiler(text, f"-I{tmp_path}")
+    text, built = case("messages"), tmp_path_factory.mktemp("built")
+    subprocess.run(["protoc", f"--cpp_out={built}", "net.proto", "shape.proto"], check=True)
+    missing, confirmed = compare_with_the_compiler(text, f"-I{built}")
     assert (missing, confirmed > 30) == ([], True)
 
 

@@ -157,10 +157,16 @@ def agreed(types: list[Type]) -> Type:
             is_volatile=any(type_.is_volatile for type_ in types),
             may_not_copy=any(type_.may_not_copy for type_ in types),
         )
-    if first.arguments and first.symbols and all(type_.name == first.name and not type_.outer for type_ in types):
+    if (
+        first.arguments
+        and first.symbols
+        and all(type_.name == first.name and not type_.outer for type_ in types)
+    ):
         unknown = (UNKNOWN,) * len(first.arguments)  # They are one template, with different arguments.
         is_reference = all(type_.is_reference for type_ in types)
-        return Type(first.kind, first.name, *spelled(first.name, unknown), first.symbols, is_reference=is_reference)
+        return Type(
+            first.kind, first.name, *spelled(first.name, unknown), first.symbols, is_reference=is_reference
+        )
     if all(type_.kind == "pointer" and not type_.is_c_string and type_.element.is_known for type_ in types):
         return pointer_to(UNKNOWN)
     return Type("unknown", may_not_copy=any(type_.is_class or type_.may_not_copy for type_ in types))

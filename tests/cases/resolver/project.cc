@@ -122,6 +122,6 @@ void Heads(int k) {
   { std::size_t (shadowed) = k; ANY << shadowed; }
   { ir::For (*shadowed)[2] = nullptr; ANY << shadowed; }
   { Heads(k); (void)(shadowed); KNOWN << k << shadowed; }
-  { enum { shadowed }; ANY << shadowed; }
+  { enum Local { shadowed }; ANY << shadowed; }
   { union { char shadowed; }; ANY << shadowed; }
 }
