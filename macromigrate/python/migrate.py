@@ -149,7 +149,7 @@ class _PythonFileMigration:
         return sorted(notes)
 
     def _doctests_to_review(self) -> list[Note]:
-        """A bare exception may gain a message. One that has a message changes only if its class does."""
+        """List the doctests that expect a bare exception or, if its class may change, one with a message."""
         old = self.model.run.old_exception
         starts = doctests_expecting(self.file, old, only_bare=not self.migrator.reviewed)
         return [Note("doctest", self.model.source.line(start), old) for start in starts]

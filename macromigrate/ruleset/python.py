@@ -1,10 +1,10 @@
-"""What a rule file can say about Python frameworks. rules/dialects/python.toml explains each key."""
+"""Defines what a rule file can say about a framework. rules/dialects/python.toml explains each key."""
 
 from typing import NamedTuple
 
 
 class Framework(NamedTuple):
-    """A library that traces Python code, such as paddle or torch. Each default is the cautious one."""
+    """This library traces Python code, as paddle and torch do. Each default is the cautious one."""
 
     module: str
     traces_itself: bool = True

@@ -105,7 +105,7 @@ class PragmaTargets(NamedTuple):
 def with_comments(
     test: list[str], raised: list[str], comments: list[LooseComment], layout: PythonLayout
 ) -> list[str]:
-    """`test` holds the lines of the `if`, and `raised` those of the `raise`."""
+    """Add the comments to the lines of the `if`, which are in `test`, and to those of the `raise`."""
     lines = [*test, *raised]
     pragmas = [each for each in comments if is_pragma(each.text) or _COVERAGE.search(each.text)]
     for comment in pragmas:

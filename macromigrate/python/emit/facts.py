@@ -123,7 +123,7 @@ class PythonFacts:
         return "argument" if last.how == "parameter" else "variable"
 
     def origin(self, name: Expr) -> Origin | None:
-        """Only a name that is bound once has one, since a later turn of a loop may bind any other."""
+        """Return the call that a local is bound to, if it is bound only once, and so in no later loop."""
         scope, at = self.scope, self.site.start
         bindings = [] if name.text in self._loop_names else scope.bindings(name.text)
         if len(bindings) != 1 or bindings[0].how != "assignment":
@@ -188,7 +188,7 @@ class PythonFacts:
         return None if expr.text in self._compared_variables else self._field(expr.text, expr.node)
 
     def _field(self, source: str, node: ast.expr) -> str | None:
-        """Any object may come where a number is expected, so only a proved number is shown as it is."""
+        """Spell a value for an f-string. Any object may come for a number, so most need a short repr."""
         if not self._is_value(node) or self._may_be_key(source):
             return None
         if certain_class(node, self.scope) in NUMBERS:
@@ -200,7 +200,10 @@ class PythonFacts:
         return f"str({source})[:{_LONGEST_VALUE}]" if self.scope.sees_built_in("str") else None
 
     def _is_value(self, node: ast.expr) -> bool:
-        """A class or a function is known by its name, and `self` may be too unfinished for its `__repr__`."""
+        """Say whether a name is worth printing.
+
+        A class or a function is known by its name, and `self` may be too unfinished for its `__repr__`.
+        """
         if not isinstance(node, ast.Name):
             return True
         owner = self.scope.lookup(node.id)
@@ -211,7 +214,10 @@ class PythonFacts:
 
     @cached_property
     def _compared_variables(self) -> set[str]:
-        """In `given == expected` either may be a secret. In `mode == DEFAULT` only the constant may be."""
+        """These sides of equalities are not shown.
+
+        In `given == expected` either may be a secret. In `mode == DEFAULT` only the constant may be.
+        """
         hidden = set()
         for link in self.site.condition.walk():
             if link.kind == "binary" and link.op in ("==", "!="):

@@ -11,7 +11,10 @@ from macromigrate.text.brackets import balance
 
 
 class RaiseParts(NamedTuple):
-    """`test` is empty for an assert that always fails, and `cause` is the name for `from`."""
+    """These are the parts of `if test: raise exception(message) from cause`.
+
+    `test` is empty for an assert that always fails, and `cause` outside `except ... as cause`.
+    """
 
     test: str
     exception: str
@@ -99,7 +102,7 @@ def _moved(statement: str, shift: int, step: str) -> list[str]:
 def as_assert(
     written: str, message: list[Part], comment: str, indent: str, layout: PythonLayout
 ) -> list[str]:
-    """`written` is the whole assert, which stays as it is, and `comment` is the one after it."""
+    """Add a message to the assert that is `written`, and keep the `comment` that follows it."""
     text = layout.string(message, indent + layout.step)
     *earlier, last = (indent + written).split("\n")
     beside = f"  {comment}" if comment else ""

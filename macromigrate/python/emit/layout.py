@@ -40,7 +40,7 @@ def _width(text: str) -> int:
 
 
 class PythonLayout:
-    """`step` is one level of indentation. Lines come back with their indentation."""
+    """This breaks code into indented lines. `step` is one level of indentation."""
 
     def __init__(self, step: str, style: FormatterStyle) -> None:
         self.step = step
@@ -70,7 +70,7 @@ class PythonLayout:
         return _adjacent_literals(parts, room, self.style.quote)
 
     def call(self, head: str, argument: str, tail: str, indent: str) -> list[str]:
-        """`head` ends in an opening parenthesis, and `tail` starts with its match."""
+        """Lay out a call with one argument. `head` ends in its `(`, and `tail` starts with its `)`."""
         if self.fits(head + argument + tail, indent):
             return [indent + head + argument + tail]
         lines = self.opened(head, argument, tail, indent)
@@ -193,7 +193,7 @@ def _usual_quote(text: str) -> str:
 
 
 def _adjacent_literals(parts: list[Part], room: int, quote: str) -> str:
-    """Each literal has at most `room` characters, where spaces allow that. `quote` is the preferred one."""
+    """Spell a message as literals of at most `room` characters, where its spaces allow that."""
     pieces = []
     while len(rest := _literal(parts, quote)) > room and (halves := _halves(parts, room, quote)):
         pieces.append(_literal(halves[0], quote))

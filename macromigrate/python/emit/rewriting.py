@@ -136,7 +136,7 @@ class AssertRewriter:
 
 
 def _encodable(line: str, encoding: str) -> str:
-    """Only new text can be outside the file's encoding, and that is in a string, where escapes work."""
+    """Escape what the file's encoding lacks. That can only be new text, which is in a string."""
     return re.sub(
         r"[^\0-\x7f\udc80-\udcff]", lambda c: c[0].encode(encoding, "backslashreplace").decode(encoding), line
     )

@@ -17,7 +17,7 @@ Table = dict[str, Any]
 
 
 class FormatterStyle(NamedTuple):
-    """`quote` is empty where there is no formatter, or it keeps whatever a file uses."""
+    """These are a formatter's settings. `quote` is empty if it keeps the quotes that a file uses."""
 
     formatter: Literal["black", "ruff"] = "ruff"
     width: int = _USUAL_WIDTH

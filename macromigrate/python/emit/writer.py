@@ -45,7 +45,7 @@ class FailureWriter:
         return _FOR_ARGUMENTS[tests_only_types(site.node.test)]
 
     def failure(self, facts: PythonFacts, sheet: "AnswerSheet | None") -> Failure:
-        """`sheet` holds the words that a message file or a reviewer gives, if the run has any."""
+        """Choose the failure of an assert. `sheet` holds the words of a message file or a reviewer."""
         site = facts.site
         words, kind, exception = list[Part](), "", self._exception(site)
         if not site.node.msg and (explanation := _explanation(site.node.test)):

@@ -51,7 +51,7 @@ class AssertSite:
         return self.expr_of(self.node.test)
 
     def expr_of(self, node: ast.expr) -> Expr:
-        """The node must be in this assert's scope."""
+        """Present a node of this assert's scope to the wording."""
         return ExprBuilder(self.file.text, self.scope.parsed).build(node)
 
     @cached_property

@@ -75,7 +75,7 @@ class PythonProject:
         return any(file.imports(module) for file in files_with(module, folder, lambda _: is_package))
 
     def _file(self, stem: str) -> PythonFile | None:
-        """`stem` is a module's path without `.py`."""
+        """Return the module whose path, without `.py`, is `stem`."""
         if stem in self._files:
             file = self._files.pop(stem)
         else:

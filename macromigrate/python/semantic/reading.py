@@ -6,7 +6,7 @@ from macromigrate.python.semantic.asserts import AssertSite
 from macromigrate.python.semantic.certainty import certain_class
 from macromigrate.python.semantic.scopes import PythonScope
 from macromigrate.python.semantic.types import BUILT_INS, CONTAINERS, TEXTS
-from macromigrate.python.syntax.parsing import last_name, names_in
+from macromigrate.python.syntax.parsing import dotted_name, last_name, names_in
 
 MEASURES = ("shape", "ndim", "dtype")
 _INDEXABLE = frozenset({"list", "tuple", "dict", "str", "bytes"})
@@ -21,7 +21,7 @@ _QUESTIONS = ("is_", "has_")
 
 
 def may_read_again(node: ast.expr, site: AssertSite) -> bool:
-    """The node must be a part of the condition that has been evaluated."""
+    """Say whether a part of the condition, which has been evaluated, is safe to read once more."""
     return _is_plain(node, site) and not _may_change_later(node, site)
 
 
@@ -54,7 +54,7 @@ def _is_plain(node: ast.expr, site: AssertSite) -> bool:
 
 
 def _is_literal(node: ast.expr) -> bool:
-    """A string does not count, since its quotes could not stand in an f-string before Python 3.12."""
+    """Accept an integer. The quotes of a string could not stand in an f-string before Python 3.12."""
     match node:
         case ast.Constant(int()) | ast.UnaryOp(ast.USub(), ast.Constant(int())):
             return True
@@ -62,11 +62,25 @@ def _is_literal(node: ast.expr) -> bool:
 
 
 def _is_plain_field(owner: ast.expr, name: str, site: AssertSite) -> bool:
+    if not (isinstance(owner, ast.Name) and _is_made_here(owner.id, site)):
+        return False
     classes, answers = site.model.inference.type_of(owner, site.scope).classes, site.model.plain_fields
     for class_ in classes:
         if (class_, name) not in answers:
             answers[class_, name] = _stores(class_, name, site)
     return bool(classes) and all(answers[class_, name] for class_ in classes)
+
+
+def _is_made_here(name: str, site: AssertSite) -> bool:
+    """Accept `self` and `box = Box()`. An annotation is no proof, since a caller can pass anything."""
+    owner = site.scope.lookup(name)
+    if owner is None or len(owner.bindings(name)) != 1:
+        return False
+    binding = owner.bindings(name)[0]
+    if binding.how == "assignment" and isinstance(binding.value, ast.Call) and not binding.annotation:
+        makers = site.model.inference.declarations.defined(owner, dotted_name(binding.value.func))
+        return bool(makers) and all(each.kind == "class" for each in makers)
+    return binding.how == "parameter" and name == "self"
 
 
 def _stores(class_: PythonScope, name: str, site: AssertSite) -> bool:

@@ -81,7 +81,7 @@ def size_of(value: PythonType) -> Tracing:
 
 
 def built_in_result(name: str, given: PythonType) -> PythonType:
-    """`given` is the type of the arguments or, for `all` and the like, that of their items."""
+    """Return the type of a built-in call. `given` is that of its arguments or, for `all`, their items."""
     result = BUILT_IN_RESULTS[name]
     if name == "len":
         may_be_tensor = given.tracing >= Tracing.UNKNOWN and not given.is_only(CONTAINERS | {"shape"})

@@ -97,7 +97,7 @@ class PythonScope:
 
     @property
     def parsed(self) -> ParsedText:
-        """It gives the offsets of the nodes in this scope."""
+        """This gives the offsets of the nodes in this scope."""
         if self._is_folded:
             self._unfold()
         return self._parsed
@@ -219,7 +219,7 @@ class PythonScope:
 
     @cached_property
     def _field_mentions(self) -> dict[str, list[int]]:
-        """Only the methods that mention a field need to be parsed."""
+        """This holds where each field is mentioned, so that only those methods need to be parsed."""
         found: dict[str, list[int]] = {}
         for mention in _OWN_FIELD.finditer(self.file.code, self.start, self.end):
             found.setdefault(mention[0], []).append(mention.start())

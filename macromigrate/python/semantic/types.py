@@ -20,7 +20,7 @@ class Tracing(IntEnum):
 
 
 class PythonType(NamedTuple):
-    """`kinds` holds all that the value may be.
+    """This is the inferred type of a value. `kinds` holds all that the value may be.
 
     A kind is the name of a built-in class, or "None", "shape", "dtype", "enum", "instance" (of another
     class), "constant" (by its spelling, as `LIMIT` and `Color.RED` are) or "unknown". `classes` are those of

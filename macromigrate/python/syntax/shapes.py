@@ -57,7 +57,7 @@ class TextShape(NamedTuple):
 
 
 def shape_of(code: str) -> TextShape:
-    """`code` is masked, and on one line."""
+    """Find the cuts and brackets of one line of masked code."""
     cuts: dict[int, list[int]] = {}
     brackets, depth, opening, in_lambda = [], 0, 0, False
     in_target = code.startswith(("for ", "async for "))
