@@ -7,8 +7,8 @@ import pytest
 from support import becomes, findings, reasons, run, write
 
 
-def raised(text, name="a.py"):
-    return re.findall(r"raise (\w+)", becomes(text + "\n", name, exception="auto"))
+def raised(text):
+    return re.findall(r"raise (\w+)", becomes(text + "\n", "a.py", exception="auto"))
 
 
 @pytest.mark.parametrize(
@@ -27,6 +27,9 @@ def raised(text, name="a.py"):
         ("def f(n: int, strict):\n    if strict:\n        assert isinstance(n, int)", "TypeError"),
         ("def f(n: int | None, ready):\n    if ready:\n        assert n is not None", "AssertionError"),
         ("def f(entry: Entry):\n    assert entry.size is not None", "AssertionError"),
+        ("def _helper(n):\n    assert n > 0", "AssertionError"),
+        ("def f():\n    def inner(n):\n        assert n > 0", "AssertionError"),
+        ("def f():\n    def decorate(g):\n        assert callable(g)\n    return decorate", "TypeError"),
         ("assert n > 0", "AssertionError"),
         ("def f(n):\n    assert False, 'unreachable'", "AssertionError"),
         ("def f(n):\n    assert READY", "AssertionError"),
@@ -50,7 +53,7 @@ def test_an_invariant_that_is_kept_passes_a_strict_check():
     assert run("check", "--strict", "--asserts", "arguments").returncode == 0
 
 
-def test_an_argument_check_that_a_caller_counts_on_keeps_its_class():
+def test_an_argument_check_that_a_caller_counts_on_is_left():
     write(
         {
             "setup.py": "",
@@ -72,7 +75,15 @@ def test_an_argument_check_that_a_caller_counts_on_keeps_its_class():
             def __init__(self, n): assert n
             def resize(self, n): assert n
         def other(n): assert n"""
-    assert raised(text, "pkg/a.py") == ["AssertionError"] * 3 + ["ValueError"] * 2
+    assert reasons(text, "pkg/a.py", exception="auto") == ["handler-changes"] * 3 + [None] * 2
+
+
+def test_a_message_that_is_only_the_argument_gets_a_sentence_under_auto():
+    text = "def f(n):\n    assert n < 256, n\n"
+    assert "should be less than 256, but it is {n!r}." in becomes(
+        text, "a.py", exception="auto", line_length=200
+    )
+    assert "raise AssertionError(n)" in becomes(text, "a.py")
 
 
 @pytest.mark.parametrize(("flags", "lines"), [((), [5]), (("--exception", "auto"), [5, 8])])

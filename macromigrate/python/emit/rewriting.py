@@ -88,7 +88,9 @@ class AssertRewriter:
             lines = [_encodable(line, self.source.encoding) for line in lines]
         statement = dropwhile(lambda line: line.lstrip().startswith("#"), lines)
         check_replacement(
-            site.node, "\n".join(statement).replace(STRING_BREAK, "\n").lstrip(), bool(failure.words)
+            ast.Assert(site.node.test, failure.kept),
+            "\n".join(statement).replace(STRING_BREAK, "\n").lstrip(),
+            bool(failure.words),
         )
         is_traced = stays and not site.settings.keep_assert
         return NewStatement(lines, not stays, "traced-code" if is_traced else None)
@@ -99,12 +101,13 @@ class AssertRewriter:
         return bool(self.pragma_above) or any(map(is_pragma, comments_in(written)))
 
     def _as_raise(self, failure: Failure) -> list[str]:
-        site, text, layout, kept = self.site, self.site.file.text, self.layout, self.message_span
+        site, text, layout = self.site, self.site.file.text, self.layout
+        kept = self.message_span if failure.kept else None
         negation = Negation(site, self.condition_span, self.keeps_lines)
         test = "" if site.always_fails else self._joined(negation.text())
         message = self._kept_message(kept, failure.words) if kept else failure.words
         new = RaiseParts(test, failure.exception, message, site.caught_name())
-        targets = PragmaTargets(site.node.test if test else None, site.node.msg, self._is_declared)
+        targets = PragmaTargets(site.node.test if test else None, failure.kept, self._is_declared)
         comments: list[LooseComment] = []
         if text.find("#", site.start, self.comment_end) >= 0:
             found = loose_comments(self.source, (site.start, self.comment_end), self.condition_span, kept)

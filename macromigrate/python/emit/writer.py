@@ -7,9 +7,9 @@ from macromigrate.expr import Part
 from macromigrate.model import Leave
 from macromigrate.python.emit.facts import PythonFacts
 from macromigrate.python.semantic.asserts import AssertSite
-from macromigrate.python.semantic.callers import ExpectingCallers
 from macromigrate.python.semantic.model import PythonRun
 from macromigrate.python.semantic.roles import checks_argument, tests_only_types
+from macromigrate.python.syntax.parsing import dotted_name, names_in
 from macromigrate.ruleset.rulebook import Rulebook
 from macromigrate.ruleset.tables import fill
 from macromigrate.wording.sentences import Describer, error_kind
@@ -23,10 +23,11 @@ _FOR_ARGUMENTS = ("ValueError", "TypeError")  # `--exception auto` raises these 
 
 
 class Failure(NamedTuple):
-    """A failed check raises `exception`. `words` are its message, or follow the author's if there is one."""
+    """A failed check raises `exception`. Its message is the author's `kept` one, if any, and then `words`."""
 
-    words: list[Part]
     exception: str
+    kept: ast.expr | None
+    words: list[Part]
 
 
 class FailureWriter:
@@ -36,11 +37,10 @@ class FailureWriter:
         self._run = run
         self._refinements = self._target.exceptions.get(run.settings.exception or "", {})
         self._is_auto = run.settings.exception == "auto"
-        self._callers = ExpectingCallers(run.project, run.old_exception)
         self.exceptions = (run.exception, *(_FOR_ARGUMENTS if self._is_auto else self._refinements.values()))
 
     def _exception(self, site: AssertSite) -> str:
-        if not (self._is_auto and checks_argument(site)) or self._callers.expect_it_of(site.scope):
+        if not (self._is_auto and checks_argument(site)):
             return self._run.exception
         return _FOR_ARGUMENTS[tests_only_types(site.node.test)]
 
@@ -58,12 +58,28 @@ class FailureWriter:
             exception = next(refined, exception)
             if not site.node.msg:
                 words, kind = generated, "" if site.settings.error_kind == "none" else generated_kind
+        elif exception != self._run.exception and (sentence := self._around_bare_value(facts)):
+            if sheet:
+                sheet.keep_as_it_is(site.start, f"{{{dotted_name(site.node.msg)}}}")
+            return Failure(exception, None, sentence)
         if sheet:
             from macromigrate.python.emit.offer import reworded
 
             words, kind = reworded(sheet, facts, words, kind, self._target.kinds)
         prefix = [Part(fill(self._target.message.prefix, {"kind": kind}))] if kind else []
-        return Failure([*prefix, *words], exception)
+        return Failure(exception, site.node.msg, [*prefix, *words])
+
+    def _around_bare_value(self, facts: PythonFacts) -> list[Part]:
+        """`ValueError(n)` for `assert n < 256, n` explains nothing, so return a sentence that shows n."""
+        message = facts.site.node.msg
+        if not isinstance(message, ast.Name) or message.id not in names_in(facts.site.node.test):
+            return []
+        words, field = self._describe(facts)[0], facts.shown(facts.site.expr_of(message), None)
+        if not (field and "!r" in field and any(part.is_value and part.text == field for part in words)):
+            return []
+        return [
+            Part(f"{message.id}!r", True) if part.is_value and part.text == field else part for part in words
+        ]
 
     def _describe(self, facts: PythonFacts) -> tuple[list[Part], tuple[str, ...], str]:
         """Return the generated sentence, the shapes of the condition, and its kind of error."""

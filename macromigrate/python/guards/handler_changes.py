@@ -26,6 +26,8 @@ Rewritten with exception="ValueError":
         assert x
     except KeyError:
         pass
+
+With `--exception auto`, the handlers and tests around a function's calls count too, in any file.
 """
 
 from collections.abc import Iterator
@@ -47,3 +49,5 @@ def find(site: AssertSite, exception: str) -> Iterator[str]:
                 yield ", ".join(handler.classes)
             elif ANY_CLASS in handler.classes:
                 yield f"line {site.model.source.line(handler.at)} may catch any class"
+    if site.settings.exception == "auto" and run.callers.expect_it_of(site.scope):
+        yield f"a caller or a test expects {run.old_exception} from {site.scope.name}"

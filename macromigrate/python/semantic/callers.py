@@ -20,7 +20,7 @@ _FOREIGN_FOLDERS = ("node_modules", "site-packages")
 class ExpectingCallers:
     """This knows the functions whose callers, anywhere in the project, catch `exception` by its name.
 
-    Calls are matched by name, so a namesake may count too. It then only keeps the exception that it had.
+    Calls are matched by name, so a namesake may count too.
     """
 
     def __init__(self, project: PythonProject, exception: str) -> None:

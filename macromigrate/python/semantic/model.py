@@ -1,6 +1,7 @@
 """Holds what is known of a run and of one file, for the guards and for the code that writes a rewrite."""
 
 from macromigrate.config.settings import Settings
+from macromigrate.python.semantic.callers import ExpectingCallers
 from macromigrate.python.semantic.inference import PythonInference
 from macromigrate.python.semantic.project import PythonProject
 from macromigrate.python.semantic.results import pooled
@@ -22,6 +23,7 @@ class PythonRun:
         self.frameworks = (*dialect.framework, *map(Framework, dialect.tracing_modules))
         self.vocabulary = pooled(self.frameworks)
         self.project = PythonProject()
+        self.callers = ExpectingCallers(self.project, self.old_exception)
 
 
 class PythonModel:

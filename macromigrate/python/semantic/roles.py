@@ -17,7 +17,7 @@ def checks_argument(site: AssertSite) -> bool:
     It may also name what the module defines, as `mode in MODES` and `isinstance(x, Node)` do.
     """
     scope, test = site.scope, site.node.test
-    if scope.kind != "def":
+    if scope.kind != "def" or _is_private(scope):
         return False
     names = _free_names(test)
     parameters = names & scope.parameters.keys()
@@ -26,6 +26,13 @@ def checks_argument(site: AssertSite) -> bool:
     return all(_is_as_passed(name, site) for name in parameters) and all(
         _is_fixed(name, scope) for name in names - parameters
     )
+
+
+def _is_private(function: PythonScope) -> bool:
+    """Recognise `_helper`, and an inner function that is not returned. Only the author's code calls those."""
+    if function.parent and function.parent.kind == "def":
+        return function.name not in function.parent.returned_names
+    return function.name.startswith("_") and not function.name.endswith("__")
 
 
 def _only_narrows(test: ast.expr, site: AssertSite) -> bool:

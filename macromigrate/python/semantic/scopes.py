@@ -204,6 +204,11 @@ class PythonScope:
         """This holds where an `if` first tests each name."""
         return self._first_places(lambda clause: names_in(clause.test) if isinstance(clause, ast.If) else ())
 
+    @cached_property
+    def returned_names(self) -> dict[str, int]:
+        """This holds where a `return` first mentions each name."""
+        return self._first_places(lambda clause: names_in(clause) if isinstance(clause, ast.Return) else ())
+
     def _first_places(self, names_of: Callable[[Clause], Iterable[str]]) -> dict[str, int]:
         found: dict[str, int] = {}
         for start, (clause, _) in zip(*self._placed_clauses, strict=True):

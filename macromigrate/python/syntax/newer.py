@@ -16,6 +16,7 @@ from libcst.metadata import MetadataWrapper, PositionProvider
 from macromigrate.model import Edit, Leave
 from macromigrate.python.syntax.lexing import mask
 from macromigrate.python.syntax.parsing import tree_of
+from macromigrate.text.brackets import balance
 from macromigrate.text.source import outermost, splice
 
 _TOKEN = re.compile(r"[][(){},\n+*/%@&|^~<>.-]|\b(?:and|or|not|if|lambda|await)\b")
@@ -24,7 +25,10 @@ _DEEPEST_BRACKETS = 100
 
 
 def in_older_syntax(text: str) -> str:
-    _require_shallow(mask(text))
+    code = mask(text)
+    if balance(code):
+        raise Leave("invalid-python")
+    _require_shallow(code)
     try:
         module = MetadataWrapper(cst.parse_module(text), unsafe_skip_copy=True)
         positions = module.resolve(PositionProvider)

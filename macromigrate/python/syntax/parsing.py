@@ -92,7 +92,7 @@ def tree_of(text: str) -> ast.Module | None:
     except (RecursionError, MemoryError):
         raise Leave("too-deep") from None
     except (SyntaxError, ValueError) as error:
-        if str(error).startswith("too many "):  # The parser limits brackets and indentation.
+        if str(error).startswith("too many levels of indentation"):
             raise Leave("too-deep") from None
         return None
 
