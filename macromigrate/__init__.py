@@ -10,7 +10,7 @@ __all__ = ["FileResult", "Finding", "Settings", "UsageError", "migrate_paths", "
 
 
 def __getattr__(name: str) -> object:
-    # Loaded on first use, so that the command line pays only for what it runs.
+    # The names load on first use, so that the command line pays only for what it runs.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from macromigrate import api

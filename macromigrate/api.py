@@ -1,4 +1,4 @@
-"""The Python API: text in, result out; paths in, results out."""
+"""Offers the Python API, which migrates a text or some paths."""
 
 import os
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ __all__ = ["FileResult", "Finding", "Settings", "UsageError", "migrate_paths", "
 def _finder(settings: Settings | None) -> SettingsFinder:
     if settings is None:
         return SettingsFinder({})
-    # By way of a table, so that the values are checked as a settings file's are.
+    # The values go through a table, so that they are checked as a settings file's are.
     table = {
         key_of(name): [os.fspath(item) for item in value] if isinstance(value, (list, tuple)) else value
         for name, value in settings._asdict().items()

@@ -1,4 +1,4 @@
-"""The edits, findings and errors that readers, writers and reports share."""
+"""Defines the edits, findings and errors that readers, writers and reports share."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
@@ -49,12 +49,12 @@ class Edit(NamedTuple):
 
 
 def starting_in(edits: Sequence[Edit], start: int, end: int) -> list[Edit]:
-    """The edits that start between the two offsets. `edits` must be sorted."""
+    """Return the edits that start between the two offsets. `edits` must be sorted."""
     return list(edits[bisect_left(edits, (start,)) : bisect_left(edits, (end,))])
 
 
 class Repair(NamedTuple):
-    """An edit that keeps a unit compiling once it has the target's header. It is right without that, too."""
+    """A repair keeps a unit compiling once it has the target's header. It is right without that, too."""
 
     path: str
     line: int
@@ -101,7 +101,7 @@ def _unpickled_part(pickled: bytes) -> object:
 
 
 class SharedSet(Generic[Item]):
-    """A sorted set whose unions share their large parts.
+    """This is a sorted set whose unions share their large parts.
 
     If a thousand headers reach a thousand units, each of the headers needs the repairs of all those units.
     With plain sets that would be a million entries.
@@ -149,21 +149,20 @@ NO_OBSTACLES: SharedSet[Obstacle] = SharedSet()
 
 
 class Decision(NamedTuple):
-    """What a reviewer or the compiler has decided about one check."""
+    """This is what a reviewer or the compiler has decided about one check."""
 
     leave: str | None = None
     detail: str = ""
-    message: str | None = None
     cautions: frozenset[Caution] = frozenset()
-    types: Mapping[str, str] = {}  # What the compiler says that expressions are, both as source.
-    around: tuple[str, str] = ("", "")  # Code to put before and after the new statement, in a trial.
+    types: Mapping[str, str] = {}  # The compiler gives these expressions these types, both as source.
+    around: tuple[str, str] = ("", "")  # A trial puts this code before and after the new statement.
 
 
 NO_DECISION = Decision()
 
 
 class Choices(NamedTuple):
-    """Narrows one file's migration: decisions by `Finding.start`, and the only lines to look at.
+    """Narrows one file's migration. `decisions` go by `Finding.start`, and only `lines` are looked at.
 
     `repairs` are those that other files need in this one, and `made_anyway` those that the run makes in any
     file. `editable` are the files that the run may repair, and `repairable` those that `init` may.
@@ -176,7 +175,7 @@ class Choices(NamedTuple):
     editable: Container[str] = frozenset()
     repairable: Container[str] = frozenset()
     ignores_obstacles: bool = False  # `init` wants the repairs also of the files that something else blocks.
-    include_folders: tuple[str, ...] = ()  # From a compilation database.
+    include_folders: tuple[str, ...] = ()  # These come from a compilation database.
     wants_doubts: bool = False
     words: WordsRequest | None = None  # It is set when messages are exported, or taken from others.
 
@@ -188,16 +187,16 @@ NO_CHOICES = Choices()
 
 
 class Doubts(NamedTuple):
-    """What a compiler could tell about a rewrite. All are expressions of unknown type, as source."""
+    """These are the expressions of unknown type in a rewrite, as source, which a compiler could resolve."""
 
     operands: tuple[str, ...] = ()
-    copied: tuple[str, ...] = ()  # The operands that the form copies all the same.
-    printed: tuple[str, ...] = ()  # The values that the message hands to a formatter.
+    copied: tuple[str, ...] = ()  # The form copies these operands all the same.
+    printed: tuple[str, ...] = ()  # The message hands these values to a formatter.
     is_generic: bool = False  # In a template or a #define, each use may have other types.
 
 
 class Finding(NamedTuple):
-    """One check, with either the edit that rewrites it or the reason that it is left.
+    """A finding is one check, with either the edit that rewrites it or the reason that it is left.
 
     `start` and `end` are offsets into `Source.text`. A check that is left can still have an edit:
     an assert in traced code gains a message. From `lint`, the reason is a mistake in the target's own call.
@@ -227,7 +226,7 @@ class Finding(NamedTuple):
 
 
 class Note(NamedTuple):
-    """A line that is no check, but that whoever migrates should look at."""
+    """A note marks a line that is no check, but that whoever migrates should look at."""
 
     kind: Literal["death-test", "doctest", "handler", "swallowing-handler", "unused-ignore"]
     line: int

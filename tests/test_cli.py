@@ -206,7 +206,7 @@ def test_interactive_review():
     terminal = on_terminal("apply", "--interactive")
     for prompt, answer in (
         *(("uit: ", answer) for answer in ("y", "what?", "n", "e")),
-        ("New message", 'Quite 100% all of it "wrong" {x}'),
+        ("New message", 'Quite 100% all of it "wrong" {{x}}'),
         *(("uit: ", answer) for answer in ("y", "a", "y", "q")),
     ):
         terminal.expect_exact(prompt)

@@ -66,6 +66,7 @@ def details():
         ("namespace common { enum ErrorCode { kOk }; }", "ErrorCode"),
         ("using namespace outside; int n = common::Size();", "common"),
         ("static bool pause;", "pause"),
+        ("struct Dl_serinfo;", "Dl_serinfo"),
         ("namespace { struct link {}; }", "link"),
         ("namespace sync { int n; }", "sync"),
         ("enum class Access { kNone, R_OK };", "R_OK"),
@@ -108,9 +109,9 @@ HARMLESS = [
     "namespace m { double phi; }\nusing namespace m;\ndouble g(double phi) { return phi; }",
     "namespace m { bool pause; }\nstruct A { bool pause; void link(); };\nvoid A::link() { int sync; }",
     "void write(int n);\nvoid g(bool write) { if (write) ::write(1); }",
-    "#include <unistd.h>\nvoid sleep(double seconds);",
+    "int before;\n#include <unistd.h>\nvoid sleep(double seconds);",
     "void remove(int n);",
-    'extern int optind;\nextern "C" int getpid();\nstruct Dl_serinfo;',
+    'extern int optind;\nextern "C" int getpid();',
     "#ifndef R_OK\n#define R_OK 4\n#endif",
     "namespace m::sync { int n; }\nusing namespace m;\nint k = sync::n;",
 ]
@@ -639,8 +640,9 @@ def test_the_system_names_are_those_that_the_real_header_brings():
         re.split("[/(]", name)[0] for _, name in system_names.names_of("paddle/common/enforce.h", include)
     }
     assert len(real) > 1000 and real - listed.words == set()
-    # g++ agrees that each is a macro or a global name.
-    probes = "".join(f"#ifndef {word}\nusing ::{word};\n#endif\n" for word in sorted(listed.words))
+    # g++ agrees that each is a macro or a global name, but for those of clang's own <stdarg.h>.
+    words = sorted(word for word in listed.words if not word.startswith("va_"))
+    probes = "".join(f"#ifndef {word}\nusing ::{word};\n#endif\n" for word in words)
     write({"a.cc": f"{INCLUDE}\nnamespace probe {{\n{probes}}}\n"})
     toolchain.build(["a.cc"], os.devnull, ["-fsyntax-only", include])
 

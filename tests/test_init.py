@@ -183,10 +183,15 @@ def test_the_uses_of_a_macro_that_holds_a_check_are_migrated_through_it():
     write(
         {
             "cuda.h": "#define CUDA_CHECK(c) do { CHECK_EQ(c, 0); } while (0)\n#define GPU_CHECK(c) CUDA_CHECK(c)\n",
-            "a.cc": "void f() { CUDA_CHECK(a()); CUDA_CHECK(b()); GPU_CHECK(c()); }\n",
+            "log.h": "#define LOUD_CHECK(c) if (!(c)) { LOG(ERROR) << 1; abort(); }\n",
+            "a.cc": "void f() { LOUD_CHECK(d()); CUDA_CHECK(a()); CUDA_CHECK(b()); GPU_CHECK(c()); }\n",
         }
     )
     for _ in ("before", "after"):
         said = run("check", "--statistics").stdout
-        assert "2  through CUDA_CHECK" in said and "1  through GPU_CHECK" in said and "unread" not in said
+        assert (
+            "2  through CUDA_CHECK" in said
+            and "1  through GPU_CHECK" in said
+            and "1  unread  LOUD_CHECK" in said
+        )
         run("apply")

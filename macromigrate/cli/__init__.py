@@ -1,1 +1,1 @@
-"""The command line, with one module for each subcommand."""
+"""Holds the command line, with one module for each subcommand."""

@@ -1,4 +1,4 @@
-"""`macromigrate explain`: why a check is left or reported, and what to do about it."""
+"""`macromigrate explain` says why a check is left or reported, and what to do about it."""
 
 import textwrap
 from argparse import Namespace

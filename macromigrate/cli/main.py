@@ -1,4 +1,4 @@
-"""The entry point. Each subcommand's module is imported only when it runs."""
+"""Starts the command line. Each subcommand's module is imported only when it runs."""
 
 import gc
 import io
@@ -25,7 +25,7 @@ def _dispatch(words: list[str]) -> int:
         words[at : at + 2] = ["=".join(words[at : at + 2])]
     parser = parser_for(command)
     arguments, unplaced = parser.parse_known_args(words)
-    if unplaced:  # Paths on both sides of a flag. Only then is the slower parse needed.
+    if unplaced:  # Only paths on both sides of a flag need the slower parse.
         arguments = parser.parse_intermixed_args(words)
     status: int = import_module(f"macromigrate.cli.{command}").main(arguments)
     sys.stdout.flush()
@@ -51,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def run() -> NoReturn:
-    """The process's entry point."""
+    """Run the command line as a process, and end that process."""
     gc.set_threshold(1_000_000)  # A file leaves no cycles behind, so frequent collections only cost time.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Like Ctrl-C, it leaves no temporary file.
     for stream in (sys.stdin, sys.stdout, sys.stderr):

@@ -1,4 +1,4 @@
-"""`macromigrate rules`: list the rule files, show one, or run its examples."""
+"""`macromigrate rules` lists the rule files, shows one, or runs its examples."""
 
 import os
 import sys

@@ -12,7 +12,7 @@ from macromigrate.config import portable, project
 from macromigrate.config.settings import Settings, SettingsFinder
 from macromigrate.engine import FileResult, Migrator
 from macromigrate.model import MAX_FILE_BYTES, UsageError
-from macromigrate.report.summary import SCREEN_LINES, Summary
+from macromigrate.report.summary import Summary
 from macromigrate.report.terminal import Painter, count, printable, with_progress
 from macromigrate.ruleset.rulebook import reasons
 from macromigrate.run.discovery import Selection
@@ -93,9 +93,9 @@ class Session:
         extra = list(extra)
         if is_migration and (command := self._next_command(wrote)):
             extra.append(f"Next: {printable(command)}")
-        *lines, verdict = self.summary.lines(wrote, self.paint, SCREEN_LINES - len(extra) - len(hints))
+        lines = self.summary.lines(wrote, self.paint, extra, below=len(hints))
         sys.stdout.flush()
-        sys.stderr.write("".join(f"{line}\n" for line in (*lines, *extra, verdict, *hints)))
+        sys.stderr.write("".join(f"{line}\n" for line in (*lines, *hints)))
         return 2 if self.summary.errors else 0
 
     def _next_command(self, wrote: bool) -> str:

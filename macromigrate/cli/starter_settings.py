@@ -26,7 +26,7 @@ _EXCEPTIONS = (
     "# The build turns exceptions or RTTI off somewhere. Set this if the files with checks have both."
 )
 _PYTHON: dict[str, tuple[SettingValue, str]] = {
-    "exception": ("auto", "A check of an argument raises ValueError or TypeError instead of AssertionError."),
+    "exception": ("auto", "A check of an argument raises the built-in class that fits its condition."),
     "asserts": ("arguments", "Only checks of arguments are rewritten. Invariants stay asserts."),
     "error_kind": ("none", "Messages do not start with a kind in parentheses."),
     "flip_comparisons": (True, "Writes `a != b` for `not a == b`. NaN and unusual classes may then pass."),
@@ -38,7 +38,7 @@ class Proposal:
 
     def __init__(self) -> None:
         self.dialects: list[str] = []
-        self.trust: dict[str, bool | None] = {}  # By the absolute path of the file.
+        self.trust: dict[str, bool | None] = {}  # The keys are absolute paths.
         self.checks_of: dict[str, int] = {}
         self.assumes_exceptions: bool | None = False
         self.offers_python = False

@@ -1,1 +1,1 @@
-"""Settings, and where a project begins."""
+"""Reads the settings, and finds where a project begins."""

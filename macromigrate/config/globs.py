@@ -1,4 +1,4 @@
-"""Include and exclude patterns. One without a slash matches any name; one with a slash, a whole path."""
+"""Matches patterns. One without a slash matches any name, and one with a slash a whole path."""
 
 import fnmatch
 import os
@@ -20,7 +20,7 @@ def anchor(pattern: str, folder: str) -> str:
 
 @cache
 def _compiled(patterns: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-    """What matches a file's name, a folder's name, and a whole path."""
+    """Return the expressions that match a file's name, a folder's name, and a whole path."""
     whole = [pattern for pattern in patterns if os.path.isabs(pattern)]
     whole += [pattern.replace("/**/", "/") for pattern in whole]
     names = [pattern for pattern in patterns if not os.path.isabs(pattern)]

@@ -1,4 +1,4 @@
-"""The functions of `os.path` that would give backslashes on Windows.
+"""Wraps the functions of `os.path` that would give backslashes on Windows.
 
 Inside the program every path has forward slashes, as includes, patterns and git do: `C:/src/a.cc`.
 Windows takes these too, so only what comes in has to be converted.
@@ -29,7 +29,7 @@ def realpath(path: str | os.PathLike[str]) -> str:
 
 
 def getcwd() -> str:
-    """Windows may give it by a short name or through a link, which no real path would start with."""
+    """Return the real working folder. Windows may give it by a short name or through a link."""
     return realpath(os.getcwd())
 
 
@@ -42,13 +42,13 @@ def relpath(path: str, start: str = ".") -> str:
 
 
 def below(base: str, path: str) -> str:
-    """Where a copy of an absolute path goes: `/src` to `BASE/src`, and `C:/src` to `BASE/C/src`."""
+    """Return the place for a copy: `/src` goes to `BASE/src`, and `C:/src` to `BASE/C/src`."""
     drive, rest = os.path.splitdrive(path)
     return f"{base}/{drive.strip('/:')}{rest}" if drive else base + path
 
 
 def commonpath(paths: Iterable[str]) -> str:
-    """The deepest folder above all the absolute paths. On several drives, that is the working folder."""
+    """Return the deepest folder above the absolute paths, or the working folder if their drives differ."""
     try:
         return with_slashes(os.path.commonpath(list(paths)))
     except ValueError:

@@ -1,4 +1,4 @@
-"""Where a project begins, and what is in it."""
+"""Finds where a project begins, and what is in it."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -27,7 +27,7 @@ def suffix_of(path: str) -> str:
 
 
 def folder_of(path: str) -> str:
-    """For a normalized absolute path, at a fraction of the cost of `os.path.dirname`."""
+    """Return the folder of a normalized absolute path, at a fraction of the cost of `os.path.dirname`."""
     folder = path.rpartition("/")[0]
     return folder if "/" in folder else f"{folder}/"  # The top folder is `/` or `C:/`.
 
@@ -42,7 +42,7 @@ def require_source_name(path: str) -> None:
 
 
 def ancestors(folder: str) -> Iterator[str]:
-    """The folder itself, then each one above it."""
+    """Yield the folder itself, and then each one above it."""
     while True:
         yield folder
         folder, name = os.path.split(folder)
@@ -55,7 +55,7 @@ def is_inside(path: str, folder: str) -> bool:
 
 
 def is_repository(folder: str) -> bool:
-    """Whether the folder is the top of a clone, a worktree or a submodule."""
+    """Tell whether the folder is the top of a clone, a worktree or a submodule."""
     marker = f"{folder}/.git"
     if not os.access(marker, os.F_OK):
         return False
@@ -71,7 +71,7 @@ def repository_of(folder: str) -> str | None:
 
 
 def path_in_repository(path: str) -> str:
-    """The path as a code host knows it. A submodule's file is named from the repository that we are in."""
+    """Return the path as a code host knows it. A submodule's file is named from the outer repository."""
     whole = portable.abspath(path)
     top = repository_of(portable.getcwd())
     if not (top and is_inside(whole, top)):
@@ -81,7 +81,7 @@ def path_in_repository(path: str) -> str:
 
 @cache
 def _shared_folders() -> set[str]:
-    """Folders that hold many projects, and so are the root of none."""
+    """Return the folders that hold many projects, and so are the root of none."""
     temporary = (portable.realpath(os.environ[name]) for name in ("TMPDIR", "TEMP") if os.environ.get(name))
     return {*ancestors(portable.normpath(os.path.expanduser("~"))), "/tmp", *temporary}
 
@@ -91,7 +91,7 @@ def is_marked_root(folder: str) -> bool:
 
 
 def root_of(folder: str) -> str:
-    """The repository, else the outermost folder with a build file, else the working folder if above."""
+    """Return the repository, or else the outermost folder with a build file, or else the working folder."""
     if repository := repository_of(folder):
         return repository
     above = [candidate for candidate in ancestors(folder) if candidate not in _shared_folders()]
@@ -106,7 +106,7 @@ def walk(
     enter: Callable[[os.DirEntry[str]], bool],
     on_error: Callable[[str, OSError], None] | None = None,
 ) -> Iterator[os.DirEntry[str]]:
-    """Everything but folders below `folder`. A symlink to a folder is never followed."""
+    """Yield everything but the folders below `folder`. A symlink to a folder is never followed."""
     pending = [folder]
     while pending:
         folder = pending.pop()

@@ -11,7 +11,7 @@ _DESCRIPTIONS = {str: "a string", int: "an integer", bool: "true or false", dict
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
-    """The message for a name that is not among `known`."""
+    """Return the message for a name that is not among `known`."""
     from difflib import get_close_matches
 
     known = sorted(known)
@@ -21,7 +21,7 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
 
 
 def parse_toml(data: bytes, path: str) -> dict[str, Any]:
-    import tomli  # The same parser as tomllib, but compiled.
+    import tomli  # It is the same parser as tomllib, but compiled.
 
     try:
         return tomli.loads(data.decode("utf-8-sig"))
@@ -83,7 +83,7 @@ def _convert(kind: Any, value: Any, key: str) -> Any:
         if value not in arguments:
             raise UsageError(f"{key}: {unknown('value', str(value), arguments)}")
         return value
-    return _convert(arguments[0], value, key)  # `X | None`: TOML has no null.
+    return _convert(arguments[0], value, key)  # The type is `X | None`, and TOML has no null.
 
 
 def _record(kind: Any, table: dict[str, Any], key: str) -> Any:

@@ -1,1 +1,1 @@
-"""Views of the findings."""
+"""Shows the findings as text, diffs, JSON, SARIF and HTML."""

@@ -1,4 +1,4 @@
-"""The migration as patches, grouped by folder. Repairs come first, and the rest apply in any order."""
+"""Writes the migration as patches by folder. Repairs come first, and the rest apply in any order."""
 
 import os
 import posixpath

@@ -12,8 +12,8 @@ from macromigrate.report.text import REWRITE, Entry, entries, headline
 from macromigrate.ruleset.rulebook import reasons
 from macromigrate.run.discovery import SKIP_CAUSES
 
-SCREEN_LINES = 40
-FEW = 5  # A list of handlers or repairs shows no more files than this.
+_SCREEN_LINES = 40
+_FEW = 5  # A list of handlers or repairs shows no more files than this.
 DEPENDANTS = {
     "death-test": "Rewritten checks throw and no longer abort. Review these death tests",
     "doctest": "Rewritten asserts fail with a message or another type. Review these doctests",
@@ -27,8 +27,8 @@ class _Detail(NamedTuple):
     """Says how many places of each kind the summary shows, and how many of the reasons get their advice."""
 
     places: int
-    advised: int = SCREEN_LINES
-    reasons: int = SCREEN_LINES
+    advised: int = _SCREEN_LINES
+    reasons: int = _SCREEN_LINES
 
 
 # The summary takes the first of these with which it fits the screen.
@@ -37,7 +37,7 @@ _DETAILS = (_Detail(20), _Detail(5), _Detail(3), _Detail(2), _Detail(1), _Detail
 
 def lines_by_file(places: Mapping[str, Sequence[int]], most: int | None = None) -> Iterator[str]:
     """Yield `  a.cc:3,7` for each file. With `most`, the last line says how many places are not shown."""
-    shown = [(path, lines[: most and 2 * FEW]) for path, lines in list(places.items())[:most]]
+    shown = [(path, lines[: most and 2 * _FEW]) for path, lines in list(places.items())[:most]]
     hidden = sum(map(len, places.values())) - sum(len(lines) for _, lines in shown)
     for number, (path, lines) in enumerate(shown, 1):
         ending = f" (and {count(hidden, 'more line')})" if hidden and number == len(shown) else ""
@@ -142,17 +142,19 @@ class Summary:
             if list(lines_by_file(places, 1)) != list(lines_by_file(places)):
                 yield from (heading, *lines_by_file(places), "")
 
-    def lines(self, wrote: bool, paint: Painter, room: int = SCREEN_LINES) -> list[str]:
-        """Return at most `room` lines, with the verdict last. Only errors are never cut short."""
+    def lines(self, wrote: bool, paint: Painter, extra: Sequence[str] = (), below: int = 0) -> list[str]:
+        """Return lines that fit the screen, with `below` to spare. Errors and `extra` are never cut short."""
         repairs = repaired_lines(NO_REPAIRS.union(self._needs))
         for self._detail in _DETAILS:
-            lines = list(self._body(wrote, paint, repairs))
-            if len(lines) + len(self.errors) < room:
+            lines = [*self._body(wrote, paint, repairs), *self.error_lines(paint), *extra]
+            if self.names_files and len(self.changed) <= self._detail.places:
+                lines += (f"{printable(path)}: changed {count(n, 'check')}" for path, n in self.changed)
+            if len(lines) + below < _SCREEN_LINES:
                 break
-        return [*lines, *self.error_lines(paint), paint("bold", self._verdict(wrote))]
+        return [*lines, paint("bold", self._verdict(wrote))]
 
     def _body(self, wrote: bool, paint: Painter, repairs: dict[str, list[int]]) -> Iterator[str]:
-        few = min(self._detail.places, FEW)
+        few = min(self._detail.places, _FEW)
         yield from self._first_places(paint)
         yield from self._left(paint)
         for kind, places in self.dependants.items() if self.rewritten else ():
@@ -170,8 +172,6 @@ class Summary:
         for cause, (noun, hint) in SKIP_CAUSES.items():
             if self.skipped[cause]:
                 yield f"Passed over {count(self.skipped[cause], noun)} ({hint})."
-        if self.names_files and len(self.changed) <= self._detail.places:
-            yield from (f"{printable(path)}: changed {count(n, 'check')}" for path, n in self.changed)
 
     def _first_places(self, paint: Painter) -> Iterator[str]:
         unnamed = {name for name, _ in self.left.most_common()[self._detail.reasons :]}

@@ -1,4 +1,4 @@
-"""Colour and progress, for when a person is watching."""
+"""Adds colour and progress, for when a person is watching."""
 
 import os
 import re
@@ -25,7 +25,7 @@ def printable(text: str) -> str:
 
 
 def valid_unicode(text: str) -> str:
-    """For JSON and HTML, which cannot carry the bytes of another encoding."""
+    """Replace the bytes of another encoding, which JSON and HTML cannot carry."""
     return text if text.isascii() else text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
@@ -55,7 +55,7 @@ def _with_bar(items: Iterator[T], done: int, total: int, label: str) -> Iterator
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    # No refresh thread, since workers may yet be forked.
+    # There is no refresh thread, since workers may yet be forked.
     bar = Progress(
         *columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
     )

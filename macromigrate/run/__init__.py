@@ -1,1 +1,1 @@
-"""From paths to results on disk: which files, in which process, and how they are written."""
+"""Chooses the files of a run, shares them among processes, and writes the results."""

@@ -23,7 +23,7 @@ _CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
 def replace_file(path: str, old: bytes, new: bytes) -> None:
     """Write `new`, provided that the file still holds `old`."""
     folder, separator, name = path.rpartition("/")
-    # Always the same name, so that the next run clears what a killed one left.
+    # The name is always the same, so that the next run clears what a killed one left.
     temporary = f"{folder}{separator}.{name[:40]}.{crc32(os.fsencode(name)):x}.macromigrate-tmp"
     with open(path, "rb", buffering=0) as original:
         _lock(original.fileno())
@@ -57,7 +57,7 @@ def _stamp(status: os.stat_result) -> tuple[int, int, int]:
 
 
 def _still_holds(path: str, old: bytes, new: bytes) -> bool:
-    """True if the file holds `old`, and False if another run has already written `new`. Else an error."""
+    """Return True if the file holds `old`, and False if another run has written `new`. Else raise."""
     try:
         now = read(path)
     except IsSymlink:

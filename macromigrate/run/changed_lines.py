@@ -1,4 +1,4 @@
-"""The lines that `--since` and `--staged` look at."""
+"""Finds the lines that `--since` and `--staged` look at."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from macromigrate.model import UsageError
 from macromigrate.run.git import Repository
 
-ChangedLines = dict[str, frozenset[int] | None]  # By absolute path. None is a whole new file.
+ChangedLines = dict[str, frozenset[int] | None]  # The keys are absolute paths. None is a whole new file.
 # Each of these overrides a setting that a user may have. An old git knows them all.
 _DIFF = (
     "diff --unified=0 --inter-hunk-context=0 --find-renames --text --no-color --no-ext-diff --no-textconv "
@@ -35,7 +35,7 @@ def changed_since(repository: Repository, ref: str) -> ChangedLines:
 
 
 def staged(repository: Repository) -> ChangedLines:
-    """The staged lines, numbered as they stand in the working tree."""
+    """Return the staged lines, numbered as they stand in the working tree."""
     unstaged = _hunks(repository)
     return {
         path: frozenset(now for line in lines for now in _moved(line, unstaged.get(path, [])))
@@ -64,7 +64,7 @@ def _branch_point(repository: Repository, ref: str) -> str:
 
 def _hunks(repository: Repository, *options: str) -> dict[str, list[_Hunk]]:
     hunks = {}
-    # File by file, since an added line `++ i;` looks like a path, but comes after the real one.
+    # It goes file by file, since an added line `++ i;` looks like a path, but comes after the real one.
     for section in repository.run(*_DIFF, *options, "--").split(b"\ndiff --"):
         if header := _NEW_PATH.search(section):
             hunks[repository.absolute(os.fsdecode(_unquoted(header["path"])))] = [
@@ -94,7 +94,7 @@ def _changed(repository: Repository, *options: str) -> dict[str, frozenset[int]]
 
 
 def _moved(line: int, hunks: list[_Hunk]) -> range:
-    """Where a line is after the hunks. One that they replace is all of its replacement."""
+    """Return where a line is after the hunks. One that they replace becomes all of its replacement."""
     index = bisect_right(hunks, line, key=lambda hunk: hunk.old.start)
     if index and line in hunks[index - 1].old:
         return hunks[index - 1].new

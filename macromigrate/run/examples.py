@@ -30,7 +30,7 @@ def migrate_example(file: RuleFile, example: Example, rule_paths: tuple[str, ...
         debug_checks=example.debug_checks,
         error_kind=example.error_kind or None,
     )
-    # An empty project, so that no header near the working folder bears on the result.
+    # The project is empty, so that no header near the working folder bears on the result.
     with tempfile.TemporaryDirectory() as folder:
         root = portable.realpath(folder)
         name = "example.py" if is_python or source == "python" else "example.cc"
@@ -56,7 +56,7 @@ def _comparable(text: str) -> str:
 
 
 def run_example(file: RuleFile, example: Example, rule_paths: tuple[str, ...]) -> str:
-    """What is wrong, or the empty string."""
+    """Return what is wrong with an example, or the empty string."""
     result = migrate_example(file, example, rule_paths)
     left = ", ".join(sorted({finding.reason for finding in result.findings if finding.reason}))
     after, expected = result.text or example.before, example.after or example.before

@@ -19,7 +19,7 @@ _SUBMODULE_MODE = "160000"
 
 
 class Listing(NamedTuple):
-    """Absolute paths. `repositories` are submodules, and the clones and worktrees in untracked folders."""
+    """Holds absolute paths. `repositories` are submodules, and untracked clones and worktrees."""
 
     files: list[str]
     repositories: list[str]
@@ -37,7 +37,7 @@ class Repository:
                 self._environment["GIT_INDEX_FILE"] = portable.realpath(index)
 
     def run(self, *arguments: str) -> bytes:
-        """The output. Status 1 with no complaint is git's way to say "none", and gives no output."""
+        """Return git's output. Status 1 with no complaint is git's way to say "none", and gives no output."""
         try:
             done = subprocess.run(
                 ["git", *arguments],
@@ -61,7 +61,7 @@ class Repository:
         return os.fsdecode(self.run(command, "-z", *options)).split("\0")[:-1]
 
     def listing(self, folder: str) -> Listing | None:
-        """What is in a folder and not ignored. None if the folder itself is ignored."""
+        """List what is in a folder and not ignored. Return None if the folder itself is ignored."""
         inside, listing = portable.relpath(folder, self.top), Listing([], [])
         pathspec = [] if folder == self.top else [f":(literal){inside}"]
         records = self.records("ls-files", "-t", "--stage", "--others", "--exclude-standard", "--", *pathspec)

@@ -14,7 +14,7 @@ from macromigrate.text.source import Source
 
 
 def preview_with_migrated(runner: Runner, job: Job) -> tuple[FileResult, int]:
-    """The result, and how many of the target's checks the file holds already."""
+    """Return the result, and how many of the target's checks the file holds already."""
     migrator, data = runner.migrator(job.settings), reading.read_or_nothing(job.path)
     if not data:
         return runner.preview(job), 0  # It says why the file cannot be read.

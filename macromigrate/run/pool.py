@@ -1,4 +1,4 @@
-"""The process pool. It is imported only when a run is long enough to need it."""
+"""Runs jobs in a pool of processes. It is imported only when a run is long enough to need it."""
 
 import multiprocessing
 import os
@@ -18,13 +18,13 @@ _LARGEST_CHUNK = 64
 # Results wait in memory for their turn, so only this many chunks for each worker are under way.
 _CHUNKS_AHEAD = 8
 
-_work: Callable[[range], list[Any]]  # Set once in each worker, so that its runner keeps what it learns.
+_work: Callable[[range], list[Any]]  # Each worker sets it once, so its runner keeps what it learns.
 
 
 def run_in_pool(
     task: Callable[[Runner, Job], T], runner: Runner, jobs: Sequence[Job], workers: int
 ) -> Iterator[T]:
-    """The task's result for each job, in order."""
+    """Yield the task's result for each job, in order."""
     # A fork inherits what is loaded already, but is safe only on Linux and without other threads.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
@@ -44,7 +44,7 @@ def run_in_pool(
 
 
 def _chunks(count: int, workers: int) -> Iterator[range]:
-    """Runs of neighbouring jobs, which share headers. They shrink, so that all workers finish together."""
+    """Yield runs of neighbouring jobs, which share headers. They shrink, so that workers end together."""
     start = 0
     while start < count:
         size = min(_LARGEST_CHUNK, 1 + (count - start) // (workers * 4))

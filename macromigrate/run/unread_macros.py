@@ -71,15 +71,22 @@ class OwnMacros:
         migrator = selection.runner.migrator(jobs[0].settings)
         headers = [path for root in {job.root for job in jobs} for path in selection.own_headers(root)]
         definers: dict[str, str] = {}
-        words: dict[str, set[str]] = {}
+        bodies: dict[str, str] = {}
         for path in dict.fromkeys([*sorted(headers), *(job.path for job in jobs)]):
             for name, body in _check_like_macros(path, migrator):
                 definers.setdefault(name, portable.relpath(path, top))
-                words.setdefault(name, set()).update(WORD.findall(body))
+                bodies[name] = f"{bodies.get(name, '')} {body}"
         if not definers:
             return
+        words = {name: set(WORD.findall(body)) for name, body in bodies.items()}
         migrated = _holding(words, target_macros(migrator.target))
-        wrapping = migrated | _holding(words, migrator.catalog.entries)
+        # A macro that only renames a check, as `#define MUST CHECK` does, has no body to rewrite.
+        direct = {
+            name
+            for name, body in bodies.items()
+            if any(use.opening >= 0 for use in migrator.catalog.uses(body))
+        }
+        wrapping = migrated | direct | _holding(words, direct)
         uses, task = Counter[str](), partial(_count_uses, _by_needle(definers))
         for job, found in zip(jobs, run_each(task, selection.runner, jobs), strict=True):
             uses += found

@@ -1,4 +1,4 @@
-"""Same name, other macro: decides whose macro each name is in one file."""
+"""Decides whose macro each name is in one file: `CHECK` may be glog's, Catch2's or the project's own."""
 
 from functools import lru_cache
 
@@ -38,7 +38,7 @@ class Ownership:
         self._verdicts: dict[tuple[Entry, str], Entry | Leave] = {}
 
     def entry_for(self, use: Use) -> Entry:
-        """The meaning of a use, or Leave if it may have another."""
+        """Return the meaning of a use, or raise Leave if it may have another."""
         key = use.entries[0], use.name
         if key not in self._verdicts:
             self._verdicts[key] = self._judge(use)
@@ -82,7 +82,7 @@ class Ownership:
         return entry
 
     def _by_neighbours(self, name: str) -> Leave | None:
-        """The file reaches no definition, perhaps because a generated header is absent."""
+        """Judge a file that reaches no definition, perhaps because a generated header is absent."""
         nearby = self._headers.landmarks_near(project.folder_of(self._path))
         definers = sorted(
             header for header, macro in nearby if macro == name and not _is_trusted(header, self._trusted)

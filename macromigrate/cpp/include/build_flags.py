@@ -14,7 +14,7 @@ from macromigrate.text import reading
 
 _DATABASE = "compile_commands.json"
 _COMMENT = r"(?: ^ | \s ) (?: \# | // | dnl \s | -- \s | <!-- )"
-# The `flags.rsp` of `@flags.rsp` or `@"my flags.rsp"`.
+# This finds the `flags.rsp` of `@flags.rsp` or `@"my flags.rsp"`.
 _RESPONSE_FILE = r"""(?x) (?<! [^\s"'] ) @ (?: " ([^"\n]+) " | ([^\s"']+) )"""
 _DEEPEST_BUILD_FOLDER = 2
 _DEEPEST_RESPONSE_FILE = 4

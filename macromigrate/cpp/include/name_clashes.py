@@ -164,7 +164,7 @@ class NameClashes:
 
     def _rivals(self, declared: DeclaredName, meaning: SystemName, unit: Unit) -> bool:
         """Tell whether the two cannot both be in sight. Functions can, if no call could mean either."""
-        if declared.repeats_system and (declared.kind != "class" or meaning.kind == "type"):
+        if declared.repeats_system:
             return False
         if not (declared.declaration and declared.kind == meaning.kind == "function"):
             return True

@@ -28,7 +28,7 @@ class DeclaredName(NamedTuple):
     owner: str | None
     kind: DeclarationKind | Literal["namespace", "unnamed-namespace-member"]
     declaration: Declaration | None = None
-    repeats_system: bool = False  # `extern int optind;` and `struct tm;` name what the system declares.
+    repeats_system: bool = False  # `extern int optind;` and `using std::abs;` name what the system declares.
 
     @property
     def has_members(self) -> bool:
@@ -96,9 +96,10 @@ def _declared(file: ProjectFile, symbol: Symbol, owner: str | None) -> DeclaredN
     if declaration.kind == "using":
         repeats = declaration.type.path[0].name == "std"
     else:
-        is_external = "extern" in declaration.traits or symbol.home.scope.kind == "linkage"
-        repeats = not symbol.braces and (declaration.kind == "class" or is_external)
-        repeats = repeats and "static" not in declaration.traits and declaration.kind != "alias"
+        head = symbol.home.code[symbol.home.statement_start(symbol.at) : symbol.at]
+        is_external = "extern" in head.split() or symbol.home.scope.kind == "linkage"
+        is_definition = bool(symbol.braces or declaration.value or "static" in declaration.traits)
+        repeats = is_external and not is_definition and declaration.kind in ("function", "variable")
     at = next(find_word(symbol.home.code, declaration.name, symbol.at), symbol.at)
     return DeclaredName(file, at, declaration.name, owner, declaration.kind, declaration, repeats)
 
@@ -145,7 +146,7 @@ def mentions(code: str, word: str) -> Iterator[Mention]:
         end = code_before(code, at)
         is_rooted = code.endswith("::", 0, end)
         if is_rooted and _ends_in_name(code, end - 2):
-            continue  # `game::common` or `Box<T>::common`
+            continue  # It is qualified, as in `game::common` or `Box<T>::common`.
         # The word is a member in `a.phi`, and is being declared in `double phi`.
         if code.endswith((".", "->"), 0, end) or word_before(code, end) not in ("", *_BEFORE_AN_EXPRESSION):
             continue

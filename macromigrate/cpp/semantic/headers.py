@@ -17,7 +17,7 @@ from macromigrate.text.source import Source
 
 T = TypeVar("T")
 
-# The rest of `void CHECK(`.
+# This is the rest of `void CHECK(`.
 _AFTER_VOID = r"(?x: [ ] (?P<name> [A-Z][A-Z_]*+ ) [ ]? \( )"
 _NEIGHBOURS_READ = 1500
 
@@ -77,14 +77,14 @@ class Headers:
         self.resolve = self.tree.resolve
         self.named = lru_cache(maxsize=None)(partial(which_header, headers=tuple(named_headers)))
         self._macros = macros
-        self._defines: dict[str, list[tuple[str, str]]] = {}  # By name: the path, and the whole #define.
+        self._defines: dict[str, list[tuple[str, str]]] = {}  # Each name has its paths and whole #defines.
         # By name, these are the definitions that have been parsed, and how many texts they came from.
         self._definitions: dict[str, tuple[list[tuple[str, Define]], int]] = {}
         self._read: dict[str, ProjectFile] = {}
-        self._leads: dict[str, dict[str, _Lead]] = {}  # By folder, then by include.
+        self._leads: dict[str, dict[str, _Lead]] = {}  # The keys are a folder, and then an include.
         self._copies: dict[str, list[str]] = {}
         self._nearby: dict[str, set[Landmark]] = {}
-        self._includers: dict[str, dict[str, dict[str, int]]] = {}  # By included name, then by its path.
+        self._includers: dict[str, dict[str, dict[str, int]]] = {}  # The keys are a name, and then a path.
         self._answers: dict[Hashable, tuple[set[str], dict[str, Any]]] = {}
         self.graph = IncludeGraph(self.read, self.leads_to)
         self._landmarks = Totals(self.graph.included_by, self._own_landmarks, _union)

@@ -1,4 +1,4 @@
-"""The files of a project: which of them an include means, and which may include a file."""
+"""Says which of a project's files an include means, and which of them may include a file."""
 
 import os
 import re
@@ -21,9 +21,9 @@ _SYSTEM_HEADERS = frozenset(
     ).split()
 )
 _INCLUDE_FOLDERS = ("", "include/", "src/")
-# A folder that is likely on the include path: at most two deep, as `/lib/gpu`, or like `/a/b/c/include`.
+# A folder is likely on the include path if it is at most two deep, or is named like `/a/b/c/include`.
 _ON_INCLUDE_PATH = r"(?x) (?: /[^/]* ){0,2} | .* / (?: include | inc | src )"
-# The `a/b.h` of `#include "a/b.h"`.
+# This finds the `a/b.h` of `#include "a/b.h"`.
 _INCLUDED = rb"""(?x) include [ \t]*+ ["<] (?P<path> [^">\n]*+ )"""
 _LONGEST_INCLUDE = 500
 _C_SUFFIX = ".c"
@@ -62,8 +62,8 @@ class ProjectTree:
         self._include_folders = include_folders
         self.root = root
         self._candidates = lru_cache(maxsize=None)(self._with_suffix)
-        self._by_ending: dict[tuple[str, int], dict[str, list[str]]] = {}  # By name and number of parts.
-        self._mentions: dict[str | None, dict[bytes, list[str]]] = {}  # By folder, or None for all.
+        self._by_ending: dict[tuple[str, int], dict[str, list[str]]] = {}  # A key is a name and a depth.
+        self._mentions: dict[str | None, dict[bytes, list[str]]] = {}  # A key is a folder, or None for all.
 
     @cached_property
     def files(self) -> list[str]:
