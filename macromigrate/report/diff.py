@@ -16,7 +16,7 @@ _CONTEXT = 3
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
-class Change(NamedTuple):
+class LineChange(NamedTuple):
     """`old` lines, from the one at the index `at`, become `new`. Lines keep their ends."""
 
     at: int
@@ -31,7 +31,7 @@ def _lines(text: str) -> list[str]:
     return [*ended, last] if last else ended
 
 
-def changes(text: str, edits: list[Edit]) -> Iterator[Change]:
+def changes(text: str, edits: list[Edit]) -> Iterator[LineChange]:
     """Turn sorted edits into replacements of whole lines."""
     line = counted = 0
     for start, end, replacement in as_whole_lines(text, edits):
@@ -42,19 +42,19 @@ def changes(text: str, edits: list[Edit]) -> Iterator[Change]:
             del old[-1], new[-1]
         same = len(os.path.commonprefix([old, new]))
         if old[same:] or new[same:]:
-            yield Change(line + same, old[same:], new[same:])
+            yield LineChange(line + same, old[same:], new[same:])
 
 
-def file_changes(result: FileResult) -> list[Change]:
+def file_changes(result: FileResult) -> list[LineChange]:
     source = result.source
     return (
         list(changes(source.original, [source.in_original(edit) for edit in result.edits])) if source else []
     )
 
 
-def _hunks(source: Source, changed: list[Change]) -> Iterator[str]:
+def _hunks(source: Source, changed: list[LineChange]) -> Iterator[str]:
     lines, shift = _lines(source.original), 0
-    groups: list[list[Change]] = []
+    groups: list[list[LineChange]] = []
     for change in changed:
         if not groups or change.at - groups[-1][-1].at - len(groups[-1][-1].old) > 2 * _CONTEXT:
             groups.append([])
@@ -90,7 +90,7 @@ class PatchPaths:
     def of(self, job: Job) -> str:
         return portable.relpath(job.path, self.root) if self.root else job.shown
 
-    def unified(self, job: Job, source: Source, changed: list[Change]) -> bytes:
+    def unified(self, job: Job, source: Source, changed: list[LineChange]) -> bytes:
         old, new = (_label(side, self.of(job)) for side in "ab")
         # This header makes `git apply` read paths from the repository's top, not from where it runs.
         header = b"diff --git %s %s\n" % (old.rstrip(), new.rstrip()) if self.root else b""

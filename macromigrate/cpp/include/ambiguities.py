@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from macromigrate.cpp.include import names
-from macromigrate.cpp.include.names import DeclaredName, Mention, UsingDirective
-from macromigrate.cpp.include.units import Clash, Clashes, Unit
+from macromigrate.cpp.include.names import DeclaredName, UsingDirective, WordUse
+from macromigrate.cpp.include.units import Clash, Clashes, TranslationUnit
 from macromigrate.cpp.semantic import lookup, resolution
 from macromigrate.cpp.semantic.include_graph import FileBits, Totals
 from macromigrate.cpp.semantic.index import Project, TooDeep, View
@@ -31,7 +31,9 @@ class UnitLookup:
     Its view has only the headers that bear on the word, so that the cost does not grow with the unit.
     """
 
-    def __init__(self, project: Project, unit: Unit, word: str, holding: FileBits, others: FileBits) -> None:
+    def __init__(
+        self, project: Project, unit: TranslationUnit, word: str, holding: FileBits, others: FileBits
+    ) -> None:
         """`holding` are the headers in which the word occurs, and `others` open or rename namespaces."""
         self.unit = unit
         self.word = word
@@ -48,8 +50,8 @@ class UnitLookup:
     def place(self, file: ProjectFile, at: int) -> Place:
         top = self.unit.top
         if self._view is None:
-            self._view = View(self._project, SymbolTable(top.scanned, top.path))
-            self._view.reached = set(self.unit.graph.paths(self._in_view))
+            reached = set(self.unit.graph.paths(self._in_view))
+            self._view = View(self._project, SymbolTable(top.scanned, top.path), reached=reached)
         table = self._view.table
         if file is not top:
             self._project.load({file.path})
@@ -58,7 +60,7 @@ class UnitLookup:
                 table = SymbolTable(file.scanned, file.path)
         return Place(self._view, names.body_at(table, at), at)
 
-    def meanings(self, file: ProjectFile, mention: Mention) -> list[Found]:
+    def meanings(self, file: ProjectFile, mention: WordUse) -> list[Found]:
         """Return what the use may mean today."""
         place = self.place(file, mention.at + len(self.word))
         try:
@@ -66,7 +68,7 @@ class UnitLookup:
         except TooDeep:
             return [UNSEEN]
 
-    def is_hidden(self, file: ProjectFile, mention: Mention) -> bool:
+    def is_hidden(self, file: ProjectFile, mention: WordUse) -> bool:
         """Tell whether an inner scope declares the word, so that its lookup never comes to a global name."""
         found = () if mention.is_rooted else self.meanings(file, mention)
         return any(each.certain and each is not UNSEEN and _owner_of(each) != "" for each in found)
@@ -150,7 +152,7 @@ class Ambiguities:
                 if mention.has_members and any(self._is_active(each, file, mention) for each in own):
                     yield Clash(file, mention.at, self._word)
 
-    def _is_active(self, directive: UsingDirective, file: ProjectFile, mention: Mention) -> bool:
+    def _is_active(self, directive: UsingDirective, file: ProjectFile, mention: WordUse) -> bool:
         if mention.is_rooted and (directive.within or directive.end is not None):
             return False
         if directive.end is not None:
@@ -161,10 +163,10 @@ class Ambiguities:
             f"{directive.within}::"
         )
 
-    def _namespace_at(self, file: ProjectFile, mention: Mention) -> str:
+    def _namespace_at(self, file: ProjectFile, mention: WordUse) -> str:
         return self._lookup.place(file, mention.at).body.namespace.qualified_name
 
-    def _candidates(self, file: ProjectFile, mention: Mention) -> dict[str, UsingDirective]:
+    def _candidates(self, file: ProjectFile, mention: WordUse) -> dict[str, UsingDirective]:
         """Return the namespaces whose word the use would find beside the header's, with their directives."""
         found = {
             owner: directive
@@ -198,7 +200,7 @@ class Ambiguities:
                 continue
             users = (self._unit.top, *map(self._unit.file_at, self._unit.graph.paths(self._unit.headers)))
             if any(
-                self._candidates(user, Mention(at, True))
+                self._candidates(user, WordUse(at, True))
                 for user in users
                 if define.name in user.text
                 for at in find_word(user.scanned.code, define.name)
@@ -206,7 +208,7 @@ class Ambiguities:
                 yield Clash(file, define.body_start, self._word)
 
     def _qualified(
-        self, file: ProjectFile, mention: Mention, found: dict[str, UsingDirective]
+        self, file: ProjectFile, mention: WordUse, found: dict[str, UsingDirective]
     ) -> Edit | None:
         """Return the edit, if the word can mean nothing else, here or in another unit with the file."""
         (owner, directive), *others = found.items()

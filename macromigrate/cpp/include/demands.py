@@ -12,7 +12,7 @@ from macromigrate.cpp.include.line_breaks import line_break
 from macromigrate.cpp.include.macro_clashes import MacroClashes
 from macromigrate.cpp.include.name_clashes import NameClashes
 from macromigrate.cpp.include.system_names import SystemNames
-from macromigrate.cpp.include.units import Clash, Clashes, Unit
+from macromigrate.cpp.include.units import Clash, Clashes, TranslationUnit
 from macromigrate.cpp.semantic.headers import which_header
 from macromigrate.cpp.semantic.include_graph import FileBits, Survey, Totals
 from macromigrate.cpp.semantic.index import Project
@@ -157,7 +157,7 @@ class ProjectDemands:
         """Examine one unit. Unless its top file `may_gain_header`, only the headers that it reaches do."""
         if self.home and project.is_inside(top.path, self.home):
             return _CONTENT_UNIT
-        unit, clashes, obstacles = Unit(top, self.graph), Clashes([], [], []), list[Obstacle]()
+        unit, clashes, obstacles = TranslationUnit(top, self.graph), Clashes([], [], []), list[Obstacle]()
         if unit.has(self._bringing_header):
             # Nothing is new in this unit, but the header may now come earlier than it did.
             definitions = self.macros.default_definitions(unit)
@@ -188,7 +188,7 @@ class ProjectDemands:
             SharedSet(repairs), SharedSet(obstacles), frozenset(definitions), directives, has_unit=True
         )
 
-    def _follows_header(self, unit: Unit, clash: Clash) -> bool:
+    def _follows_header(self, unit: TranslationUnit, clash: Clash) -> bool:
         """Tell whether the unit has included the header by the time that it comes to the clash."""
         survey = self._bringing_header
         is_direct = any(at < end for file, end in unit.way_to(clash) for at in survey.question(file))

@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from macromigrate.cpp.include.units import Clash, Clashes, Unit
+from macromigrate.cpp.include.units import Clash, Clashes, TranslationUnit
 from macromigrate.cpp.semantic.headers import Headers
 from macromigrate.cpp.semantic.include_graph import Survey
 from macromigrate.cpp.semantic.project_file import ProjectFile
@@ -49,7 +49,7 @@ class MacroClashes:
         self._definitions = Survey(headers.graph, self._definitions_in)
         self._uses = Survey(headers.graph, self._uses_in)
 
-    def add(self, unit: Unit, found: Clashes, has_library: bool) -> None:
+    def add(self, unit: TranslationUnit, found: Clashes, has_library: bool) -> None:
         """Add the unit's clashes. If it `has_library`, the macros that it uses come from there."""
         for clash in unit.collect(self._definitions):
             (found.if_header_is_earlier if clash.word in self._defaults else found.anywhere).append(clash)
@@ -57,11 +57,11 @@ class MacroClashes:
             if not self._is_defined(clash.word, unit):
                 found.anywhere.append(clash)
 
-    def default_definitions(self, unit: Unit) -> list[Clash]:
+    def default_definitions(self, unit: TranslationUnit) -> list[Clash]:
         """Return the definitions that clash only if the header comes before them."""
         return [clash for clash in unit.collect(self._definitions) if clash.word in self._defaults]
 
-    def _is_defined(self, name: str, unit: Unit) -> bool:
+    def _is_defined(self, name: str, unit: TranslationUnit) -> bool:
         is_own = any(defined == name for defined, _ in unit.top.definitions)
         return is_own or any(unit.has_file(path) for path in self._headers.definers(name))
 

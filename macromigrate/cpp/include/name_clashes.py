@@ -11,7 +11,7 @@ from macromigrate.cpp.include import names
 from macromigrate.cpp.include.ambiguities import Ambiguities, UnitLookup
 from macromigrate.cpp.include.names import DeclaredName, UsingDirective
 from macromigrate.cpp.include.system_names import SystemName, SystemNames
-from macromigrate.cpp.include.units import Clash, Clashes, Unit
+from macromigrate.cpp.include.units import Clash, Clashes, TranslationUnit
 from macromigrate.cpp.semantic.include_graph import Survey, Totals, any_bits
 from macromigrate.cpp.semantic.index import Project
 from macromigrate.cpp.semantic.project_file import ProjectFile
@@ -42,7 +42,7 @@ class NameClashes:
         self._in_macros = Survey(graph, names.namespaces_in_macros)
         self._holding: dict[str, Survey[bool]] = {}
 
-    def add(self, unit: Unit, found: Clashes, has_library: bool) -> None:
+    def add(self, unit: TranslationUnit, found: Clashes, has_library: bool) -> None:
         """Add the unit's clashes. It `has_library` if it includes other headers of the target's library."""
         had = self._had_by(unit.top)
         at_top: dict[str, list[DeclaredName]] = {}
@@ -58,7 +58,7 @@ class NameClashes:
 
     def _ambiguities(
         self,
-        unit: Unit,
+        unit: TranslationUnit,
         directives: list[UsingDirective],
         at_top: dict[str, list[DeclaredName]],
         had: int,
@@ -84,7 +84,7 @@ class NameClashes:
                 if unseen:
                     yield Ambiguities(self._lookup(unit, word), unseen, [], True, True)
 
-    def _lookup(self, unit: Unit, word: str) -> UnitLookup:
+    def _lookup(self, unit: TranslationUnit, word: str) -> UnitLookup:
         holding = self._survey_for(word).holders(unit.headers)
         others = self._directives.holders(unit.headers) | self._renaming.holders(unit.headers)
         return UnitLookup(self._project, unit, word, holding, others)
@@ -145,7 +145,7 @@ class NameClashes:
         found = names.in_namespaces(SymbolTable(file.scanned, file.path), file, words, sys.maxsize)
         return [each for each in found if each.owner]
 
-    def _collides(self, declared: DeclaredName, unit: Unit, had: int) -> bool:
+    def _collides(self, declared: DeclaredName, unit: TranslationUnit, had: int) -> bool:
         if declared.owner == "" and declared.word in self._own_words:
             return not (declared.kind == "namespace" and declared.word in self._rules.namespaces)
         if f"{declared.owner}::{declared.word}" in self._rules.names:
@@ -158,11 +158,11 @@ class NameClashes:
                 return True
         return False
 
-    def _hides_system_name(self, declared: DeclaredName, unit: Unit, had: int) -> bool:
+    def _hides_system_name(self, declared: DeclaredName, unit: TranslationUnit, had: int) -> bool:
         meanings = self._system.new_meanings(declared.word, had)
         return any(each.kind != "macro" and self._rivals(declared, each, unit) for each in meanings)
 
-    def _rivals(self, declared: DeclaredName, meaning: SystemName, unit: Unit) -> bool:
+    def _rivals(self, declared: DeclaredName, meaning: SystemName, unit: TranslationUnit) -> bool:
         """Tell whether the two cannot both be in sight. Functions can, if no call could mean either."""
         if declared.repeats_system:
             return False

@@ -46,7 +46,7 @@ class UsingDirective(NamedTuple):
     nominated: str
 
 
-class Mention(NamedTuple):
+class WordUse(NamedTuple):
     """This is a use of a word with no namespace, class or object before it."""
 
     at: int
@@ -140,7 +140,7 @@ def namespaces_in_macros(file: ProjectFile) -> list[str]:
     return [name for _, text in file.definitions for name in re.findall(r"\bnamespace\s+(\w+)", text)]
 
 
-def mentions(code: str, word: str) -> Iterator[Mention]:
+def mentions(code: str, word: str) -> Iterator[WordUse]:
     """Yield the uses of a word that an unqualified lookup resolves."""
     for at in find_word(code, word):
         end = code_before(code, at)
@@ -152,7 +152,7 @@ def mentions(code: str, word: str) -> Iterator[Mention]:
             continue
         following = code[at + len(word) : at + len(word) + 80].lstrip()
         has_members = following.startswith("::") or _names_namespace(code, end - 2 * is_rooted)
-        yield Mention(at, has_members, is_rooted, following.startswith("("))
+        yield WordUse(at, has_members, is_rooted, following.startswith("("))
 
 
 def _ends_in_name(code: str, end: int) -> bool:

@@ -30,7 +30,7 @@ class Clashes(NamedTuple):
     if_header_is_later: list[Clash]  # `using namespace game;` would then make its `common::` ambiguous.
 
 
-class Unit:
+class TranslationUnit:
     """A unit is the file that is compiled, `top`, with the headers that it reaches."""
 
     def __init__(self, top: ProjectFile, graph: IncludeGraph) -> None:

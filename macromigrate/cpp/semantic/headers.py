@@ -1,8 +1,8 @@
 """Follows includes through a project, to see who defines the macros that a file uses."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from macromigrate.config import project
 from macromigrate.cpp.semantic.include_graph import IncludeGraph, Totals
@@ -14,8 +14,6 @@ from macromigrate.cpp.syntax.lexing import mask
 from macromigrate.text import reading
 from macromigrate.text.search import find_pattern
 from macromigrate.text.source import Source
-
-T = TypeVar("T")
 
 # This is the rest of `void CHECK(`.
 _AFTER_VOID = r"(?x: [ ] (?P<name> [A-Z][A-Z_]*+ ) [ ]? \( )"
@@ -85,7 +83,6 @@ class Headers:
         self._copies: dict[str, list[str]] = {}
         self._nearby: dict[str, set[Landmark]] = {}
         self._includers: dict[str, dict[str, dict[str, int]]] = {}  # The keys are a name, and then a path.
-        self._answers: dict[Hashable, tuple[set[str], dict[str, Any]]] = {}
         self.graph = IncludeGraph(self.read, self.leads_to)
         self._landmarks = Totals(self.graph.included_by, self._own_landmarks, _union)
 
@@ -155,15 +152,6 @@ class Headers:
             seen |= fresh
             fresh = set[str]().union(*map(self.graph.included_by, fresh)) - seen
         return seen
-
-    def ask(self, paths: set[str], question: Callable[..., T], *arguments: Hashable) -> dict[str, T]:
-        """Return those files' answers to `question(file, *arguments)` that are not empty, which few are."""
-        asked, answers = self._answers.setdefault((question, arguments), (set(), {}))
-        for path in paths - asked:
-            if answer := question(self.read(path), *arguments):
-                answers[path] = answer
-            asked.add(path)
-        return {path: answers[path] for path in sorted(answers.keys() & paths)}
 
     def includers(self, path: str) -> dict[str, int]:
         """Return the files that include this one directly, each with the offset of its #include."""

@@ -1,15 +1,11 @@
 """Reads one file of the project, as little as each question about it allows."""
 
-from collections.abc import Callable, Hashable
 from functools import cached_property
 from itertools import chain
-from typing import Any, TypeVar
 
 from macromigrate.config import portable
 from macromigrate.cpp.syntax.file import CppFile, Define
 from macromigrate.text.search import find_pattern
-
-T = TypeVar("T")
 
 # This is the rest of `#include "a.h"`, or of `#define NAME body` with its continued lines.
 _AFTER_HASH = r"""(?x: [ \t]*+ (?:
@@ -32,7 +28,6 @@ class ProjectFile:
         self.includes: dict[str, int] = {}  # Each is as it is written, with its offset.
         self.definitions: list[tuple[str, str]] = []  # Each has its name, and its whole #define.
         self.resolved_includes: list[tuple[int, str]] | None = None  # The include graph keeps them here.
-        self._answers: dict[Hashable, Any] = {}
         if scanned:
             self.scanned = scanned
         for directive in find_pattern(text, "#", _AFTER_HASH):
@@ -66,11 +61,3 @@ class ProjectFile:
 
     def place(self, at: int) -> str:
         return f"{portable.relpath(self.path)}:{self.line(at)}"
-
-    def ask(self, question: Callable[..., T], *arguments: Hashable) -> T:
-        """Return `question(self, *arguments)`, which is worked out once a run."""
-        key = (question, arguments)
-        if key not in self._answers:
-            self._answers[key] = question(self, *arguments)
-        answer: T = self._answers[key]
-        return answer
