@@ -145,17 +145,23 @@ class AnswerSheet:
             return None
         message = value_name(answer.message or "") if answer else ""
         offer = make_offer(lambda name: wants_offer or name in message)
-        accepted, refusal = None, ""
-        try:
-            accepted = checked(answer, offer) if answer else None
-        except Refusal as error:
-            refusal = str(error)
+        accepted, refusal = _verdict(answer, offer)
+        if refusal and not wants_offer:
+            # What is known of one value can help to prove another, so only the whole offer may refuse.
+            accepted, refusal = _verdict(answer, make_offer(lambda name: True))
         if accepted == CheckedAnswer(None, offer.kind):
             accepted = None
         self._results[start] = WordsResult(
             result.id, result.host, offer if wants_offer else None, accepted is not None, refusal
         )
         return accepted
+
+
+def _verdict(answer: Answer | None, offer: Offer) -> tuple[CheckedAnswer | None, str]:
+    try:
+        return checked(answer, offer) if answer else None, ""
+    except Refusal as error:
+        return None, str(error)
 
 
 def _fingerprint(host: Host, source: str) -> str:
