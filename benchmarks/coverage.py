@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.corpora import fetch
-from macromigrate import Settings, migrate_paths, migrate_text
+from macromigrate import FileResult, Settings, migrate_paths, migrate_text
 from macromigrate.config.project import CPP_SUFFIXES
 
 CHECKS = r"CHECK(?:_(?:EQ|NE|LT|LE|GT|GE))?"
@@ -30,8 +30,37 @@ TOKEN = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'
 DISSOLVED = re.compile(r"CHECK\w*|TLLM_\w+|LOG(?:_IF)?|FATAL|std|endl|flush|nullptr|NULL|false|0|PRI\w+")
 
 
+# An author who wrote the check by hand would have written none of these.
+CONSTRUCTS = {
+    "cast": r"\bstatic_cast<(?!std::ostringstream)[^()]*\(\s*\w*",
+    "Sprintf": r"\bSprintf\(",
+    "lambda": r"\[&\]\(const auto",
+    "stream": r"\bostringstream\b",
+    "functor": r"\bstd::\w+<>\(\)",
+}
+
+
+def constructs_in(results: list[FileResult]) -> str:
+    """Returns the share of C++ rewrites that carry a construct which the author did not write, by kind."""
+    kinds: Counter[str] = Counter()
+    rewrites = carrying = 0
+    for result in results:
+        text = result.source.text if result.source and not result.path.endswith(".py") else ""
+        for edit in (finding.edit for finding in result.findings if finding.edit and text):
+            old = "".join(text[edit.start : edit.end].split())
+            added = [
+                name
+                for name, pattern in CONSTRUCTS.items()
+                if any("".join(found.split()) not in old for found in re.findall(pattern, edit.text))
+            ]
+            kinds.update(added)
+            rewrites, carrying = rewrites + 1, carrying + bool(added)
+    listed = ", ".join(f"{number} {name}" for name, number in kinds.most_common())
+    return f"{carrying / max(rewrites, 1):.1%}" + (f" ({listed})" if listed else "")
+
+
 def _content(text: str) -> Counter[str]:
-    """The comments, the words of the code, and the letters of the strings."""
+    """Counts the comments, the words of the code, and the letters of the strings."""
     content: Counter[str] = Counter()
     plain = re.sub(
         r'\bR"\((.*?)\)"', lambda raw: '"' + re.sub(r'["\\\n]', "", raw[1]) + '"', text, flags=re.S
@@ -80,6 +109,7 @@ def cpp_row(name: str, tree: Path, macros: str, settings: Settings) -> str:
         lost,
         f"{too_long:.1%}",
         unsettled,
+        constructs_in(results),
     ]
     return f"| {name} | `{settings.from_[0]}` | {' | '.join(map(str, cells))} |"
 
@@ -113,8 +143,8 @@ def python_row(name: str, tree: Path) -> str:
 def main() -> None:
     warnings.simplefilter("ignore")
     print(
-        "| Tree | From | Counted | Listed | Rewritten | Lost | Long lines | Unsettled |\n"
-        + "| --- " * 8
+        "| Tree | From | Counted | Listed | Rewritten | Lost | Long lines | Unsettled | Constructs |\n"
+        + "| --- " * 9
         + "|"
     )
     for name, macros, settings in CPP_TREES:

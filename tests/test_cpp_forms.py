@@ -120,3 +120,21 @@ def test_an_appended_value_may_not_name_an_operand_that_is_not_there():
     write({"calls.toml": APPENDS % "Describe({2})"})
     with pytest.raises(UsageError, match="append"):
         migrate("", from_=("calls",), rules=("calls.toml",))
+
+
+@pytest.mark.parametrize(
+    ("function", "needs_stream"),
+    [
+        ("namespace app { void f(T t) { %s } }", False),
+        ("namespace lib { void f(T t) { %s } }", True),
+        ("namespace lib::inner { void f(T t) { %s } }", True),
+        ("using namespace lib; void f(T t) { %s }", True),
+        ("using lib::operator<<; void f(T t) { %s }", True),
+        ("void f(T t) { using namespace lib; %s }", True),
+        ("void lib::f(T t) { %s }", True),
+        ("namespace lib { struct A { void f(T t); }; } using lib::A; void A::f(T t) { %s }", True),
+    ],
+)
+def test_an_unknown_value_is_streamed_only_where_the_check_can_find_a_foreign_printer(function, needs_stream):
+    printer = "namespace lib { std::ostream& operator<<(std::ostream&, const std::vector<int>&); }\n"
+    assert ("ostringstream" in flat(printer + function % "LOG(FATAL) << t;")) == needs_stream

@@ -1,10 +1,14 @@
 """Reading a project's .clang-format."""
 
 import os
+import shutil
+import subprocess
 
 import pytest
-from support import ONE_CHECK, becomes, write
+import yaml
+from support import ONE_CHECK, becomes, require, write
 
+from macromigrate import migrate_text
 from macromigrate.config.portable import abspath
 from macromigrate.cpp.emit.style import Style, Styles
 
@@ -26,7 +30,6 @@ def style(path="a.cc", line_length=None):
         ("BasedOnStyle: Google\nRawStringFormats:\n  - Language: TextProto\n    BasedOnStyle: Mozilla\nColumnLimit: 99\n", (99, 4, True)),
         ("ColumnLimit: 0", (80, 4, True)),
         ("ColumnLimit: wide\nContinuationIndentWidth: 999999\n", (80, 16, True)),
-        ("\0\xff[:", (80, 4, False)),
     ],
 )  # fmt: skip
 def test_the_options_that_shape_a_call(text, expected):
@@ -58,3 +61,50 @@ def test_the_line_length_setting_wins():
     write({".clang-format": "ColumnLimit: 200\n"})
     assert max(map(len, becomes(ONE_CHECK).split("\n"))) > 80
     assert max(map(len, becomes(ONE_CHECK, line_length=70).split("\n"))) <= 70
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\0\xff[:", "not valid YAML"),
+        ("columnlimit: 100", "spells columnlimit as ColumnLimit"),
+        ("- a", "options"),
+    ],
+)
+def test_a_file_that_clang_format_refuses_is_named(text, message):
+    write({".clang-format": text})
+    error = migrate_text(ONE_CHECK, "a.cc").error
+    assert ".clang-format" in error and message in error
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "BasedOnStyle: gOOgle\nPackArguments:\n  BinPack: OnePerLine\n",
+        "BasedOnStyle: Mozilla\nPackArguments: {BinPack: BinPack}\n",
+        "ColumnLimit: 111\nIndentWidth: 3\n---\nLanguage: Cpp\nBasedOnStyle: Google\n",
+        "ColumnLimit: 111\n---\nLanguage: Cpp\nIndentWidth: 3\n",
+        "ColumnLimit: 99\nRawStringFormats:\n- {Language: TextProto, Delimiters: [pb], BasedOnStyle: Mozilla}\n",
+        "UseTab: Always\nTabWidth: 3\n",
+        "BasedOnStyle: Microsoft\nUseTab: ForIndentation\n",
+    ],
+)
+def test_the_options_are_those_that_clang_format_reads(text):
+    require(shutil.which("clang-format"), "clang-format")
+    write({".clang-format": text, "a.cc": ""})
+    dumped = yaml.safe_load(subprocess.check_output(["clang-format", "--dump-config", "a.cc"]))
+    ours = style()
+    assert (ours.width, ours.block_indent, ours.continuation, ours.tab_width) == tuple(
+        dumped[name] for name in ("ColumnLimit", "IndentWidth", "ContinuationIndentWidth", "TabWidth")
+    )
+    assert ours.packs_arguments == (dumped["PackArguments"]["BinPack"] != "OnePerLine")
+    assert ours.indents_with_tabs == (dumped["UseTab"] == "Always")
+
+
+@pytest.mark.parametrize("use", ["Always", "ForContinuationAndIndentation", "ForIndentation"])
+@pytest.mark.parametrize("width", [4, 8])
+def test_tabs_are_written_as_clang_format_writes_them(use, width):
+    require(shutil.which("clang-format"), "clang-format")
+    write({".clang-format": f"UseTab: {use}\nTabWidth: {width}\nIndentWidth: {width}\nSortIncludes: false\n"})
+    text = becomes("void f(int n) {\n\tif (n) {\n\t\tCHECK_GT(n, 0);\n\t}\n}\n")
+    assert subprocess.check_output(["clang-format", "--assume-filename=a.cc"], input=text, text=True) == text

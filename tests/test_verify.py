@@ -94,7 +94,7 @@ def test_types_that_only_the_compiler_sees_get_the_forms_that_are_right_for_them
     write({"include/types.h": HIDDEN_TYPES, "src/a.cc": USES})
     database("src/a.cc", compiler=compiler, flags=["-Wall", "-Werror"])
     flags = [*toolchain.glog().flags, "-Isrc"]
-    assert "4 verified, 6 fell back to a safer form, 0 left, 0 unverified" in verify().stderr
+    assert "7 verified, 3 fell back to a safer form, 0 left, 0 unverified" in verify().stderr
     migrated = Path("src/a.cc").read_text()
     assert "PADDLE_ENFORCE_EQ(k," in "".join(migrated.split()) and "macromigrate" not in migrated
     assert toolchain.assert_same_behaviour(USES, flags, toolchain.paddle(), migrated)
@@ -185,7 +185,7 @@ def test_the_compiler_drops_the_casts_that_it_shows_to_be_needless(compiler):
         "GT(Count(), 0U",
         "EQ(static_cast<int>(Byte()), 7",
         "GT(Count(), 2",
-        "EQ(static_cast<bool>(t), true",
+        "EQ(t, true",  # Its unit shows every instantiation.
     ]
 
 
@@ -193,7 +193,7 @@ def test_a_view_or_a_proxy_that_compares_with_a_number_is_not_copied():
     header = "#include <vector>\nstd::vector<bool>::reference Flag(std::vector<bool> mask);\n"
     write({"types.h": header, "a.cc": with_glog(UNSEEN + "void f() { CHECK_EQ(Flag({true}), 1); }\n")})
     database("a.cc")
-    assert "0 verified, 1 fell back" in verify().stderr
+    assert "1 verified, 0 fell back" in verify().stderr
     assert "const auto& value" in Path("a.cc").read_text()
 
 
@@ -289,3 +289,30 @@ def test_a_bad_setup_is_refused_before_any_change(content, said):
     before = tree()
     done = run("apply", "--trust", "a.cc", "--verify", "compile_commands.json")
     assert (done.returncode, said in done.stderr, tree()) == (2, True, before), done.stderr
+
+
+def test_smart_pointers_and_templates_get_the_plain_form_where_it_suits_any_type(compiler):
+    write(
+        {
+            "types.h": "#pragma once\n#include <memory>\nenum Code { kOk, kBad };\nCode Run();\n"
+            "struct Blob { int head() const; bool ready() const; };\n"
+            "template <class T> using Handle = std::shared_ptr<T>;\n",
+            "layer.h": "#pragma once\n#include <glog/logging.h>\n"
+            + UNSEEN
+            + "template <class T> struct Layer {\n"
+            "  Handle<T> data_;\n  void Use() {\n"
+            '    CHECK(data_) << "There is no data in this layer";\n'
+            '    CHECK_GT(data_->head(), 0) << "The head of the data is at " << data_->head();\n'
+            '    CHECK(data_->ready()) << "The data is not ready to be used";\n  }\n};\n',
+            "a.cc": '#include "layer.h"\n'
+            'template <class T> void Own(T t) { CHECK(t.ready()) << "The blob is not ready to be used"; }\n'
+            "void f() { Layer<Blob>().Use(); Own(Blob()); CHECK_EQ(Run(), kOk); }\n",
+        }
+    )
+    database("a.cc", compiler=compiler)
+    assert "--verify" in run("apply", "--dry-run", ".").stderr
+    run("apply", "--line-length", 300, "--verify", "compile_commands.json", PADDLE_FLAG, ".")
+    header, unit = Path("layer.h").read_text(), Path("a.cc").read_text()
+    assert "NOT_NULL(data_," in header and "GT(data_->head(), 0," in header and "Sprintf" not in header + unit
+    assert "static_cast<bool>(data_->ready())" in header  # Another file's `ready` may give 2.
+    assert "EQ(t.ready(), true" in unit and "[&]" not in unit

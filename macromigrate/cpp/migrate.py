@@ -196,7 +196,9 @@ class _FileMigration:
                 self.rewriter.last_unguarded = found.start
             return Finding(*found.where, None, left.reason, left.detail, left.flags)
         words = self.rewriter.answers.sheet.result(found.start) if self.rewriter.answers else None
-        return Finding(*found.where, made.edit, doubts=made.doubts, words=words)
+        return Finding(
+            *found.where, made.edit, doubts=made.doubts, words=words, is_lengthened=made.is_lengthened
+        )
 
     def _read(self, sites: list[Site]) -> list[_Found]:
         calls, found, run_into = {site.use.opening for site in sites}, [], set()

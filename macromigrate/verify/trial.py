@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 
+from macromigrate.cpp.emit.doubts import agreed_type
 from macromigrate.engine import FileResult
 from macromigrate.model import NO_DECISION, Caution, Decision, Finding
 from macromigrate.run.jobs import Job, Runner
@@ -66,9 +67,10 @@ class Trial:
         """Take the types that all units agree on, by check and operand. Returns whether a rewrite changed."""
         rewrites = self.rewrites
         for (start, index), types in told.items():
-            if len(types) == 1 and (type_ := min(types)) and start in rewrites:
+            doubts = rewrites[start].doubts if start in rewrites else None
+            if doubts and (type_ := agreed_type(types, doubts.is_generic)):
                 decision = self.decisions.get(start, NO_DECISION)
-                learned = {**decision.types, rewrites[start].doubts.operands[index]: type_}
+                learned = {**decision.types, doubts.operands[index]: type_}
                 self.decisions[start] = decision._replace(types=learned)
         before, self.result = self.result, self._under(self.decisions)
         return self.result.edits != before.edits

@@ -8,6 +8,8 @@ from macromigrate.cpp.semantic.copying import (
     is_moved,
     is_spoiled_by_copy,
 )
+from macromigrate.cpp.semantic.index import TooDeep
+from macromigrate.cpp.semantic.inference import declarations_of
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.truth_values import gives_bool
 from macromigrate.cpp.semantic.types import BOOL, Type, arithmetic_result, integer_value
@@ -127,19 +129,29 @@ class Comparisons:
         """
         for made, other in ((left, right), (right, left)):
             expr = made.expr
-            if expr.kind != "call" or made.type.is_known or not self._is_from_the_system(expr.op):
+            name = expr.op.removeprefix("::")
+            is_named_as_in_c = expr.kind == "call" and (name[:1].islower() or "_" in name)
+            if not is_named_as_in_c or made.type.is_known or not self._is_from_the_system(name):
                 continue
-            is_constant = other.expr.kind == "name" and self._is_from_the_system(other.expr.text)
             objects = (part for part in expr.args if self.context.type_of(part).is_class)
-            if (is_constant or self._family(other) == "number") and expr.args and not any(objects):
+            if (self.is_system_constant(other) or self._family(other) == "number") and not any(objects):
                 return made
         return None
 
+    def is_system_constant(self, operand: Operand) -> bool:
+        """Tells whether it is like `GRAPH_SUCCESS` or `cudaSuccess`, and not like `errno` or `FLAGS_size`."""
+        name = operand.expr.text
+        is_named_so = name.isupper() or not (name.islower() or "_" in name)
+        return operand.expr.kind == "name" and is_named_so and self._is_from_the_system(name)
+
     def _is_from_the_system(self, name: str) -> bool:
-        name = name.removeprefix("::")
+        """Tells whether it is a global name that nothing in view declares, nor an unseen base may."""
         if not name.isidentifier() or self.place.is_macro(name) or self.place.view.symbols(name):
             return False
-        return not self.context.may_be_declared(name)
+        try:
+            return not declarations_of(Expr("name", name), self.place)
+        except TooDeep:
+            return False
 
     def for_hint(self, operand: Operand, other: Operand) -> Expr:
         """The hint prints a byte as a character, and a zero one would end the message."""

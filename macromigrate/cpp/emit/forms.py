@@ -16,6 +16,7 @@ from macromigrate.cpp.syntax.building import (
     NULLPTR,
     binary,
     filled,
+    method,
     or_null_text,
     parenthesized,
     prefixed,
@@ -108,8 +109,11 @@ class FormChooser:
                 return better
             return self._bare_comparison(condition) or self._boolean(condition)
         operand = self.comparisons.operand(condition)
-        if operand.type.may_be_null and "not-null" in self.forms and self.may_copy:
+        may_be_null = operand.type.may_be_null or operand.type.name == "std::function"
+        if may_be_null and "not-null" in self.forms and self.may_copy:
             return self.not_null(condition)
+        if better := self._by_state(operand, holds=True):
+            return better
         if operand.type.is_unsigned and operand.type.kind == "integer":
             return self._against_zero(">", operand) or self._form("truth", condition)
         # The old macro evaluated `!x`, which a class may define by itself.
@@ -137,7 +141,16 @@ class FormChooser:
         operand = self.comparisons.operand(negated)
         if operand.type.may_be_null and "boolean" in self.forms:
             return self._boolean(binary(self.context.compared(negated), "==", NULLPTR))
-        return self._against_zero("==", operand)
+        return self._against_zero("==", operand) or self._by_state(operand, holds=False)
+
+    def _by_state(self, operand: Operand, holds: bool) -> Form | None:
+        """Asks a standard stream or optional what its conversion to `bool` would, as `file.fail()` does."""
+        type_ = operand.type
+        is_stream = type_.name.startswith("std::") and type_.name.endswith("stream")
+        if not (is_stream or type_.name == "std::optional") or "boolean-falsity" not in self.forms:
+            return None
+        state = method(self.context.before_dot(operand.expr), "fail" if is_stream else "has_value")
+        return self._form("boolean" if holds != is_stream else "boolean-falsity", state)
 
     def _against_zero(self, operator: str, operand: Operand) -> Form | None:
         if not (operand.type.is_integral and operator in self.forms and self.may_copy):
@@ -166,7 +179,9 @@ class FormChooser:
         return None if self._order_matters(left, right) else self._direct(comparison.op, left, right)
 
     def _order_matters(self, left: Operand, right: Operand) -> bool:
-        return order_matters([left.expr, right.expr], self.context.place)
+        if not order_matters([left.expr, right.expr], self.context.place):
+            return False
+        return not any(map(self.comparisons.is_system_constant, (left, right)))
 
     def not_null(self, pointer: Expr) -> Form:
         source = pointer.source

@@ -14,7 +14,6 @@ from macromigrate.cpp.syntax.statements import Site, Statement
 from macromigrate.model import Edit
 from macromigrate.text.source import Source
 
-TAB = 4
 _BACKSLASH = " \\"
 _BACKSLASH_AHEAD = re.compile(r"[ \t]*(?=\\\n)")
 _NEXT_ON_LINE = re.compile(
@@ -61,7 +60,7 @@ class Placement:
         self.line_start = line_start = source.line_start(start)
         self.margin = margin = self._margin_at(line_start)
         self.starts_line = len(margin) == start - line_start
-        self.indent = len(margin.expandtabs(TAB))
+        self.indent = len(margin.expandtabs(self.style.tab_width))
 
     def _margin_at(self, line_start: int) -> str:
         line = self.source.text[line_start : line_start + 200]
@@ -69,7 +68,7 @@ class Placement:
 
     def _column(self, at: int) -> int:
         before = self.source.text[max(self.source.line_start(at), at - LOOK_AROUND) : at]
-        return columns(before.expandtabs(TAB))
+        return columns(before.expandtabs(self.style.tab_width))
 
     def is_only_guarded(self, edit: Edit) -> bool:
         """Tells whether the edit takes whole lines, from the `#if` of a guard to its `#endif`."""
@@ -159,7 +158,9 @@ class Placement:
         is_body = self.statement.unbraced and self.starts_line and not self.site.define
         if not is_body or self.site.code[previous - 1] != text[previous - 1]:
             return _Frame(self.start, indent + self.style.block_indent, ["{"], [" " * indent + "}"])
-        outer = min(indent, len(self._margin_at(self.source.line_start(previous)).expandtabs(TAB)))
+        outer = min(
+            indent, len(self._margin_at(self.source.line_start(previous)).expandtabs(self.style.tab_width))
+        )
         return _Frame(
             previous,
             indent if outer < indent else indent + self.style.block_indent,
@@ -188,9 +189,15 @@ class Placement:
     def _finished(self, start: int, end: int, text: str) -> Edit:
         if self.site.define:
             end, text = self._continued(start, end, text)
-        if "\t" in self.margin:
+        if self.style.indents_with_tabs:
+            text = re.sub(r"(?<=\n) +", self._as_tabs, text)
+        elif "\t" in self.margin:
             text = text.replace("\n" + " " * self.indent, "\n" + self.margin)
         return Edit(start, end, text.replace(RAW_BREAK, "\n"))
+
+    def _as_tabs(self, spaces: re.Match[str]) -> str:
+        tabs, rest = divmod(len(spaces[0]), self.style.tab_width)
+        return "\t" * tabs + " " * rest
 
     def _continued(self, start: int, end: int, text: str) -> tuple[int, str]:
         """Ends each line in a backslash: in the column that the #define uses, and within the limit."""

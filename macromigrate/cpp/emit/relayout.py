@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from macromigrate.cpp.checks import joined_at_template_commas
 from macromigrate.cpp.emit.layout import Call, without_spaces
-from macromigrate.cpp.emit.placement import TAB, Placement
+from macromigrate.cpp.emit.placement import Placement
 from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.catalog import Use
@@ -135,7 +135,7 @@ def realigned(source: Source, site: Site, edit: Edit, style: Style) -> tuple[Edi
             moved = " " * (len(margin) + growth) + line.removeprefix(margin) if is_aligned else line
             lines.append(_with_backslash_kept(line, moved))
             end += len(line) + 1
-    fits = growth <= 0 or all(columns(line.expandtabs(TAB)) <= style.width for line in lines)
+    fits = growth <= 0 or all(columns(line.expandtabs(style.tab_width)) <= style.width for line in lines)
     new = "\n".join(lines)[edit.start - line_start :]
     if new == splice(text, [edit], edit.start, end):
         return edit, fits

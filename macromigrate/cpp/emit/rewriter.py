@@ -97,6 +97,8 @@ class CheckRewriter:
         printing = self._own_printing(entry.dialect, context)
         if printing:
             check.message = printing.message(check.message)
+        if self.answers and self.wants_doubts and self.answers.needs_operands(start, check, context):
+            decision = decision._replace(cautions=decision.cautions | {"in-place"})
         names = LocalNames(context, self._local_names, previous_end)
         chooser = FormChooser(self.target, entry, names, decision.cautions, printing)
         form, before, after, needs_block = self._shape(site, statement, check, chooser, inner)

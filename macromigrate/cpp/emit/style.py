@@ -1,13 +1,13 @@
-"""How new C++ lines are laid out: the few options of the project's .clang-format that shape a call."""
+"""Reads the few options of the project's .clang-format that shape a call."""
 
 import os
 import re
 from functools import lru_cache
-from textwrap import dedent
 from typing import NamedTuple
 
 from macromigrate.config import portable
 from macromigrate.cpp.syntax.lexing import mask
+from macromigrate.model import FileError
 from macromigrate.text.reading import read_or_nothing
 from macromigrate.text.source import Source
 
@@ -21,13 +21,15 @@ class Style(NamedTuple):
     continuation: int = 4
     block_indent: int = 2
     packs_arguments: bool = False
-    packs_sentences: bool = True  # Whether `"got ", n, " rows"` shares lines even so.
-    bracket_alignment: str = "Align"  # Or DontAlign, or AlwaysBreak.
+    packs_sentences: bool = True  # Then `"got ", n, " rows"` shares lines even so.
+    bracket_alignment: str = "Align"  # It may also be DontAlign or AlwaysBreak.
     hanging_penalty: int = 1
     operators_lead: bool = False
-    reference: str = ""  # "& " for `auto& x`. Empty to follow each file's habit.
+    reference: str = ""  # It is "& " for `auto& x`, or empty to follow each file's habit.
     comment_gap: int = 2
     backslashes_at_limit: bool = False
+    tab_width: int = 4
+    indents_with_tabs: bool = False  # Otherwise new lines take only the tabs of the check's own margin.
     follows_cpplint: bool = False  # cpplint is the linter for Google's style.
 
 
@@ -43,6 +45,8 @@ _LLVM = {
     "DerivePointerAlignment": "false",
     "SpacesBeforeTrailingComments": "1",
     "AlignEscapedNewlines": "Right",
+    "UseTab": "Never",
+    "TabWidth": "8",
 }
 _GOOGLE = {
     "PenaltyBreakBeforeFirstCallParameter": "1",
@@ -50,12 +54,12 @@ _GOOGLE = {
     "SpacesBeforeTrailingComments": "2",
     "AlignEscapedNewlines": "Left",
 }
-# Where each of clang-format's base styles differs from LLVM's.
+# Each of clang-format's base styles differs from LLVM's in these options.
 _BASES = {
     "google": _GOOGLE | {"DerivePointerAlignment": "true"},
     "chromium": _GOOGLE,
     "mozilla": {"ContinuationIndentWidth": "2", "BinPackArguments": "false", "PointerAlignment": "Left"},
-    "microsoft": {"ColumnLimit": "120", "IndentWidth": "4"},
+    "microsoft": {"ColumnLimit": "120", "IndentWidth": "4", "TabWidth": "4"},
     "gnu": {"ColumnLimit": "79", "BreakBeforeBinaryOperators": "All"},
     "webkit": {
         "ColumnLimit": "0",
@@ -65,26 +69,53 @@ _BASES = {
         "PointerAlignment": "Left",
     },
 }
-# Each option that we read is one word or number, so a YAML parser would add only its import time.
-_OPTION = re.compile(
-    r"""(?: ^ | [{,]\s* )                          # Not indented, as part of another option is.
-        ["']? (?P<name>\w+) ["']? [ \t]*:[ \t]*    # ColumnLimit: 100
-        ["']? (?P<value>\w+)                       # {"BasedOnStyle": "Google"}
-    """,
-    re.X | re.M,
-)
-_FALSE = ("false", "False", "FALSE", "no", "No", "off", "Off")
+# These are read too, but no base style sets them.
+_OTHER_OPTIONS = (
+    "BasedOnStyle", "Language", "DisableFormat", "BreakAfterOpenBracketFunction", "AlignEscapedNewlinesLeft",
+)  # fmt: skip
+_FALSE = ("false", "False", "FALSE", "no", "No", "NO", "n", "N", "off", "Off", "OFF")
+_TABS_EVERYWHERE = ("Always", "true", "ForContinuationAndIndentation")
 _LARGEST_NUMBER = 1_000_000
 _LARGEST_INDENT = 16
 
 
-def _options_in(text: str) -> dict[str, str]:
-    """The options for C++. A file has a section for each language, and may have one for all."""
-    parts = re.split("(?m)^---", re.sub("#.*", "", text.replace("\r", "")))
-    sections = [dict(_OPTION.findall(dedent(part))) for part in parts]
-    general = [options for options in sections if options and "Language" not in options]
-    specific = [options for options in sections if options.get("Language") == "Cpp"]
-    return {name: value for options in general + specific for name, value in options.items()}
+def _sections_in(path: str, data: bytes) -> list[dict[str, str]]:
+    """Reads each YAML document into its options that are one word or number."""
+    import yaml
+
+    try:
+        documents = [
+            each for each in yaml.load_all(data.decode("utf-8-sig", "replace"), yaml.CBaseLoader) if each
+        ]
+    except yaml.YAMLError as error:
+        raise FileError(
+            f"{portable.relpath(path)} is not valid YAML: {' '.join(str(error).split())}"
+        ) from None
+    known, sections = {name.lower(): name for name in (*_LLVM, *_OTHER_OPTIONS)}, []
+    for document in documents:
+        if not isinstance(document, dict):
+            raise FileError(f"{portable.relpath(path)} holds something other than options")
+        for name in document:
+            if known.get(name.lower(), name) != name:
+                raise FileError(
+                    f"{portable.relpath(path)}: clang-format spells {name} as {known[name.lower()]}"
+                )
+        section = {name: value for name, value in document.items() if isinstance(value, str)}
+        packing = document.get("PackArguments")  # From version 23 on, this stands for BinPackArguments.
+        if isinstance(packing, dict) and "BinPack" in packing:
+            section["BinPackArguments"] = "false" if packing["BinPack"] in ("OnePerLine", *_FALSE) else "true"
+        sections.append(section)
+    return sections
+
+
+def _options_in(path: str, data: bytes) -> dict[str, str]:
+    """Returns the options for C++. Its section adds to the one for all languages, unless it has a base."""
+    options: dict[str, str] = {}
+    for section in _sections_in(path, data):
+        language = section.get("Language")
+        if language in (None, "Cpp"):
+            options = (section if "BasedOnStyle" in section else options | section) | {"Language": "Cpp"}
+    return options
 
 
 def _style_from(stated: dict[str, str]) -> Style:
@@ -114,6 +145,8 @@ def _style_from(stated: dict[str, str]) -> Style:
         comment_gap=number("SpacesBeforeTrailingComments", _LARGEST_INDENT),
         backslashes_at_limit=options["AlignEscapedNewlines"] == "Right"
         and options.get("AlignEscapedNewlinesLeft", "false") in _FALSE,
+        tab_width=number("TabWidth", _LARGEST_INDENT) or 1,
+        indents_with_tabs=options["UseTab"] in _TABS_EVERYWHERE,
         follows_cpplint=base_name == "google",
     )
 
@@ -149,8 +182,8 @@ class Styles:
     def _options_at(self, folder: str) -> dict[str, str]:
         if folder not in self._options:
             files = (portable.join(folder, name) for name in STYLE_FILES)
-            data = next(filter(None, (read_or_nothing(file, follow_symlink=True) for file in files)), b"")
-            options = _options_in(data.decode("utf-8-sig", "replace"))
+            read = ((file, read_or_nothing(file, follow_symlink=True)) for file in files)
+            options = next((_options_in(file, data) for file, data in read if data), {})
             inherits = options.get("BasedOnStyle", "").lower() == "inheritparentconfig"
             # Where formatting is off, the neighbours' style is the best guess.
             if options.get("DisableFormat", "false") not in _FALSE:

@@ -6,7 +6,7 @@ from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.copying import copy_of, is_made_in_place, is_spoiled_by_copy
 from macromigrate.cpp.semantic.effects import order_matters
 from macromigrate.cpp.semantic.printers import has_own_printer, may_have_foreign_printer
-from macromigrate.cpp.semantic.types import Type
+from macromigrate.cpp.semantic.types import UNKNOWN, Type
 from macromigrate.cpp.syntax.building import call, method, static_cast
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.expressions import standard_name
@@ -108,7 +108,8 @@ class ValueSpeller:
         # The standard library prints no container, so the operator is the project's.
         if type_.kind in ("container", "optional") or type_.name in ("std::pair", "std::tuple"):
             return True
-        return may_have_foreign_printer(type_, self.context.place)
+        is_told_enum = type_.kind == "enum" and not type_.symbols
+        return may_have_foreign_printer(UNKNOWN if is_told_enum else type_, self.context.place)
 
     def _is_function(self, name: Expr) -> bool:
         """A name that cannot be looked up counts as one if the standard library has such a manipulator."""

@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from macromigrate.cpp.semantic.index import TooDeep, View
+from macromigrate.cpp.semantic.inference import enclosing_class
+from macromigrate.cpp.semantic.lookup import find
 from macromigrate.cpp.semantic.members import of_class
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import resolve
@@ -13,7 +15,7 @@ from macromigrate.cpp.semantic.types import UNKNOWN, Type
 from macromigrate.cpp.syntax.declarations import Declaration
 from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.cpp.syntax.scopes import Scope
-from macromigrate.cpp.syntax.type_names import TypeName
+from macromigrate.cpp.syntax.type_names import Segment, TypeName
 from macromigrate.text.brackets import closing_parenthesis
 
 _ANY_ENUM = Type("enum")
@@ -158,7 +160,7 @@ def may_have_foreign_printer(type_: Type, place: Place) -> bool:
     """Tells whether only a stream at the check itself would find the operator that prints the type."""
     printers = place.view.analysis(_Printers)
     if not type_.is_known:
-        return bool(printers.foreign)
+        return bool(printers.foreign) and _sees_foreign_printer(printers, place)
     if type_.kind == "pointer":
         return any(printed.kind == "pointer" for printed in printers.foreign)
     if any(not friend.parameters or _is_mutable(friend.parameters[1].type) for friend in _friends(type_)):
@@ -169,6 +171,29 @@ def may_have_foreign_printer(type_: Type, place: Place) -> bool:
         or _may_derive_from(type_, printed, place)
         for printed in printers.foreign
     )
+
+
+def _sees_foreign_printer(printers: _Printers, place: Place) -> bool:
+    """Tells whether the check itself may find one, which it cannot in a namespace that it does not use."""
+    foreign = {each.operator for each in printers.free if each.is_foreign}
+    body, outermost = place.body, place.body.outermost_block
+    if (
+        body.context != "block"
+        or body.scopes is not body.table.file.scopes
+        or body.function.mentions("using")
+    ):
+        return True
+    if outermost.is_defined_outside:  # It may belong to another namespace than the one that it stands in.
+        owner = enclosing_class(place)
+        if not owner.symbols or _namespace(owner.symbols[0].home) != _namespace(body):
+            return True
+    if any(_is_mutable(taken.type) for each in foreign for taken in each.declaration.parameters[1:]):
+        return True  # The value's own namespace brings it.
+    try:
+        found = find((Segment(_PRINTER),), Place(place.view, body.namespace, place.at))
+    except TooDeep:
+        return True
+    return any(each.symbol is None or each.symbol in foreign for each in found)
 
 
 def _may_derive_from(type_: Type, base: Type, place: Place) -> bool:

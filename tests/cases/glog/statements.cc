@@ -3,7 +3,10 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <functional>
 #include <memory>
+#include <optional>
+#include <sstream>
 #include <string>
 
 struct Loud { int n; ~Loud() { std::printf("~"); } bool operator==(int other) const { return n == other; } };
@@ -69,3 +72,7 @@ void t_closed(int k) { if (k > 1) NO_GPU; else std::printf("else"); }
 void t_closed_twice(int k) { if (k < 2) ALSO_POSITIVE(k); else std::printf("else"); }
 // left
 void t_appended(int k) { APPENDED(k) << "more"; }
+
+void t_stream(int k) { std::istringstream in(k ? "7" : "x"); int n; in >> n; CHECK(in); std::string line; CHECK(!std::getline(in, line)); }
+void t_function(int k) { std::function<void()> hook; if (k) hook = [] {}; CHECK(hook); }
+void t_optional(int k) { std::optional<int> maybe; if (k > 1) maybe = 0; CHECK(maybe); CHECK(!maybe); }
