@@ -107,4 +107,5 @@ def _any_ending(patterns: tuple[str, ...]) -> re.Pattern[str]:
 
 @cache
 def _first_words(patterns: tuple[str, ...]) -> set[str]:
-    return {word for pattern in patterns for word in re.findall(r"\w{3,}", pattern)[:1]}
+    """Return the `numba` of `numba.*`, but all of `ti.func`, since nearly every file has `ti` and `func`."""
+    return {word for pattern in patterns for word in re.findall(r"(?:\b\w\w?\.)?\w{3,}", pattern)[:1]}

@@ -5,9 +5,11 @@ which each function is folded to `def name(): 0`, and a function is parsed when 
 """
 
 import ast
+import io
 import re
 import warnings
-from functools import cached_property, lru_cache
+from bisect import bisect_left
+from functools import lru_cache
 from itertools import accumulate
 
 from macromigrate.model import Leave
@@ -60,19 +62,17 @@ class ParsedText:
         if tree is None:
             raise Leave("invalid-python")
         self.tree = tree
-        self.text = text
         self._start = start
-        self._is_ascii = text.isascii()
+        # `ast` counts columns in bytes of UTF-8, where a character's later bytes are 0x80 to 0xBF.
+        data = text.encode()
+        self._line_starts = [0, *accumulate(map(len, io.BytesIO(data)))]
+        self._later_bytes = (
+            [] if text.isascii() else [each.start() for each in re.finditer(b"[\x80-\xbf]", data)]
+        )
 
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
-
-    def _offset(self, line: int, byte: int) -> int:
-        at = self._line_starts[line - 1]
-        if not self._is_ascii:
-            byte = len(self.text[at : at + byte].encode()[:byte].decode())
-        return self._start + at + byte
+    def _offset(self, line: int, column: int) -> int:
+        byte = self._line_starts[line - 1] + column
+        return self._start + byte - bisect_left(self._later_bytes, byte)
 
     def start(self, node: PlacedNode) -> int:
         return self._offset(node.lineno, node.col_offset)
