@@ -176,7 +176,9 @@ def test_the_summary_fits_a_screen_and_check_has_the_whole_lists():
     assert listing.stdout.count("f59.cc:23\n") == 1 and listing.stderr.count("Next: ") == 1
     for done in (listing, run("apply")):
         assert len(done.stderr.splitlines()) <= 40 and "more lines)" in done.stderr
-    assert "f0.cc:3:3: [in-destructor]" in done.stderr and "Next: macromigrate check\n" in done.stderr
+    assert (
+        "f0.cc:3:3: [in-destructor]" in done.stderr and "Next: macromigrate check --strict\n" in done.stderr
+    )
 
 
 def test_the_uses_of_a_macro_that_holds_a_check_are_migrated_through_it():
@@ -195,3 +197,22 @@ def test_the_uses_of_a_macro_that_holds_a_check_are_migrated_through_it():
             and "1  unread  LOUD_CHECK" in said
         )
         run("apply")
+
+
+def test_each_line_that_asks_for_an_older_standard_is_quoted_and_leaves_no_check():
+    write(
+        {
+            "CMakeLists.txt": 'set(CMAKE_CXX_FLAGS "-std=c++11")\nset(CMAKE_CXX_STANDARD 14)\n',
+            "src/a.cc": ONE_CHECK,
+        }
+    )
+    said = run("init").stdout
+    assert re.findall(r"needs C\+\+17, but CMakeLists.txt:(\d)", said) == ["1", "2"]
+    assert said.endswith("1 check can be rewritten.\nNext: macromigrate apply --dry-run src\n")
+
+
+def test_a_strict_check_says_whether_it_passes():
+    write({"a.cc": "A::~A() { CHECK(a); }\n"})
+    assert "The strict check fails." in run("check", "--strict").stderr
+    run("apply", "--add-ignores")
+    assert "The strict check passes." in run("check", "--strict").stderr

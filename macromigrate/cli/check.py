@@ -14,11 +14,9 @@ from macromigrate.run.jobs import Runner
 
 def main(arguments: Namespace) -> int:
     session = Session(arguments)
-    settings, summary = session.settings, session.summary
+    session.summary.is_strict = session.settings.strict
     status = print_findings(session, lambda: _statistics(session))
-    return status or int(
-        bool(summary.changed or summary.waiting) or (settings.strict and summary.fails_strict)
-    )
+    return status or int(session.summary.fails_check)
 
 
 def print_findings(session: Session, statistics: Callable[[], Iterable[str]]) -> int:

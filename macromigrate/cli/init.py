@@ -42,7 +42,7 @@ def main(arguments: Namespace) -> int:
         *_repair_lines(stock, arguments.dry_run),
         *_settings_lines(session, arguments, folder, proposal),
         *_blocker_lines(stock, proposal),
-        *_closing_lines(session, arguments, folder, stock, proposal),
+        *_closing_lines(session, arguments, stock, proposal),
     ]
     sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
     sys.stdout.flush()
@@ -155,10 +155,10 @@ def _blocker_lines(stock: Stock, proposal: Proposal) -> Iterator[str]:
         yield ""
 
 
-def _closing_lines(
-    session: Session, arguments: Namespace, folder: str, stock: Stock, proposal: Proposal
-) -> Iterator[str]:
+def _closing_lines(session: Session, arguments: Namespace, stock: Stock, proposal: Proposal) -> Iterator[str]:
     yield from stock.remarks
+    if stock.remarks:
+        yield "macromigrate's docs/teams.md has the lines for CMake."
     yield from session.other_dialects() if not stock.rewritable else ()
     yield "To stop new checks, put this in .pre-commit-config.yaml and run `pre-commit install`:"
     yield from (f"  {line}" for line in HOOK.splitlines())
@@ -172,7 +172,8 @@ def _closing_lines(
         yield f"{counts}."
     if arguments.dry_run:
         yield f"Next: {command_line('init', arguments, *filter(None, [arguments.folder]))}"
-    else:
-        bare = Namespace(config=arguments.config, paths=[portable.relpath(folder)])
+    elif stock.rewritable:
+        [(busiest, _)] = stock.rewritable_in.most_common(1)
+        bare = Namespace(config=arguments.config, paths=[busiest])
         when = ", once that is settled" if is_blocked else ""
         yield f"Next{when}: {command_line('apply', bare, '--dry-run')}"

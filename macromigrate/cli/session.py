@@ -108,11 +108,14 @@ class Session:
             return command_line("init", arguments, *map(portable.relpath, sorted(roots)[:1]))
         if len(arguments.paths) > _MOST_PATHS_REPEATED or getattr(arguments, "add_ignores", False):
             return ""
+        if summary.changed and getattr(arguments, "action", "") == "export":
+            answers = f"--messages={arguments.output}"
+            return "" if arguments.output == "-" else command_line("apply", arguments, answers)
         if summary.changed and not wrote:  # A dry run has shown what the same command would do.
             return "" if hasattr(arguments, "dry_run") else command_line("apply", arguments)
         if any(not reasons()[name].asked for name in summary.left):
             return (
-                command_line("check", arguments)
+                command_line("check", arguments, "--strict")
                 if wrote
                 else command_line("apply", arguments, "--add-ignores")
             )

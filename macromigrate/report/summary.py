@@ -58,6 +58,7 @@ class Summary:
         self.skipped = skipped
         self.shows_places = False  # `apply` has no other list of the checks that it leaves.
         self.names_files = False
+        self.is_strict = False
         self.offers_verify = False
         self.lengthened = 0
         self.files = 0
@@ -120,8 +121,9 @@ class Summary:
         return self.left[NEEDS_REPAIR]
 
     @property
-    def fails_strict(self) -> bool:
-        return bool(self.unused_ignores) or any(not reasons()[reason].asked for reason in self.left)
+    def fails_check(self) -> bool:
+        has_loose_ends = bool(self.unused_ignores) or any(not reasons()[name].asked for name in self.left)
+        return bool(self.changed or self.waiting) or (self.is_strict and has_loose_ends)
 
     def error_lines(self, paint: Painter) -> Iterator[str]:
         for result in self.errors:
@@ -147,6 +149,8 @@ class Summary:
         repairs = repaired_lines(NO_REPAIRS.union(self._needs))
         for self._detail in _DETAILS:
             lines = [*self._body(wrote, paint, repairs), *self.error_lines(paint), *extra]
+            if self.is_strict:
+                lines.append(f"The strict check {'fails' if self.fails_check or self.errors else 'passes'}.")
             if self.names_files and len(self.changed) <= self._detail.places:
                 lines += (f"{printable(path)}: changed {count(n, 'check')}" for path, n in self.changed)
             if len(lines) + below < _SCREEN_LINES:
@@ -163,7 +167,9 @@ class Summary:
         if repairs:
             yield _REPAIRS.format("Edited" if wrote else "Would edit")
             yield from lines_by_file(repairs, few)
-        yield from (paint("yellow", printable(remark)) for remark in self._remarks)
+        yield from (paint("yellow", printable(remark)) for remark in list(self._remarks)[:few])
+        if len(self._remarks) > few:
+            yield f"`macromigrate init --dry-run` has {len(self._remarks) - few:,} more notes on the build."
         if self.lengthened and self.offers_verify:
             yield (
                 f"An unknown type gives {count(self.lengthened, 'rewrite')} a longer form; "

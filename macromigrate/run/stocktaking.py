@@ -1,5 +1,6 @@
 """Takes stock of a whole project for `macromigrate init`: its checks, its repairs and all that blocks it."""
 
+import os
 import re
 import shlex
 from collections import Counter
@@ -38,6 +39,7 @@ class Stock:
 
     def __init__(self, files: Iterable[FileStock]) -> None:
         self.rewritable = self.left = self.cpp_checks = 0
+        self.rewritable_in: Counter[str] = Counter()  # The keys are folders.
         self.errors: list[FileResult] = []
         self.remarks: dict[str, None] = {}
         self.dialects: dict[str, None] = {}
@@ -51,6 +53,7 @@ class Stock:
             obstacles.append(result.obstacles)
             self.remarks.update(dict.fromkeys(result.remarks))
             self.rewritable += (rewritable := sum(not each.reason for each in result.findings))
+            self.rewritable_in[os.path.dirname(result.path) or "."] += rewritable
             self.left += len(result.findings) - rewritable
             self.cpp_checks += 0 if is_python else len(result.findings)
             has_asserts |= is_python and bool(result.findings)

@@ -19,6 +19,7 @@ _RESPONSE_FILE = r"""(?x) (?<! [^\s"'] ) @ (?: " ([^"\n]+) " | ([^\s"']+) )"""
 _DEEPEST_BUILD_FOLDER = 2
 _DEEPEST_RESPONSE_FILE = 4
 _LONGEST_QUOTE = 120
+_MOST_WARNINGS = 30
 
 
 class _BuildRules(NamedTuple):
@@ -28,6 +29,7 @@ class _BuildRules(NamedTuple):
     folders: tuple[str, ...]
     not_passed_after: tuple[str, ...]
     spellings: dict[str, tuple[str, ...]]
+    older_standards: dict[str, tuple[str, ...]]
 
 
 class RefusedFlag(NamedTuple):
@@ -83,14 +85,17 @@ def _text_of(path: str) -> str:
 class BuildFlags:
     """A build file counts for its folder and all below it, and an entry of a database for its own unit."""
 
-    def __init__(self, refused: Iterable[str], database: str | None) -> None:
+    def __init__(self, refused: Iterable[str], needs: str, database: str | None) -> None:
+        """`needs` is the target's sentence about the build, which may name a standard such as C++17."""
         self._flag_of = {
             spelling: flag for flag in refused for spelling in (flag, *_rules().spellings.get(flag, ()))
         }
+        for standard, older in _rules().older_standards.items():
+            self._flag_of.update(dict.fromkeys(older if standard in needs else (), standard))
         self._by_folder: dict[str, list[RefusedFlag]] = {}
         self._by_unit: dict[str, list[RefusedFlag]] = {}
         self._response_files: dict[str, str] = {}
-        self.warnings: list[str] = []
+        self.warnings: dict[tuple[str, int, str], str] = {}  # A key is a path, a line and a flag.
         self._everywhere: list[RefusedFlag] = []
         if database and self._flag_of:
             self._everywhere = self._in_database(
@@ -109,7 +114,12 @@ class BuildFlags:
             found += self._by_folder[folder]
             if len(folder) <= len(root):
                 break
-        return found + self._by_unit.get(unit, [])
+        found += self._by_unit.get(unit, [])
+        # The build has to change for the header anyway, so an older standard is no reason to leave a check.
+        for each in found:
+            if each.flag in _rules().older_standards and len(self.warnings) < _MOST_WARNINGS:
+                self.warnings.setdefault(each[:3], f"The header needs {each.flag}, but {each.quote}.")
+        return [each for each in found if each.flag not in _rules().older_standards]
 
     def _search(self, text: str) -> Iterator[tuple[str, re.Match[str]]]:
         """Yield each refused flag in a text, with the match of its spelling."""
@@ -122,17 +132,17 @@ class BuildFlags:
                     yield flag, match
 
     def _in_file(self, path: str) -> list[RefusedFlag]:
-        """Return the first line that passes each flag."""
-        text, found = _text_of(path), dict[str, RefusedFlag]()
+        """Return the lines that pass such a flag."""
+        text, found = _text_of(path), dict[tuple[str, int], RefusedFlag]()
         for flag, match in sorted(self._search(text), key=lambda pair: pair[1].start()):
             before = text[max(match.start() - _LONGEST_QUOTE * 10, 0) : match.start()].rpartition("\n")[2]
-            if flag not in found and _is_passed(before):
+            if _is_passed(before):
                 rest = text[match.start() : match.end() + _LONGEST_QUOTE].partition("\n")[0]
                 number, quote = (
                     text.count("\n", 0, match.start()) + 1,
                     (before[-_LONGEST_QUOTE:] + rest).strip(),
                 )
-                found[flag] = RefusedFlag(
+                found[flag, number] = RefusedFlag(
                     path, number, flag, f"{portable.relpath(path)}:{number} has `{quote}`"
                 )
         return list(found.values())
@@ -146,7 +156,7 @@ class BuildFlags:
             if not isinstance(entries, list):
                 raise ValueError("it is no list")
         except (ValueError, RecursionError) as error:
-            self.warnings.append(
+            self.warnings[path, 0, ""] = (
                 f"{portable.relpath(path)} is not a valid compilation database ({error}), "
                 "so any flag in it was taken to hold for every file."
             )

@@ -35,7 +35,7 @@ class IncludeGate:
         self._width_of = width_of
         self._system = SystemNames(target)
         refused = () if settings.assume_exceptions else target.header.refused_flags
-        self._flags = BuildFlags(refused, settings.verify)
+        self._flags = BuildFlags(refused, target.header.needs, settings.verify)
         self._demands: dict[tuple[Project, Permissions], ProjectDemands] = {}
         self._sure_reach: dict[IncludeGraph, Totals[int]] = {}
 
@@ -58,7 +58,7 @@ class IncludeGate:
             self._sure_reach[graph] = Totals(lambda path: _always_included(graph, path), graph.bit, any_bits)
         demands = self._demands[key]
         on_file = demands.on(file)
-        remarks = (*self._flags.warnings, *([] if demands.home else [self._target.header.needs]))
+        remarks = (*([] if demands.home else [self._target.header.needs]), *self._flags.warnings.values())
         return IncludeRequest(file, demands, on_file, self._sure_reach[graph], tuple(filter(None, remarks)))
 
 
