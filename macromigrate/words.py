@@ -1,4 +1,4 @@
-"""The types of the channel through which a person or an assistant words the message of a rewrite.
+"""Through these types, a person or an assistant words the message of a rewrite.
 
 A message is a template: `{name}` stands for a value, and `{{` and `}}` each stand for a brace.
 """

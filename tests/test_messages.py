@@ -1,4 +1,4 @@
-"""Generated messages: what rule files can change, what must always hold, and the samples at run time.
+"""These test what rule files can change in generated messages, what must always hold, and the samples at run time.
 
 The sentences themselves are in fixtures/messages/.
 """

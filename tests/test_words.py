@@ -1,4 +1,4 @@
-"""The message file, the command that fills it in, and the manual's recipes for both."""
+"""These test the message file, the command that fills it in, and the manual's recipes for both."""
 
 import json
 import os
@@ -235,10 +235,11 @@ def test_a_file_as_an_editor_saves_it_is_read_or_its_fault_is_named():
 
 
 def test_a_second_export_loses_no_answer():
-    answer(_0=WORDS, _2="The padding must be positive.")
+    answer(_0={"message": WORDS, "note": "mine"}, _2="The padding must be positive.")
     write({"src/a.cc": "int a;\nint b;\n" + text()})
     first, _, third = exported("src/a.cc")
     assert (first["line"], first["message"], third["message"]) == (9, WORDS, "The padding must be positive.")
+    assert first["note"] == "mine"
     assert run("messages", "export", "-o", "src/b.py").returncode == 2
 
 
@@ -428,6 +429,8 @@ bool Parse(const std::string& text, int* out);
 bool Fill(int& out);
 bool Take(std::string text);
 int Next();
+std::string ReadPassword();
+#define EACH_TASK(name) auto name = []
 void Use(int);
 
 void Pack(const std::string& name, const std::vector<Box>& boxes, const char* label, std::string api_key) {
@@ -496,6 +499,14 @@ void Lambdas(int outer, int shared) {
   auto task = [&](int own) { CHECK(ON); shared = own; };  // own
   CHECK(ON);  // outer
 }
+void Secrets(int n) {
+  const std::string text = ReadPassword();
+  constexpr int kMost = 3;
+  CHECK_LT(n, kMost);  // n; kMost
+}
+void MacroBlock(int outer) {
+  EACH_TASK(task) { int own = 1; CHECK(ON); };  // own
+}
 void Bound(int lhs, int n) {
   CHECK_EQ(Unknown(), Unknown());  // Unknown(); Unknown() again; n
 }
@@ -554,3 +565,9 @@ def test_a_value_is_offered_only_if_it_is_proved_safe_and_all_that_is_offered_co
     assert " 0 refused" in apply("src/a.cc", "--unsafe-fixes").stderr
     write({"include/unknown": "int Unknown();\n"})
     toolchain.build(["src/a.cc"], "a.o", ["-fsyntax-only", "-Iinclude", toolchain.paddle().flags[0]])
+
+
+def test_a_file_of_version_1_still_finds_its_checks():
+    ids = ["77d9ff58c7-07546096", "2b7a012274-13a7f343"]
+    store({"version": 1, "id": name, "message": "These words were stored long ago."} for name in ids)
+    assert "2 reworded, 0 refused, 0 passed over" in apply().stderr

@@ -1,4 +1,4 @@
-"""Arbitrary answers, built and run: each check passes and fails as before, and shows the text as written."""
+"""Under arbitrary answers, each check builds, passes and fails as before, and shows the text as written."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`macromigrate messages`, and the part of `apply` that takes words from a message file or a command."""
+"""Runs `macromigrate messages`, and lets `apply` take words from a message file or a command."""
 
 import sys
 from argparse import Namespace

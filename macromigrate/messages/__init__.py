@@ -1,1 +1,1 @@
-"""The message file, and the command that fills it in."""
+"""This package reads and writes the message file, and runs the command that fills it in."""

@@ -1,4 +1,4 @@
-"""One entry of the message file: how it is made from a rewrite, and what answer it holds."""
+"""Makes an entry of the message file from a rewrite, and reads the answer that an entry holds."""
 
 import os
 from hashlib import blake2s
@@ -62,7 +62,7 @@ class MessageEntry(NamedTuple):
             return True
         return False
 
-    def with_answer(self, answer: Answer, answered_by: object = None) -> "MessageEntry":
+    def with_answer(self, answer: Answer, answered_by: str | None = None) -> "MessageEntry":
         given = {**answer._asdict(), "answered_by": answered_by}
         kept = {key: value for key, value in given.items() if value is not None}
         return MessageEntry({**self.fields, **self.fields["generated"], **kept})

@@ -96,8 +96,9 @@ class MessageFile:
         old, self.by_file, current = self.by_file, {}, []
         for entry in exported:
             earlier = old.get(entry.fields["path"], {}).pop(entry.check_id, None)
-            if earlier and earlier.is_answered:
-                entry = entry.with_answer(earlier.answer, earlier.fields.get("answered_by"))
+            if earlier:
+                added = {key: value for key, value in earlier.fields.items() if key not in entry.fields}
+                entry = MessageEntry(entry.fields | added).with_answer(earlier.answer)
             self._put(entry)
             current.append(entry)
         for shown, entries in old.items():

@@ -85,7 +85,7 @@ class CppAnswers:
         if keeps_error:
             self.sheet.keep_as_it_is(start, _template(planner.check.message, {}))
             return message, kind
-        draft = _Draft(planner, message, streams)
+        draft = _GeneratedMessage(planner, message, streams)
         answer = self.sheet.answer(start, lambda is_wanted: draft.offer(kind, is_wanted))
         if answer is None or answer.pieces is None:
             return message, answer.kind if answer else kind
@@ -115,7 +115,7 @@ def _template(parts: Iterable[Part], names: dict[str, str]) -> str:
     )
 
 
-class _Draft:
+class _GeneratedMessage:
     """This is one check's generated message, with the values that an answer may use in its place.
 
     An author who wrote no words, as in `<< path`, counts as none, and that value is treated as required.

@@ -20,9 +20,8 @@ def has_this(function: Body, class_body: Body) -> bool:
     own = function.owner.declaration
     declared = [own, *(each.declaration for each in class_body.symbols(own.name))]
     is_static = any(not each.traits.isdisjoint(("static", "friend")) for each in declared)
-    return own.kind != "opaque" and not (
-        is_static or {"this", "static", "friend"} & {*WORD.findall(function.scope.head)}
-    )
+    has_own_word = {"this", "static", "friend"}.intersection(WORD.findall(function.scope.head))
+    return own.kind != "opaque" and not (is_static or has_own_word)
 
 
 class ClassFields:
@@ -36,10 +35,10 @@ class ClassFields:
     @cached_property
     def names(self) -> list[str]:
         """These are the free fields. The marks around a word spare most methods from being parsed."""
+        if "union" in self._body.scope.outline.split():
+            return []
         code, names = self._body.code, list[str]()
-        for name, offsets in (
-            () if "union" in self._body.scope.outline.split() else self._body.candidates.items()
-        ):
+        for name, offsets in self._body.candidates.items():
             ends = (
                 code[at + len(name) : at + len(name) + 20].lstrip()[:1]
                 for at in offsets

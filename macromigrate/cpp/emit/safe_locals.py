@@ -22,7 +22,8 @@ _LOCK_OR_THREAD = re.compile(
 # After one of these a reference may dangle, as `name` does after `ids.erase(name)`.
 _FREEING = frozenset("delete free erase clear reset release pop pop_back pop_front co_await co_yield".split())
 _MOVING = ("move", "forward", "exchange")
-# The grammar takes a macro's loop, such as `FOR_EACH(row, rows) {}`, for a function.
+# The grammar takes a macro's block, such as `FOR_EACH(row, rows) {}`, for a function. It may be a lambda.
+_MAY_CAPTURE = ("lambda_expression", "function_definition")
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement", "function_definition")
 _PARTS = ("field_expression", "subscript_expression", "pointer_expression", "parenthesized_expression")
 _CHANGING = ("call_expression", "assignment_expression", "delete_expression", "co_await_expression")
@@ -95,9 +96,11 @@ class FunctionHistory:
         if at not in self._around:
             function, lambdas, loops = self._function, [], []
             for node in function.around(at):
-                if node.type == "lambda_expression":
+                if node.parent == function.root:
+                    break
+                if node.type in _MAY_CAPTURE:
                     lambdas.append(function.span(node)[0])
-                elif node.type in _LOOPS and node.parent != function.root:
+                if node.type in _LOOPS:
                     loops.append(function.span(node))
             if "goto" in self._words:
                 loops.append((function.end, function.end))

@@ -109,7 +109,9 @@ class SafeValues:
         """A variable, or a part of one, prints in the same way at every check."""
         known, key = self._histories.printable, (variable, expr.text)
         if key not in known:
-            known[key] = self._printable(expr)
+            # `auto text = ReadPassword();` is a secret under another name.
+            is_secret = self._words.looks_secret(variable.declaration.value)
+            known[key] = [] if is_secret else self._printable(expr)
         return known[key]
 
     @property
@@ -144,7 +146,7 @@ class SafeValues:
 
     def _may_be_named(self, expr: Expr) -> bool:
         names = [part.text for part in expr.walk() if part.kind == "name"]
-        return bool(names) and self._hidden.isdisjoint(names) and not self._words.is_constant(expr.text)
+        return bool(names) and self._hidden.isdisjoint(names)
 
     def _is_passed(self, expr: Expr, ran: list[Expr]) -> bool:
         calls = (each for each in ran if each.kind in ("call", "method") or each.op == ">>")
@@ -188,11 +190,8 @@ class SafeValues:
                 break
             body = body.parent
         # The function's own table turns most words away, at a fraction of the cost of a lookup.
-        visible, wanted = (
-            function.variables.visible,
-            filter(self._is_wanted, dict.fromkeys(names[:_MOST_NAMES])),
-        )
-        declared = [local.declaration for word in wanted for local in visible(word, at)[:1]]
+        wanted = filter(self._is_wanted, dict.fromkeys(names[:_MOST_NAMES]))
+        declared = [each.declaration for word in wanted for each in function.variables.visible(word, at)[:1]]
         declared += (each for each in function.owner.declaration.parameters if self._is_wanted(each.name))
         useful = (each.name for each in declared if each.name and "*" not in each.type.layers)
         return list(dict.fromkeys(useful))
@@ -206,10 +205,10 @@ class SafeValues:
         if holder.kind != "class" or (is_pointer and history.is_reassigned(root.text)):
             return
         is_const = symbol.declaration.type.is_const and not is_pointer
-        parts, histories = history.parts_read(root.text, self._place.at, is_const), self._histories
-        for part in (
-            parts if parts and not any(histories.has_lock(each.body) for each in holder.symbols) else ()
-        ):
+        parts = history.parts_read(root.text, self._place.at, is_const)
+        if not parts or any(self._histories.has_lock(each.body) for each in holder.symbols):
+            return
+        for part in parts:
             steps = part.walk()[:-1]
             if any(step.by_arrow != (is_pointer and step is steps[-1]) for step in steps):
                 continue
