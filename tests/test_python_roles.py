@@ -57,10 +57,13 @@ def test_an_argument_check_that_a_caller_counts_on_is_left():
     write(
         {
             "setup.py": "",
+            "pkg/__init__.py": "",
+            "pkg/a.py": "def far(n): pass",
+            "pkg/b.py": "from pkg.a import far\ndef elsewhere(n): far(n)",
             "tests/test_a.py": """
             def test_a(self):
                 with pytest.raises(AssertionError):
-                    a.direct(0), Box(0)
+                    a.direct(0), Box(0), b.elsewhere(0)
                 self.assertRaises(AssertionError, a.outer, 0)
                 with pytest.raises(KeyError):
                     a.other(0)
@@ -71,11 +74,12 @@ def test_an_argument_check_that_a_caller_counts_on_is_left():
         def direct(n): assert n
         def outer(n): inner(n)
         def inner(n): assert n
+        def far(n): assert n
         class Box:
             def __init__(self, n): assert n
             def resize(self, n): assert n
         def other(n): assert n"""
-    assert reasons(text, "pkg/a.py", exception="auto") == ["handler-changes"] * 3 + [None] * 2
+    assert reasons(text, "pkg/a.py", exception="auto") == ["handler-changes"] * 4 + [None] * 2
 
 
 def test_a_message_that_is_only_the_argument_gets_a_sentence_under_auto():
