@@ -35,12 +35,10 @@ class Effects(NamedTuple):
 
     reads: frozenset[str] = _NOTHING
     writes: frozenset[str] = _NOTHING
-    is_repeatable: bool = True
-    acts: bool = False
 
 
 _NONE = Effects()
-_ANY = Effects(_ANYTHING, _ANYTHING, False)
+_ANY = Effects(_ANYTHING, _ANYTHING)
 
 
 class _Bodies:
@@ -52,7 +50,7 @@ class _Bodies:
 
 def effects_of(expr: Expr, place: Place) -> Effects:
     try:
-        return _effects(expr, place)._replace(is_repeatable=may_read_again(expr, place))
+        return _effects(expr, place)
     except TooDeep:
         return _ANY
 
@@ -84,19 +82,17 @@ def _together(parts: Iterable[Effects]) -> Effects:
         if total is _NONE:
             total = part
         elif part is not _NONE:
-            total = Effects(
-                total.reads | part.reads, total.writes | part.writes, acts=total.acts or part.acts
-            )
+            total = Effects(total.reads | part.reads, total.writes | part.writes)
     return total
 
 
-def _changing(effects: Effects, storage: frozenset[str], acts: bool = False) -> Effects:
+def _changing(effects: Effects, storage: frozenset[str]) -> Effects:
     """Returns the effects with a change to `storage`, which is named as it is when it is read."""
     if "this" in storage:
         storage |= _IN_THIS
     elif storage >= _IN_THIS:
         storage = storage - _IN_THIS | _SOME_MEMBER
-    return Effects(effects.reads, effects.writes | storage, acts=effects.acts or acts)
+    return Effects(effects.reads, effects.writes | storage)
 
 
 def _effects(expr: Expr, place: Place) -> Effects:
@@ -108,11 +104,11 @@ def _effects(expr: Expr, place: Place) -> Effects:
         return _opaque(expr)
     parts = _together([_effects(part, place) for part in expr.args])
     if any(_changes_something(each, place) for each in _called_implicitly(expr, place)):
-        return _changing(parts, parts.reads | _GLOBALS, acts=True)
+        return _changing(parts, parts.reads | _GLOBALS)
     if expr.kind in ("call", "method") or (expr.kind == "index" and infer(expr.args[0], place).is_class):
         return _call(expr, parts, place)
     if expr.op in _CHANGES:
-        return _changing(parts, parts.reads, acts=True)
+        return _changing(parts, parts.reads)
     if expr.op in ("<<", ">>") and not infer(expr.args[0], place).is_scalar:  # `in >> count`
         return _changing(parts, parts.reads)
     return parts
@@ -124,9 +120,8 @@ def _opaque(expr: Expr) -> Effects:
     if expr.node is None:
         return Effects(storage, storage)
     inside = {node.type for node in descendants(expr.node)} if expr.op != "lambda_expression" else set()
-    acts = not inside.isdisjoint(_CHANGES)
-    may_act = acts or not inside.isdisjoint(("call_expression", "co_await_expression", "new_expression"))
-    return Effects(storage, storage if may_act else _NOTHING, acts=acts)
+    may_act = not inside.isdisjoint((*_CHANGES, "call_expression", "co_await_expression", "new_expression"))
+    return Effects(storage, storage if may_act else _NOTHING)
 
 
 def _called_implicitly(expr: Expr, place: Place) -> list[Found]:
@@ -229,7 +224,7 @@ def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects
     )
     own, there = Effects(receiver), place.of(symbol, found.bindings)
     if _changes_something(found, place):
-        return _changing(own, receiver | outputs | _GLOBALS, acts=True)
+        return _changing(own, receiver | outputs | _GLOBALS)
     defaults = (each.initializer for each in function.parameters[len(arguments) :])
     if any(each and not may_read_again(each, there) for each in defaults):  # `int size(int n = Next()) const`
         return _changing(own, _GLOBALS)

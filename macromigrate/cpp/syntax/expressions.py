@@ -15,22 +15,7 @@ if TYPE_CHECKING:
 
 _NAME_OR_INTEGER = re.compile(r"\w+", re.ASCII)
 _NON_ASCII = re.compile(r"[^\0-\x7f]")
-_MUTATION = re.compile(
-    r"""  \+\+ | --
-        | (?<![=!<>\[])=(?!=)    # a = b or a += b, but not a <= b or the capture [=]
-        | <<= | >>=
-    """,
-    re.X,
-)
-_LAMBDA = re.compile(
-    r"""\[[^\[\]]*\]    # [&]
-        [^{}\[\]]*      # (int n) mutable
-        \{.*\}          # { ++n; }
-    """,
-    re.S | re.X,
-)
 _AFTER_TEMPLATE = re.compile(r"(?<!-)>\s*(?:[({]|::)")  # The end of `Get<T>(`, `Box<T>{` or `Box<T>::`.
-_CALL = re.compile(r"[\w>\])]\s*\(")
 _WORDS: dict[str, Kind] = {"true": "bool", "false": "bool", "nullptr": "null", "NULL": "null", "nil": "null"}
 _LEAVES: dict[str, Kind] = {
     "identifier": "name",
@@ -225,17 +210,6 @@ def standard_name(expr: Expr) -> str:
     """What a name or a call's callee is called, less any `std::`."""
     name = expr.op.partition("<")[0] if expr.kind == "call" else expr.text
     return name.removeprefix("::").removeprefix("std::")
-
-
-def mutates(text: str) -> bool:
-    """Whether an increment or an assignment stands in the expression, outside any lambda's body."""
-    if "=" not in text and "++" not in text and "--" not in text:
-        return False
-    return bool(_MUTATION.search(_LAMBDA.sub("", mask(text))))
-
-
-def calls(text: str) -> bool:
-    return "(" in text and bool(_CALL.search(mask(text)))
 
 
 def has_bare_comma(text: str) -> bool:
