@@ -1,4 +1,4 @@
-"""What a rule file can say about a C++ library whose headers are outside the project."""
+"""Defines what a rule file can say about a C++ library whose headers are outside the project."""
 
 from typing import Literal, NamedTuple
 
@@ -16,7 +16,10 @@ class Override(NamedTuple):
 
 
 class Places(NamedTuple):
-    """These names tell the guards where a throw is no failure. rules/libraries/places.toml explains each."""
+    """Lists the names, such as `std::thread`, by which the guards find places where a throw would do harm.
+
+    rules/libraries/places.toml explains each field.
+    """
 
     launchers: tuple[str, ...] = ()
     futures: tuple[str, ...] = ()
@@ -35,7 +38,7 @@ class Places(NamedTuple):
 
 
 class Library(NamedTuple):
-    """`declarations` is C++. `kinds` says how its classes behave, by their qualified names."""
+    """Describes one library. `declarations` is C++, and `kinds` groups its classes by how they behave."""
 
     name: str
     declarations: str = ""

@@ -1,4 +1,4 @@
-"""Bracket matching, in code whose comments and literals are masked."""
+"""Matches brackets in code whose comments and literals are masked."""
 
 import re
 
@@ -10,13 +10,13 @@ _LOOK_BACK = 20_000
 
 
 def balance(code: str, start: int = 0, end: int | None = None) -> int:
-    """How many more brackets of any kind open than close."""
+    """Returns the number of opening brackets of any kind, minus the number of closing ones."""
     piece = code[start:end]
     return sum(map(piece.count, "([{")) - sum(map(piece.count, ")]}"))
 
 
 def closing_parenthesis(code: str, opening: int) -> int:
-    """The offset of the match, or the length of `code`."""
+    """Returns the offset of the `)` that matches the `(` at `opening`, or the code's length if none does."""
     depth = 0
     for token in _PARENTHESIS.finditer(code, opening):
         depth += 1 if token[0] == "(" else -1
@@ -26,7 +26,7 @@ def closing_parenthesis(code: str, opening: int) -> int:
 
 
 def opening_parenthesis(code: str, at: int, floor: int = 0) -> int:
-    """The offset of the innermost parenthesis that is still open at `at`, or -1."""
+    """Returns the offset of the innermost parenthesis that is still open at `at`, or -1."""
     floor, depth = max(floor, at - _LOOK_BACK, 0), 1
     while depth:
         opening = code.rfind("(", floor, at)
@@ -38,7 +38,7 @@ def opening_parenthesis(code: str, at: int, floor: int = 0) -> int:
 
 
 def without_parentheses(code: str) -> str:
-    """`code` with each balanced pair of parentheses, and all inside it, as one `@`."""
+    """Replaces each pair of parentheses and its contents with `@`, so `f(a, g(b)) + 1` gives `f@ + 1`."""
     for _ in range(MAX_NESTING):
         if "(" not in code:
             break

@@ -1,4 +1,4 @@
-"""A file's text with plain line ends, and the way back to its exact bytes."""
+"""Presents a file's text with plain line ends, and carries edits back to its exact bytes."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -14,14 +14,14 @@ Span = tuple[int, int]
 
 
 def trim(code: str, start: int, end: int) -> Span:
-    """The span without the white space at its ends."""
+    """Returns the span without the white space at its ends."""
     stripped = code[start:end].lstrip()
     start = end - len(stripped)
     return start, start + len(stripped.rstrip())
 
 
 class Ranges:
-    """A union of half-open ranges."""
+    """Holds a union of half-open ranges, and says quickly whether an offset is in any of them."""
 
     def __init__(self, spans: Iterable[Span]) -> None:
         self._edges: list[int] = []
@@ -36,7 +36,7 @@ class Ranges:
 
 
 def outermost(edits: Iterable[Edit]) -> list[Edit]:
-    """Sort edits, and drop those inside another: a check's replacement holds the ones nested in it."""
+    """Sorts edits and drops those inside another, since a check's replacement includes the nested ones."""
     kept: list[Edit] = []
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.start != edit.end, -edit.end)):
         if not kept or edit.start >= kept[-1].end:
@@ -47,7 +47,7 @@ def outermost(edits: Iterable[Edit]) -> list[Edit]:
 
 
 def splice(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
-    """Return `text[start:end]` with sorted, disjoint edits applied."""
+    """Returns `text[start:end]` with sorted, disjoint edits applied."""
     pieces: list[str] = []
     for edit in edits:
         pieces += (text[start : edit.start], edit.text)
@@ -57,7 +57,7 @@ def splice(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
 
 
 def as_whole_lines(text: str, edits: Sequence[Edit]) -> Iterator[Edit]:
-    """Sorted edits, widened to the lines that they touch, less the last one's LF. Neighbours merge."""
+    """Widens sorted edits to whole lines, without the final line end. Edits that share a line are merged."""
     first = 0
     for following, edit in enumerate(edits, 1):
         if following == len(edits) or text.find("\n", edit.end, edits[following].start) >= 0:
@@ -68,7 +68,7 @@ def as_whole_lines(text: str, edits: Sequence[Edit]) -> Iterator[Edit]:
 
 
 def declared_encoding(python: bytes) -> str:
-    """A Python file's encoding. A BOM stays part of the text, so it is plain UTF-8 here."""
+    """Returns the encoding that a Python file declares, or UTF-8. A BOM is left for `Source` to handle."""
     head = _FIRST_TWO_LINES.match(python)
     if not head or b"coding" not in head[0]:
         return "utf-8"
@@ -83,7 +83,10 @@ def declared_encoding(python: bytes) -> str:
 
 
 class Source:
-    """Readers see `text`, which has no BOM and only LF. Edits to it are carried back to `original`."""
+    """Holds a file as `original`, and as `text`, which has no BOM and ends its lines with LF alone.
+
+    All offsets are into `text`, and edits to it are carried back to `original`.
+    """
 
     def __init__(self, data: bytes, encoding: str = "utf-8") -> None:
         self.encoding = encoding
@@ -122,14 +125,14 @@ class Source:
         return offset - self.line_start(offset) + 1
 
     def in_original(self, edit: Edit) -> Edit:
-        """The same edit with offsets into `original`, and the line ending of the line that it is on."""
+        """Returns the edit with offsets into `original`, and with the line ending that its line has there."""
         if not (self._has_cr or self._bom_length):
             return edit
         text = edit.text.replace("\n", self._ending_near(edit.start)) if self._has_cr else edit.text
         return Edit(self._original_offset(edit.start), self._original_offset(edit.end), text)
 
     def apply(self, edits: Iterable[Edit]) -> str:
-        """The original with edits that are sorted and disjoint."""
+        """Returns the original text with the edits applied. They must be sorted and must not overlap."""
         return splice(self.original, map(self.in_original, edits))
 
     def _original_offset(self, offset: int) -> int:

@@ -1,4 +1,4 @@
-"""Which checks of a file a run looks at, and which it was asked to leave."""
+"""Decides which checks of a file a run looks at, and which it must leave because a comment says so."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -10,7 +10,8 @@ from macromigrate.text.source import Source, Span
 
 MARKER = "macromigrate:"
 _IGNORE = r"[ \t]*ignore(?P<file>-file)?(?![\w-])"
-# These count beside the word "generated". A line that starts in lower case may be in mid-sentence.
+# These phrases mark a generated file if the word "generated" is also there. A line that starts with that
+# word in lower case does not count, unless it is the first, since it may continue a sentence.
 _GENERATED = r"""(?imx)
       @(?:auto)?generated | <auto-?generated
     | \b(?:file|code|module|header|source|stubs?|bindings|contents)         # This file was auto-generated.
@@ -33,7 +34,7 @@ _LONGEST_PREAMBLE = 10_000
 
 
 def _says_generated(preamble: str) -> bool:
-    """The plain searches spare most files the patterns."""
+    """Says whether a file's opening comments call it generated. Plain searches rule out most files first."""
     lowered = preamble.lower()
     if "generated" in lowered and re.search(_GENERATED, preamble):
         return True
@@ -42,9 +43,10 @@ def _says_generated(preamble: str) -> bool:
 
 
 class CheckFilter:
-    """`spans` are those of the file's checks, and `preamble_end` is where its opening comments end.
+    """Says which checks of one file are outside the chosen lines, ignored by a comment, or generated.
 
-    A `macromigrate: ignore` comment covers the checks on its own line or, if there are none, on the next.
+    `spans` are those of the file's checks, and `preamble_end` is where its opening comments end. A
+    `macromigrate: ignore` comment covers the checks on its own line or, if there are none, on the next.
     """
 
     def __init__(
@@ -58,7 +60,7 @@ class CheckFilter:
         self._source = source
         self._choices = choices
         self._preamble = source.text[: min(preamble_end, _LONGEST_PREAMBLE)]
-        self._file_line = 0  # Of an `ignore-file` comment.
+        self._file_line = 0  # This is the line of an `ignore-file` comment, or 0 if there is none.
         self._ignored: set[int] = set()
         self._unused: list[int] = []
         lines = set()
@@ -72,6 +74,7 @@ class CheckFilter:
             self._match(lines, [(start, source.line(start), source.line(end)) for start, end in spans])
 
     def _match(self, lines: set[int], checks: list[tuple[int, int, int]]) -> None:
+        """Pairs ignore comments with checks. Each check is given as its offset, first line and last line."""
         used: set[int] = set()
         for start, first, last in checks:
             if own := lines.intersection(range(first, last + 1)):
@@ -95,7 +98,7 @@ class CheckFilter:
         return self._is_generated or bool(self._file_line)
 
     def includes(self, start: int, end: int) -> bool:
-        """False for a check outside the lines that `--since` or `--staged` chose."""
+        """Says whether a check is on the lines that `--since` or `--staged` chose, if either was given."""
         choices = self._choices
         return choices.lines is None or choices.covers(self._source.line(start), self._source.line(end))
 

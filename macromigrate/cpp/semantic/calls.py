@@ -1,4 +1,7 @@
-"""Which functions a call may run, and what it returns. Overloads that could apply must agree."""
+"""Finds the functions that a call may run, and the type that it returns.
+
+If several overloads could apply, the type is known only as far as they agree on it.
+"""
 
 from macromigrate.cpp.semantic import inference, lookup, members, operators, resolution
 from macromigrate.cpp.semantic.place import MOST_OVERLOADS, TYPE_KINDS, UNSEEN, Found, Place
@@ -11,11 +14,15 @@ from macromigrate.expr import Expr
 
 
 def arguments_of(call: Expr) -> tuple[Expr, ...]:
+    """Returns the arguments of a call, without the object that a method or a subscript is applied to."""
     return call.args if call.kind == "call" else call.args[1:]
 
 
 def callees(call: Expr, place: Place) -> list[Found]:
-    """The declarations that a call, a method or a subscript may mean. For `object(x)`, its `operator()`."""
+    """Returns the functions that a call, a method or a subscript may run.
+
+    For `object(x)`, these are the overloads of the object's `operator()`.
+    """
     found = place.callees.get(call.text)
     if found is None:
         found = _candidates(call, place)
@@ -26,13 +33,14 @@ def callees(call: Expr, place: Place) -> list[Found]:
 
 
 def _needs_template_argument(found: Found) -> bool:
-    """`template <class T> T get();`, when it is called as `get()`."""
+    """Says whether a function is like `template <class T> T get();`, which a plain `get()` cannot call."""
     function = found.symbol.declaration if found.symbol and found.kind == "function" else None
     first = function.template[0] if function and function.template and not function.qualifier else None
     return first is not None and first.kind == "type-parameter" and not (first.type.path or first.traits)
 
 
 def _candidates(call: Expr, place: Place) -> list[Found]:
+    """Returns every declaration that the called name may mean, whether or not the arguments fit it."""
     if call.kind == "index":
         return lookup.inside(inference.infer(call.args[0], place), "operator[]", place)
     if call.kind == "call" and place.is_macro(call.op.partition("<")[0].rpartition(":")[2]):
@@ -60,18 +68,18 @@ def names_built_in_type(call: Expr, place: Place) -> bool:
 
 
 def _called_object(call: Expr, found: list[Found], place: Place) -> Type | None:
-    """The type of what is called, if that is an object and not a function."""
+    """Returns the type of what is called if that is an object, such as a `std::function`, and else None."""
     if found and all(each.kind == "variable" for each in found):
         return agreed(
             [resolution.declared_type(each.symbol, each.bindings, place) for each in found if each.symbol]
         )
-    if call.kind == "call" and call.op.endswith((")", "]")):  # `(*matrix)(0, 1)`
+    if call.kind == "call" and call.op.endswith((")", "]")):  # An example is `(*matrix)(0, 1)`.
         return inference.infer(callee_of(call), place)
     return None
 
 
 def _by_arguments(call: Expr, found: list[Found], place: Place) -> list[Found]:
-    """Returns the namesakes that the arguments' own namespaces and classes may add."""
+    """Returns the functions that argument-dependent lookup may add to those already found."""
     name, types = name_in(call).path[0].name, [inference.infer(argument, place) for argument in call.args]
     is_c_function = all(
         each.symbol and each.symbol.is_from_library and not each.symbol.home.parent for each in found
@@ -98,11 +106,11 @@ def _by_arguments(call: Expr, found: list[Found], place: Place) -> list[Found]:
     homes = {symbol.home.namespace.qualified_name for each in classes for symbol in each.symbols[:1]}
     if found or friends or any(each.symbol and each.symbol.home.qualified_name in homes for each in added):
         return added + friends
-    return []  # None of those in view can be meant, so the function is one that we do not see.
+    return []  # No visible function of that name fits, so the call means one that we do not see.
 
 
 def _classes_in(type_: Type) -> list[Type]:
-    """An argument brings its own class, what it points to, and a template's arguments."""
+    """Returns the classes and enums that a type mentions: `vector` and `Node` for `std::vector<Node*>`."""
     found = [type_]
     for each in found:
         found += each.arguments
@@ -110,7 +118,7 @@ def _classes_in(type_: Type) -> list[Type]:
 
 
 def is_in_template(place: Place) -> bool:
-    """Or in a #define or a generic lambda, which also mean something else for each user."""
+    """Says whether the place is in a template, a generic lambda or a #define, where types vary by use."""
     body: Body | None = place.body
     while body and body.context != "namespace":
         if "template" in body.scope.head or (
@@ -124,6 +132,7 @@ def is_in_template(place: Place) -> bool:
 
 
 def _viable(found: list[Found], arguments: tuple[Expr, ...], place: Place) -> list[Found]:
+    """Drops the overloads that cannot take so many arguments, or that lose to an exact match of numbers."""
     if len(found) < 2:
         return found
     if len(found) > MOST_OVERLOADS:
@@ -147,7 +156,7 @@ def _viable(found: list[Found], arguments: tuple[Expr, ...], place: Place) -> li
 
 
 def _beats(winner: Found, rival: Found, place: Place) -> bool:
-    """An exact match beats a rival only if it can be called wherever the rival can."""
+    """Says whether an exact match rules out a rival, for which it must be callable wherever the rival is."""
     one, other = winner.symbol, rival.symbol
     if not (one and other) or rival.kind != "function" or other.declaration.template:
         return False
@@ -157,13 +166,17 @@ def _beats(winner: Found, rival: Found, place: Place) -> bool:
 
 
 def is_declared_with(one: Symbol, other: Symbol, place: Place) -> bool:
-    """Says whether `one` is in view wherever `other` is: in one scope and one #if, and before the place."""
+    """Says whether `one` is visible wherever `other` is, because they share a scope and an #if branch.
+
+    A declaration that comes after the place is not visible.
+    """
     file = one.home.table.file
     is_late = one.home.table is place.body.table and one.at > place.at
     return one.home is other.home and not is_late and file.branch_at(one.at) is file.branch_at(other.at)
 
 
 def _needs_mutable_object(function: Found) -> bool:
+    """Says whether a function is a method that cannot be called on a const object."""
     symbol = function.symbol
     if symbol is None or symbol.home.context != "class":
         return False
@@ -179,14 +192,14 @@ def parameter_types(function: Found, place: Place) -> list[Type]:
     there = place.of(symbol, function.bindings)
     with place.view.project.depth:
         types = [resolution.resolve(each.type, there) for each in symbol.declaration.parameters]
-    # A template is resolved as its user sees it, so only the others are the same for every file.
+    # The types in a template depend on the file that uses it, so only those of other functions are cached.
     if not there.bindings:
         symbol.parameter_types = types
     return types
 
 
 def definitions_of(function: Found, place: Place) -> list[Found]:
-    """Returns the function if it has a body, or else its definitions in view, such as `int A::f() {`."""
+    """Returns the function if it has a body, or else its visible definitions, such as `int A::f() {`."""
     symbol = function.symbol
     if symbol is None or symbol.braces:
         return [function] if symbol else []
@@ -197,6 +210,7 @@ def definitions_of(function: Found, place: Place) -> list[Found]:
 
 
 def _defines(definition: Symbol, declared: Symbol) -> bool:
+    """Says whether a definition has the name and the signature of a declared function."""
     one, other = definition.declaration, declared.declaration
     name = declared.qualified_name
     return (
@@ -210,6 +224,7 @@ def _defines(definition: Symbol, declared: Symbol) -> bool:
 
 
 def _takes(function: Declaration, count: int) -> bool:
+    """Says whether a function can be called with this number of arguments."""
     parameters = function.parameters
     required = sum(not (parameter.value or "pack" in parameter.traits) for parameter in parameters)
     has_pack = any("pack" in parameter.traits for parameter in parameters)
@@ -217,6 +232,7 @@ def _takes(function: Declaration, count: int) -> bool:
 
 
 def _takes_exactly(found: Found, types: list[Type], place: Place) -> bool:
+    """Says whether a function is no template, and takes exactly these types by value."""
     symbol = found.symbol
     if (
         not symbol
@@ -232,6 +248,7 @@ def _takes_exactly(found: Found, types: list[Type], place: Place) -> bool:
 
 
 def result_of(call: Expr, place: Place) -> Type:
+    """Returns the type of a call's result, which for `Size(2, 3)` is the class that it constructs."""
     path = name_in(call).path
     if call.kind == "call":
         if call.op == "typeid":
@@ -294,7 +311,7 @@ def _result_of_lambda(variable: Symbol, place: Place) -> Type | None:
 
 
 def result_of_method(holder: Type, name: str, arguments: tuple[Expr, ...], place: Place) -> Type:
-    """For the methods that syntax calls, such as `operator*`, or `begin` in a `for`."""
+    """Returns the result of a method that C++ calls implicitly, as `for` calls `begin`."""
     if not holder.is_class:
         return Type("unknown", may_not_copy=holder.may_not_copy)
     found = _viable(lookup.inside(holder, name, place), arguments, place)
@@ -349,7 +366,7 @@ def _is_disabled(written: TypeName, function: Symbol, bindings: Bindings, place:
 
 
 def _deduced(function: Declaration, unbound: Bindings, arguments: tuple[Expr, ...], place: Place) -> Bindings:
-    """Deduces a template's parameter only where it is plainly `T`, `T&`, `T*` or `Box<T>`."""
+    """Deduces template parameters from the arguments, but only for a plain `T`, `T&`, `T*` or `Box<T>`."""
     deduced = dict(unbound)
     for parameter, argument in zip(function.parameters, arguments, strict=False):
         path, layers = parameter.type.path, parameter.type.layers

@@ -1,4 +1,4 @@
-"""Which namespaces the `using namespace` lines outside functions open up, as one file sees them."""
+"""Works out which namespaces the `using namespace` lines outside functions make visible to one file."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -28,7 +28,7 @@ def enclosing_namespaces(space: str) -> Iterator[str]:
 
 
 class Directives:
-    """`enums` holds each namespace's `using enum` lines."""
+    """Holds the `using namespace` lines that a file sees. `enums` has each namespace's `using enum` lines."""
 
     def __init__(self, view: "View") -> None:
         self._view = view
@@ -52,7 +52,7 @@ class Directives:
             pending = [line for line, nominee in zip(pending, named, strict=True) if not nominee]
 
     def opened_by(self, space: str) -> set[str]:
-        """Returns the namespaces that a namespace's lines name, and those that their lines name in turn."""
+        """Returns the namespaces that `using namespace` makes visible in `space`, directly or indirectly."""
         if space not in self._named:
             return _NOTHING
         if space not in self._opened:
@@ -65,6 +65,7 @@ class Directives:
         return self._opened[space]
 
     def _namespace_named(self, path: Path, within: str, aliases_left: int) -> str:
+        """Returns the full name of the namespace that a path means in `within`, or "" if there is none."""
         if not path or aliases_left < 0:
             return ""
         first, *rest = (step.name for step in path)
@@ -78,6 +79,7 @@ class Directives:
         return found
 
     def _inside(self, space: str, name: str, aliases_left: int) -> str:
+        """Returns the full name of the namespace that `space::name` means, or "" if there is none."""
         view, opened = self._view, self.opened_by(space)
         for holder in [space, *sorted(opened.intersection(view.namespaces_with(name)) if opened else ())]:
             if view.has_namespace(qualified(holder, name)):

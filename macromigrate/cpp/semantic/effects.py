@@ -1,4 +1,7 @@
-"""What evaluating an expression may read and change, which decides whether two of them can change places."""
+"""Works out what an expression may read and change, which decides whether two can be reordered.
+
+In `CHECK_EQ(Pop(queue), queue.size())` the order matters, since one side changes what the other reads.
+"""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,9 +22,10 @@ from macromigrate.expr import Expr
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-# Storage goes by the name of a local, or is one of these.
+# A local variable is identified by its name. These two stand for all the globals, and for everything.
 _GLOBALS, _ANYTHING = frozenset({"::"}), frozenset({"*"})
-# A member is read as its name and `_IN_THIS`. So two members are apart, but each is part of `*this`.
+# Reading a member reads its name and `_IN_THIS`, and changing it writes its name and `_SOME_MEMBER`.
+# So two different members never conflict, but each conflicts with a use of the whole `*this`.
 _IN_THIS, _SOME_MEMBER = frozenset({"->"}), frozenset({"."})
 _THIS = frozenset({"this"}) | _SOME_MEMBER
 _NOTHING: frozenset[str] = frozenset()
@@ -31,7 +35,7 @@ _LONGEST_BODY = 4000
 
 
 class Effects(NamedTuple):
-    """`writes` is what it may change. `acts` says that a change is in plain view, and not just possible."""
+    """Holds the names of the storage that an expression may read, and of the storage that it may change."""
 
     reads: frozenset[str] = _NOTHING
     writes: frozenset[str] = _NOTHING
@@ -42,7 +46,7 @@ _ANY = Effects(_ANYTHING, _ANYTHING)
 
 
 class _Bodies:
-    """Keeps, for each function whose body one file can see, whether it changes anything outside itself."""
+    """Caches, for each function whose body a file can see, whether it changes anything outside itself."""
 
     def __init__(self, view: View) -> None:
         self.changes: dict[Symbol, bool] = {}
@@ -56,7 +60,7 @@ def effects_of(expr: Expr, place: Place) -> Effects:
 
 
 def order_matters(expressions: list[Expr], place: Place) -> bool:
-    """Says whether two of them have side effects, or one changes what another reads."""
+    """Says whether two of the expressions have side effects, or one changes what another reads."""
     varying = [expr for expr in expressions if not expr.is_literal]
     if not 2 <= len(varying) <= _MOST_COMPARED:
         return len(varying) > _MOST_COMPARED
@@ -72,6 +76,7 @@ def order_matters(expressions: list[Expr], place: Place) -> bool:
 
 
 def _may_add_a_key(expr: Expr, place: Place) -> bool:
+    """Says whether the expression has a subscript on a map, since `counts[key]` inserts a missing key."""
     subscripts = (part for part in expr.walk() if part.kind == "index") if "[" in expr.text else ()
     return any(infer(part.args[0], place).name.endswith("map") for part in subscripts)
 
@@ -87,7 +92,7 @@ def _together(parts: Iterable[Effects]) -> Effects:
 
 
 def _changing(effects: Effects, storage: frozenset[str]) -> Effects:
-    """Returns the effects with a change to `storage`, which is named as it is when it is read."""
+    """Adds to the effects a change of `storage`, which is given by the names that reading it would have."""
     if "this" in storage:
         storage |= _IN_THIS
     elif storage >= _IN_THIS:
@@ -109,13 +114,13 @@ def _effects(expr: Expr, place: Place) -> Effects:
         return _call(expr, parts, place)
     if expr.op in _CHANGES:
         return _changing(parts, parts.reads)
-    if expr.op in ("<<", ">>") and not infer(expr.args[0], place).is_scalar:  # `in >> count`
+    if expr.op in ("<<", ">>") and not infer(expr.args[0], place).is_scalar:  # `in >> count` changes both.
         return _changing(parts, parts.reads)
     return parts
 
 
 def _opaque(expr: Expr) -> Effects:
-    """What we do not follow may change all that it names, unless its tree shows otherwise."""
+    """Assumes that an expression of unknown form changes all it names, unless its tree shows otherwise."""
     storage = frozenset(WORD.findall(mask(expr.text))) | _THIS | _GLOBALS
     if expr.node is None:
         return Effects(storage, storage)
@@ -156,6 +161,7 @@ def _name(expr: Expr, place: Place) -> Effects:
 
 
 def _storage(symbol: Symbol, is_indirect: bool) -> frozenset[str]:
+    """Returns the names of the storage that is read through a variable. A constant has none."""
     declaration = symbol.declaration
     if declaration.kind != "variable" or (declaration.type.is_const and not declaration.type.layers):
         return _NOTHING
@@ -164,12 +170,13 @@ def _storage(symbol: Symbol, is_indirect: bool) -> frozenset[str]:
         return own | _IN_THIS
     if symbol.home.context != "block":
         return _GLOBALS
-    if is_indirect and declaration.value:  # `auto& queue = queues_[i];` is another name for part of those.
+    if is_indirect and declaration.value:  # After `auto& queue = queues_[i];`, `queue` reads `queues_`.
         return own | frozenset(WORD.findall(declaration.value)) | _IN_THIS
     return own
 
 
 def _call(call: Expr, parts: Effects, place: Place) -> Effects:
+    """Returns the effects of a call. `parts` are the effects of its arguments and of its object."""
     if call.kind == "call" and not call.op.endswith(">") and not place.is_macro(call.op):
         named = declarations_of(call, place)
         if call.op.endswith((")", "]")) or (named and named[0].kind == "variable"):
@@ -193,7 +200,8 @@ def _call(call: Expr, parts: Effects, place: Place) -> Effects:
             return parts
         beyond = _NOTHING if call.kind != "call" else _GLOBALS | _THIS
         return _changing(parts._replace(reads=parts.reads | beyond), parts.reads | beyond)
-    # Of a pair of overloads, the const one shows that neither changes anything, unless a body does.
+    # If a method such as `begin()` has a const overload, we take it that neither overload changes anything,
+    # unless one of their bodies is seen to.
     constant = [
         each for each in functions if each.symbol and "const-method" in each.symbol.declaration.traits
     ]
@@ -203,7 +211,7 @@ def _call(call: Expr, parts: Effects, place: Place) -> Effects:
 
 
 def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects:
-    """Returns what the function itself does, beyond its arguments."""
+    """Returns the effects of running one function, without those of evaluating its arguments."""
     symbol = found.symbol
     assert symbol  # The caller kept only functions.
     function, traits, arguments = symbol.declaration, symbol.declaration.traits, calls.arguments_of(call)
@@ -226,7 +234,8 @@ def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects
     if _changes_something(found, place):
         return _changing(own, receiver | outputs | _GLOBALS)
     defaults = (each.initializer for each in function.parameters[len(arguments) :])
-    if any(each and not may_read_again(each, there) for each in defaults):  # `int size(int n = Next()) const`
+    # A default argument may have an effect, as in `int size(int n = Next()) const`.
+    if any(each and not may_read_again(each, there) for each in defaults):
         return _changing(own, _GLOBALS)
     if not symbol.is_from_library and is_accessor(found, place):
         return own
@@ -234,27 +243,27 @@ def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects
         return _changing(own, outputs)
     if "const-method" in traits or "constexpr" in traits:
         return own
-    # A function of its arguments alone has no order to keep.
+    # A free function that takes arguments and cannot change them is taken to depend on them alone.
     return _changing(own, receiver if is_method or not function.parameters else _NOTHING)
 
 
 def _lets_change(parameter: Declaration, type_: Type) -> bool:
     """Says whether a function can change something through a parameter."""
     layers = parameter.type.layers
-    if layers and (not parameter.type.is_const or len(layers) > 1):  # `const char*& cursor`
+    if layers and (not parameter.type.is_const or len(layers) > 1):  # `const char*& cursor` can be moved.
         return True
     named = type_.element if layers == "*" else type_
     return named.may_be_null and not named.is_c_string
 
 
 def _changes_something(function: Found, place: Place) -> bool:
-    """Says whether a function's body is in view, and is seen to change something outside the function."""
+    """Says whether a function's body is visible, and is seen to change something outside the function."""
     symbol = function.symbol
     if symbol is None or symbol.is_from_library or function.kind != "function":
         return False
     known = place.view.analysis(_Bodies).changes
     if symbol not in known:
-        # If it calls itself, the worst is assumed, which gives one verdict wherever the circle is entered.
+        # A recursive call counts as a change, so the answer is the same wherever the cycle is entered.
         known[symbol] = True
         bodies = (
             (each.symbol, each.symbol.body) for each in calls.definitions_of(function, place) if each.symbol
@@ -267,6 +276,7 @@ def _changes_something(function: Found, place: Place) -> bool:
 
 
 def _body_changes(body: Body, place: Place) -> bool:
+    """Says whether a body is seen to change anything but its own locals. A very long one is not read."""
     node = body.node if body.scope.end - body.scope.opening < _LONGEST_BODY else None
     for inner in descendants(node) if node else ():
         if inner.type in _CHANGES or inner.type in (
@@ -302,7 +312,7 @@ def _node_changes(node: "Node", body: Body, place: Place) -> bool:
 
 
 def _is_own_value(expr: Expr, place: Place) -> bool:
-    """Says whether it is a local that ends with the function, or a part of one."""
+    """Says whether the expression is a local variable that ends with the function, or a part of one."""
     while expr.kind in ("member", "method", "index") and not expr.by_arrow:
         if expr.kind == "index" and infer(expr.args[0], place).kind not in ("array", "container", "string"):
             return False

@@ -1,4 +1,4 @@
-"""The variables that a library's macros declare, as `DEFINE_string(input, ...)` declares `FLAGS_input`."""
+"""Finds the variables that a library's macros declare, as `DEFINE_string(input, ...)` does `FLAGS_input`."""
 
 from macromigrate.cpp.semantic.symbols import Symbol, SymbolTable
 from macromigrate.cpp.syntax.declarations import read_declarations
@@ -8,7 +8,10 @@ from macromigrate.ruleset.tables import FIELD, fill
 
 
 def declared_by_macro(macro: str, declaration: str, table: SymbolTable) -> list[Symbol]:
-    """`declaration` is from a rule file, and has `{1}` for the macro's first argument."""
+    """Returns the symbols that the uses of a macro declare in one file.
+
+    `declaration` comes from a rule file, and has `{1}` for the macro's first argument.
+    """
     code, found = table.file.code, list[Symbol]()
     for at in find_word(code, macro):
         home, opening = table.body_at(at), at + len(macro)

@@ -1,6 +1,7 @@
-"""The keywords that introduce a function or a lambda, also where a macro stands for them.
+"""Reads the keywords in the head of a function or a lambda, including those that a macro stands for.
 
-A head is read as words and not parsed, since the macros in real heads often keep them from parsing.
+The head is what stands before the opening brace, such as `API void Close() noexcept`. It is read as words and
+not parsed, since the macros in real heads often keep them from parsing.
 """
 
 import re
@@ -14,13 +15,13 @@ from macromigrate.cpp.syntax.scopes import MAY_THROW, Scope, outline_of
 # An outline has `@` for each pair of parentheses, and `"_"` for the `"C"` of `extern "C"`.
 _TOKEN = re.compile(r'\w+|"_*"|[~@]')
 _NO_TEMPLATE_BRACKET = re.compile(r"operator ?<+=?|->")
-# This is a quick test for a head that may have a keyword or a macro at all.
+# A head that does not match this has no keyword or macro of interest, and is skipped.
 _MAY_MATTER = re.compile(r"[A-Z_]{2}|~|conste|noexcept|throw|extern|delete")
 _DEEPEST_MACRO = 4
 
 
 class Head:
-    """`words` are the head's tokens. `called` are those that parentheses follow."""
+    """Holds the tokens of one head in `words`. `called` has those that are followed by parentheses."""
 
     def __init__(self, scope: Scope, words: list[str]) -> None:
         self.scope = scope
@@ -28,6 +29,7 @@ class Head:
         self.called = {word for word, following in pairwise(words) if following == "@"}
 
     def has(self, first: str, second: str) -> bool:
+        """Says whether the two tokens stand next to each other, in this order."""
         return (first, second) in pairwise(self.words)
 
     @property
@@ -36,19 +38,22 @@ class Head:
 
     @property
     def may_throw(self) -> bool:
-        """Says whether it has `noexcept(false)`."""
+        """Says whether the head has `noexcept(false)`."""
         return MAY_THROW in self.words
 
 
 class Heads:
-    """Keeps the heads around each scope of one file."""
+    """Finds and caches the heads around each scope of one file."""
 
     def __init__(self, view: View) -> None:
         self._view = view
         self._around: dict[Scope, tuple[Head, ...]] = {}
 
     def around(self, body: Body) -> tuple[Head, ...]:
-        """A lambda usually runs where it is written, so the heads around it count. A class ends that."""
+        """Returns the heads around a body, from the innermost out to the nearest class or namespace.
+
+        A lambda usually runs where it is written, so the head of the function around it counts too.
+        """
         scope, missing = body.scope, []
         while scope not in self._around and scope.parent and not scope.holds_functions:
             missing.append(scope)
@@ -77,7 +82,7 @@ class Heads:
                 outline_of(each.body) for each in defines if ";" not in each.body and "{" not in each.body
             ]
             brought = [each for body in bodies for each in ("", *self.words(body, depth - 1))]
-            # Only what all the definitions say can be relied on to allow a throw.
+            # A macro stands for `noexcept(false)` only if all its definitions say so.
             words += (
                 each for each in brought if each != MAY_THROW or all(MAY_THROW in body for body in bodies)
             )

@@ -1,4 +1,4 @@
-"""The type of an expression, by proof: `type_of` gives what the declarations say, or UNKNOWN."""
+"""Infers the type of an expression. `type_of` gives what the declarations prove, and otherwise UNKNOWN."""
 
 import re
 
@@ -33,7 +33,7 @@ _MOST_ARROWS = 4
 
 
 def type_of(expr: Expr, place: Place) -> Type:
-    """The one question that forms, messages, guards and lints ask."""
+    """Returns the type of an expression, or UNKNOWN. Forms, messages, guards and lints all ask here."""
     try:
         return infer(expr, place)
     except TooDeep:
@@ -42,6 +42,7 @@ def type_of(expr: Expr, place: Place) -> Type:
 
 
 def infer(expr: Expr, place: Place) -> Type:
+    """Does the work of `type_of`, but raises TooDeep if the declarations are nested too deeply."""
     type_ = place.types.get(expr.text)
     if type_ is None:
         type_ = _infer(expr, place)
@@ -90,7 +91,7 @@ def _starts_with_macro(expr: Expr, place: Place) -> bool:
 
 
 def declarations_of(expr: Expr, place: Place) -> list[Found]:
-    """What a name or a member may be, or the function that a call or a method names."""
+    """Returns the declarations that a name, a member, or the name in a call may refer to."""
     if expr.kind in ("member", "method") and expr.op.startswith("operator"):
         return lookup.inside(holder_of(expr, place), expr.op.replace(" ", ""), place)
     written = name_in(expr)
@@ -102,12 +103,13 @@ def declarations_of(expr: Expr, place: Place) -> list[Found]:
 
 
 def _is_replaced(name: str, is_called: bool, place: Place) -> bool:
+    """Says whether the preprocessor replaces the name. `#define f(x)` replaces `f` only in a call."""
     defines = place.view.defines(name)
     return name in place.parameters or any(is_called or define.parameters is None for define in defines)
 
 
 def holder_of(member: Expr, place: Place) -> Type:
-    """The class in which `a.b` or `a->b` looks for `b`."""
+    """Returns the class in which `a.b` or `a->b` looks for `b`."""
     holder = infer(member.args[0], place)
     if not member.by_arrow:
         return holder
@@ -129,7 +131,10 @@ def _name(expr: Expr, place: Place) -> Type:
 
 
 def _constant_macro(name: str, place: Place) -> Type:
-    """`#define MAX_RANK 8`. Anything but a literal depends on where it is expanded."""
+    """Returns the type of a macro such as `#define MAX_RANK 8` or `#define LIMIT (1 << 20)`.
+
+    A macro that holds more than literals is unknown, since its type depends on where it is expanded.
+    """
     bodies = [define.body.strip() for define in place.view.defines(name) if name not in place.parameters]
     types = []
     for body in bodies:
@@ -159,7 +164,7 @@ def _enumerator(symbol: Symbol, place: Place) -> Type:
 
 
 def enclosing_function(place: Place) -> Body | None:
-    """For a lambda, the function that it is written in."""
+    """Returns the body of the function around the place, passing over any lambdas."""
     body: Body | None = place.body
     while body and body.scope.kind != "function":
         body = body.parent if body.context == "block" else None
@@ -179,7 +184,7 @@ def enclosing_class(place: Place) -> Type:
 
 
 def deduce(symbol: Symbol, place: Place) -> Type:
-    """The type that `auto` stands for, with the declaration's own `*` or `&`."""
+    """Returns the type of a variable or a result that is declared with `auto`, `auto*` or `auto&`."""
     declaration = symbol.declaration
     if declaration.kind == "function":
         given = first_returned(symbol.body, place) if symbol.body else UNKNOWN
@@ -206,7 +211,10 @@ def deduce(symbol: Symbol, place: Place) -> Type:
 
 
 def _field_number(index: int, holder: Type, place: Place) -> Type:
-    """A structured binding names a struct's fields in order, unless the struct has a `get` of its own."""
+    """Returns the type of the struct's field that a name in `auto [a, b] = holder;` is bound to.
+
+    The names take the fields in order, unless a specialization of `std::tuple_size` says otherwise.
+    """
     defined = resolution.definitions(holder, place) if holder.kind == "class" else []
     body = defined[0][0].body if len(defined) == 1 else None
     is_plain = body and body.table.path and not (body.macro_calls or body.owner.declaration.bases)
@@ -224,7 +232,10 @@ def _field_number(index: int, holder: Type, place: Place) -> Type:
 
 
 def first_returned(body: Body, place: Place) -> Type:
-    """With `auto`, all of a function's returns agree, unless `if constexpr` or an #if drops some."""
+    """Returns the type of the first value that a body returns, from which an `auto` result is deduced.
+
+    The type is unknown if `if constexpr` or an #if may drop that `return`.
+    """
     scope, function = body.scope, body.function
     if function.mentions_between("constexpr", scope.opening, scope.end):
         return UNKNOWN
@@ -282,7 +293,7 @@ def _unary(expr: Expr, place: Place) -> Type:
 
 
 def _has_plain_operators(type_: Type) -> bool:
-    """Whether its comparisons and logic give `bool`, and not some class of the project's."""
+    """Says whether `==`, `!` and the like surely give `bool` for this type, and not some class."""
     return type_.is_scalar or type_.kind in _WITH_PLAIN_OPERATORS
 
 
@@ -308,12 +319,13 @@ def _binary(expr: Expr, place: Place) -> Type:
 
 
 def _other(expr: Expr, place: Place) -> Type:
+    """Returns the type of `sizeof`, `++`, an assignment, `new Node(1)`, `Size{2, 3}` or `a ? b : c`."""
     if expr.op == "sizeof_expression":
         return SIZE
     if expr.op in ("update_expression", "assignment_expression"):
         operand = infer(expr.args[0], place)
         return operand if operand.is_scalar or operand.kind == "iterator" else UNKNOWN
-    if expr.op in ("new_expression", "compound_literal_expression"):  # `new Node(1)` or `Size{2, 3}`
+    if expr.op in ("new_expression", "compound_literal_expression"):
         made = resolution.resolve(written_type(expr.node.child_by_field_name("type")), place)
         is_array = expr.node.child_by_field_name("declarator")
         return made if expr.op != "new_expression" else UNKNOWN if is_array else pointer_to(made)

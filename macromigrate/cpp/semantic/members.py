@@ -1,4 +1,4 @@
-"""What a name means in a class, or in its bases."""
+"""Looks up a name in a class and in its bases."""
 
 from collections.abc import Container
 
@@ -15,7 +15,10 @@ _MOST_BASES = 32
 
 
 def of_class(owner: Type, name: str, place: Place, is_unqualified: bool = False) -> list[Found]:
-    """Also of an enum. Nothing is found only if the class is known to have no such member."""
+    """Returns the members of that name in a class or an enum.
+
+    The list is empty only if there is known to be no such member. If there may be one, it holds UNSEEN.
+    """
     key = (owner.spelling, name, is_unqualified, ())
     found = place.view.members.get(key)
     if found is None:
@@ -28,7 +31,7 @@ def of_class(owner: Type, name: str, place: Place, is_unqualified: bool = False)
 
 
 def of_enclosing_class(symbol: Symbol, name: str, place: Place) -> list[Found]:
-    """For an unqualified name inside the class's own braces."""
+    """Returns the members that an unqualified name may mean inside the class's own braces."""
     key = (symbol, name, True, key_of(place.bindings))
     found = place.view.members.get(key)
     if found is None:
@@ -39,6 +42,7 @@ def of_enclosing_class(symbol: Symbol, name: str, place: Place) -> list[Found]:
 def _in_definition(
     symbol: Symbol, bindings: Bindings, name: str, place: Place, is_unqualified: bool
 ) -> list[Found]:
+    """Looks up a name in one definition of a class, and then in its bases."""
     body, declaration = symbol.body, symbol.declaration
     if body is None or declaration.kind == "opaque":
         return [UNSEEN]
@@ -58,7 +62,7 @@ def _in_definition(
     ]
     if len(declared) > MOST_OVERLOADS:
         return [UNSEEN]
-    # The answer is kept for all places, so it cannot count on the #if that this one is under.
+    # The answer is cached for every place, so it must not depend on the #if that this place is under.
     own = [
         Found(each, bindings, found_in(body, each, there).certain)
         for each in declared
@@ -81,7 +85,7 @@ def _in_definition(
     )
     if is_partial and place.body.table.path:
         inherited.append(UNSEEN)
-    # Were it in an unseen base as well, the name would be ambiguous.
+    # If a visible base surely has the name, an unseen base cannot have it too, or it would be ambiguous.
     seen = [each for each in inherited if each is not UNSEEN]
     return lookup.followed(own, place) + (seen if any(each.certain for each in seen) else inherited)
 
@@ -103,7 +107,7 @@ def _mentions_any(written: TypeName, names: Container[str]) -> bool:
 
 
 def friends_of(type_: Type, name: str, place: Place) -> list[Found]:
-    """Returns the friends of that name that a class declares, which only an argument of the class brings."""
+    """Returns a class's friends of that name, which a call finds only through an argument of the class."""
     found: list[Found] = []
     for symbol, bindings in resolution.definitions(type_, place) if type_.kind == "class" else ():
         declared = symbol.body.symbols(name) if symbol.body else []
@@ -124,7 +128,11 @@ def bases_of(type_: Type, place: Place) -> list[Type]:
 
 
 def may_be_overridden(function: Symbol, place: Place) -> bool:
-    """A method is virtual without saying so if a base's is, and a base that is out of view may have any."""
+    """Says whether a method may be virtual, so that a call may run another body.
+
+    A method is virtual without saying so if it overrides a virtual one, and a base that we cannot see may
+    have one of any name.
+    """
     declaration, home = function.declaration, function.home
     if home.context != "class" or not declaration.traits.isdisjoint(("static", "friend", "final")):
         return False

@@ -1,4 +1,4 @@
-"""What a name means in a namespace, in those around it, and in those that `using namespace` brings."""
+"""Looks up a name in a namespace, in those around it, and in those that `using namespace` makes visible."""
 
 from collections.abc import Iterator
 
@@ -23,6 +23,7 @@ def in_namespaces(name: str, innermost: str, place: Place) -> Iterator[list[Foun
 
 
 def in_namespace(name: str, space: str, place: Place) -> list[Found]:
+    """Returns the declarations of `space::name`, without those that `using namespace` adds."""
     # A project does not add to the standard library, so its headers need not be read.
     view = place.view.project.library_view if space.partition("::")[0] == STANDARD else place.view
     if view.has_namespace(inner := qualified(space, name)):
@@ -34,7 +35,7 @@ def in_namespace(name: str, space: str, place: Place) -> list[Found]:
         ]
     if len(symbols) > MOST_OVERLOADS and symbols[0].declaration.kind != "class":
         return [UNSEEN]
-    # A library's own headers may be in the project too, but its rule file says more of its classes.
+    # A library's own headers may be in the project too, but its rule file tells us more, and wins.
     described = [each for each in symbols if each.is_from_library and each.declaration.kind != "function"]
     found = []
     for symbol in described if space and described else symbols:
@@ -44,7 +45,11 @@ def in_namespace(name: str, space: str, place: Place) -> list[Found]:
 
 
 def _is_stand_in(symbols: list[Symbol], place: Place) -> bool:
-    """An alias under the #else of `#if HAVE_GPU` is one. With a GPU, an unseen header may declare another."""
+    """Says whether the only declaration is an alias in one branch of an #if that has other branches.
+
+    The #else of `#if HAVE_GPU` may hold `using Stream = int;`, while a build with a GPU gets a different
+    `Stream` from a header that we cannot see.
+    """
     if len(symbols) != 1 or symbols[0].declaration.kind != "alias":
         return False
     table = symbols[0].home.table
@@ -60,7 +65,10 @@ def nominated(name: str, space: str, place: Place) -> list[Found]:
 
 
 def _in_any(name: str, spaces: set[str], place: Place) -> list[Found]:
-    """Such a name appears further out than its `using namespace` stands, so it does not end the search."""
+    """Returns the declarations of a name in any of the namespaces, marked as not certain.
+
+    A name from `using namespace` acts as if it were declared further out, so it must not end the search.
+    """
     if not spaces:
         return []
     having = sorted(spaces.intersection(place.view.namespaces_with(name)))

@@ -1,4 +1,4 @@
-"""Which of the project's functions an operator may call, as `a - b` may call `operator-(Expr, Expr)`."""
+"""Finds the functions that an operator may call, as `a - b` may call `operator-(Expr, Expr)`."""
 
 from macromigrate.cpp.semantic import calls, members
 from macromigrate.cpp.semantic.index import View
@@ -9,13 +9,16 @@ _SPELLINGS = {"and": "&&", "or": "||", "not": "!", "compl": "~"}
 
 
 class _FreeOperators:
-    """Lists the operators outside classes by the types that they take, so that each use tries few."""
+    """Indexes the operators outside classes by the types that they take, so that a use tries only a few."""
 
     def __init__(self, view: View) -> None:
         self._by_name: dict[str, dict[str, list[Found]]] = {}
 
     def taking(self, name: str, type_name: str, place: Place) -> list[Found]:
-        """Those that take a template's parameter, or that cannot be read, are listed under the empty name."""
+        """Returns the operators of that name that have a parameter of the named type.
+
+        An empty `type_name` gives those that take a template's parameter, and those that cannot be read.
+        """
         if name not in self._by_name:
             by_type: dict[str, list[Found]] = {}
             for symbol in place.view.symbols(name):
@@ -58,7 +61,10 @@ def _operand_count(operator: Found) -> int:
 
 
 def surely_takes(operator: Found, operands: list[Type], place: Place) -> bool:
-    """Says whether it needs no conversion but from one number to another, so that no built-in one can win."""
+    """Says whether an overload takes the operands as they are, so that no built-in operator can win.
+
+    A conversion from one type of number to another is allowed.
+    """
     if not (operator.symbol and operator.certain) or operator.kind != "function":
         return False
     pairs = zip(calls.parameter_types(operator, place), operands[is_member(operator) :], strict=True)

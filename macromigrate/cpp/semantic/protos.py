@@ -69,13 +69,17 @@ def _parsed(proto: str) -> "ast.File | None":
 
 
 class _Writer:
-    """protoc names a nested type `Outer_Inner`, and gives `Outer` the alias `Inner` for it."""
+    """Writes messages and enums as C++. Like protoc, it names a nested type `Outer_Inner`, with an alias."""
 
     def __init__(self, has_plain_strings: bool) -> None:
         self._has_plain_strings = has_plain_strings
 
     def declarations(self, elements: Sequence[object], prefix: str, aliases: str = "") -> Iterator[str]:
-        """`aliases` declares the nested types of the messages around these, which a field may name."""
+        """Yields the C++ for each message and enum among the elements.
+
+        `aliases` holds the `using Inner = Outer_Inner;` lines of each message around them, each after a NUL,
+        since a field may name those types.
+        """
         from proto_schema_parser import ast
 
         for each in elements:
@@ -93,7 +97,11 @@ class _Writer:
                 yield self._message(name, each.elements, own, aliases)
 
     def _message(self, name: str, elements: Sequence[object], own: str, aliases: str) -> str:
-        """The aliases of the messages around it are in its bases, where the inner ones hide the outer."""
+        """Returns the class for one message.
+
+        The aliases of the messages around it go into a chain of base classes, so that inner names hide outer
+        ones.
+        """
         bases, base = "", f"{_LIBRARY}::_Generated"
         for depth, outer in enumerate(aliases.split("\0")[1:]):
             bases += f"struct _{name}_{depth} : {base} {{ {outer} }}; "
@@ -135,12 +143,13 @@ def _type_of(written: str) -> str:
 
 
 def _getter(type_: str, name: str, parameter: str = "") -> str:
-    """Its body only returns a field, which shows that a message may read the value again."""
+    """Returns a getter whose body only returns a field, which proves that it is safe to call twice."""
     field = f"_{name}_{len(parameter)}"
     return f"{type_} {name}({parameter}) const {{ return {field}; }} {type_} {field}; "
 
 
 def _accessors(name: str, type_: str, is_repeated: bool) -> str:
+    """Returns the methods for one field, such as `has_size()`, `size()` and `mutable_size()`."""
     if name in _KEYWORDS:
         return ""
     is_number = type_ in _SCALARS.values() and type_ != "std::string"

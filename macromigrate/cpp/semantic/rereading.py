@@ -21,19 +21,19 @@ _PLAIN_KINDS = ("array", "function", "string", "view", "iterator", "smart", "own
 # These are allowed as the operand of `!`, `&&` and `||`, which only ask whether they are empty.
 _TESTABLE_KINDS = ("optional", "callable")
 _LOGIC = ("not", "and", "or")
-# Whoever is given the result of one of these may empty the argument.
+# After `Use(std::move(name))` the variable may be empty, so a call of one of these counts as a change.
 MOVES = ("std::move", "std::forward", "move")
 
 
 class _Accessors:
-    """Keeps, for each function that one file calls, whether it only reads."""
+    """Caches, for each function that one file calls, whether it only reads."""
 
     def __init__(self, view: View) -> None:
         self.proved: dict[tuple[Symbol, BindingsKey], bool] = {}
 
 
 def may_read_again(expr: Expr, place: Place) -> bool:
-    """Says whether evaluating it once more is proved to change nothing and to give the same value."""
+    """Says whether evaluating the expression again is proved to change nothing and to give the same value."""
     try:
         return _only_reads(expr, place)
     except TooDeep:
@@ -81,11 +81,13 @@ def _is_plain_name(name: Expr, place: Place) -> bool:
 
 
 def _is_plain(expr: Expr, place: Place) -> bool:
+    """Says whether comparing, testing or passing the value runs none of the project's code."""
     type_ = infer(expr, place)
     return expr.is_literal or type_.is_scalar or type_.kind in _PLAIN_KINDS
 
 
 def _is_plain_operation(expr: Expr, place: Place) -> bool:
+    """Says whether an operator is built in or the library's, or else has only overloads that just read."""
     types = [infer(part, place) for part in expr.args]
     if expr.kind in ("unary", "binary") and (overloads := operators.overloads(expr.op, types, place)):
         rivals = overloads + operators.for_any_type(expr.op, place)
@@ -98,12 +100,13 @@ def _is_plain_operation(expr: Expr, place: Place) -> bool:
 
 
 def _is_built_in_or_accessor(holder: Type, operator: str, place: Place) -> bool:
+    """Says whether `*holder` or `holder->` only reads, as it does for a pointer or an iterator."""
     if holder.kind in ("pointer", "array"):
         return True
     found = lookup.inside(holder, operator, place) if holder.is_class else []
     if not (found and all(is_accessor(each, place) for each in found)):
         return False
-    # The result of an `operator->` that is no pointer has its own `operator->` called.
+    # If `operator->` returns a class, C++ goes on to call that class's `operator->`, which is not proved.
     return operator == "operator*" or calls.result_of_method(holder, operator, (), place).kind == "pointer"
 
 
@@ -114,9 +117,10 @@ def _is_plain_call(call: Expr, place: Place) -> bool:
         return False
     found = calls.callees(call, place)
     is_conversion = call.op.startswith("dynamic_cast<") or calls.names_built_in_type(call, place)
-    if is_conversion or (found and all(each.kind in TYPE_KINDS for each in found)):  # `std::string(text)`
+    # A call of a type, such as `std::string(text)`, is a conversion too.
+    if is_conversion or (found and all(each.kind in TYPE_KINDS for each in found)):
         return _is_plain(call, place) and all(_is_plain(part, place) for part in call.args)
-    is_of_object = call.op.endswith((")", "]"))  # `(*matrix)(0, 1)`
+    is_of_object = call.op.endswith((")", "]"))  # An example is `(*matrix)(0, 1)`.
     return _calls_accessor(call, place) and (not is_of_object or _only_reads(callee_of(call), place))
 
 
@@ -143,6 +147,7 @@ def _passes_plainly(function: Found, arguments: tuple[Expr, ...], place: Place) 
 
 
 def _converts_plainly(expr: Expr, wanted: Type, place: Place) -> bool:
+    """Says whether the value becomes the wanted type without a conversion or a copy that has an effect."""
     given = infer(expr, place)
     if _is_plain(expr, place) and (wanted.is_scalar or wanted.kind in _PLAIN_KINDS):
         return True
@@ -152,7 +157,7 @@ def _converts_plainly(expr: Expr, wanted: Type, place: Place) -> bool:
 
 
 def is_accessor(function: Found, place: Place) -> bool:
-    """Says whether a function is proved only to read, whatever its arguments do."""
+    """Says whether a function is proved only to read. The effects of its arguments are not considered."""
     symbol = function.symbol
     if symbol is None or function.kind != "function":
         return False

@@ -32,6 +32,7 @@ def resolve(written: TypeName, place: Place) -> Type:
 
 
 def with_layers(type_: Type, written: TypeName) -> Type:
+    """Adds the written pointers, references, arrays and `volatile` to a type."""
     if written.is_volatile:
         type_ = type_._replace(is_volatile=True)
     for layer in written.layers:
@@ -46,7 +47,8 @@ def type_named(path: Path, place: Place) -> Type:
     if not path or (path[-1].name and place.is_macro(path[-1].name)):
         return UNKNOWN
     name, arguments = path[-1]
-    if len(path) == 2 and not path[0].name and name in place.view.project.fixed_names:  # `::int32_t`
+    # `::int32_t`, `int32_t` and `std::int32_t` are all the same type.
+    if len(path) == 2 and not path[0].name and name in place.view.project.fixed_names:
         path = path[1:]
     if len(path) == 1:
         if name in BUILT_IN:
@@ -61,7 +63,7 @@ def type_named(path: Path, place: Place) -> Type:
 
 
 def as_type(found: list[Found], arguments: tuple[Type, ...] | None, place: Place) -> Type:
-    """The type that the declarations of a name stand for, given a template's arguments."""
+    """Returns the type that the declarations of a name stand for, given any template arguments."""
     if len(found) > 1 and all(each.kind == "class" for each in found):
         found = sorted(found, key=lambda each: not _is_primary(each.symbol))
         symbols = tuple(each.symbol for each in found if each.symbol)
@@ -71,6 +73,7 @@ def as_type(found: list[Found], arguments: tuple[Type, ...] | None, place: Place
 
 
 def _is_primary(symbol: Symbol | None) -> bool:
+    """Says whether the symbol defines a class, and is not a forward declaration or a specialization."""
     return symbol is not None and symbol.braces is not None and symbol.declaration.specialization is None
 
 
@@ -82,7 +85,7 @@ def _one_type(found: Found, arguments: tuple[Type, ...] | None, place: Place) ->
     if declaration.kind == "type-parameter":
         return template_parameter(declaration.name) if arguments is None else UNKNOWN
     if declaration.kind == "alias":
-        if declaration.template and arguments is None:  # It is handed to another template, and is no type.
+        if declaration.template and arguments is None:  # Without arguments, an alias template is no type.
             return UNKNOWN
         return declared_type(symbol, found.bindings + bind(declaration.template, arguments or ()), place)
     return (
@@ -93,12 +96,13 @@ def _one_type(found: Found, arguments: tuple[Type, ...] | None, place: Place) ->
 
 
 def class_type(symbol: Symbol, outer: Bindings, arguments: tuple[Type, ...] | None, place: Place) -> Type:
+    """Returns the type of a class or an enum. `outer` binds the parameters of the templates around it."""
     name, template = symbol.qualified_name, symbol.declaration.template
     if symbol.declaration.kind == "opaque":
         return UNKNOWN
     if symbol.declaration.kind == "enum":
         return Type("enum", name, name, symbols=(symbol,))
-    if arguments is None:  # They are deduced, or those of the template that we are in.
+    if arguments is None:  # The arguments are deduced, or are those of the template around the place.
         arguments = (UNKNOWN,) * len(template)
     if symbol.home.context == "namespace":
         outer = ()
@@ -107,7 +111,7 @@ def class_type(symbol: Symbol, outer: Bindings, arguments: tuple[Type, ...] | No
     enclosing = tuple([type_ for _, type_ in outer])
     spelling = spelled(name, arguments + enclosing)
     kind: TypeKind = place.view.project.library_kinds.get(name, "class")
-    if spelling[1] != arguments + enclosing:  # It was too long.
+    if spelling[1] != arguments + enclosing:  # The spelling was too long, so it lost its arguments.
         return Type(kind, name, spelling[0], (UNKNOWN,) * len(arguments), (symbol,))
     return Type(kind, name, spelling[0], arguments, (symbol,), outer)
 
@@ -127,7 +131,7 @@ def _with_defaults(
 
 
 def bind(template: tuple[Declaration, ...], arguments: tuple[Type, ...]) -> Bindings:
-    """A parameter with no argument is unknown, as is a pack."""
+    """Pairs a template's parameters with its arguments. A pack, or one with no argument, is unknown."""
     bindings = []
     for index, parameter in enumerate(template):
         is_given = index < len(arguments) and "pack" not in parameter.traits
@@ -136,7 +140,7 @@ def bind(template: tuple[Declaration, ...], arguments: tuple[Type, ...]) -> Bind
 
 
 def declared_type(symbol: Symbol, bindings: Bindings, place: Place) -> Type:
-    """The type of a variable or an alias, or what a function returns."""
+    """Returns the type of a variable, the type behind an alias, or the type that a function returns."""
     key = (symbol, key_of(bindings))
     type_ = place.view.declared_types.get(key) if bindings else symbol.resolved
     if type_ is not None:
@@ -145,7 +149,7 @@ def declared_type(symbol: Symbol, bindings: Bindings, place: Place) -> Type:
     with place.view.project.depth:
         if declaration.type.is_auto:
             type_ = inference.deduce(symbol, there)
-        elif symbol.body and declaration.kind != "function":  # `typedef struct { ... } Cell;`
+        elif symbol.body and declaration.kind != "function":  # An example is `typedef struct { ... } Cell;`.
             type_ = with_layers(class_type(symbol.body.owner, bindings, (), there), declaration.type)
         else:
             type_ = resolve(declaration.type, there)
@@ -159,7 +163,7 @@ def declared_type(symbol: Symbol, bindings: Bindings, place: Place) -> Type:
 
 
 def definitions(type_: Type, place: Place) -> list[Definition]:
-    """The bodies that a class may have: one, unless there are specializations or #if branches."""
+    """Returns the definitions that a class may have. Specializations and #if branches can give several."""
     symbols = [symbol for symbol in type_.symbols if symbol.braces]
     is_library = bool(symbols) and symbols[0].is_from_library
     if type_.symbols and not is_library and (type_.arguments or not symbols):
@@ -185,7 +189,10 @@ def definitions(type_: Type, place: Place) -> list[Definition]:
 
 
 def _bind_pattern(specialization: Declaration, arguments: tuple[Type, ...]) -> Bindings:
-    """Only a parameter that stands alone, as the `T` of `Box<T, void>` does."""
+    """Binds the parameters of a specialization that are a whole argument, as `T` is in `Box<T, void>`.
+
+    Any other, such as the `T` of `Box<T*>`, is unknown.
+    """
     pairs = list(zip(specialization.specialization or (), arguments, strict=False))
     return tuple(
         (name, next((given for written, given in pairs if written == named(name)), UNKNOWN))
@@ -194,7 +201,7 @@ def _bind_pattern(specialization: Declaration, arguments: tuple[Type, ...]) -> B
 
 
 def _matches(pattern: tuple[TypeName, ...], arguments: tuple[Type, ...], place: Place) -> bool | None:
-    """Whether a specialization is for these arguments. None if it cannot be told."""
+    """Says whether a specialization applies to these arguments, or returns None if that is not known."""
     with place.view.project.depth:
         wanted = [resolve(written, place) for written in pattern]
     pairs = list(zip(wanted, arguments, strict=False))
@@ -206,7 +213,10 @@ def _matches(pattern: tuple[TypeName, ...], arguments: tuple[Type, ...], place: 
 
 
 def surely_differ(one: Type, other: Type) -> bool:
-    """Whether `int64_t` is `long` depends on the platform, so integers differ only by their sign."""
+    """Says whether two types are known to be different.
+
+    Whether `int64_t` is `long` depends on the platform, so integers count as different only by their sign.
+    """
     if not (one.is_known and other.is_known):
         return False
     if one.kind == other.kind == "integer":

@@ -1,4 +1,4 @@
-"""The words that a type is spelled with, through aliases. They identify a class whose header we cannot see.
+"""Collects the words that spell a type, through aliases, to recognize a class whose header we cannot see.
 
 After `using Done = std::future<void>;`, `std::vector<Done>` has the words `vector`, `Done` and `future`.
 """
@@ -47,7 +47,7 @@ def declared_words(variable: Expr, place: Place) -> set[str]:
 
 
 def base_words(class_: Type, place: Place) -> set[str]:
-    """Returns the words of all its bases, and of theirs."""
+    """Returns the words of all the bases of a class, direct or indirect."""
     try:
         symbols = [symbol for each in bases_of(class_, place) for symbol in each.symbols]
     except TooDeep:

@@ -1,4 +1,7 @@
-"""A resolved type, and the arithmetic of built-in ones. `const` is not kept: no form depends on it."""
+"""Defines a resolved type, and the arithmetic of built-in types.
+
+`const` is not kept, since no rewrite depends on it.
+"""
 
 import re
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -13,7 +16,8 @@ BuiltInKind = Literal[
     "function", "class", "namespace", "constant",
 ]  # fmt: skip
 TypeKind = BuiltInKind | LibraryKind
-Bindings = tuple[tuple[str, "Type"], ...]  # Templates' parameters, with the types that they stand for.
+# Bindings pair the parameters of templates with the types that they stand for.
+Bindings = tuple[tuple[str, "Type"], ...]
 
 BindingsKey = tuple[tuple[str, str], ...]
 
@@ -21,22 +25,23 @@ _LONGEST_SPELLING = 1000
 
 
 class Type(NamedTuple):
-    """Types are the same if their `spelling` is. A library's class has the kind that its rule file gives it.
+    """Describes a type whose names have been looked up. Two types are the same if their `spelling` is.
 
-    An unknown type has no spelling, unless it is a template's parameter. `arguments` are a template's, or
-    hold what a pointer points to, an array's element, or a function's result.
+    A library's class has the kind that its rule file gives it. An unknown type has no spelling, unless it is
+    a template's parameter. `arguments` holds a template's arguments, or else what a pointer points to, an
+    array's element, or a function's result.
     """
 
     kind: TypeKind
-    name: str = ""  # Qualified, as in `std::vector`.
+    name: str = ""  # The name is qualified, as in `std::vector`.
     spelling: str = ""
     arguments: tuple["Type", ...] = ()
-    symbols: tuple["Symbol", ...] = ()  # The declarations of a class or enum.
-    outer: Bindings = ()  # Those of the templates that a class is nested in.
+    symbols: tuple["Symbol", ...] = ()  # These are the declarations of a class or an enum.
+    outer: Bindings = ()  # These are the bindings of the templates that a class is nested in.
     is_reference: bool = False
     is_bit_field: bool = False
     is_volatile: bool = False
-    may_not_copy: bool = False  # It is unknown, but one of the things that it may be is no plain number.
+    may_not_copy: bool = False  # The type is unknown, but may be a class, so a copy may not be safe.
 
     @property
     def is_known(self) -> bool:
@@ -68,7 +73,7 @@ class Type(NamedTuple):
 
     @property
     def is_c_string(self) -> bool:
-        """A stream prints a pointer to any kind of `char` as text."""
+        """Says whether a stream prints it as text, as it does a pointer to any kind of `char`."""
         return self.kind in ("pointer", "array") and self.element.kind in ("char", "byte")
 
     @property
@@ -80,7 +85,7 @@ class Type(NamedTuple):
         return self.is_known and all(argument.is_fully_known for argument in self.arguments)
 
     def as_value(self) -> "Type":
-        """The type of a copy, as `auto` makes one."""
+        """Returns the type that `auto copy = value;` has, in which an array has become a pointer."""
         if self.kind in ("array", "function"):
             return pointer_to(self.element if self.kind == "array" else self)
         if self.is_reference or self.is_bit_field or self.is_volatile:
@@ -98,7 +103,7 @@ _BUILT_IN_NAMES: dict[BuiltInKind, tuple[str, ...]] = {
     "integer": ("short", "unsigned short"),
     "real": ("float", "double", "long double"),
 }
-# The types that arithmetic gives, by rank.
+# Arithmetic gives one of these types, and the later of two wins.
 _INTEGER_RANKS = ("int", "unsigned int", "long", "unsigned long", "long long", "unsigned long long")
 _RANKS = (*_INTEGER_RANKS, *_BUILT_IN_NAMES["real"])
 BUILT_IN = {name: Type(kind, name, name) for kind, names in _BUILT_IN_NAMES.items() for name in names} | {
@@ -120,12 +125,15 @@ _REAL_BY_SUFFIX = {"": "double", "f": "float", "l": "long double"}
 
 
 def key_of(bindings: Bindings) -> BindingsKey:
-    """Returns what stands for the bindings in the key of a table."""
+    """Returns a short form of the bindings, for use as the key of a cache."""
     return tuple([(name, type_.spelling) for name, type_ in bindings]) if bindings else ()
 
 
 def spelled(name: str, arguments: tuple[Type, ...]) -> tuple[str, tuple[Type, ...]]:
-    """A template's spelling and arguments. Each alias can double a type's size, so a huge one loses them."""
+    """Returns the spelling of a template with its arguments, and the arguments to keep.
+
+    Each alias can double the size of a type, so the arguments of a huge type are replaced by one unknown.
+    """
     if not arguments:
         return name, arguments
     spelling = f"{name}<{', '.join(argument.spelling or '?' for argument in arguments)}>"
@@ -145,7 +153,7 @@ def template_parameter(name: str) -> Type:
 
 
 def agreed(types: list[Type]) -> Type:
-    """What overloads, or the branches of an #if, have in common."""
+    """Returns what the types have in common, for a name with several overloads or #if branches."""
     first = types[0] if types else UNKNOWN
     if len(types) < 2:
         return first
@@ -173,14 +181,14 @@ def agreed(types: list[Type]) -> Type:
 
 
 def promoted(number: Type) -> Type:
-    """The type of `+number`."""
-    if number.is_bit_field:  # It depends on the width.
+    """Returns the type of `+number`, which is `int` for any smaller type."""
+    if number.is_bit_field:  # The result depends on the width of the field.
         return UNKNOWN
     return BUILT_IN[number.name] if number.name in _RANKS else INT
 
 
 def arithmetic_result(left: Type, right: Type) -> Type:
-    """The type of `left + right`."""
+    """Returns the type of `left + right`."""
     names = {promoted(left).name, promoted(right).name}
     if "" in names:
         return UNKNOWN
@@ -190,6 +198,7 @@ def arithmetic_result(left: Type, right: Type) -> Type:
 
 
 def integer_value(literal: str) -> int | None:
+    """Returns the value of an integer literal such as `0xffUL`, or None for any other text."""
     number = _NUMBER.fullmatch(literal.lower().replace("'", ""))
     if not (number and (digits := number["whole"])) or len(digits) > 66:
         return None
@@ -206,7 +215,7 @@ def type_of_number(literal: str) -> Type:
         return BUILT_IN[_REAL_BY_SUFFIX[number["real_suffix"]]]
     if not number or (value := integer_value(literal)) is None:
         return UNKNOWN
-    # The first type that holds it. Without a suffix, only a hexadecimal or octal number may be unsigned.
+    # A literal has the first type that can hold it. A decimal one is unsigned only if its suffix says so.
     suffix, may_be_unsigned = number["suffix"], number["whole"].startswith("0")
     for name in _INTEGER_RANKS[2 * suffix.count("l") :]:
         is_unsigned = name.startswith("unsigned")

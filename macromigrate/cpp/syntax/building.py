@@ -16,7 +16,7 @@ FALSE, NULLPTR = Expr("bool", "false"), Expr("null", "nullptr")
 
 
 def read_argument(source: str) -> Expr:
-    """Parses a macro's argument. Each gets an object of its own, since `Next()` may stand there twice."""
+    """Parses a macro's argument into a new object, so that the two calls in `EQ(f(), f())` stay distinct."""
     return parse(source).written_as(source)
 
 
@@ -34,7 +34,7 @@ def binary(left: Expr, operator: str, right: Expr) -> Expr:
 
 
 def or_null_text(text: Expr) -> Expr:
-    """Spells a C string so that a null one is printed too."""
+    """Builds `text ? text : "(null)"`, which is safe to print even if the C string is null."""
     null = Expr("string", '"(null)"')
     return Expr("other", f"{text.source} ? {text.source} : {null.source}", "?", (text, text, null))
 
@@ -48,6 +48,7 @@ def call(callee: str, *arguments: Expr) -> Expr:
 
 
 def method(holder: Expr, name: str) -> Expr:
+    """Builds a call without arguments, such as `holder.size()`."""
     return Expr("method", f"{holder.source}.{name}()", name, (holder,))
 
 

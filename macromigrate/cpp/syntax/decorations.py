@@ -33,7 +33,7 @@ _TRAILING = re.compile(
     """,
     re.X,
 )
-# `void f(LIB_UNUSED int n)`. Any other word in capitals there may be a type, or the parameter's name.
+# This finds the macro in `void f(LIB_UNUSED int n)`. Other words in capitals there may be types or names.
 _UNUSED = re.compile(r"\b(?:[A-Z\d_]*_)?UNUSED_*\b(?!\s*\()")
 # The grammar cannot read a default that is a pointer, a reference or const, as in `<class T = Node*>`.
 _COMPOUND_DEFAULT = re.compile(
@@ -41,21 +41,23 @@ _COMPOUND_DEFAULT = re.compile(
         (?: \s* const \s [\w:\s*&]* | [\w:\s]* [*&][\w\s*&]* ) (?= [,>] )""",
     re.X,
 )
-# Nor can it read the second `<T>` of `Pool<T>::~Pool<T>()`.
+# The grammar cannot read the second `<T>` of `Pool<T>::~Pool<T>()`.
 _DESTRUCTOR_S_ARGUMENTS = re.compile(r"(?P<name>::~\w+)<[\w\s,]*>")
 _UNNAMED_WITH_DEFAULT = re.compile(r"(?<=[\w> ][*&]) (?==[^=])")
 _MOST_LEADING = 4
 
 
 def without_labels(statement: str) -> str:
+    """Returns the statement without a leading label such as `public:` or `case Mode::kFast:`."""
     label = _LABEL.match(statement) if ":" in statement.replace("::", "") else None
     return statement[label.end() :] if label else statement
 
 
 def readings(statement: str) -> Iterator[str]:
-    """Yields the statement as it is, and then with spaces for ever more of the words that may be macros.
+    """Yields versions of a statement for the parser to try, each with more possible macros blanked out.
 
-    Only words that cannot change a type are taken: those before it, and those after the declared name.
+    `API int size GUARDED_BY(lock);` ends up as `int size;`, with every offset unchanged. Only words that
+    cannot change the type are blanked: those before the type, and those after the declared name.
     """
     statement = _IN_CLASS_HEAD.sub(lambda head: head["keyword"].ljust(len(head[0])), statement)
     if "=" in statement and "template" in statement:
@@ -76,6 +78,7 @@ def _spaces(words: re.Match[str]) -> str:
 
 
 def _without_leading(statement: str) -> Iterator[str]:
+    """Yields the statement, and then yields it again after blanking each of its leading macros."""
     yield statement
     for _ in range(_MOST_LEADING):
         if not (leading := _LEADING.match(statement, len(statement) - len(without_labels(statement)))):

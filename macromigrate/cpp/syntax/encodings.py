@@ -1,4 +1,4 @@
-"""The encodings in which C++ text cannot be read byte by byte."""
+"""Refuses C++ files whose encoding makes it unclear where a string ends."""
 
 import re
 
@@ -6,12 +6,15 @@ from macromigrate.cpp.syntax.lexing import tokens_hiding_code
 from macromigrate.model import FileError
 from macromigrate.text.source import Source
 
-# `\"` after a byte that is not UTF-8.
+# This finds `\"` after a byte that is not UTF-8.
 _BACKSLASH_AFTER_RAW_BYTE = r'(?x) \\ (?<= [\udc80-\udcff] . ) "'
 
 
 def refuse_ambiguous_backslashes(source: Source) -> None:
-    """In GBK and Shift-JIS a character can end in the byte of a backslash, and so hide a closing quote."""
+    """Raises FileError if a string's closing quote seems to be escaped by a byte of another character.
+
+    In GBK and Shift-JIS, the last byte of a character can be the same as a backslash.
+    """
     for suspect in () if source.text.isascii() else re.finditer(_BACKSLASH_AFTER_RAW_BYTE, source.text):
         line = source.text[source.line_start(suspect.start()) : source.line_end(suspect.start())]
         if any(

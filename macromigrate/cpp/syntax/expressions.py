@@ -1,4 +1,4 @@
-"""Reads one expression with tree-sitter. What it cannot read for sure is opaque, of kind `other`."""
+"""Parses one C++ expression with tree-sitter. What cannot be read for certain gets the kind `other`."""
 
 import re
 from functools import lru_cache
@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 _NAME_OR_INTEGER = re.compile(r"\w+", re.ASCII)
 _NON_ASCII = re.compile(r"[^\0-\x7f]")
-_AFTER_TEMPLATE = re.compile(r"(?<!-)>\s*(?:[({]|::)")  # The end of `Get<T>(`, `Box<T>{` or `Box<T>::`.
+# This finds the end of `Get<T>(`, `Box<T>{` or `Box<T>::`.
+_AFTER_TEMPLATE = re.compile(r"(?<!-)>\s*(?:[({]|::)")
 _WORDS: dict[str, Kind] = {"true": "bool", "false": "bool", "nullptr": "null", "NULL": "null", "nil": "null"}
 _LEAVES: dict[str, Kind] = {
     "identifier": "name",
@@ -49,12 +50,12 @@ STRING_LITERALS = re.compile(r'(?:(?:u8)?R?"_*"\s*)+')
 
 
 class _Ambiguous(Exception):
-    """The parse has no error, but C++ may read it otherwise, as it does a template's arguments."""
+    """The text parsed, but a compiler may read it differently: `a<b>(c)` is a call or two comparisons."""
 
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Expr:
-    """The expression that `text` is."""
+    """Parses the text as one expression. Text that does not parse gives an expression of kind `other`."""
     if _NAME_OR_INTEGER.fullmatch(text):
         return Expr("number" if text[0].isdigit() else _WORDS.get(text, "name"), text)
     code = mask(text)
@@ -62,7 +63,8 @@ def parse(text: str) -> Expr:
         return Expr("string", text)
     if len(text) > _LONGEST:
         return Expr("other", text)
-    # `a < b && c > d` can parse as a template. A spaced `<` never is one, and `>` binds the same way.
+    # `a < b && c > d` can parse as a template. We take a `<` between spaces for a comparison, and show
+    # the parser a `>` instead, which has the same precedence.
     plain = for_the_grammar(code.replace(" < ", " > "))
     # Only in parentheses does the grammar read `*p = q` as an assignment.
     root = syntax_tree(f"{_PREFIX}{plain});")
@@ -78,7 +80,7 @@ def for_the_grammar(code: str) -> str:
 
 
 def expression_of(node: "Node", source: str = "", shift: int = 0) -> Expr:
-    """Returns the expression that a node is. Its text comes from `source`, which starts at the byte `shift`.
+    """Converts a node to an expression, taking its text from `source`, which starts at the byte `shift`.
 
     Without a source, the text is the one that the parser got, in which literals are masked.
     """
@@ -88,6 +90,7 @@ def expression_of(node: "Node", source: str = "", shift: int = 0) -> Expr:
 
 
 def _checked(node: "Node", source: str, shift: int, text: str) -> Expr:
+    """Converts a node, or returns an expression of kind `other` if the grammar may have misread it."""
     try:
         expr = _Converter(source, shift).convert(node, _DEEPEST)
     except _Ambiguous:
@@ -97,13 +100,13 @@ def _checked(node: "Node", source: str, shift: int, text: str) -> Expr:
 
 
 def _is_misread(part: Expr) -> bool:
-    """Whether the grammar took an operator for part of a name."""
+    """Says whether the grammar took an operator for a name or for part of one."""
     if part.kind in ("unary", "binary"):
         return False
-    # The grammar takes `or` for a name where no operator can stand, and it would then pass for one.
+    # Where no operator can stand, the grammar accepts `or` as the name of a variable or a function.
     if part.op in _WORD_OPERATORS or part.text in _WORD_OPERATORS:
         return True
-    # `a<b && c > (d)` is no call of a template.
+    # `a<b && c > (d)` holds two comparisons, though the grammar reads it as a call of a template.
     name = part.op if part.kind in ("call", "method", "member") else part.text
     return name.endswith("<") or (name.endswith(">") and bool(re.search(_NOT_TEMPLATE_ARGUMENTS, name)))
 
@@ -154,7 +157,8 @@ class _Converter:
             return Expr("cast", text, to, self.each(children[-1:], depth), node=node)
         if type_ == "concatenated_string" and all(child.type == "string_literal" for child in children):
             return Expr("string", text, node=node)
-        if type_ == "sizeof_expression" and children[1].type == "cast_expression":  # `sizeof(int) - 1`
+        # The grammar reads `sizeof(int) - 1` as the size of the cast `(int)-1`.
+        if type_ == "sizeof_expression" and children[1].type == "cast_expression":
             raise _Ambiguous
         parts = self.each(node.named_children, depth) if type_ in _WITH_OPERANDS else ()
         return Expr("other", text, "?" if type_ == "conditional_expression" else type_, parts, node=node)
@@ -177,7 +181,7 @@ class _Converter:
         operator, after = self.text(symbol), symbol.end_byte - self.shift
         if operator in ("<", ">"):
             chained = left.type == "binary_expression" and left.children[1].type in ("<", ">")
-            splits_shift = self.source.startswith(">>", after - 2)  # `a<b | c >> 1`
+            splits_shift = self.source.startswith(">>", after - 2)  # This happens in `a<b | c >> 1`.
             if chained or splits_shift or (symbol.type == "<" and _AFTER_TEMPLATE.search(self.source, after)):
                 raise _Ambiguous
         return Expr(
@@ -192,7 +196,7 @@ def callee_of(call: Expr) -> Expr:
 
 
 def name_in(expr: Expr) -> TypeName:
-    """Returns the name that a name, a member, a call or a method spells, or the type that a cast does."""
+    """Returns the name in an expression: the `size` of `v.size()`, or the type `int` of `(int)x`."""
     text, node = expr.text if expr.kind == "name" else expr.op, expr.node
     if node is None or text.replace("::", "_").isidentifier():
         return read_type_name(text)
@@ -207,15 +211,16 @@ def name_in(expr: Expr) -> TypeName:
 
 
 def standard_name(expr: Expr) -> str:
-    """What a name or a call's callee is called, less any `std::`."""
+    """Returns the name of a variable or a called function without `std::`: `max` for `std::max<T>(a, b)`."""
     name = expr.op.partition("<")[0] if expr.kind == "call" else expr.text
     return name.removeprefix("::").removeprefix("std::")
 
 
 def has_bare_comma(text: str) -> bool:
-    """Whether the preprocessor would split the text, were it an argument."""
+    """Says whether a comma would split the text as a macro's argument, as in `Pair<int, int>()`."""
     return "," in text and "," in without_parentheses(mask(text))
 
 
 def is_parenthesized(text: str) -> bool:
+    """Says whether one pair of parentheses encloses the whole text, which is not so in `(a) + (b)`."""
     return text.startswith("(") and without_parentheses(mask(text)) == "@"

@@ -1,4 +1,4 @@
-"""Small questions about the nodes of a function's tree: what is called, and where a value is put."""
+"""Answers small questions about syntax nodes, such as what is called and where a value is stored."""
 
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
-# A name that is the last part of one of these is the name of the whole.
+# These nodes are named by their last part, as `ns::Load` and `pool->Load` are named by `Load`.
 _LONGER_NAMES = ("qualified_identifier", "field_expression", "dependent_name")
 _TEMPLATES = ("template_function", "template_method", "template_type")
 
@@ -42,7 +42,7 @@ def callee_name(call: "Node") -> str:
 
 
 def root_variable(target: "Node") -> "Node | None":
-    """Returns the name in which `target` is kept: `steps` for `steps[i]`, `*steps` and `job.steps`."""
+    """Returns the variable or field in an expression: `steps` for `steps[i]`, `*steps` and `job.steps`."""
     while target.type in ("subscript_expression", "pointer_expression", "parenthesized_expression"):
         target = target.named_children[0]
     if target.type in ("field_expression", "qualified_identifier"):
@@ -51,7 +51,7 @@ def root_variable(target: "Node") -> "Node | None":
 
 
 def variable_given(value: "Node") -> "Node | None":
-    """Returns the name that is initialized with a value, is assigned it, or walks it in a `for`."""
+    """Returns the variable that receives a value: the `x` of `auto x = v`, `x = v` or `for (auto x : v)`."""
     parent = value.parent
     if parent is None:
         return None

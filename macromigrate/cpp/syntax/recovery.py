@@ -33,7 +33,7 @@ def blanked(code: str, spans: list[Span]) -> str:
 
 
 def unreadable_spans(code: str, attempt: "Node") -> list[Span]:
-    """Returns what must be blanked, in order. `attempt` is the parse of the code that had errors."""
+    """Returns the sorted spans to blank so that the code parses. `attempt` is the tree that had errors."""
     scopes, unread = Scopes(code, 0, len(code)), list[Span]()
     pending = [(0, len(code), 0)]
     while pending:
@@ -98,7 +98,7 @@ def _unreadable_around(scopes: Scopes, start: int, end: int, inner: list[Span]) 
     if sum(last - first for first, last in around) > _LONGEST_STATEMENT:
         return around
     skeleton = blanked(code[start:end], [(first + 1 - start, last - start) for first, last in inner])
-    # As a last resort, all between a lambda's captures and its body goes, which may hold any macro.
+    # The last resort is to blank everything between a lambda's captures and its body, where macros may stand.
     lambdas = (opening for opening, _ in inner if scopes.at(opening).kind == "lambda")
     heads = [(_end_of_captures(skeleton, opening - start), opening - start) for opening in lambdas]
     for reading in chain(readings(skeleton), [blanked(skeleton, heads)] if heads else ()):

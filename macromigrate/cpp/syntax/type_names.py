@@ -1,4 +1,4 @@
-"""Types as they are written, such as `const std::vector<Node*>&`, before any name in them is looked up."""
+"""Reads types as they are written, such as `const std::vector<Node*>&`, without looking up any name."""
 
 import re
 from functools import lru_cache
@@ -24,7 +24,10 @@ class Unreadable(Exception):
 
 
 class Segment(NamedTuple):
-    """One step of a qualified name: `vector<int>` in `std::vector<int>`. A leading `::` is an empty name."""
+    """Holds one part of a qualified name, such as the `vector<int>` of `std::vector<int>`.
+
+    A leading `::` is a segment with an empty name.
+    """
 
     name: str
     arguments: tuple["TypeName", ...] | None = None
@@ -34,9 +37,10 @@ Path = tuple[Segment, ...]
 
 
 class TypeName(NamedTuple):
-    """`layers` wrap the named type from the inside out: `int* a[3]` has `*[`, and `(` is a function.
+    """Holds a type as it is written. `path` is its qualified name.
 
-    `decltype(e)` has no path, and `e` as its `expression`.
+    `layers` lists the pointers (`*`), references (`&`), arrays (`[`) and functions (`(`) around that name,
+    from the inside out, so `int* a[3]` has `*[`. `decltype(e)` has no path, and has `e` as its `expression`.
     """
 
     path: Path = ()
@@ -59,6 +63,7 @@ AUTO = named("auto")
 
 
 def path_of(node: "Node | None") -> Path:
+    """Splits the node of a qualified name into its segments, or raises Unreadable."""
     if node is None:
         return (Segment(""),)
     kind = node.type
@@ -77,14 +82,14 @@ def path_of(node: "Node | None") -> Path:
         return (Segment(_sized_name(text_of(node).split())),)
     if kind == "placeholder_type_specifier" and text_of(node).startswith("decltype"):
         return AUTO.path
-    # `int Owner::*member`, and `INLINE auto`, where the grammar takes the macro for a concept.
+    # We do not read `int Owner::*member`, or `INLINE auto`, whose macro the grammar takes for a concept.
     if kind == "pointer_type_declarator" or node.child_by_field_name("constraint"):
         raise Unreadable
     return (Segment("".join(text_of(node).split())),)
 
 
 def _sized_name(words: list[str]) -> str:
-    """One spelling for each type: `long unsigned int` is `unsigned long`."""
+    """Returns the one spelling that we use for a built-in type: `unsigned long` for `long unsigned int`."""
     words = [word for word in words if word != "const"]
     if not _SIZE_WORDS.issuperset(words):
         raise Unreadable
@@ -94,7 +99,7 @@ def _sized_name(words: list[str]) -> str:
 
 
 def base_type_of(declaration: "Node") -> TypeName:
-    """What stands before the declarators: `const int` in `const int *a, b`."""
+    """Returns the type that stands before the declarators: the `const int` of `const int *a, b`."""
     node = declaration.child_by_field_name("type")
     if node is None:
         return NO_TYPE
@@ -106,7 +111,10 @@ def base_type_of(declaration: "Node") -> TypeName:
 
 
 def unwrap(declarator: "Node | None") -> tuple[str, "Node | None", "Node | None"]:
-    """A declarator's layers, its name, and its innermost function's node."""
+    """Returns a declarator's layers (see TypeName), its name, and its innermost function declarator.
+
+    For the `*rows[3]` of `int *rows[3]`, these are `*[`, the node of `rows`, and None.
+    """
     layers, function = "", None
     while declarator and declarator.type.endswith("_declarator"):
         shape = declarator.type.removeprefix("abstract_").partition("_")[0]
@@ -124,7 +132,7 @@ def unwrap(declarator: "Node | None") -> tuple[str, "Node | None", "Node | None"
 
 
 def type_name_of(node: "Node | None") -> TypeName:
-    """A type on its own, as in a cast. A template's argument may also be a number."""
+    """Reads a type that declares no name, as in a cast. A template's argument may also be a number."""
     if node is None or node.type not in ("type_descriptor", "number_literal"):
         return NO_TYPE
     if node.type == "number_literal":
@@ -136,7 +144,7 @@ def type_name_of(node: "Node | None") -> TypeName:
 
 @lru_cache(maxsize=4096)
 def read_type_name(text: str) -> TypeName:
-    """Also reads the name of a function or variable, such as `ns::Get<int>`, into its path."""
+    """Parses the text of a type, or of a name such as `ns::Get<int>`. Any other text gives NO_TYPE."""
     if _PLAIN_PATH.fullmatch(text) and text not in _SIZE_WORDS:
         return TypeName(tuple(map(Segment, text.split("::"))))
     root = syntax_tree(f"using _ = {text};") if len(text) < _LONGEST else None
