@@ -22,7 +22,7 @@ FIRST_LITERAL = re.compile(rb'::errors::\w+\([\s\\]*"([^"]*)')
 INCLUDE = re.compile(rb"#include (?P<header>\S+).*(?P<blank_lines>\n+)")
 GLOG = Settings(from_=("glog",))
 DMLC = Settings(from_=("dmlc",), trust=("include/xgboost/logging.h",))
-# The project, its settings, and the style to put in place of its own.
+# Each row has a project, its settings, and the style to put in place of its own.
 CASES = {
     "ceres-paddle": ("ceres", GLOG, PADDLE),
     "colmap-paddle": ("colmap", GLOG, PADDLE),
@@ -42,7 +42,7 @@ def _changed(root: Path, settings: Settings) -> list[FileResult]:
 
 
 def _moved(result: FileResult, clang_format: str) -> list[tuple[int, int]]:
-    """The first and last line of each rewrite in whose lines clang-format would replace something."""
+    """Returns the first and last line of each rewrite that clang-format would change."""
     assert result.source
     listing = _output(clang_format, "--output-replacements-xml", "--sort-includes=false", result.path)
     data, touched = result.data, set[int]()
@@ -67,7 +67,7 @@ def _show(result: FileResult, moved: list[tuple[int, int]], clang_format: str) -
 
 
 def _complaints(paths: list[str], cpplint: str, width: str) -> Counter[str]:
-    """cpplint's findings, as the file and the message. Line numbers change, so they are left out."""
+    """Returns cpplint's findings by file and message, since their line numbers change."""
     done = subprocess.run([cpplint, f"--linelength={width}", *paths], capture_output=True, text=True)
     return Counter(re.sub(r":\d+", "", line) for line in done.stderr.splitlines() if line.endswith("]"))
 

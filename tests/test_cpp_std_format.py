@@ -11,7 +11,8 @@ def test_a_value_keeps_its_digits_and_its_field_s_options():
     message = '"100% of {{{}}} items are {} and {:x} wide", n, rate, n'
     text = flat(f"void f(int n, double rate) {{ TLLM_THROW({message}); }}", from_=("tllm",))
     assert (
-        '"100%% of {%s} items are %s and %s wide", n, std::format("{}", rate), std::format("{:x}", n)' in text
+        '"100%% of {%s} items are %s and %s wide", n, std::format("{}", rate).c_str(), '
+        'std::format("{:x}", n).c_str()' in text
     )
 
 

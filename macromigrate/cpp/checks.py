@@ -106,7 +106,11 @@ def _appended(macro: Macro, tested: list[Expr], context: CheckContext) -> list[P
 
 def _beside_operator(operand: Expr, context: CheckContext) -> Expr:
     """A word in capitals that is declared nowhere in view may be a macro for `1 | 2`."""
-    words = (word for word in WORD.findall(without_parentheses(mask(operand.source))) if word.isupper())
+    outline = without_parentheses(mask(operand.source))
+    unqualified = (
+        word[0] for word in WORD.finditer(outline) if not outline.endswith(("::", ".", "->"), 0, word.start())
+    )
+    words = (word for word in unqualified if word.isupper())
     may_be_macro = any(word != "NULL" and not context.type_of(Expr("name", word)).is_known for word in words)
     return parenthesized(operand) if may_be_macro else context.compared(operand)
 

@@ -1,4 +1,4 @@
-"""`--clang-format`: the project's own style, on the lines that were rewritten and no others.
+"""Applies the project's own style to the lines that were rewritten and no others.
 
 Starting clang-format costs more than formatting a file, but it takes ranges for one file only. So it is
 given whole files, many at once, and only its changes to our lines are kept.
@@ -62,7 +62,7 @@ class ClangFormat:
         return [(job, formatted.get(job.path, result)) for job, result in pairs]
 
     def _format(self, scratch: str, batch: dict[str, FileResult]) -> dict[str, FileResult]:
-        """The formatted results. Those of files that `.clang-format-ignore` names are left out."""
+        """Returns the formatted results. Those of files that `.clang-format-ignore` names are left out."""
         try:
             drafts = {path: Draft(result) for path, result in batch.items()}
             for path, draft in drafts.items():
@@ -88,7 +88,7 @@ class ClangFormat:
         return draft.formatted(replacements)
 
     def _replacements(self, scratch: str, paths: list[str], *options: str) -> list[list[Edit]]:
-        """What it would change in each file that it does not ignore."""
+        """Returns what it would change in each file that it does not ignore."""
         files = [_copy_of(scratch, path) for path in paths]
         command = [self.binary, "--style=file", "--output-replacements-xml", *options, *map(str, files)]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)

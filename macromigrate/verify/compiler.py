@@ -28,7 +28,7 @@ class Error(NamedTuple):
 
     message: str
     places: list[tuple[str, int]]
-    context: list[str]  # What the compiler says about the instantiations.
+    context: list[str]  # This is what the compiler says about the instantiations.
 
 
 class Compilation(NamedTuple):
@@ -51,7 +51,7 @@ def _is_clang(compiler: str) -> bool:
 def compile_unit(
     unit: Unit, scratch: str, redirect: Callable[[str], str], extra: tuple[str, ...]
 ) -> Compilation:
-    """Check syntax, with each path redirected. With `-M` in `extra`, only list the files read."""
+    """Checks syntax, with each path redirected. With `-M` in `extra`, it only lists the files read."""
     flags = [redirect(flag) if is_path else flag for flag, is_path in unit.flags]
     if _is_clang(unit.compiler):
         flags += [
@@ -98,7 +98,7 @@ def _text(data: bytes) -> str:
 
 
 def _prerequisites(rule: str) -> set[str]:
-    r"""The files after the colon of a rule for make, such as `a.o: a.cc my\ header.h`."""
+    r"""Returns the files after the colon of a rule for make, such as `a.o: a.cc my\ header.h`."""
     _target, *names = re.split(r"(?<!\\)\s+", rule.replace("\\\n", " ").strip())
     return {name.replace("\\ ", " ").replace("\\#", "#").replace("$$", "$") for name in names}
 

@@ -123,7 +123,7 @@ def _unit(entry: object, folder: str, extra: tuple[tuple[str, bool], ...]) -> Un
 
 
 def _expanded(words: list[str], directory: str, depth: int = 0) -> Iterator[str]:
-    """The words, with each response file (`@flags.rsp`) replaced by its own.
+    """Returns the words, with each response file (`@flags.rsp`) replaced by its own.
 
     One that is missing stays as it is, so the compiler says so, and only this unit is unverified.
     """
@@ -141,7 +141,7 @@ def _expanded(words: list[str], directory: str, depth: int = 0) -> Iterator[str]
 
 
 def _flags(words: list[str], directory: str, source: str) -> Iterator[tuple[str, bool]]:
-    """The arguments to keep, each with whether it is an absolute path."""
+    """Returns the arguments to keep, each with whether it is an absolute path."""
     # CMake passes a precompiled header to clang as `-Xclang -include -Xclang PATH`.
     wrapped = {
         at

@@ -1,4 +1,4 @@
-"""A migrated file as clang-format sees it, and the way from its replacements back to our edits."""
+"""Shows a migrated file to clang-format, and turns its replacements back into our edits."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -52,7 +52,7 @@ class Draft:
         ]
 
     def new_lines(self) -> list[tuple[int, int]]:
-        """The first and last line of each new include and statement."""
+        """Returns the first and last line of each new include and statement."""
         lines, line, counted = [], 1, 0
         for edit in sorted([*self.includes, *self.statements]):
             start = self.spans[edit][0]
@@ -61,7 +61,7 @@ class Draft:
         return lines
 
     def is_indented_anew(self, replacements: list[Edit]) -> bool:
-        """Whether they change the indentation that a statement's first line had."""
+        """Tells whether they change the indentation that a statement's first line had."""
         for region in self.statements:
             new = self._statement(region, replacements).text
             if new.removesuffix(new.lstrip()) != region.text.removesuffix(region.text.lstrip()):
@@ -86,7 +86,7 @@ class Draft:
         return region._replace(text=_decoded(splice(self.text, inside, start, end)))
 
     def _sorted_includes(self, replacements: list[Edit]) -> list[Edit]:
-        """The new includes where the style sorts them, if that moves no other line and none becomes first."""
+        """Sorts the new includes as the style does, if that moves no other line and none becomes first."""
         first = self.statements[0]
         sorting = {
             replacement

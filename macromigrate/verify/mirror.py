@@ -1,4 +1,4 @@
-"""A stand-in for the file system, in which trials are compiled. The user's tree is never touched.
+"""Mirrors the file system, so that trials can be compiled. The user's tree is never touched.
 
 It is a temporary folder that repeats the project's absolute path: `/src/a.h` is `BASE/src/a.h`. Each folder
 is a real one and each file a symlink to the original, so that `#include "../x.h"` stays inside.
@@ -46,7 +46,7 @@ class Mirror:
         return portable.below(self.base, path)
 
     def original(self, path: str) -> str:
-        """The real path for one in the mirror. Any other is returned as it is."""
+        """Returns the real path for one in the mirror. Any other is returned as it is."""
         outside = path.removeprefix(self.base)
         if sys.platform != "win32" or outside == path:
             return outside
@@ -67,7 +67,7 @@ class Mirror:
                 shutil.copyfile(file.path, self._inside(file.path))
 
     def _add_folder(self, folder: os.DirEntry[str]) -> bool:
-        """Whether its contents are to be mirrored one by one."""
+        """Tells whether its contents are to be mirrored one by one."""
         if project.is_virtual_environment(folder.path) or project.is_inside(self.base, folder.path):
             self._link(folder.path, folder.path)
             return False
@@ -75,10 +75,10 @@ class Mirror:
         return True
 
     def put(self, path: str, data: bytes) -> None:
-        """Make `data` the mirror's version of a file."""
+        """Makes `data` the mirror's version of a file."""
         inside = self._inside(path)
         if not project.is_inside(portable.realpath(os.path.dirname(inside)), self.base):
-            return  # Behind a link to the real tree. The file then counts as not compiled.
+            return  # It is behind a link to the real tree, and so counts as not compiled.
         with suppress(FileNotFoundError):
             os.unlink(inside)
         self._trials.add(path)
@@ -86,7 +86,7 @@ class Mirror:
             file.write(data)
 
     def redirect(self, path: str) -> str:
-        """The path to give a compiler. CMake's unity and precompiled headers include by absolute path."""
+        """Returns the path to give a compiler. CMake's generated files include by absolute path."""
         text = b"" if os.path.isdir(path) or path in self._trials else reading.read_or_nothing(path)
         headers = _QUOTED_INCLUDE.findall(text)
         if not (headers and all(map(os.path.isabs, headers))):

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 def in_threads(work: Callable[[Item], T], items: Sequence[Item], label: str) -> list[T]:
-    """The results in order. Threads are enough, since each only waits for a process."""
+    """Returns the results in order. Threads are enough, since each only waits for a process."""
     pool = ThreadPoolExecutor(processors())
     try:
         return list(with_progress(pool.map(work, items), len(items), label))

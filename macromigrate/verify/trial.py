@@ -1,4 +1,4 @@
-"""One file's rewrites under trial: marked, probed for their types, and falling back one by one."""
+"""Puts one file's rewrites on trial: it marks them, asks for their types, and lets each fall back."""
 
 import re
 from bisect import bisect_right
@@ -47,7 +47,7 @@ class Trial:
         return self.runner.again(self.job, self.result, self._choices._replace(decisions=decisions))
 
     def text(self) -> bytes:
-        """The file as it is to be compiled. Also learns which lines belong to which check."""
+        """Returns the file as it is to be compiled, and learns which lines belong to which check."""
         marked = dict(self.decisions)
         for start, finding in self.rewrites.items():
             asked = probes.questions((self.number, start), finding.doubts)
@@ -64,7 +64,7 @@ class Trial:
         return result.source.encode(text) if result.source else b""
 
     def learn(self, told: dict[tuple[int, int], set[str]]) -> bool:
-        """Take the types that all units agree on, by check and operand. Returns whether a rewrite changed."""
+        """Takes the types that all units agree on, and returns whether a rewrite changed."""
         rewrites = self.rewrites
         for (start, index), types in told.items():
             doubts = rewrites[start].doubts if start in rewrites else None
@@ -85,13 +85,13 @@ class Trial:
         self.result = self._under(self.decisions)
 
     def retreat(self, detail: str) -> None:
-        """Answer an error that names no check: first the guarded checks go, and then all."""
+        """Answers an error that names no check: first the guarded checks go, and then all."""
         rewrites = self.rewrites
         guarded = [start for start, found in rewrites.items() if found.edit and "#endif" in found.edit.text]
         self.leave(guarded or list(rewrites), "does-not-compile", detail)  # Guards leave variables unused.
 
     def fall_back(self, failures: dict[int, list[str]]) -> None:
-        """Move each failing check to the next form that differs from all that it has tried."""
+        """Moves each failing check to the next form that differs from all that it has tried."""
         rewrites = self.rewrites
         pending = {start: messages for start, messages in failures.items() if start in rewrites}
         probed = [

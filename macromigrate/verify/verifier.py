@@ -1,4 +1,4 @@
-"""`--verify`: compiles the affected units in rounds, until every rewrite that remains is accepted."""
+"""Compiles the affected units in rounds for `--verify`, until every rewrite that remains is accepted."""
 
 import os
 import re
@@ -40,9 +40,9 @@ class Verifier:
         self.units = database.load(settings.verify or "", settings.verify_flag)
         self.header = runner.migrator(settings).target.include.strip("<>")
         self.trials: dict[str, Trial] = {}
-        self.reads: dict[Unit, set[str]] = {}  # The changed files that each unit compiles.
-        self.compiled: dict[Unit, set[tuple[int, int]]] = {}  # The checks that its last good compile saw.
-        self.bypassed: set[str] = set()  # Files that some unit read from the real tree.
+        self.reads: dict[Unit, set[str]] = {}  # Each unit compiles these changed files.
+        self.compiled: dict[Unit, set[tuple[int, int]]] = {}  # Its last good compile saw these.
+        self.bypassed: set[str] = set()  # Some unit read these files from the real tree.
         self.sound: set[Unit] = set()
         self.failed_before: dict[Unit, str] = {}
         self.broken_by_include: dict[Unit, str] = {}
@@ -70,13 +70,13 @@ class Verifier:
         ]
 
     def _include_folders(self, path: str) -> tuple[str, ...]:
-        """Those of the file's own unit. For a header, those of the unit that is nearest to it."""
+        """Returns those of the file's own unit, or for a header those of the nearest unit."""
         shared = {unit: len(os.path.commonprefix([unit.file, path])) for unit in self.units}
         nearest = max(shared, key=shared.__getitem__, default=None)
         return nearest.include_folders if nearest else ()
 
     def _learn(self, compilations: Iterable[Compilation]) -> set[str]:
-        """Pass on the types that the compiler told. Returns the files whose rewrites got a better form."""
+        """Passes on the types that the compiler told, and returns the files that got a better form."""
         told: dict[int, dict[tuple[int, int], set[str]]] = {}
         for compilation in compilations:
             for (number, start), index, type_ in probes.told_types(compilation.output):
@@ -85,7 +85,7 @@ class Verifier:
         return {path for path, trial in trials if trial.number in told and trial.learn(told[trial.number])}
 
     def original(self, path: str) -> str:
-        """The project's own path for one that a compiler printed."""
+        """Returns the project's own path for one that a compiler printed."""
         return self.mirror.original(self.resolved(path))
 
     def _affected_units(self) -> list[Unit]:
@@ -138,7 +138,7 @@ class Verifier:
         return _for_each(units, lambda unit: compile_unit(unit, self.scratch, redirect, extra), label)
 
     def _newly_failing(self, failing: dict[Unit, list[Error]]) -> dict[Unit, list[Error]]:
-        """The failures that the migration caused."""
+        """Returns the failures that the migration caused."""
         unknown = [unit for unit in failing if unit not in self.sound]
         for unit, before in self._compile(unknown, str, (), "Compiling the originals").items():
             if before.errors:
@@ -164,7 +164,7 @@ class Verifier:
         return None
 
     def _respond(self, failing: dict[Unit, list[Error]], together: bool) -> set[str]:
-        """Make the checks that failed fall back. Returns the files that changed."""
+        """Makes the checks that failed fall back, and returns the files that changed."""
         blamed = {
             unit: [(self._check_of(error), error) for error in errors] for unit, errors in failing.items()
         }

@@ -1,4 +1,4 @@
-"""What the sentence generator may know and show about a C++ check."""
+"""Tells the sentence generator what it may know and show about a C++ check."""
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -16,7 +16,7 @@ from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.expr import Expr
 from macromigrate.wording.facts import Category, Loop, Operation, Origin, Role
 
-# Around a #define's parameter in a sentence, to be written as `#parameter`.
+# In a sentence, this stands around a #define's parameter that is to be written as `#parameter`.
 PARAMETER_MARK = "\0"
 _MAY_CHANGE_LATER = ("or", "and", "&", "update_expression", "assignment_expression")
 _CATEGORIES: dict[str, Category] = {
@@ -35,7 +35,7 @@ def _bits(integer: Type) -> int:
 
 def _operation_of(body: Body, place: Place) -> Operation:
     name, _, arguments = body.scope.head.rpartition(")")[0].strip().partition("(")
-    if name.isupper() and name.isidentifier():  # `TEST(Suite, Name)`
+    if name.isupper() and name.isidentifier():  # It is like `TEST(Suite, Name)`.
         return Operation(name, "", tuple(WORD.findall(arguments)) or ("",))
     function, home = body.owner.declaration, body.parent
     if function.kind == "opaque" or place.is_macro(function.name):
@@ -121,7 +121,7 @@ class CppFacts:
         function = symbol.home.owner.declaration if symbol.home.scope.kind == "function" else None
         if function is None or expr.text not in (each.name for each in function.parameters):
             is_of_template = function is not None and expr.text in (each.name for each in function.template)
-            return "unknown" if is_of_template else "variable"  # A lambda's.
+            return "unknown" if is_of_template else "variable"  # It is a lambda's parameter.
         return "variable" if is_reassigned(symbol, self.place) else "argument"
 
     def origin(self, name: Expr) -> Origin | None:
@@ -135,7 +135,7 @@ class CppFacts:
         return origin_of(symbols[0], self.place) or self._opening(name, symbols[0])
 
     def _opening(self, name: Expr, local: Symbol) -> Origin | None:
-        """`file(path)`, if `std::ifstream file(path);` is the statement before the check."""
+        """Returns `file(path)`, if `std::ifstream file(path);` is the statement before the check."""
         type_name = self.operands.type_of(name).name
         is_file = type_name.startswith("std::") and type_name.endswith("fstream")
         return opening_of(local, self.place) if is_file else None

@@ -87,6 +87,7 @@ def hoisted(
     pointer: Expr,
     names: LocalNames,
     nested: Sequence[Edit],
+    is_fatal: bool,
 ) -> Hoisted:
     """Splits the statement so that the pointer is evaluated as often as before, or is only read."""
     assert statement.host  # It comes from `statement_around`.
@@ -110,7 +111,14 @@ def hoisted(
         return Hoisted(Expr("name", name), (with_value(pointer),), (), is_declaration)
     # A temporary that owns what it points to ends with the first statement, so the second may only store it.
     target = around.child_by_field_name("left") if around.type == "assignment_expression" else None
-    only_stores = target is not None and context.type_of(function.expr(target)).kind == "pointer"
+    stored = (
+        function.expr(target) if target and text_of(around.child_by_field_name("operator")) == "=" else None
+    )
+    only_stores = stored is not None and context.type_of(stored).kind == "pointer"
+    # Where a failure ended the process, nobody could count on the variable's old value.
+    is_whole = [node.type for node in outer] == ["expression_statement"]
+    if stored and only_stores and is_pointer and is_fatal and is_whole and context.is_harmless(stored):
+        return Hoisted(stored, (with_value(pointer),), (), is_declaration)
     has_arguments = any(len(part.args) > (part.kind != "call") for part in pointer.walk())
     if is_pointer and (only_stores or not (has_arguments or holds_temporary(pointer, context.place))):
         local = Expr("name", names.pick(pointer, "", [pointer, Expr("other", before + after)]))

@@ -1,4 +1,4 @@
-"""The pieces that a line of C++ can be broken into, found one level at a time."""
+"""Finds the pieces that a line of C++ can be broken into, one level at a time."""
 
 import re
 from functools import lru_cache
@@ -8,7 +8,7 @@ from macromigrate.cpp.syntax.lexing import mask
 
 
 class Text(NamedTuple):
-    """A string literal, which may become several. The first must hold `shortest_first` characters."""
+    """A string literal may become several, of which the first must hold `shortest_first` characters."""
 
     flat: str
     shortest_first: int = 0
@@ -24,7 +24,7 @@ class Bracketed(NamedTuple):
 
 
 class Chain(NamedTuple):
-    """Operands with operators of one precedence between them, such as ` && ` or `->`."""
+    """Holds operands with operators of one precedence between them, such as ` && ` or `->`."""
 
     flat: str
     operands: list[str]
@@ -35,7 +35,7 @@ class Chain(NamedTuple):
 Piece = str | Text | Bracketed  # A plain string is code that has not been looked into.
 
 ADJACENT, MEMBER = 15, 150
-# clang-format's numbers, which are also its penalties for a break at that operator.
+# These are clang-format's numbers, which are also its penalties for a break at that operator.
 _LEVELS = {
     2: "=", 3: "? :", 4: "||", 5: "&&", 6: "|", 7: "^", 8: "&", 9: "== !=", 10: "< <= > >=", 12: "<< >>",
     13: "+ -", 14: "* / %", MEMBER: ". ->",
@@ -55,7 +55,7 @@ _KEPT_WHOLE = re.compile(
     re.X,
 )
 _BRACKET = re.compile(r"[(\[{}\])]")
-DIRECTIVES = ("#if", "#endif")  # Those around a debug check that is nested in this one.
+DIRECTIVES = ("#if", "#endif")  # These stand around a debug check that is nested in this one.
 _MOST_BRACKETS_TRIED = 3
 _DEEPEST_TEMPLATE = 6
 
@@ -70,7 +70,7 @@ def call(opening: str, items: list[Piece], closing: str = ")") -> Bracketed:
 
 @lru_cache(maxsize=256)
 def ways_to_break(code: str) -> list[Bracketed | Chain]:
-    """At its loosest operators. Where it has none, inside one of its brackets or before its members."""
+    """Code breaks at its loosest operators, or else inside one of its brackets or before its members."""
     outline, brackets = _outline(code)
     # The author's own line breaks stay, and are safe from us only inside braces.
     if "\n" in code and "\n" in _outline(code, hidden="{")[0]:
@@ -83,7 +83,7 @@ def ways_to_break(code: str) -> list[Bracketed | Chain]:
         last_member = operators[-1][1].start() if operators else 0
         for start, end in brackets[-_MOST_BRACKETS_TRIED:]:
             inside = _outline(code[start:end])[0]
-            in_template = code.startswith(")>", end)  # cast<decltype(x)>(y)
+            in_template = code.startswith(")>", end)  # It is in `cast<decltype(x)>(y)`.
             if start > last_member and not in_template and inside.strip() and ";" not in inside:
                 items = _between(code[start:end], list(re.finditer(",", inside)))
                 ways.append(Bracketed(code, code[:start], [*items], code[end:]))
@@ -104,12 +104,12 @@ def _is_preferred(code: str, joint: re.Match[str]) -> bool:
 
 
 def has_adjacent(code: str) -> bool:
-    """Whether one literal follows another, which clang-format never leaves on one line."""
+    """Tells whether one literal follows another, which clang-format never leaves on one line."""
     return '" "' in code and '" "' in mask(code)
 
 
 def opens_block(line: str) -> bool:
-    """As the first line of a lambda does."""
+    """Tells whether the line ends in `{`, as the first line of a lambda does."""
     return "{" in line and mask(line).rstrip().endswith("{")
 
 
@@ -120,7 +120,7 @@ def ends_in_block(items: list[Piece]) -> bool:
 
 
 def with_body_indented(lines: list[str], step: int) -> list[str]:
-    """The lines after a block's `{`, where those before its `}` are indented by at least `step`."""
+    """Indents the lines between a block's `{` and its `}` by at least `step`."""
     body = lines[:-1] if lines[-1].startswith("}") else lines
     code = [line for line in body if line and not line.startswith(DIRECTIVES)]
     missing = " " * (step - min((len(line) - len(line.lstrip()) for line in code), default=step))
@@ -128,7 +128,7 @@ def with_body_indented(lines: list[str], step: int) -> list[str]:
 
 
 def is_operation(code: str) -> bool:
-    """`a + b` is one, and `f(a + b).c` is not."""
+    """`a + b` is an operation, and `f(a + b).c` is not."""
     return any(isinstance(way, Chain) and way.precedence != MEMBER for way in ways_to_break(code))
 
 
@@ -139,7 +139,7 @@ def _between(code: str, separators: list[re.Match[str]]) -> list[str]:
 
 
 def _outline(code: str, hidden: str = "([{") -> tuple[str, list[tuple[int, int]]]:
-    """The code with underscores for what its brackets hold, and the spans of what the outermost hold."""
+    """Returns the code with underscores for what its brackets hold, and the spans that it hid."""
     outline = mask(code)
     for _ in range(min(outline.count("<") + 1, _DEEPEST_TEMPLATE)):
         outline = _KEPT_WHOLE.sub(lambda found: "_" * len(found[0]), outline)
@@ -160,7 +160,7 @@ def _outline(code: str, hidden: str = "([{") -> tuple[str, list[tuple[int, int]]
 
 
 def open_bracket(line: str) -> int:
-    """The offset just inside the innermost bracket that `line` leaves open, or 0."""
+    """Returns the offset just inside the innermost bracket that `line` leaves open, or 0."""
     offsets = [0]
     for bracket in _BRACKET.finditer(mask(line)):
         if bracket[0] in "([{":

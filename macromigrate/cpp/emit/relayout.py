@@ -23,7 +23,7 @@ from macromigrate.model import Edit, Leave, starting_in
 from macromigrate.text.brackets import closing_parenthesis, opening_parenthesis
 from macromigrate.text.source import Source, Span, splice, trim
 
-# `auto error = `, `return ` or `status.`, but no label and no `else`.
+# This finds `auto error = `, `return ` or `status.`, but no label and no `else`.
 _PLAIN_START = re.compile(r"(?x) (?! else\b | do\b ) (?: [\w.<>=&* -] | :: )*")
 _SPACE = re.compile(r"\s*")
 _SEMICOLON = re.compile(r"\s*;")
@@ -31,7 +31,7 @@ _BEFORE_BACKSLASH = re.compile(r" *\\$")
 
 
 class Enclosing(NamedTuple):
-    """A statement that ends in a call. `end` is past its semicolon."""
+    """Holds a statement that ends in a call. `end` is past its semicolon."""
 
     start: int
     opening: int
@@ -55,19 +55,19 @@ def enclosing_call(source: Source, site: Site) -> Enclosing | None:
     name_start = qualifiers_before(code, opening - len(callee))[0]
     start = trim(code, max(floor, source.line_start(name_start)), opening)[0]
     if not _PLAIN_START.fullmatch(code, start, name_start):
-        if not code.endswith((")", "else"), 0, code_before(code, name_start)):  # `if (bad) Fail(...);`
+        if not code.endswith((")", "else"), 0, code_before(code, name_start)):  # It may follow `if (bad)`.
             return None
         start = name_start
     return Enclosing(start, opening, arguments, semicolon.end()) if semicolon else None
 
 
 def as_written(arguments: list[str]) -> list[Part]:
-    """As values, which a layout never cuts. Adjacent literals keep a line each, as clang-format has them."""
+    """Makes values of them, which a layout never cuts. Adjacent literals keep a line each."""
     return [Part(_one_literal_a_line(text), True) for text in arguments]
 
 
 def _with_comments(source: Source, code: str, spans: list[Span], edits: Sequence[Edit]) -> list[Part]:
-    """Each argument from comma to comma, so that `rows /* of x */` stays whole."""
+    """Takes each argument from comma to comma, so that `rows /* of x */` stays whole."""
     wide = ((code_before(code, start), _SPACE.match(code, end)) for start, end in spans)
     texts = [argument_text(source, (start, gap.end()), edits).strip() for start, gap in wide if gap]
     return as_written(joined_at_template_commas(texts))
@@ -83,7 +83,7 @@ def _one_literal_a_line(text: str) -> str:
 def laid_out_again(
     source: Source, site: Site, call: Enclosing, edits: Sequence[Edit], style: Style
 ) -> Edit | None:
-    """The statement with the edits made, unless that would move a comment or a directive."""
+    """Returns the statement with the edits made, unless that would move a comment or a directive."""
     text, (start, opening, spans, end) = source.text, call
     if not spans or start in unformatted(source.text) or (not site.define and "#" in mask(text[start:end])):
         return None
@@ -91,7 +91,7 @@ def laid_out_again(
     wrapper, message, operands = "", spans, list[Span]()
     if (inner := whole_call(site.code, spans[-1])) and inner.arguments:
         wrapper, operands, message = argument_text(source, inner.name, edits), spans[:-1], inner.arguments
-    if "/" in name + wrapper:  # A comment.
+    if "/" in name + wrapper:  # It holds a comment.
         return None
     listed = [part.text for part in _with_comments(source, site.code, operands, edits)]
     laid = Call(name, listed, wrapper, _with_comments(source, site.code, message, edits), 0)
@@ -105,7 +105,7 @@ def laid_out_again(
 def in_trial(
     source: Source, site: Site, call: Enclosing, edits: Sequence[Edit], around: tuple[str, str]
 ) -> Edit | None:
-    """The statement with the block that `--verify` wants around it. A declaration has it before it."""
+    """Puts the block that `--verify` wants around the statement, or before it if it is a declaration."""
     code, (start, opening, _, end) = site.code, call
     before = code_before(code, start)
     if site.define or not callable_around(site.scope) or not code.endswith((*";{})", "else"), 0, before):
@@ -116,7 +116,7 @@ def in_trial(
 
 
 def realigned(source: Source, site: Site, edit: Edit, style: Style) -> tuple[Edit, bool]:
-    """The edit, with the lines that are aligned to its call's parenthesis, and whether they all fit."""
+    """Widens the edit to the lines aligned to its call's parenthesis, and tells whether they all fit."""
     text, opening = source.text, site.use.opening
     line_start, line_end = source.line_start(edit.start), source.line_end(edit.end)
     if line_end - line_start > LOOK_AROUND or "\n" in text[edit.start : edit.end]:
@@ -143,7 +143,7 @@ def realigned(source: Source, site: Site, edit: Edit, style: Style) -> tuple[Edi
 
 
 def _with_backslash_kept(old: str, new: str) -> str:
-    """In its column, if there is room."""
+    """Keeps it in its column, if there is room."""
     if not old.endswith(" \\") or mask(old + "\n")[-2] != " ":
         return new
     return _BEFORE_BACKSLASH.sub("", new).ljust(len(old) - len(" \\")) + " \\"

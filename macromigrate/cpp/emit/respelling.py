@@ -18,7 +18,7 @@ from macromigrate.text.search import find_pattern
 from macromigrate.text.source import Ranges, Source
 from macromigrate.text.suppressions import CheckFilter
 
-# The rest of `namespace plat = ::paddle::platform;`
+# This is the rest of `namespace plat = ::paddle::platform;`.
 _ALIAS = r"(?x: \s+ (?P<alias> \w+ ) \s* = \s* (?: :: )? (?P<meant> [\w:]+ ) \s* ; )"
 
 
@@ -35,7 +35,7 @@ class _OldSpelling:
 
 
 class Respelling:
-    """The old spellings of one file."""
+    """Holds the old spellings of one file."""
 
     def __init__(self, source: Source, file: CppFile, catalog: Catalog, target: Target, style: Style) -> None:
         self.source = source
@@ -65,7 +65,7 @@ class Respelling:
         rules, parameters = self.target.message, (site.define and site.define.parameters) or ()
         if re.search("/[/*]", self.file.text[name.start : name.end]):
             return Leave("no-exact-form", "a comment stands inside the name")
-        if rules.namespace and name.last in parameters:  # `#define FAIL(Kind) phi::errors::Kind(...)`
+        if rules.namespace and name.last in parameters:  # The kind is a #define's parameter.
             return Edit(name.start, name.end, f"{rules.namespace}::{name.last}")
         kind = self.target.kind_spellings.get(name.last, name.last)
         return self._lacks(name.last) or Edit(name.start, name.end, fill(rules.call, {"kind": kind}))
@@ -76,7 +76,7 @@ class Respelling:
         return Leave("no-exact-form", f"the target has no error like {kind}")
 
     def told_apart(self, uses: list[Use]) -> list[Use]:
-        """The uses that are a selected dialect's, given whether their message is an error."""
+        """Returns the uses that are a selected dialect's, given whether their message is an error."""
         for use in uses:
             use.entries = meanings_by_message(use, self.file.masked)
         return [use for use in uses if use.entries]
@@ -84,7 +84,7 @@ class Respelling:
     def kept_error(
         self, site: Site, statement: Statement, entry: Entry, check: Check, nested: Sequence[Edit]
     ) -> tuple[Entry, list[Part]]:
-        """For a check whose message is an error: its entry with that kind, and the error's arguments."""
+        """Returns the entry with the kind of the check's own error, and that error's arguments."""
         error = typed_error(site.code, statement.arguments, entry)
         if error is None or not error.arguments or check.message:
             raise Leave("no-exact-form", "its error does not hold all its message")
@@ -94,7 +94,7 @@ class Respelling:
         return of_its_kind, as_written([argument_text(self.source, span, nested) for span in error.arguments])
 
     def added_to(self, outcome: Outcome, wanted: CheckFilter, choices: Choices) -> Outcome:
-        """With a finding for each old spelling that no rewritten check has taken along."""
+        """Adds a finding for each old spelling that no rewritten check has taken along."""
         rewrites = [finding.edit for finding in outcome.findings if finding.edit]
         taken = Ranges(edit[:2] for edit in rewrites)
         found = {
@@ -133,7 +133,7 @@ class Respelling:
         )
 
     def _with_layout(self, spelling: _OldSpelling, edit: Edit, edits: list[Edit]) -> Edit:
-        """The edit, widened to what must move with it. `edits` are all the file's."""
+        """Widens the edit to what must move with it. `edits` are all the file's."""
         source, site, (start, end) = self.source, spelling.site, spelling.span
         inside = starting_in(edits, start, end)
         if all(len(each.text) == each.end - each.start for each in inside):

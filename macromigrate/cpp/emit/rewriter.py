@@ -139,7 +139,8 @@ class CheckRewriter:
     ) -> _Shape:
         names, start = chooser.names, statement.start(site)
         if statement.host:
-            moved = hoisting.hoisted(self.source, site, statement, check.operands[0], names, inner)
+            is_fatal = not chooser.entry.dialect.throws
+            moved = hoisting.hoisted(self.source, site, statement, check.operands[0], names, inner, is_fatal)
             needs_block = statement.unbraced or not names.claim_rest_of_block(start)
             if needs_block and moved.is_declaration:
                 raise Leave("used-as-expression")

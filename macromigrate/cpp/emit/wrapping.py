@@ -35,7 +35,7 @@ from macromigrate.cpp.syntax.literals import columns, split_at_spaces
 _PER_LEVEL, _FIRST_BREAK = 20, 15
 _AFTER_COMMA, _BEFORE_ONLY_ITEM, _IN_SUBSCRIPT, _IN_LITERAL = 1, 19, 200, 1000
 _BEFORE_STREAM = 170
-_IN_WORD = 5000  # Ours: a name that is cut in two cannot be searched for.
+_IN_WORD = 5000  # This price is ours, since a name that is cut in two cannot be searched for.
 _PER_EXCESS_COLUMN = 1_000_000
 _COMPARISONS = (PRECEDENCE["=="], PRECEDENCE["<"])
 _DEEPEST = 8  # The number of layouts grows with the depth.
@@ -45,14 +45,14 @@ Priced = tuple[int, str]  # Lines after the first carry their whole indentation.
 
 
 class Spot(NamedTuple):
-    """Where a piece is to stand."""
+    """Says where a piece is to stand."""
 
     column: int
-    anchor: int  # What its hanging lines are indented from.
-    margin: int  # The indentation of its line, for the body of a lambda.
-    tail: int = 0  # How many characters follow its last line.
+    anchor: int  # Its hanging lines are indented from here.
+    margin: int  # The body of a lambda goes by this indentation of its line.
+    tail: int = 0  # This many characters follow its last line.
     depth: int = 1
-    is_alone: bool = False  # In its brackets, so its operands line up with no further indent.
+    is_alone: bool = False  # Alone in its brackets, its operands need no further indent.
 
 
 class Wrapper:
@@ -92,7 +92,7 @@ class Wrapper:
         return best
 
     def _as_written(self, code: str, spot: Spot) -> Priced:
-        """With the line breaks that it has. A block's lines go by the margin, and rows by their bracket."""
+        """Keeps the code's own line breaks. A block's lines go by the margin, and rows by their bracket."""
         first, *lines = code.split("\n")
         if not lines:
             cost = self._excess(first.partition(RAW_BREAK)[0], spot.column + spot.tail)
@@ -145,7 +145,7 @@ class Wrapper:
         return cost + self._excess(opening, spot.column), opening + text + piece.closing
 
     def _least_cost(self, items: list[Piece], column: int) -> int:
-        """The price of the fewest cuts that the message needs here. It spares trying most losing layouts."""
+        """Prices the fewest cuts that the message needs here, which spares trying most losing layouts."""
         if isinstance(last := items[-1], Bracketed):
             return self._least_cost(last.items, column + self.style.continuation)
         length = len(items[0].flat) - len('""') if isinstance(items[0], Text) else 0
@@ -166,7 +166,7 @@ class Wrapper:
             if not self._fits(first.flat, inside + after):
                 return False
         if self.style.bracket_alignment == "AlwaysBreak":
-            return len(piece.items) == 1 and isinstance(first, Bracketed)
+            return len(piece.items) == 1 and isinstance(first, Bracketed) and spot.depth == 1
         return inside < self.width
 
     def _items(self, items: list[Piece], spot: Spot, indent: int) -> Priced:
@@ -218,10 +218,10 @@ class Wrapper:
         return best
 
     def _indent_of(self, chain: Chain, spot: Spot) -> int:
-        """The column of its lines after the first."""
+        """Returns the column of its lines after the first."""
         if chain.precedence == MEMBER:
             return spot.anchor + self.style.continuation
-        if chain.operators[0] == " << ":  # A label and its value, in a longer stream.
+        if chain.operators[0] == " << ":  # It is a label and its value.
             return spot.column - len("<< ")
         if chain.precedence == ADJACENT or (spot.is_alone and chain.precedence != PRECEDENCE["?"]):
             return spot.column

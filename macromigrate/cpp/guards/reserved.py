@@ -1,4 +1,4 @@
-"""Names in a check that would be captured by, or capture, those of its rewrite."""
+"""Leaves a check whose names would be captured by, or capture, those of its rewrite."""
 
 from os.path import commonprefix
 

@@ -1,4 +1,4 @@
-"""The text of a macro's argument, ready to be laid out again."""
+"""Gives the text of a macro's argument, ready to be laid out again."""
 
 import re
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ _STATEMENT_ON_OWN_LINE = re.compile(
 
 
 def argument_text(source: Source, span: Span, nested: Sequence[Edit]) -> str:
-    """An argument on one line and without line comments.
+    """Returns an argument on one line and without line comments.
 
     It keeps its lines if it holds statements, as a lambda may, or stands where clang-format is off.
     `nested` holds the rewrites of checks that stand inside this one.
@@ -44,7 +44,7 @@ def argument_text(source: Source, span: Span, nested: Sequence[Edit]) -> str:
 
 
 def _with_plain_breaks(text: str, keeps_comments: bool) -> str:
-    """Without continuation backslashes, and with no line break left inside a literal."""
+    """Drops continuation backslashes, and leaves no line break inside a literal."""
     edits = []
     for token in tokens_hiding_code(text):
         written = token[0]
@@ -60,7 +60,7 @@ def _with_plain_breaks(text: str, keeps_comments: bool) -> str:
 
 
 def _dedented(text: str) -> str:
-    """The lines after the first, less the margin that they share. Directives have none."""
+    """Takes from the lines after the first the margin that they share. Directives have none."""
     first_line, *lines = (
         line.rstrip().expandtabs(4) if '"' not in line else line.rstrip() for line in text.split("\n")
     )

@@ -1,4 +1,4 @@
-"""The macros of the selected dialects by name, and the quick searches for them."""
+"""Lists the macros of the selected dialects by name, and searches quickly for them."""
 
 from collections.abc import Iterable, Iterator
 from os.path import commonprefix
@@ -7,7 +7,7 @@ from macromigrate.ruleset.rulebook import Family
 from macromigrate.ruleset.tables import Dialect, Macro
 from macromigrate.text.search import bytes_hold, find_pattern
 
-# The rest of a macro's name. It looks ahead for `(FATAL`, or for `##op(` in a #define.
+# This is the rest of a macro's name. It looks ahead for `(FATAL`, or for `##op(` in a #define.
 _NAME_END = r"""(?x: \w*+ (?:
     (?= \s*+ (?P<opening> \( ) \s*+ (?P<first_argument> \w* ) )
     | (?= \s*+ (?P<paste> \#\# ) [\s\w#]{1,200} \( )
@@ -17,7 +17,7 @@ PASTE = "##"
 
 
 class Entry:
-    """One meaning of a macro's name."""
+    """Holds one meaning of a macro's name."""
 
     def __init__(self, dialect: Dialect, macro: Macro, debug_only: bool) -> None:
         self.dialect = dialect
@@ -28,7 +28,7 @@ class Entry:
 
 
 class Use:
-    """A macro's name in the code. `opening` is its parenthesis, or -1 if it has none.
+    """Marks a macro's name in the code. `opening` is its parenthesis, or -1 if it has none.
 
     A name that ends in `##` is the start of one, which a #define goes on to paste together.
     """
@@ -41,7 +41,7 @@ class Use:
 
 
 def stems(names: Iterable[str]) -> list[str]:
-    """A few substrings, one of which is in every name. Each costs one fast pass over a file."""
+    """Returns a few substrings, one of which is in every name. Each costs one fast pass over a file."""
     kept: list[str] = []
     for name in sorted(set(names), key=lambda name: (len(name), name)):
         if not any(stem in name for stem in kept):
@@ -50,7 +50,7 @@ def stems(names: Iterable[str]) -> list[str]:
 
 
 def _after_stem(stem: str, names: Iterable[str]) -> str:
-    """The pattern of a use from the end of its stem on. It looks back for the start of the name."""
+    """Returns the pattern of a use from the end of its stem on, which looks back for the name's start."""
     starts = sorted({name[: name.index(stem) + len(stem)] for name in names if stem in name})
     looks_back = "|".join(rf"(?<=\b{start})" for start in starts)
     return f"(?:{looks_back}){_NAME_END}"
@@ -95,7 +95,7 @@ class Catalog:
         return any(bytes_hold(data, needle) for needle in self._needles)
 
     def occurs_in(self, text: str) -> bool:
-        """A quick test of unmasked text, in which a comment may stand after the name."""
+        """Quickly tests unmasked text, in which a comment may stand after the name."""
         return any(self._matches(text, any_argument=True)) or any(
             word in text for word in self._namespace_words
         )
@@ -105,7 +105,7 @@ class Catalog:
         return [found[start] for start in sorted(found)]
 
     def _starting_with(self, prefix: str) -> list[Entry]:
-        """What a pasted name such as `CHECK_##op` may be.
+        """Returns what a pasted name such as `CHECK_##op` may be.
 
         `LOG_##severity` is taken for no check, since `LOG_IF` is one only with a certain argument.
         """

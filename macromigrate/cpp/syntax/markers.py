@@ -1,4 +1,4 @@
-"""Comments that speak to a tool: `NOLINT`, `clang-format off` and `macromigrate: ignore`."""
+"""Reads the comments that speak to a tool: `NOLINT`, `clang-format off` and `macromigrate: ignore`."""
 
 import re
 from functools import lru_cache
@@ -29,12 +29,12 @@ _OLD_STYLE_CAST = re.compile(
     """,
     re.X,
 )
-LOOK_AROUND = 1000  # Along a line, which may be a whole file long.
+LOOK_AROUND = 1000  # We look this far along a line, which may be a whole file long.
 
 
 class Nolint(NamedTuple):
-    categories: str  # Empty for all of them.
-    covers: Span  # A line.
+    categories: str  # It is empty for all of them.
+    covers: Span  # This is one line.
     comment: Span
 
 
@@ -43,7 +43,7 @@ def check_filter(source: Source, file: CppFile, choices: Choices, spans: list[Sp
 
 
 def nolints(source: Source, start: int, end: int) -> list[Nolint]:
-    """The markers that cover a line of the statement between these offsets."""
+    """Returns the markers that cover a line of the statement between these offsets."""
     text = source.text
     floor, ceiling = max(start - LOOK_AROUND, 0), end + LOOK_AROUND
     if text.find("NOLINT", floor, ceiling) < 0:
@@ -61,7 +61,7 @@ def nolints(source: Source, start: int, end: int) -> list[Nolint]:
 
 
 def would_upset_linter(source: Source, start: int, end: int, code: str) -> bool:
-    """Whether a second copy of `code`, from the statement between these offsets, would be a new finding.
+    """Tells whether a second copy of `code`, from the statement between these offsets, would be flagged.
 
     It would if a NOLINT covers it, or if it has a C-style cast, which cpplint excuses only in a macro's
     own arguments. A bare name is always harmless.
@@ -73,7 +73,7 @@ def would_upset_linter(source: Source, start: int, end: int, code: str) -> bool:
 
 @lru_cache(maxsize=1)
 def unformatted(text: str) -> Ranges:
-    """The stretches from each `// clang-format off` to the next `// clang-format on`."""
+    """Returns the stretches from each `// clang-format off` to the next `// clang-format on`."""
     spans, start = [], None
     for switch in _FORMATTING_SWITCH.finditer(text) if "clang-format o" in text else ():
         if switch["state"] == "off":

@@ -22,7 +22,7 @@ class QualifiedName(NamedTuple):
 
 
 def qualifiers_before(code: str, at: int) -> tuple[int, tuple[str, ...]]:
-    """Where the name begins that has a word at `at`, and the words before that one."""
+    """Returns where the name begins that has a word at `at`, and the words before that one."""
     words: list[str] = []
     while code.endswith("::", 0, colons_end := code_before(code, at)):
         word = word_before(code, colons_end - len("::"))
@@ -34,13 +34,13 @@ def qualifiers_before(code: str, at: int) -> tuple[int, tuple[str, ...]]:
 
 
 def opening_after(code: str, at: int) -> int:
-    """The offset of the parenthesis that comes next, or -1 if something else does."""
+    """Returns the offset of the parenthesis that comes next, or -1 if something else does."""
     opening = _OPENING.match(code, at)
     return opening.end() - 1 if opening else -1
 
 
 def names_in(namespace: str, code: str) -> Iterator[QualifiedName]:
-    """Each use of a name that is qualified by this namespace."""
+    """Yields each use of a name that is qualified by this namespace."""
     for match in find_pattern(code, namespace, _AFTER_NAMESPACE):
         if not word_before(code, match.start()):
             start, outer = qualifiers_before(code, match.start())

@@ -8,7 +8,7 @@ from macromigrate.cpp.syntax.lexing import split_arguments
 from macromigrate.model import Leave
 from macromigrate.text.source import Span
 
-_CALLEE = re.compile(r"(?x) (?P<name> (?: \w* :: \s* )*+ (?P<last> \w+ ) ) \s* \(")  # `errors::NotFound(`
+_CALLEE = re.compile(r"(?x) (?P<name> (?: \w* :: \s* )*+ (?P<last> \w+ ) ) \s* \(")  # It finds `errors::X(`.
 
 
 class WholeCall(NamedTuple):
@@ -19,7 +19,7 @@ class WholeCall(NamedTuple):
 
 
 def whole_call(code: str, span: Span) -> WholeCall | None:
-    """If the span is one call of a plain or qualified name, and nothing else."""
+    """Reads the span if it is one call of a plain or qualified name, and nothing else."""
     callee = _CALLEE.match(code, *span)
     if not callee:
         return None
@@ -35,7 +35,7 @@ def whole_call(code: str, span: Span) -> WholeCall | None:
 
 
 def typed_error(code: str, arguments: list[Span], entry: Entry) -> WholeCall | None:
-    """The constructor that is the macro's whole message, if it is one of the dialect's."""
+    """Returns the constructor that is the macro's whole message, if it is one of the dialect's."""
     call = whole_call(code, arguments[-1]) if len(arguments) == entry.operand_count + 1 else None
     if not call:
         return None

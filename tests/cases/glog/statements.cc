@@ -45,9 +45,11 @@ done:
 struct Node { int value = 7; int Get(int) { return value; } };
 Node the_node;
 Node* Find(int k) { std::printf("F"); return k % 2 ? &the_node : nullptr; }
+Node* First() { return Find(1); }
 Node* Either(Node* p) { return CHECK_NOTNULL(p); }
 void t_assigned(int k) { Node *p = Find(k), *member; member = CHECK_NOTNULL(p); std::printf("%d", member->value); }
 void t_assigned_call(int k) { Node* member; member = CHECK_NOTNULL(Find(k)); std::printf("%d", member->value); }
+void t_called_on_result(int k) { CHECK_NOTNULL(First())->Get(k); CHECK(k); }
 void t_declared(int k) { Node* node = CHECK_NOTNULL(Find(k)); std::printf("%d", node->value); }
 void t_dereferenced(int k) { Node* p = Find(k); Node& node = *CHECK_NOTNULL(p); std::printf("%d", node.value); }
 void t_called(int k) { Node* p = Find(k); CHECK_NOTNULL(p)->Get(std::printf("A")); }
