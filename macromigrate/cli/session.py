@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from macromigrate.cli.suggestions import command_line
 from macromigrate.config import portable, project
 from macromigrate.config.settings import Settings, SettingsFinder
 from macromigrate.engine import FileResult, Migrator
@@ -100,6 +99,10 @@ class Session:
 
     def _next_command(self, wrote: bool) -> str:
         summary, arguments = self.summary, self.arguments
+        if not (summary.changed or summary.left):
+            return ""
+        from macromigrate.cli.suggestions import command_line
+
         is_blocked = any(name in summary.left for name in _SETUP_REASONS) and not arguments.isolated
         if summary.waiting or (
             is_blocked and not (arguments.config or self.selection.finder.file_for(self._folder))

@@ -1,15 +1,18 @@
 """Gives a file with rewritten checks its includes, or leaves the checks if the header would do harm."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from macromigrate.config.settings import Settings
 from macromigrate.cpp.emit.includes import Includes, Position
 from macromigrate.cpp.emit.style import Styles
-from macromigrate.cpp.include.gate import IncludeGate, IncludeRequest
 from macromigrate.cpp.semantic.index import View
 from macromigrate.model import Choices, Finding, Obstacle, Outcome, Repair
 from macromigrate.ruleset.tables import Target
 from macromigrate.text.source import Source
+
+if TYPE_CHECKING:
+    from macromigrate.cpp.include.gate import IncludeGate, IncludeRequest
 
 
 class HeaderAdder:
@@ -19,7 +22,16 @@ class HeaderAdder:
         self._target = target
         self._settings = settings
         self._styles = styles
-        self._gate: IncludeGate | None = None  # A file that has the header already never needs it.
+        self._gate: IncludeGate | None = None
+
+    def _request(self, view: View, choices: Choices) -> "IncludeRequest":
+        if self._gate is None:  # A hook on a file that has the header already never loads the gate.
+            from macromigrate.cpp.include import gate
+
+            self._gate = gate.IncludeGate(
+                self._target, self._settings, lambda path: self._styles.of(path).width
+            )
+        return self._gate.request(view, choices)
 
     def add_to(
         self,
@@ -34,11 +46,7 @@ class HeaderAdder:
         includes = Includes(source, view.table.file, view.table.path, uses)
         wanted, placed = [include for include in others if not includes.has(include)], {}
         if header := includes.missing_header(self._target):
-            if self._gate is None:
-                self._gate = IncludeGate(
-                    self._target, self._settings, lambda path: self._styles.of(path).width
-                )
-            request = self._gate.request(view, choices)
+            request = self._request(view, choices)
             position, spared = _position(includes, header, request, choices)
             needs, obstacles = request.judge(position.at)
             outcome = outcome._replace(obstacles=obstacles) if choices.ignores_obstacles else outcome
@@ -52,7 +60,7 @@ class HeaderAdder:
 
 
 def _position(
-    includes: Includes, header: str, request: IncludeRequest, choices: Choices
+    includes: Includes, header: str, request: "IncludeRequest", choices: Choices
 ) -> tuple[Position, tuple[Repair, ...]]:
     """Return the header's sorted position, or a later one with the repairs that this spares."""
     position, repairs = includes.position(header), {}

@@ -1,6 +1,5 @@
 """Finds the compiler flags, in a project's build files, with which the target's header does not compile."""
 
-import fnmatch
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -11,6 +10,7 @@ from macromigrate.config import portable, project
 from macromigrate.config.schema import build, parse_toml
 from macromigrate.ruleset.rulebook import built_in_text
 from macromigrate.text import reading
+from macromigrate.text.search import as_ascii, holds
 
 _DATABASE = "compile_commands.json"
 _COMMENT = r"(?: ^ | \s ) (?: \# | // | dnl \s | -- \s | <!-- )"
@@ -46,9 +46,21 @@ def _rules() -> _BuildRules:
     return build(_BuildRules, parse_toml(built_in_text("build-flags"), "build-flags"), "build-flags")
 
 
-@cache
-def _name_pattern(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(map(fnmatch.translate, patterns)))
+class _NamePatterns:
+    """Matches names with patterns that have at most one `*`. Compiling an expression would cost more."""
+
+    def __init__(self, patterns: tuple[str, ...]) -> None:
+        self._whole = {pattern for pattern in patterns if "*" not in pattern}
+        self._endings = tuple(pattern[1:] for pattern in patterns if pattern.startswith("*"))
+        self._others = [pattern.split("*") for pattern in patterns if "*" in pattern[1:]]
+
+    def match(self, name: str) -> bool:
+        if name in self._whole or name.endswith(self._endings):
+            return True
+        return any(name.startswith(start) and name.endswith(end) for start, end in self._others)
+
+
+_name_pattern = cache(_NamePatterns)
 
 
 def _build_files(folder: str, depth: int = 0) -> Iterator[str]:
@@ -123,9 +135,10 @@ class BuildFlags:
 
     def _search(self, text: str) -> Iterator[tuple[str, re.Match[str]]]:
         """Yield each refused flag in a text, with the match of its spelling."""
+        plain = as_ascii(text)
         for spelling, flag in self._flag_of.items():
             first, *rest = spelling.split("=")
-            if first in text:
+            if holds(plain, first):
                 words = r"""[\s"'=:>(]+""".join(map(re.escape, (first, *rest)))
                 # A macro's name may follow `-D` at once.
                 for match in re.finditer(rf"(?:(?<![\w-])|(?<=[-/]D)){words}(?![\w-])", text):
