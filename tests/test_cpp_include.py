@@ -66,6 +66,8 @@ def details():
         ("namespace common { enum ErrorCode { kOk }; }", "ErrorCode"),
         ("using namespace outside; int n = common::Size();", "common"),
         ("static bool pause;", "pause"),
+        ('extern "C" void pause(int seconds);', "pause"),
+        ("void g(int R_OK);", "R_OK"),
         ("struct Dl_serinfo;", "Dl_serinfo"),
         ("namespace { struct link {}; }", "link"),
         ("namespace sync { int n; }", "sync"),
@@ -112,6 +114,8 @@ HARMLESS = [
     "int before;\n#include <unistd.h>\nvoid sleep(double seconds);",
     "void remove(int n);",
     'extern int optind;\nextern "C" int getpid();',
+    "#ifdef _WIN32\n#define F_OK 0\nstatic int access(const char*, int);\n#endif\n"
+    "#if !defined(_MSC_VER)\n#else\nenum { STDIN_FILENO };\n#endif\n"
     "#ifndef R_OK\n#define R_OK 4\n#endif",
     "namespace m::sync { int n; }\nusing namespace m;\nint k = sync::n;",
 ]
@@ -135,6 +139,7 @@ def test_a_namesake_that_does_no_harm_is_not_touched(text):
         "namespace all { using namespace game; }\nusing namespace all;\nint n = @common::Lives();",
         "using namespace game;\nusing namespace @common;\nnamespace c = @common;",
         "struct A { struct common; };\nint g() { using namespace game; return @common::Lives(); }",
+        "using namespace game;\nusing @common::Lives;\nEXPORT @common::Box g(struct @common::Box* box);",
         "namespace g = game;\nusing namespace g;\nint n = @common::Lives();",
     ],
 )
@@ -152,6 +157,8 @@ def test_a_name_inside_a_check_is_qualified_and_the_result_compiles():
 @pytest.mark.parametrize(
     "text",
     [
+        "#ifdef _WIN32\n#else\nstatic bool pause;\n#endif",
+        "#if defined(_WIN32) || defined(__linux__)\nstatic bool pause;\n#endif",
         "#ifndef DISABLE_COPY_AND_ASSIGN\n#define DISABLE_COPY_AND_ASSIGN(T)\n#endif",
         "#define BEGIN namespace game {\nBEGIN namespace common {} }\nusing namespace game;\nint n = common::n;",
         GAME + "#define LIVES common::Lives()\nusing namespace game;\nint n = LIVES;",

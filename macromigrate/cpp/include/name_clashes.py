@@ -4,6 +4,7 @@
 `common::Lives()` finds `game::common` only until a global `common` appears.
 """
 
+import re
 import sys
 from collections.abc import Iterator
 
@@ -16,8 +17,16 @@ from macromigrate.cpp.semantic.include_graph import Survey, Totals, any_bits
 from macromigrate.cpp.semantic.index import Project
 from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.semantic.symbols import SymbolTable
+from macromigrate.cpp.syntax.branches import Branches
 from macromigrate.cpp.syntax.lexing import find_word
 from macromigrate.ruleset.tables import HeaderRules
+
+_WINDOWS = r"(?: defined )? \(? (?: _?WIN(?:32|64) | _MSC_VER | __MINGW32__ ) \)?"
+# This matches the lines, without spaces, that lead into a branch such as `#ifdef _WIN32`.
+_ONLY_ON_WINDOWS = rf"""(?x)
+      .* \# (?: el )? if (?: def )? {_WINDOWS} (?: (?: \|\| {_WINDOWS} )* | && [^|\#]* )
+    | \# if (?: ndef | ! ) {_WINDOWS} \# else
+"""
 
 
 class NameClashes:
@@ -124,11 +133,26 @@ class NameClashes:
         for word in words:
             if any(each.kind == "macro" for each in self._system.new_meanings(word, 0)):
                 found += self._replaced_by_macro(table, file, word)
-        return found
+        return self._without_stand_ins(file, found)
+
+    def _without_stand_ins(self, file: ProjectFile, found: list[DeclaredName]) -> list[DeclaredName]:
+        """Under `#ifdef _WIN32`, a project may declare what the system's headers declare elsewhere."""
+        if not any(each.word in self._system.words for each in found):
+            return found
+        branches = Branches(file.scanned)
+        return [
+            each
+            for each in found
+            if each.word not in self._system.words
+            or not any(re.fullmatch(_ONLY_ON_WINDOWS, line) for line in branches.at(each.at).conditions)
+        ]
 
     def _replaced_by_macro(self, table: SymbolTable, file: ProjectFile, word: str) -> Iterator[DeclaredName]:
         """A macro knows no scopes, so `enum class Access { R_OK };` breaks too, as does `#define R_OK 0`."""
         yield from (each for each in names.in_any_scope(table, file, word) if each.kind != "opaque")
+        for at in find_word(file.scanned.code, word):
+            if names.follows_type(file.scanned.code, at):  # It may be a parameter, which no body lists.
+                yield DeclaredName(file, at, word, None, "variable")
         for directive in file.scanned.directives if word in file.scanned.defines else ():
             define = file.scanned.define_at(directive.start)
             if define and define.name == word:
@@ -165,7 +189,13 @@ class NameClashes:
     def _rivals(self, declared: DeclaredName, meaning: SystemName, unit: TranslationUnit) -> bool:
         """Tell whether the two cannot both be in sight. Functions can, if no call could mean either."""
         if declared.repeats_system:
-            return False
+            if declared.kind != "function" or not declared.declaration:
+                return declared.kind == "variable" and meaning.kind != "value"
+            # A C function has no overloads, so it must be the system's own.
+            return (
+                meaning.kind != "function"
+                or len(declared.declaration.parameters) not in meaning.argument_counts
+            )
         if not (declared.declaration and declared.kind == meaning.kind == "function"):
             return True
         parameters, theirs = declared.declaration.parameters, meaning.argument_counts

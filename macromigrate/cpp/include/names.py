@@ -13,9 +13,10 @@ from macromigrate.text.search import as_ascii, find_pattern
 # This follows `namespace` in `using namespace game::detail;` and in `namespace g = game;`.
 _NAMES_NAMESPACE = r"(?x: \s+ (?P<alias> \w+ \s* = \s* )? (?! (?: :: )? std \b ) (?P<name> [\w:]+ ) \s* ; )"
 _WORDS_ONLY = bytes(byte if chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
-_BEFORE_AN_EXPRESSION = frozenset(
+_BEFORE_A_USE = frozenset(
     "return else do case throw new delete sizeof namespace not and or co_return co_yield co_await "
-    "const constexpr static extern inline typedef typename public protected private virtual".split()
+    "const constexpr static extern inline typedef typename public protected private virtual "
+    "struct class union enum friend volatile mutable operator goto".split()
 )
 
 
@@ -99,7 +100,9 @@ def _declared(file: ProjectFile, symbol: Symbol, owner: str | None) -> DeclaredN
         head = symbol.home.code[symbol.home.statement_start(symbol.at) : symbol.at]
         is_external = "extern" in head.split() or symbol.home.scope.kind == "linkage"
         is_definition = bool(symbol.braces or declaration.value or "static" in declaration.traits)
-        repeats = is_external and not is_definition and declaration.kind in ("function", "variable")
+        has_c_linkage = '"' in head or symbol.home.scope.kind == "linkage"
+        is_linkable = has_c_linkage if declaration.kind == "function" else declaration.kind == "variable"
+        repeats = is_external and is_linkable and not is_definition
     at = next(find_word(symbol.home.code, declaration.name, symbol.at), symbol.at)
     return DeclaredName(file, at, declaration.name, owner, declaration.kind, declaration, repeats)
 
@@ -147,12 +150,19 @@ def mentions(code: str, word: str) -> Iterator[WordUse]:
         is_rooted = code.endswith("::", 0, end)
         if is_rooted and _ends_in_name(code, end - 2):
             continue  # It is qualified, as in `game::common` or `Box<T>::common`.
-        # The word is a member in `a.phi`, and is being declared in `double phi`.
-        if code.endswith((".", "->"), 0, end) or word_before(code, end) not in ("", *_BEFORE_AN_EXPRESSION):
-            continue
+        if code.endswith((".", "->"), 0, end):
+            continue  # It is a member, as in `angles.phi`.
         following = code[at + len(word) : at + len(word) + 80].lstrip()
+        if follows_type(code, at) and not following.startswith("::"):
+            continue
         has_members = following.startswith("::") or _names_namespace(code, end - 2 * is_rooted)
         yield WordUse(at, has_members, is_rooted, following.startswith("("))
+
+
+def follows_type(code: str, at: int) -> bool:
+    """Tell whether the word at the offset is being declared, as in `double phi`. A macro may be no type."""
+    before = word_before(code, code_before(code, at))
+    return bool(before) and not before.isupper() and before not in _BEFORE_A_USE
 
 
 def _ends_in_name(code: str, end: int) -> bool:
