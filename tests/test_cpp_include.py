@@ -311,21 +311,6 @@ def test_standard_input_gets_its_own_repairs():
     assert "n = game::common::Lives()" in run("apply", "--stdin-filename", "a.cc", stdin=text.encode()).stdout
 
 
-def test_a_header_is_not_written_if_its_repair_fails(monkeypatch):
-    from macromigrate.run import writing
-
-    def refuse_main(path, old, new, replace=writing.replace_file):
-        if path.endswith("main.cc"):
-            raise PermissionError(13, "Permission denied")
-        replace(path, old, new)
-
-    monkeypatch.setattr(writing, "replace_file", refuse_main)
-    write(PROJECT)
-    before = tree()
-    assert "app/main.cc, which failed" in migrate_paths(["."], write=True)[1].error
-    assert tree() == before
-
-
 @pytest.mark.parametrize("opening", ["namespace a {", "struct A {", 'extern "C" {'])
 @pytest.mark.parametrize("included", ["part.h", "outer.h"])
 def test_a_header_that_is_included_between_braces_is_a_fragment(opening, included):

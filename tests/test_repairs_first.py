@@ -85,5 +85,6 @@ def test_no_file_gains_the_header_if_a_unit_that_needs_a_repair_cannot_be_writte
 
     monkeypatch.setattr(writing, "replace_file", refuse_the_unit)
     write(MUTUAL)
-    assert all(result.error for result in migrate_paths(["."], write=True))
+    header, unit = migrate_paths(["."], write=True)
+    assert "needs an edit in b.cc, which failed" in header.error and "Permission denied" in unit.error
     assert "paddle" not in Path("a.h").read_text()
