@@ -101,9 +101,9 @@ struct Rewriter : ir::Mutator<> {
   void Go(Expr* expr, Expr a, Expr b, ir::For loop, std::vector<short> all, std::tuple<int, char> both) {
     auto count = [&] { return all.size(); };
     auto [end, code] = ir::Result{};
-    KNOWN << expr->As<ir::For>()->extent << IsZero(a - b) << (a == 1) << !ir::Level::kLow << rank << ir::Picked(loop) << ir::Pick(a)
+    KNOWN << expr->As<ir::For>()->extent << IsZero(a - b) << (a == 1) << !ir::Level::kLow << rank << ir::Pick(loop) << ir::Pick(a)
           << ir::First(all) << count() << end << code << ir::Branchy(true) << std::get<1>(both);
-    ANY << Depth(a);
+    ANY << Depth(a) << ir::Picked(loop);
   }
 };
 
