@@ -82,7 +82,7 @@ class Variables:
         declared = self._locals.get(name)
         if declared is None:
             function, word = self.function, "using" if name == USING_NAMESPACE else name
-            if function.scopes.code.find(word, function.start, at) < 0:
+            if function.scopes.code.find(word, function.start, at + len(word)) < 0:
                 return []  # A function whose checks come first need not be parsed at all.
             declared = self.locals(name)
         index = bisect_left(declared, at, key=_start_of) if declared else 0

@@ -11,7 +11,7 @@ from macromigrate.cpp.places.flow.namesakes import may_mean
 from macromigrate.cpp.places.flow.variables import Variable, calls_of, uses_of, variable_at
 from macromigrate.cpp.places.names import is_listed
 from macromigrate.cpp.places.spot import GuardedFile, Spot
-from macromigrate.cpp.semantic.symbols import Body, Symbol
+from macromigrate.cpp.semantic.symbols import Body
 from macromigrate.cpp.syntax.lexing import find_word
 from macromigrate.cpp.syntax.nodes import call_of, variable_given, whole_name
 from macromigrate.cpp.syntax.parser import text_of
@@ -118,15 +118,15 @@ class Steps:
             yield from self._callers(body, is_own)
 
     def _callers(self, body: Body, is_own: bool) -> Iterator[Onward]:
-        name, declared = body.scope.qualified_name[-1], body.owner.declaration.name
+        name = body.scope.qualified_name[-1]
         is_operator = name == "operator"
         if is_operator or (name and name == body.class_name):
             yield from self._implicit_callers(body, is_operator)
-            if not is_operator or declared == "operator()":
+            if not is_operator or body.owner.declaration.name == "operator()":
                 yield from map(Onward, self._objects_of(body.class_name, is_operator, is_own))
             return
         for spot in self._mentions(name, is_own):
-            is_meant = partial(self._is_meant, spot, body.owner)
+            is_meant = partial(self._is_meant, spot, body)
             # A plain call, which is by far the commonest mention, needs no parse.
             token = None if spot.body.code.startswith("(", spot.at + len(name)) else spot.token
             steps = (
@@ -153,11 +153,11 @@ class Steps:
             ):
                 yield Thrown(spot.at)
 
-    def _is_meant(self, spot: Spot, function: Symbol) -> bool:
+    def _is_meant(self, spot: Spot, function: Body) -> bool:
         token = spot.token
         if not (spot.function and token):
             return True
-        return may_mean(spot.function.expr(call_of(token) or whole_name(token)), function, spot.place)
+        return may_mean(spot.function.expr(call_of(token) or whole_name(token)), function.owner, spot.place)
 
     def _implicit_callers(self, body: Body, is_operator: bool) -> Iterator[Onward]:
         """Any statement may be one. Its types are looked at only if its exception would be lost."""
