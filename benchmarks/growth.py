@@ -2,7 +2,8 @@
 
     python -m benchmarks.growth [--size N] [WORD ...]
 
-Each shape is migrated at one size and at four times that. The run fails if either cost grows more than five times.
+Each shape is migrated at one size and at four times that.
+The run fails if either cost grows more than five times.
 """
 
 import argparse
@@ -26,11 +27,17 @@ def _lines(template: str, count: int) -> str:
 
 def many_files(size: int) -> Files:
     for number in range(size):
-        yield f"{number}.cc", f"{GLOG}void F(int n{number}) {{\n" + f"  CHECK_GT(n{number}, 0);\n" * 10 + "}\n"
+        yield (
+            f"{number}.cc",
+            f"{GLOG}void F(int n{number}) {{\n" + f"  CHECK_GT(n{number}, 0);\n" * 10 + "}\n",
+        )
 
 
 def one_long_function(size: int) -> Files:
-    yield "a.cc", f"{GLOG}void F() {{\n" + _lines("  int n@ = g();\n  CHECK_LT(n@, v.size());", 8 * size) + "}\n"
+    yield (
+        "a.cc",
+        f"{GLOG}void F() {{\n" + _lines("  int n@ = g();\n  CHECK_LT(n@, v.size());", 8 * size) + "}\n",
+    )
 
 
 def one_long_python_function(size: int) -> Files:
