@@ -47,6 +47,7 @@ class CaseMaker:
         self.may_be_parameter = self.chance(0.15)
         self.shows_operands = False
         self.last_operand = None
+        self.names_of_rewrites = self.random.sample(["lhs", "rhs", "error_text", "status", "result"], 2)
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -72,6 +73,8 @@ class CaseMaker:
             "D": random.choice(kinds.DECOYS),
             "x": name,
         }
+        if self.names_of_rewrites and self.chance(0.1):
+            name = fields["x"] = self.names_of_rewrites.pop()
         if self.may_be_parameter:
             self.may_be_parameter = False
             self.function = _fill(random.choice(frames.FUNCTIONS_WITH_OPERAND), **fields)
@@ -98,6 +101,9 @@ class CaseMaker:
         self.closes.insert(0, _fill(way.closes, **fields))
         return _fill(way.expression, **fields)
 
+    def idiom(self, table):
+        return self._use(table, kinds.NUMBERS[0], {"x": self.fresh("item")})
+
     def comparison(self, *abilities):
         """Return an operator and its two operands."""
         random, kind = self.random, self.kind("equal", *abilities)
@@ -120,6 +126,8 @@ class CaseMaker:
 
     def condition(self, depth=0):
         choice = self.random.random()
+        if self.chance(0.15):
+            return self.idiom(ways.CONDITIONS)
         if choice < 0.4:
             return self.operand(self.kind("truth"), self.random.choice(["k", "k", "3 - k"]))
         if choice < 0.7 or depth > 1:
@@ -145,8 +153,15 @@ class CaseMaker:
             arguments = [f'({self.condition()}) && "an explanation"']
         elif choice < 0.92:
             name, arguments = "LOG_IF", ["FATAL", self.condition()]
+        elif choice < 0.95:
+            name = random.choice(["", "", "auto&& kept = ", "const void* kept; kept = &*"]) + "CHECK_NOTNULL"
+            arguments = [self.operand(self.kind("pointer"))]
         elif choice < 0.96:
-            name, arguments = "CHECK_NOTNULL", [self.operand(self.kind("pointer"))]
+            text = kinds.NUMBERS[0]._replace(
+                name="Text", make='($N) ? "text" + ($N) / 2 : nullptr', can=frozenset(["copy"])
+            )
+            name = random.choice(["CHECK_STREQ", "CHECK_STRNE", "CHECK_STRCASEEQ"])
+            arguments = [self.operand(text), random.choice(['"text"', self.operand(text, "k & 2")])]
         elif choice < 0.98:
             name, arguments = "if (k & 1) LOG", ["FATAL"]
         else:
@@ -165,6 +180,8 @@ class CaseMaker:
                 items += self.streamed(self.operand(kind := self.kind("show"), "k + !k"), kind)
             elif choice < 0.65 and self.last_operand:
                 items += self.streamed(*self.last_operand)
+            elif choice < 0.75:
+                items.append(self.idiom(ways.STREAMED))
             elif choice < 0.9:
                 items += random.sample(frames.STREAMED, random.randint(1, 2))
         return "".join(f" << {item}" for item in [*items, *[random.choice(frames.WORDS)] * self.chance(0.5)])
@@ -177,11 +194,13 @@ class CaseMaker:
 
     def statement(self):
         name, arguments = self.check()
-        streams = name not in ("CHECK_NOTNULL", "CHECK_NEAR", "CHECK_DOUBLE_EQ") and self.chance(0.5)
+        streams = not name.endswith(("NOTNULL", "NEAR", "DOUBLE_EQ")) and self.chance(0.5)
         message = self.message() if streams else ""
         if name.startswith("CHECK") and self.chance(0.08):
             parameters = ", ".join("abc"[: len(arguments)])
-            body = f"do {{ {name}({parameters}){message}; }} while (0)"
+            body = self.random.choice(["do { $S; } while (0)", "$S"]).replace(
+                "$S", f"{name}({parameters}){message}"
+            )
             self.opens.append(f"\n#define REQUIRE({parameters}) {body}\n")
             name, message = "REQUIRE", ""
         return f"{name}({', '.join(arguments)}){message};"

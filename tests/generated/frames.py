@@ -31,6 +31,13 @@ STATEMENTS = [
     ("", "[&]() noexcept { $S }();"),
     ("", "gate.lock(); $S gate.unlock();"),
     ("", "std::lock_guard<std::mutex> held(gate); $S"),
+    ("", "std::thread worker([] {}); $S worker.join();"),
+    ("", "std::thread([&] { $S }).join();"),
+    ("", "auto later = std::async(std::launch::deferred, [&] { $S }); later.wait();"),
+    ("", "std::unique_lock<std::mutex> held(gate, std::defer_lock); held.lock(); $S held.unlock();"),
+    ("", "if (gate.try_lock()) { $S gate.unlock(); }"),
+    ("", 'if constexpr (sizeof(int) > 1) $S else Note("else");'),
+    ("", '{ std::shared_ptr<int> owner(new int, [&](int*) { $S }); }'),
     ("#define TWICE(s) do { s; s; } while (0)", "TWICE({ $S });"),
 ]  # fmt: skip
 
@@ -46,6 +53,14 @@ FUNCTIONS = [
     'void Step() {\n$S\n}\nvoid Steps() { Step(); }\nvoid Run() try { Steps(); } catch (...) { Note("caught"); }',
     "template <class $U> void Check() {\n$S\n}\nvoid Run() { Check<$T>(); }",
     "template <class $U = bool> struct Owner {\nstatic void Check() {\n$S\n}\n};\nvoid Run() { Owner<$T>::Check(); }",
+    "struct Sink : std::streambuf {\nint overflow(int c) override {\n$S\nreturn c;\n}\n};\n"
+    "void Run() { Sink sink; std::ostream out(&sink); out << 'c'; }",
+    "struct Owner {\noperator int() const {\n$S\nreturn 0;\n}\n};\n"
+    'void Run() { Owner owner; int row[1]{}; try { Note("cell", row[owner]); } catch (...) { Note("caught"); } }',
+    "struct Base { virtual void Step() {} };\nstruct Owner : Base {\nvoid Step() override {\n$S\n}\n};\n"
+    'void Run() { Owner owner; Base& base = owner; try { base.Step(); } catch (std::exception&) { Note("caught"); } }',
+    "void Step() {\n$S\n}\n" 'void Run() { void (*step)() = Step; try { step(); } catch (...) { Note("caught"); } }',
+    "template <class... All> void Check(All... all) {\n$S\n}\nvoid Run() { Check(1, 2); }",
     "auto check = [] {\n$S\n};\nvoid Run() { check(); }",
     "namespace inner { namespace common {} namespace paddle {} void Check() {\n$S\n} }\nvoid Run() { inner::Check(); }",
     "void Check(const char* name, int* out, const std::string& path) {\n$S\n}\nvoid Run() { Check(nullptr, nullptr, \"p\"); }",

@@ -14,7 +14,7 @@ import toolchain
 from generated.cases import MARK, RESPELLED, Case
 
 HERE = Path(__file__).parent
-FLAGS = ["-std=c++17", "-O0", "-w", "-pipe", "-fno-diagnostics-show-caret"]
+FLAGS = ["-std=c++17", "-O0", "-w", "-pipe", "-pthread", "-fno-diagnostics-show-caret"]
 PASSED, FAILED, FAILED_WITH_LOCK = 0, 70, 71
 _STACK_TRACE = "*** Check failure stack trace"
 _NAME = re.compile(r"case_\d+_\d+")

@@ -246,3 +246,71 @@ WRAPPINGS = [
     Way("$X", top="#define $X k ? $E : 0", needs="integer"),
     Way("std::max<long>($E, 1)", needs="integer"),
 ]
+
+_POINTER = "$x_t $x_o{k}; $x_t* $x = k ? &$x_o : nullptr;"
+_NODE = "struct $x_t { int v; int size() const { return v; } bool ok() const { return v > 1; } };"
+_MAP = "std::map<int, int> $x{{1, 0}, {2, 1011}};"
+_VECTOR = "std::vector<int> $x(k, k);"
+
+# These are whole conditions as people write them. In most, a message that read some part again would crash.
+CONDITIONS = [
+    Way("$x && $x->v > 1", _POINTER, _NODE),
+    Way("$x != nullptr && $x->size() == 2", _POINTER, _NODE),
+    Way("$x && $x->ok()", _POINTER, _NODE),
+    Way("!(!$x || (*$x).v < 2)", _POINTER, _NODE),
+    Way("$x ? $x->v > 1 : false", _POINTER, _NODE),
+    Way("($x ? $x->v : 0) > 1", _POINTER, _NODE),
+    Way("k == 0 || $x->v == 2", _POINTER, _NODE),
+    Way("$x && *$x > 1", "std::optional<int> $x; if (k) $x = k;"),
+    Way("$x.has_value() && $x.value() > 1", "std::optional<int> $x; if (k) $x = k;"),
+    Way("k != 0 && 4 / k > 1"),
+    Way("$x > 0 && 7 % $x == 1", "int $x = k;"),
+    Way("!$x.empty() && $x.front() > 1", _VECTOR),
+    Way("$x.size() > 1 && $x.at(1) == 2", _VECTOR),
+    Way("$x_i < $x.size() && $x[$x_i] > 2", f"{_VECTOR} size_t $x_i = k > 1 ? 0 : 1L << 40;"),
+    Way("$x_i >= 0 && $x_i < $x.size()", f"{_VECTOR} int $x_i = k - 2;"),
+    Way("$x.count(k) && $x.at(k) > 0", _MAP),
+    Way("$x.find(k) != $x.end()", _MAP),
+    Way("$x.count(k++)", _MAP, closes='Note("k", k);'),
+    Way("$x_it != $x.end() && $x_it->second", f"{_MAP} auto $x_it = $x.find(k);"),
+    Way("$x_it != $x.end()", f'{_MAP} auto $x_it = $x.find((Note("$x"), k));'),
+    Way("$x_it != $x.end()", f"{_MAP} int* $x_p = new int(k); auto $x_it = $x.find(*$x_p); delete $x_p; $x_p = nullptr;"),
+    Way("$x_ok", f"{_POINTER} bool $x_ok = $x && $x->v > 1;", _NODE),
+    Way("$x_ok", "$x_t $x_o{k}; $x_t* $x = &$x_o; const bool $x_ok = $x->v > 1; $x = nullptr;", _NODE),
+    Way("$x.erase(k)", _MAP, closes='Note("$x", $x.size());'),
+    Way("$x >> $x_n", 'std::istringstream $x(k ? "1 2" : "x"); int $x_n = 0;', closes='Note("$x", $x_n);'),
+    Way("std::getline($x, $x_s)", 'std::istringstream $x(k ? "a" : ""); std::string $x_s;'),
+    Way("$x_f(std::move($x)) && k > 1", "auto $x = std::make_unique<int>(k);",
+        "inline bool $x_f(std::unique_ptr<int> p) { return *p; }"),
+    Way("$x_f(&$x) && $x > 1", "int $x;", 'inline bool $x_f(int* out) { Note("$x"); return k && (*out = k); }'),
+    Way("$x && !std::string($x).empty()", 'const char* $x = k ? "a" + (k & 1) : nullptr;'),
+    Way("0 < k < 1"),
+    Way("k & 1 == 1"),
+    Way("k - 1 == true"),
+    Way("!k == 2"),
+    Way("!(k * 0.5 < std::nan(\"\")) && k"),
+    Way("std::all_of($x.begin(), $x.end(), [](int n) { CHECK_LT(n, 3); return n > 1; })", _VECTOR),
+    Way("(std::is_same<int, long>::value) || k"),
+    Way("dynamic_cast<$x_t*>($x)", "$x_t $x_o; $x_b $x_p, *$x = k > 1 ? &$x_o : k ? &$x_p : nullptr;",
+        "struct $x_b { virtual ~$x_b() {} }; struct $x_t : $x_b {};"),
+    Way("$x.lock()", "auto $x_o = std::make_shared<int>(); std::weak_ptr<int> $x; if (k) $x = $x_o;"),
+]  # fmt: skip
+
+# These are values for a message, which a formatter does not print as a stream does.
+STREAMED = [
+    Way("$x", "$x_t $x;", 'struct $x_t { int n = 7; };\ninline std::ostream& operator<<(std::ostream& out, $x_t& x) { return out << x.n; }'),
+    Way("$x", "std::vector<int> $x(k);", 'inline std::ostream& operator<<(std::ostream& out, const std::vector<int>& v) { return out << "list" << v.size(); }'),
+    Way("$x << 255", top="inline std::ostream& $x(std::ostream& out) { return out << std::hex; }"),
+    Way("$x{} << 255", top="struct $x {};\ninline std::ostream& operator<<(std::ostream& out, $x) { return out << std::hex; }"),
+    Way("$x.rdbuf()", 'std::istringstream $x("buffer");'),
+    Way("$x", 'char $x[8] = "array";'),
+    Way("$x", 'const unsigned char $x[] = "bytes";'),
+    Way("$x", top='#define $x "one" << k << "two"'),
+    Way("$x++ << $x++", "int $x = k;"),
+    Way("$x << $x_f($x)", "int $x = k;", "inline int $x_f(int& n) { return ++n; }"),
+    Way("$x().c_str()", top="inline std::string $x() { return std::string(40, 'z'); }"),
+    Way("$x", "long double $x = 1.0L / 3;"),
+    Way("$x", "const void* $x = reinterpret_cast<void*>(4096);"),
+    Way("$x<int, 2>()", top="template <class U, int N> U $x() { return N; }"),
+    Way("[&] { return k * 1011; }()"),
+]  # fmt: skip
