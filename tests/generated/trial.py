@@ -17,7 +17,7 @@ HERE = Path(__file__).parent
 FLAGS = ["-std=c++17", "-O0", "-w", "-pipe", "-pthread", "-fno-diagnostics-show-caret"]
 PASSED, FAILED, FAILED_WITH_LOCK = 0, 70, 71
 _STACK_TRACE = "*** Check failure stack trace"
-_NAME = re.compile(r"case_\d+_\d+")
+_NAME = re.compile(r"\bcase_\d+_\d+\b")
 _NOTE = re.compile("\2(.*?)\3")
 _OPERANDS = re.compile(r"Check failed: .* \((.*) vs\. (.*?)\) ", re.S)
 
@@ -60,7 +60,8 @@ class Workshop:
         self.folder = Path(folder).resolve()
         paddle, glog = toolchain.paddle().flags, toolchain.glog().flags
         self.flags = [*FLAGS, paddle[0], f"-I{self.folder}", f"-I{self.folder}/hidden"]
-        self.libraries = [*paddle[1:], *glog]
+        # A case that does not link is named in a warning, which spares building the others again.
+        self.libraries = [*paddle[1:], *glog, "-no-pie", "-Wl,--warn-unresolved-symbols"]
         (self.folder / "all.h").write_text('#include "probe.h"\n#include "paddle/common/enforce.h"\n')
         shutil.copy(HERE / "probe.h", self.folder)
         shutil.copy(HERE / "driver.cc", self.folder)
@@ -107,10 +108,11 @@ class Workshop:
 
     def _observe(self, folder, cases):
         """Return each case's four runs, and the error of each case that does not build."""
-        errors = {}
-        while failed := self._build(folder, cases):
-            errors |= failed
-            cases = [case for case in cases if case.name not in failed]
+        is_built, errors = self._build(folder, cases)
+        while not is_built:
+            cases = [case for case in cases if case.name not in errors]
+            is_built, more = self._build(folder, cases)
+            errors |= more
         environment = {**os.environ, "MALLOC_PERTURB_": "165"}  # Freed memory then holds something else.
         output = subprocess.run([folder / "program"], capture_output=True, env=environment, check=True).stdout
         runs = [
@@ -118,10 +120,11 @@ class Workshop:
             for text, ending in re.findall("(.*?)\4(-?\\d+)\5", output.decode(errors="replace"), re.S)
         ]
         assert len(runs) == 4 * len(cases)
-        return {case.name: runs[4 * at : 4 * at + 4] for at, case in enumerate(cases)}, errors
+        by_name = {case.name: runs[4 * at : 4 * at + 4] for at, case in enumerate(cases)}
+        return {name: by_name[name] for name in by_name.keys() - errors.keys()}, errors
 
     def _build(self, folder, cases):
-        """Build the cases as one unit. Return the first error of each case that the compiler blames."""
+        """Build the cases as one unit. Return whether that worked, and the first error of each case that has one."""
         lines = []
         for case in cases:
             macros = re.findall(r"#define (\w+)", case.header + case.source)
@@ -134,16 +137,18 @@ class Workshop:
         built = subprocess.run(
             ["g++", *self.flags, *sources], cwd=folder, capture_output=True, text=True, errors="replace"
         )
-        if not built.returncode:
-            return {}
-        return _blamed(built.stderr) or self._bisected(folder, cases, built.stderr)
+        names = {case.name for case in cases}
+        blamed = {name: error for name, error in _blamed(built.stderr).items() if name in names}
+        if built.returncode and not blamed:
+            return False, self._bisected(folder, cases, built.stderr)
+        return not built.returncode, blamed
 
     def _bisected(self, folder, cases, errors):
         assert cases, errors
         if len(cases) == 1:
             return {cases[0].name: errors[:300]}
         half = len(cases) // 2
-        found = self._build(folder, cases[:half]) or self._build(folder, cases[half:])
+        found = self._build(folder, cases[:half])[1] or self._build(folder, cases[half:])[1]
         assert found, errors[:3000]
         return found
 
@@ -153,7 +158,7 @@ def _blamed(output):
     errors, name = {}, None
     for line in output.splitlines():
         if "note:" not in line and (names := _NAME.findall(line)):
-            name = names[0]
+            name = names[-1] if "undefined reference" in line else names[0]
         if name and ("error: " in line or "undefined reference" in line) and "collect2" not in line:
             errors.setdefault(name, line[-300:])
     return errors
