@@ -197,7 +197,11 @@ def test_a_positional_argument_is_named_as_the_cause():
         ("torch", 'TORCH_CHECK(n > 0, "5% of ", n); TORCH_CHECK(n);', []),
         ("torch", "struct A { ~A() { TORCH_CHECK_INDEX(n); } };", ["cannot-throw"]),
         ("torch", BAD, []),
-        ("torch", 'TORCH_CHECK("not supported: ", n); TORCH_CHECK(true, "no");', ["never-fails"] * 2),
+        (
+            "torch",
+            'TORCH_CHECK("not supported: ", n); TORCH_CHECK(n != 1 || n != 2, "no");',
+            ["never-fails"] * 2,
+        ),
         (
             "torch",
             'TORCH_INTERNAL_ASSERT("no"); TORCH_CHECK(n == n); TORCH_CHECK(true);',

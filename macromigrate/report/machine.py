@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from macromigrate.config.project import path_in_repository
 from macromigrate.engine import FileResult
 from macromigrate.report.terminal import valid_unicode
-from macromigrate.report.text import REWRITE, Entry, detail_of, entries, severity_of
+from macromigrate.report.text import REWRITE, ReportEntry, detail_of, entries, severity_of
 from macromigrate.ruleset.rulebook import reasons
 
 JSON_VERSION = 1
@@ -50,7 +50,7 @@ def _property(text: str) -> str:
     return _data(text).replace(":", "%3A").replace(",", "%2C")
 
 
-def _level(entry: Entry) -> str:
+def _level(entry: ReportEntry) -> str:
     if entry.severity:
         return entry.severity
     if entry.finding and entry.finding.edit:

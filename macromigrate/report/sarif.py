@@ -12,7 +12,7 @@ from macromigrate.config.project import path_in_repository
 from macromigrate.engine import FileResult
 from macromigrate.model import Edit
 from macromigrate.report.terminal import valid_unicode
-from macromigrate.report.text import REWRITE, UNUSED_IGNORE, Entry, entries, severity_of
+from macromigrate.report.text import REWRITE, UNUSED_IGNORE, ReportEntry, entries, severity_of
 from macromigrate.ruleset.rulebook import reasons
 from macromigrate.text.reading import read_or_nothing
 from macromigrate.text.source import Source, outermost
@@ -57,7 +57,7 @@ def _change(path: str, source: Source, edits: list[Edit]) -> Json:
     return {"artifactLocation": _artifact(path), "replacements": replacements}
 
 
-def _result(entry: Entry, path: str, source: Source | None) -> Json:
+def _result(entry: ReportEntry, path: str, source: Source | None) -> Json:
     finding, reason = entry.finding, reasons().get(entry.code)
     region = _region(source, finding.start, finding.end) if finding and source else {"startLine": entry.line}
     matters = entry.code == REWRITE or (reason and reason.bug)

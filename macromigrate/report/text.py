@@ -12,7 +12,7 @@ REWRITE = "rewrite"
 UNUSED_IGNORE = "unused-ignore"
 
 
-class Entry(NamedTuple):
+class ReportEntry(NamedTuple):
     """This is one thing to report, in the terms that every format shares. Only a lint has a `severity`."""
 
     line: int
@@ -24,6 +24,9 @@ class Entry(NamedTuple):
     severity: str = ""
 
 
+Entry = ReportEntry  # This name stays until summary.py has moved to the new one.
+
+
 def severity_of(lint: str) -> str:
     """A mistake that changes what the program does is an error, and a matter of style is a warning."""
     return "error" if reasons()[lint].bug else "warning"
@@ -33,30 +36,34 @@ def detail_of(finding: Finding) -> str:
     return finding.detail if finding.is_lint else finding.explanation
 
 
-def entry_for(finding: Finding) -> Entry:
+def entry_for(finding: Finding) -> ReportEntry:
     if finding.reason is None:
-        return Entry(finding.line, finding.column, REWRITE, f"{finding.macro} can be rewritten", "", finding)
+        return ReportEntry(
+            finding.line, finding.column, REWRITE, f"{finding.macro} can be rewritten", "", finding
+        )
     reason = reasons()[finding.reason]
     detail = f" ({detail_of(finding)})" if finding.detail else ""
     verb = "" if finding.is_lint else " only gains a message" if finding.edit else " is left"
     message = f"{finding.macro}{verb}: {reason.summary}{detail}"
     severity = severity_of(finding.reason) if finding.is_lint else ""
-    return Entry(finding.line, finding.column, finding.reason, message, reason.advice, finding, severity)
+    return ReportEntry(
+        finding.line, finding.column, finding.reason, message, reason.advice, finding, severity
+    )
 
 
-def entries(result: FileResult) -> list[Entry]:
+def entries(result: FileResult) -> list[ReportEntry]:
     listed = (
         finding for finding in result.findings if not (finding.reason and reasons()[finding.reason].unlisted)
     )
     unused = (
-        Entry(note.line, 1, UNUSED_IGNORE, "this comment no longer suppresses any check", "Remove it.")
+        ReportEntry(note.line, 1, UNUSED_IGNORE, "this comment no longer suppresses any check", "Remove it.")
         for note in result.notes
         if note.kind == UNUSED_IGNORE
     )
     return sorted([*map(entry_for, listed), *unused], key=lambda entry: entry[:2])
 
 
-def headline(path: str, entry: Entry, paint: Painter) -> str:
+def headline(path: str, entry: ReportEntry, paint: Painter) -> str:
     colour = "green" if entry.code == REWRITE else "red" if entry.severity == "error" else "yellow"
     place = f"{paint('bold', printable(path))}:{entry.line}:{entry.column}"
     line = f"{place}: {paint(colour, f'[{entry.code}]')} {printable(entry.message)}"

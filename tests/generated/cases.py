@@ -9,6 +9,10 @@ from generated import frames, kinds, ways
 MARK = "Says:"  # The author's message is compared from this word on.
 RESPELLED = "<|", "|>"  # These stand around a value that may be spelled in another way.
 _MACROS = {"==": "EQ", "!=": "NE", "<": "LT", "<=": "LE", ">": "GT", ">=": "GE"}
+# "Limits" in docs/cpp.md lists what is assumed of code out of view, so declarations that break it stay in view.
+_NEEDS_TO_BE_SEEN = re.compile(
+    r"""\#define | static[ ]const | operator!\( | (?: int | auto | void\* ) [ ] operator==""", re.X
+)
 _LITERAL = re.compile(r"""(R"\(.*?\)"|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|^#.*)""", re.M)
 
 
@@ -213,10 +217,8 @@ class CaseMaker:
         function = _fill(self.function, T="int", U="Param").replace("$S", body)
         top = "\n".join(filter(None, [*self.top, before]))
         code = "\n".join(filter(None, [function, *self.later]))
-        # The manual says that a macro or a handler which the project cannot see is not taken into account.
-        place = random.choice(
-            ["source", "source", "header", "header" if "#define" in top or before else "hidden"]
-        )
+        may_hide = not (before or _NEEDS_TO_BE_SEEN.search(top))
+        place = random.choice(["source", "source", "header", "hidden" if may_hide else "header"])
         include = {
             "source": "",
             "header": f'#include "{self.name}.h"\n',

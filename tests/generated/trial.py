@@ -179,7 +179,8 @@ def differences(case, old, new):
             yield "lost words", f"{new.message!r}, and before {old.message!r}"
         operands = _OPERANDS.match(head if mark else words) if case.shows_operands else None
         values = [value for value in operands.groups() if _is_telling(value, case)] if operands else []
-        if any(value.partition("\0")[0] not in new.message for value in values):
+        # The manual says that a zero byte in an operand ends the message.
+        if "\0" not in "".join(values) and any(value not in new.message for value in values):
             yield "lost value", f"{new.message!r}, and before {old.message!r}"
 
 

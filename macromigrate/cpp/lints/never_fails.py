@@ -41,6 +41,4 @@ def _why(call: TargetCall) -> str:
         return "a string literal is never null" if call.expressions[0].kind == "string" else ""
     if len(call.tested) > 1 or call.key not in ("", "truth", "boolean"):
         return ""
-    if first == "true" and len(call.spans) > 1:
-        return "its condition is true, where false was probably meant"
     return why_always_true(call.expressions[0], call.context)
