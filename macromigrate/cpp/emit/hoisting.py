@@ -114,10 +114,10 @@ def hoisted(
     stored = (
         function.expr(target) if target and text_of(around.child_by_field_name("operator")) == "=" else None
     )
-    only_stores = stored is not None and context.type_of(stored).kind == "pointer"
-    # Where a failure ended the process, nobody could count on the variable's old value.
     is_whole = [node.type for node in outer] == ["expression_statement"]
-    if stored and only_stores and is_pointer and is_fatal and is_whole and context.is_harmless(stored):
+    only_stores = is_whole and stored is not None and context.type_of(stored).kind == "pointer"
+    # Where a failure ended the process, nobody could count on the variable's old value.
+    if stored and only_stores and is_pointer and is_fatal and context.is_harmless(stored):
         return Hoisted(stored, (with_value(pointer),), (), is_declaration)
     has_arguments = any(len(part.args) > (part.kind != "call") for part in pointer.walk())
     if is_pointer and (only_stores or not (has_arguments or holds_temporary(pointer, context.place))):

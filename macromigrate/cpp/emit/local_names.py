@@ -24,12 +24,13 @@ def _words_of(expr: Expr) -> list[str]:
     while expr.kind in ("index", "unary", "cast"):
         expr = expr.args[0]
     name = "" if expr.kind in ("binary", "other") else expr.op or standard_name(expr)
+    name = name if name.isascii() else ""
     words = (word.lower() for word in re.findall(_WORD_IN_NAME, name.partition("<")[0].rpartition(":")[2]))
     return [word for word in words if word not in _FILLERS]
 
 
 def _proposals(operand: Expr, role: str) -> Iterator[list[str]]:
-    """Yields the words of each name that would suit. All have two words, so that none is a keyword."""
+    """Yields the words of each fitting name. A single word is never used, since it may be a keyword."""
     own = _words_of(operand)
     if operand.kind in ("method", "member") and role != "status":
         yield [*_words_of(operand.args[0]), *own]
@@ -78,16 +79,24 @@ class LocalNames:
         return name
 
     def _is_new(self, name: str) -> bool:
-        is_type = name.endswith(("_t", "_cast", "_eq"))
-        return not (is_type or self.place.is_macro(name) or self.context.may_be_declared(name))
+        may_be_keyword = name.endswith(("_t", "_cast", "_eq")) or name.startswith(
+            ("co_", "static_", "thread_")
+        )
+        return not (may_be_keyword or self.place.is_macro(name) or self.context.may_be_declared(name))
 
-    def claim_rest_of_block(self, start: int) -> bool:
-        """Takes the picked names from `start` to the end of its block, if that changes nothing else."""
-        if not self.picked:
-            return True
-        function, body = self._function, self.place.body
+    def need_block(self, start: int) -> bool:
+        """Tells whether the picked names must end with the check at `start`, and keeps them from others."""
+        function = self._function
+        if function is None or not self.picked:
+            return False
+        is_free = self._are_free_from(start, function)
+        self.taken.update((function.start, name) for name in self.picked)
+        return not is_free
+
+    def _are_free_from(self, start: int, function: Function) -> bool:
+        body = self.place.body
         end = body.scope.end
-        if function is None or not function.is_whole or end - body.scope.opening > _LONGEST_BLOCK:
+        if not function.is_whole or end - body.scope.opening > _LONGEST_BLOCK:
             return False
         # A `#pragma` applies to one statement, and a jump may not pass a declaration.
         if body.table.file.has_directive(code_before(body.code, start), start):
@@ -102,5 +111,4 @@ class LocalNames:
                 return False
             if (function.start, name) in self.taken or self.context.macros.hides(rf"\b{name}\b", block):
                 return False
-        self.taken.update((function.start, name) for name in self.picked)
         return True

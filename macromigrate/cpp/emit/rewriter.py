@@ -141,7 +141,7 @@ class CheckRewriter:
         if statement.host:
             is_fatal = not chooser.entry.dialect.throws
             moved = hoisting.hoisted(self.source, site, statement, check.operands[0], names, inner, is_fatal)
-            needs_block = statement.unbraced or not names.claim_rest_of_block(start)
+            needs_block = names.need_block(start) or statement.unbraced
             if needs_block and moved.is_declaration:
                 raise Leave("used-as-expression")
             return _Shape(chooser.not_null(moved.tested), moved.before, moved.after, needs_block)
@@ -152,7 +152,7 @@ class CheckRewriter:
         is_short_lived = statement.unbraced or any(each.needs_block for each in declared)
         reference = reference_in(self.source, self.style)
         before = tuple(each.declaration(reference) for each in declared)
-        return _Shape(form, before, (), is_short_lived or not names.claim_rest_of_block(start))
+        return _Shape(form, before, (), names.need_block(start) or is_short_lived)
 
     def _is_long(self, form: Form) -> bool:
         """Tells whether the form has a cast, a name or a function object that known types might spare it."""
