@@ -86,7 +86,7 @@ class MessageFile:
                 self.others.append(entry)
 
     def _source_beside(self, entry: MessageEntry) -> str:
-        return portable.normpath(os.path.join(self._folder, entry.fields.get("path") or ""))
+        return portable.normpath(portable.join(self._folder, entry.fields.get("path") or ""))
 
     def has_lost_its_source(self, entry: MessageEntry) -> bool:
         return not any(map(os.path.isfile, (entry.fields.get("path") or "", self._source_beside(entry))))
