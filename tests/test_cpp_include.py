@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import re
 import shutil
 import subprocess
@@ -13,8 +14,11 @@ import toolchain
 from support import INCLUDE, commit_all, dedent, findings, git, migrate, reasons, require, run, tree, write
 
 from macromigrate import migrate_paths
+from macromigrate.config.settings import SettingsFinder
 from macromigrate.cpp.include.system_names import SystemNames
 from macromigrate.ruleset.rulebook import Rulebook
+from macromigrate.run.discovery import Selection
+from macromigrate.run.jobs import Runner
 
 GLOG = "#include <glog/logging.h>\n"
 CHECKED = "inline void f(int n) { CHECK_GT(n, 0); }\n"
@@ -289,6 +293,28 @@ def test_repair_outside_edits_other_files_but_rewrites_none_of_their_checks():
     )
     assert "Rewrote 1 check in 1 file" in run("apply", "--repair-outside", "lib").stderr
     assert migrated_project() and b"CHECK(game::common::Lives())" in tree()["app/main.cc"]
+
+
+@pytest.mark.parametrize("way", [["--patches", "../series"], ["--interactive"], ["--clang-format"]])
+def test_repair_outside_goes_with_the_other_ways_of_applying(way):
+    write(PROJECT)
+    commit_all()
+    run("apply", "--repair-outside", *way, "lib", stdin=b"y\n")
+    if "--patches" in way:
+        git("apply", *sorted(Path("../series").iterdir()))
+    assert migrated_project()
+
+
+def test_a_spawned_worker_knows_which_files_may_be_repaired():
+    write(PROJECT)
+    runner = Runner()
+    selection = Selection(SettingsFinder({}), runner)
+    [job, _] = jobs = sorted(selection.jobs(["lib"]), key=lambda job: "all" in job.shown)
+    selection.allow_repairs(jobs, outside=False)
+    runner.check(job)
+    assert [each.reason for each in pickle.loads(pickle.dumps(runner)).check(job).findings] == [
+        "needs-repair"
+    ]
 
 
 def test_an_excluded_unit_is_never_edited():

@@ -52,7 +52,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     """Run the command line as a process, and end that process."""
-    gc.set_threshold(1_000_000)  # A file leaves no cycles behind, so frequent collections only cost time.
+    # Collecting as often as Python does costs time, and never collecting keeps every file's symbols.
+    gc.set_threshold(300_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Like Ctrl-C, it leaves no temporary file.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

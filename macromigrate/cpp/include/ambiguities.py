@@ -54,8 +54,7 @@ class UnitLookup:
             self._view = View(self._project, SymbolTable(top.scanned, top.path), reached=reached)
         table = self._view.table
         if file is not top:
-            self._project.load({file.path})
-            table = self._project.tables[file.path]
+            table = self._project.table_of(file.path)
             if table.file is not file.scanned:  # The file's text is not the one on the disk.
                 table = SymbolTable(file.scanned, file.path)
         return Place(self._view, names.body_at(table, at), at)

@@ -133,21 +133,22 @@ class BuildFlags:
                 self.warnings.setdefault(each[:3], f"The header needs {each.flag}, but {each.quote}.")
         return [each for each in found if each.flag not in _rules().older_standards]
 
-    def _search(self, text: str) -> Iterator[tuple[str, re.Match[str]]]:
-        """Yield each refused flag in a text, with the match of its spelling."""
+    def _search(self, text: str, spellings: Iterable[str]) -> Iterator[tuple[str, re.Match[str]]]:
+        """Yield the flag and the match for each of these spellings in a text."""
         plain = as_ascii(text)
-        for spelling, flag in self._flag_of.items():
+        for spelling in spellings:
             first, *rest = spelling.split("=")
-            if holds(plain, first):
+            if holds(plain, first) and all(holds(plain, word) for word in rest):
                 words = r"""[\s"'=:>(]+""".join(map(re.escape, (first, *rest)))
-                # A macro's name may follow `-D` at once.
-                for match in re.finditer(rf"(?:(?<![\w-])|(?<=[-/]D)){words}(?![\w-])", text):
-                    yield flag, match
+                for match in re.finditer(rf"{words}(?![\w-])", text):
+                    # A macro's name may follow `-D` at once.
+                    if re.search(r"(?:\A|[^\w-]|[-/]D)\Z", text[max(match.start() - 2, 0) : match.start()]):
+                        yield self._flag_of[spelling], match
 
     def _in_file(self, path: str) -> list[RefusedFlag]:
         """Return the lines that pass such a flag."""
         text, found = _text_of(path), dict[tuple[str, int], RefusedFlag]()
-        for flag, match in sorted(self._search(text), key=lambda pair: pair[1].start()):
+        for flag, match in sorted(self._search(text, self._flag_of), key=lambda pair: pair[1].start()):
             before = text[max(match.start() - _LONGEST_QUOTE * 10, 0) : match.start()].rpartition("\n")[2]
             if _is_passed(before):
                 rest = text[match.start() : match.end() + _LONGEST_QUOTE].partition("\n")[0]
@@ -174,20 +175,25 @@ class BuildFlags:
                 "so any flag in it was taken to hold for every file."
             )
             return self._in_file(path)
-        for entry in entries:
+        # A database may have thousands of entries, and mostly holds none of the spellings.
+        text = _text_of(path)
+        spellings = [each for each in self._flag_of if any(self._search(text, [each]))]
+        for entry in entries if spellings or "@" in text else ():
             match entry:
                 case {"directory": str(directory), "file": str(file)} if "\0" not in directory + file:
                     words = entry.get("arguments") or entry.get("command")
                     command = " ".join(map(str, words)) if isinstance(words, list) else str(words)
-                    self._note_unit(path, portable.join(os.path.dirname(path), directory), file, command)
+                    directory = portable.join(os.path.dirname(path), directory)
+                    whole = self._expanded(command, directory, _DEEPEST_RESPONSE_FILE)
+                    found = self._search(whole, spellings if whole == command else self._flag_of)
+                    self._note_unit(path, portable.join(directory, file), found)
         return []
 
-    def _note_unit(self, database: str, directory: str, file: str, command: str) -> None:
-        command = self._expanded(command, directory, _DEEPEST_RESPONSE_FILE)
-        for flag, match in self._search(command):
+    def _note_unit(self, database: str, file: str, found: Iterable[tuple[str, re.Match[str]]]) -> None:
+        for flag, match in found:
             # A later `-fexceptions` undoes `-fno-exceptions`.
-            if "no-" not in match[0] or match[0].replace("no-", "") not in command[match.end() :]:
-                unit = portable.realpath(portable.join(directory, file))
+            if "no-" not in match[0] or match[0].replace("no-", "") not in match.string[match.end() :]:
+                unit = portable.realpath(file)
                 quote = f"{portable.relpath(database)} passes {match[0]} for {portable.relpath(unit)}"
                 self._by_unit.setdefault(unit, []).append(RefusedFlag(database, 0, flag, quote))
 

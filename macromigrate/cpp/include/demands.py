@@ -18,6 +18,7 @@ from macromigrate.cpp.semantic.include_graph import FileBits, Survey, Totals
 from macromigrate.cpp.semantic.index import Project
 from macromigrate.cpp.semantic.project_file import ProjectFile
 from macromigrate.cpp.semantic.project_tree import is_c_file
+from macromigrate.cpp.semantic.symbols import SymbolTable
 from macromigrate.cpp.syntax.markers import check_filter
 from macromigrate.model import NO_CHOICES, NO_OBSTACLES, NO_REPAIRS, Obstacle, Repair, SharedSet
 from macromigrate.ruleset.tables import Target
@@ -125,8 +126,9 @@ class ProjectDemands:
             re.sub(r"/(?:include|src)\Z", "", copies[0][: -len(target.headers[0]) - 1]) if copies else ""
         )
 
-    def on(self, file: ProjectFile) -> Demands:
-        """Return the demands on the file under migration."""
+    def on(self, file: ProjectFile, table: SymbolTable) -> Demands:
+        """Return the demands on the file under migration, whose symbols are in `table`."""
+        self._names.own_table = table
         demands = self._totals.of(file.path) if self._includers(file.path) else _NO_DEMANDS
         return (
             demands if demands.has_unit or demands.c_unit else _joined([demands, self._of_unit(file, True)])

@@ -57,7 +57,7 @@ class IncludeGate:
         if graph not in self._sure_reach:
             self._sure_reach[graph] = Totals(lambda path: _always_included(graph, path), graph.bit, any_bits)
         demands = self._demands[key]
-        on_file = demands.on(file)
+        on_file = demands.on(file, view.table)
         remarks = (*([] if demands.home else [self._target.header.needs]), *self._flags.warnings.values())
         return IncludeRequest(file, demands, on_file, self._sure_reach[graph], tuple(filter(None, remarks)))
 

@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Iterator
 
+from macromigrate.config.project import HEADER_SUFFIXES
 from macromigrate.cpp.include import names
 from macromigrate.cpp.include.ambiguities import Ambiguities, UnitLookup
 from macromigrate.cpp.include.names import DeclaredName, UsingDirective
@@ -35,6 +36,7 @@ class NameClashes:
     def __init__(self, project: Project, rules: HeaderRules, system: SystemNames) -> None:
         self._project = project
         self._graph = graph = project.headers.graph
+        self.own_table: SymbolTable | None = None  # It is that of the file under migration.
         self._rules = rules
         self._system = system
         self._own_words = {*rules.namespaces, *(name for name in rules.names if "::" not in name)}
@@ -46,7 +48,7 @@ class NameClashes:
         )
         self._global = Survey(graph, self._global_declarations)
         self._nested = Survey(graph, self._nested_declarations)
-        self._directives = Survey(graph, names.using_directives)
+        self._directives = Survey(graph, lambda file: names.using_directives(file, self._table_of))
         self._renaming = Survey(graph, names.renames_namespace)
         self._in_macros = Survey(graph, names.namespaces_in_macros)
         self._holding: dict[str, Survey[bool]] = {}
@@ -103,6 +105,16 @@ class NameClashes:
             self._holding[word] = Survey(self._graph, lambda file: any(find_word(file.text, word)))
         return self._holding[word]
 
+    def _table_of(self, file: ProjectFile) -> SymbolTable:
+        """Return the table that the resolver uses too, if it has one for this very text."""
+        if self.own_table and self.own_table.file is file.scanned:
+            return self.own_table
+        if file.path.lower().endswith(HEADER_SUFFIXES):
+            table = self._project.table_of(file.path)
+            if table.file is file.scanned:
+                return table
+        return SymbolTable(file.scanned, file.path)
+
     def _had_by(self, file: ProjectFile) -> int:
         """Return the groups of the system's names that a file has through its own includes."""
         headers = (header for _, header in self._graph.includes_of(file))
@@ -124,7 +136,7 @@ class NameClashes:
         words = self._new_words(file)
         if not words:
             return []
-        table = SymbolTable(file.scanned, file.path)
+        table = self._table_of(file)
         found = [each for each in names.in_namespaces(table, file, words, 0) if each.owner == ""]
         # The project's own `namespace common` merges with the header's, so their members may collide.
         if any(each.word in self._rules.namespaces for each in found):
@@ -166,7 +178,7 @@ class NameClashes:
         ]
         if not words:
             return []
-        found = names.in_namespaces(SymbolTable(file.scanned, file.path), file, words, sys.maxsize)
+        found = names.in_namespaces(self._table_of(file), file, words, sys.maxsize)
         return [each for each in found if each.owner]
 
     def _collides(self, declared: DeclaredName, unit: TranslationUnit, had: int) -> bool:

@@ -1,7 +1,7 @@
 """Reads from a file's symbol table where it declares or uses some words, and which namespaces it opens."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Literal, NamedTuple
 
 from macromigrate.cpp.semantic.project_file import ProjectFile
@@ -57,8 +57,9 @@ class WordUse(NamedTuple):
 
 
 def words_in(file: ProjectFile, wanted: frozenset[bytes]) -> list[str]:
-    """Return those of the words that occur anywhere in the file's text, which needs no scan."""
-    found = wanted.intersection(as_ascii(file.text).encode().translate(_WORDS_ONLY).split())
+    """Return those of the words that occur in the file's code, or that it defines as macros."""
+    text = " ".join([file.scanned.code, *(name for name, _ in file.definitions)])
+    found = wanted.intersection(as_ascii(text).encode().translate(_WORDS_ONLY).split())
     return sorted(word.decode() for word in found)
 
 
@@ -122,12 +123,14 @@ def _namespaces_opened_by(body: Body, file: ProjectFile, words: Collection[str])
         owner = f"{owner}::{name}" if owner else name
 
 
-def using_directives(file: ProjectFile) -> list[UsingDirective]:
+def using_directives(
+    file: ProjectFile, table_of: Callable[[ProjectFile], SymbolTable]
+) -> list[UsingDirective]:
     """Return the file's `using namespace` lines, but for those of the standard library."""
     found = []
     for line in find_pattern(file.text, "namespace", _NAMES_NAMESPACE):
         if not line["alias"] and file.scanned.code.startswith("namespace", at := line.start()):
-            body = body_at(SymbolTable(file.scanned, file.path), at)
+            body = body_at(table_of(file), at)
             end = None if body.context == "namespace" else body.scope.end
             found.append(UsingDirective(file, at, end, body.namespace.qualified_name, line["name"]))
     return found
