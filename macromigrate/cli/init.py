@@ -68,6 +68,7 @@ def _final_stock(session: Session, proposal: Proposal, asks: bool) -> Stock:
             proposal.checks_of[path] = stock.definers[path].total()
         if not dialects and all(proposal.trust[path] is False for path in headers):
             return stock
+        session.runner.forget()
         # Another dialect may find checks in any C++ file, but trust bears only on those that asked for it.
         pending = [
             job

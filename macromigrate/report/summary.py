@@ -8,7 +8,7 @@ from macromigrate.config import portable
 from macromigrate.engine import FileResult
 from macromigrate.model import NEEDS_REPAIR, NO_REPAIRS, Repair, SharedSet
 from macromigrate.report.terminal import Painter, count, printable
-from macromigrate.report.text import REWRITE, Entry, entries, headline
+from macromigrate.report.text import REWRITE, ReportEntry, entries, headline
 from macromigrate.ruleset.rulebook import reasons
 from macromigrate.run.discovery import SKIP_CAUSES
 
@@ -73,7 +73,7 @@ class Summary:
         self.dependants: dict[str, dict[str, list[int]]] = {}
         self._needs: list[SharedSet[Repair]] = []
         self._remarks: dict[str, None] = {}
-        self._places: list[tuple[int, str, Entry]] = []  # Each has its rank among those of its kind.
+        self._places: list[tuple[int, str, ReportEntry]] = []  # Each has its rank among those of its kind.
         self._listed: Counter[str] = Counter()
         self._detail = _DETAILS[0]
 

@@ -24,9 +24,6 @@ class ReportEntry(NamedTuple):
     severity: str = ""
 
 
-Entry = ReportEntry  # This name stays until summary.py has moved to the new one.
-
-
 def severity_of(lint: str) -> str:
     """A mistake that changes what the program does is an error, and a matter of style is a warning."""
     return "error" if reasons()[lint].bug else "warning"

@@ -43,6 +43,10 @@ class Runner:
         """A spawned worker starts without the headers."""
         return Runner, (self.engine,), {"editable": self.editable, "repairable": self.repairable}
 
+    def forget(self) -> None:
+        """Drop the headers that have been read, before the same files are read under other settings."""
+        self._migrators.clear()
+
     def migrator(self, settings: Settings) -> Migrator:
         migrator = self._migrators.get(settings)
         if migrator is None:
