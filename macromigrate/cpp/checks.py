@@ -8,6 +8,7 @@ from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.tautologies import why_always_true, why_comparison_holds
+from macromigrate.cpp.semantic.truth_values import has_plain_logic
 from macromigrate.cpp.semantic.types import integer_value
 from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.building import FALSE, NULLPTR, binary, filled, parenthesized, read_argument
@@ -68,7 +69,7 @@ def read_check(
         if not all(map(context.is_harmless, values_in(message))):
             raise Leave("no-exact-form", "a call in the message may change what is appended to it")
         message += _appended(macro, tested, context)
-    check = _check(macro, tested, message)
+    check = _check(macro, tested, message, context)
     if why := _why_it_never_fails(check, context):
         raise Leave("never-fails", why)
     return check
@@ -87,7 +88,7 @@ def as_condition(check: Check, context: CheckContext) -> Check:
     """Reads `CHECK_EQ(a, b)` as `CHECK(a == b)`, for a macro that only compares and prints nothing."""
     assert check.condition  # Only a comparison is passed here.
     left, right = (_beside_operator(side, context) for side in check.operands)
-    return _check(Macro(), [binary(left, check.condition.op, right)], check.message)
+    return _check(Macro(), [binary(left, check.condition.op, right)], check.message, context)
 
 
 def _appended(macro: Macro, tested: list[Expr], context: CheckContext) -> list[Part]:
@@ -162,7 +163,7 @@ def joined_at_template_commas(arguments: list[str]) -> list[str]:
     return joined
 
 
-def _check(macro: Macro, tested: list[Expr], message: list[Part]) -> Check:
+def _check(macro: Macro, tested: list[Expr], message: list[Part], context: CheckContext) -> Check:
     if macro.test == "fail":
         return Check(None, True, [], message)
     if macro.test in COMPARISONS:
@@ -173,7 +174,11 @@ def _check(macro: Macro, tested: list[Expr], message: list[Part]) -> Check:
         condition = filled(macro.case[0].condition, list(map(parenthesized, tested)))
         return Check(condition, True, tested, message, "custom")
     condition, holds = tested[0], macro.test != "false"
-    if holds and (explained := _split_explanation(condition)):
+    if (
+        holds
+        and (explained := _split_explanation(condition))
+        and has_plain_logic(explained[0], context.place)
+    ):
         condition, explanation = explained
         message = [_item(explanation), *([Part(" ")] if message else []), *message]
     always_fails = _constant_truth(condition) is (not holds)

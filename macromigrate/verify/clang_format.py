@@ -22,7 +22,7 @@ from macromigrate.model import Edit, FileError, UsageError
 from macromigrate.run.jobs import Job
 from macromigrate.run.workers import processors
 from macromigrate.text.reading import read_or_nothing
-from macromigrate.verify.draft import Draft
+from macromigrate.verify.draft import FormatterDraft
 from macromigrate.verify.threads import in_threads
 
 _MOST_FILES_AT_ONCE = 64
@@ -64,7 +64,7 @@ class ClangFormat:
     def _format(self, scratch: str, batch: dict[str, FileResult]) -> dict[str, FileResult]:
         """Returns the formatted results. Those of files that `.clang-format-ignore` names are left out."""
         try:
-            drafts = {path: Draft(result) for path, result in batch.items()}
+            drafts = {path: FormatterDraft(result) for path, result in batch.items()}
             for path, draft in drafts.items():
                 _copy_of(scratch, path).write_bytes(draft.data)
             listings = self._replacements(scratch, list(batch))
@@ -80,7 +80,9 @@ class ClangFormat:
         items, middle = list(batch.items()), len(batch) // 2
         return self._format(scratch, dict(items[:middle])) | self._format(scratch, dict(items[middle:]))
 
-    def _finished(self, scratch: str, path: str, draft: Draft, replacements: list[Edit]) -> FileResult:
+    def _finished(
+        self, scratch: str, path: str, draft: FormatterDraft, replacements: list[Edit]
+    ) -> FileResult:
         if draft.is_indented_anew(replacements):
             # The file may not be formatted at all. Given ranges, clang-format indents like their neighbours.
             ranges = [f"--lines={first}:{last}" for first, last in draft.new_lines()]

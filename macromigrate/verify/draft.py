@@ -22,7 +22,7 @@ def _touching(replacements: list[Edit], start: int, end: int) -> list[Edit]:
     return replacements[first : bisect_right(replacements, end, key=attrgetter("start"))]
 
 
-class Draft:
+class FormatterDraft:
     """`text` is read as Latin-1, which makes each byte one character, as clang-format counts its offsets."""
 
     def __init__(self, result: FileResult) -> None:

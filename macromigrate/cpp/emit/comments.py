@@ -52,7 +52,7 @@ def _displaced(original: str, call: Call) -> list[str]:
     for comment in comments:
         key = without_spaces(comment)
         carried[key] -= 1
-        if carried[key] < 0:
+        if carried[key] < 0 and key != "//":  # An empty one only steered the formatter.
             displaced.append(comment)
     return displaced
 

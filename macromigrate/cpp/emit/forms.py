@@ -9,7 +9,7 @@ from macromigrate.cpp.emit.local_names import LocalNames
 from macromigrate.cpp.emit.own_printing import OwnPrinting
 from macromigrate.cpp.semantic.effects import order_matters
 from macromigrate.cpp.semantic.printers import has_own_printer, prints_as_address
-from macromigrate.cpp.semantic.truth_values import gives_bool
+from macromigrate.cpp.semantic.truth_values import depends_on_const, gives_bool
 from macromigrate.cpp.semantic.types import CHAR, Type, pointer_to
 from macromigrate.cpp.syntax.building import (
     FALSE,
@@ -276,6 +276,11 @@ class FormChooser:
         if len(shown) == 1 and left.type.kind == right.type.kind == "bool":
             shown = []  # A bool that fails against a literal has only one value.
         if not all(self._may_read_again(side) for side, _ in shown):
+            return None
+        objects = (side for side in (left, right) if side.type.kind in ("class", "unknown"))
+        if any(not (side.is_bound or side.expr.is_literal) for side in objects) and depends_on_const(
+            operator, self.context.place
+        ):
             return None
         condition = self.comparisons.in_place(operator, left, right)
         if condition is None:

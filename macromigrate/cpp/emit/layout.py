@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from macromigrate.cpp.emit import pieces
 from macromigrate.cpp.emit.style import Style
-from macromigrate.cpp.emit.wrapping import Spot, Wrapper
+from macromigrate.cpp.emit.wrapping import LayoutSpot, Wrapper
 from macromigrate.expr import Part
 
 
@@ -42,18 +42,18 @@ def lay_out(call: Call, style: Style, indent: int, tail: int = 0) -> str:
     """Returns the statement from its first character on, with room for `tail` more characters after it."""
     wrapper = Wrapper(style)
     if not call.bound:
-        return wrapper.place(_as_piece(call, call.ending), Spot(indent, indent, indent, tail))[1]
+        return wrapper.place(_as_piece(call, call.ending), LayoutSpot(indent, indent, indent, tail))[1]
     parameters = ", ".join(f"const auto{style.reference or '& '}{name}" for name, _ in call.bound)
     inner = indent + style.block_indent
-    _, body = wrapper.place(_as_piece(call, ");"), Spot(inner, inner, inner))
+    _, body = wrapper.place(_as_piece(call, ");"), LayoutSpot(inner, inner, inner))
     operands = pieces.call("}(", [operand for _, operand in call.bound], call.ending)
-    _, closing = wrapper.place(operands, Spot(indent, indent, indent, tail))
+    _, closing = wrapper.place(operands, LayoutSpot(indent, indent, indent, tail))
     return f"[&]({parameters}) {{\n{' ' * inner}{body}\n{' ' * indent}{closing}"
 
 
 def lay_out_beside(statement: str, style: Style, indent: int) -> str:
     """Lays out a statement that stands before or after the call, with its indentation."""
-    return " " * indent + Wrapper(style).place(statement, Spot(indent, indent, indent))[1]
+    return " " * indent + Wrapper(style).place(statement, LayoutSpot(indent, indent, indent))[1]
 
 
 def _as_piece(call: Call, ending: str) -> pieces.Bracketed:

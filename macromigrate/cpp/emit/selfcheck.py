@@ -29,6 +29,8 @@ def check_replacement(text: str, call: Call, has_format: bool) -> None:
             if len(message) == 1:
                 message = split_arguments(code, message[0][0] + len(callee), len(code))[0]
     except Leave as error:
+        if error.reason == "too-deep":  # Our own parentheses have taken it past the limit.
+            raise
         raise Leave("self-check", "its brackets do not balance") from error
     if code[end:] != ";" or len(operands) != len(call.operands) or len(message) != len(call.message):
         raise Leave("self-check", "its arguments do not split as they were written")

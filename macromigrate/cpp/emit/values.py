@@ -5,7 +5,7 @@ from collections.abc import Iterable, Set
 from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.copying import copy_of, is_made_in_place, is_spoiled_by_copy
 from macromigrate.cpp.semantic.effects import order_matters
-from macromigrate.cpp.semantic.printers import has_own_printer, may_have_foreign_printer
+from macromigrate.cpp.semantic.printers import has_own_printer, may_have_foreign_printer, may_steer_stream
 from macromigrate.cpp.semantic.types import UNKNOWN, Type
 from macromigrate.cpp.syntax.building import call, method, static_cast
 from macromigrate.cpp.syntax.catalog import Entry
@@ -18,6 +18,7 @@ from macromigrate.ruleset.tables import MessageRules, fill
 # A macro may hide a piece of a stream, as `#define HEX std::hex` and `#define WHERE file << line` do.
 _HIDDEN_STREAM = r"<<|\bstd::(?!string\b|to_string\b)\w+"
 _BASES = {"x": "std::hex", "X": "std::hex", "o": "std::oct"}
+_BASE_CONVERSIONS = {"std::hex": "%x", "std::oct": "%o", "std::dec": ""}
 _INTEGER_CASTS = {"d": "int", "i": "int", **dict.fromkeys("uoxX", "unsigned")}
 _NEVER_TEXT = ("-", "*", "%", "&", "|", "^", "==", "!=", "<", "<=", ">", ">=", "and", "or")
 _BYTES = frozenset({"char", "int8_t", "uint8_t", "int8", "uint8"})
@@ -62,6 +63,20 @@ class ValueSpeller:
         self.uses_formatter = False  # Then the whole message goes through the target's `formatter`.
         self.is_lengthened = False
 
+    def with_bases_in_format(self, author: list[Part]) -> list[Part]:
+        """Turns `<< std::hex << mask` into `%x`, if only integers follow and nothing else needs a stream."""
+        if self.rules.style != "tinyformat" or not any(part.text in _BASE_CONVERSIONS for part in author):
+            return author
+        parts, conversion = [], ""
+        for part in author:
+            if part.expr and part.text in _BASE_CONVERSIONS:
+                conversion = _BASE_CONVERSIONS[part.text]
+            elif part.expr and conversion and self.context.type_of(part.expr).kind != "integer":
+                return author
+            else:
+                parts.append(value_part(part.expr, conversion) if part.expr and conversion else part)
+        return author if self.need_stream([part for part in parts if part.is_value]) else parts
+
     def need_stream(self, values: list[Part]) -> bool:
         """Tells whether only a stream of the whole message prints the author's values as the source did."""
         if self.rules.style == "printf" and not all(
@@ -71,7 +86,9 @@ class ValueSpeller:
         if self.source_style in ("printf", "tinyformat"):
             return self.rules.style == "concat" and any(value.conversion[-1:] in _BASES for value in values)
         expressions = [value for value in values_in(values) if not is_plain_text(value)]
-        self.may_steer = any(map(self._may_steer_stream, expressions))
+        self.may_steer = any(map(self._may_steer_stream, expressions)) or any(
+            may_steer_stream(self.context.type_of(value), self.context.place) for value in expressions[:-1]
+        )
         if self.may_steer:
             return True
         if self.source_style == "stream" and order_matters(expressions, self.context.place):
@@ -112,9 +129,13 @@ class ValueSpeller:
         return may_have_foreign_printer(UNKNOWN if is_told_enum else type_, self.context.place)
 
     def _is_function(self, name: Expr) -> bool:
-        """A name that cannot be looked up counts as one if the standard library has such a manipulator."""
+        """A name that cannot be looked up counts as one if some manipulator is called that."""
         if symbols := self.context.symbols_of(name):
             return any(symbol.declaration.kind == "function" for symbol in symbols)
+        namesakes = (symbol.declaration for symbol in self.context.place.view.symbols(name.text))
+        taken = (each.parameters[0].type.path for each in namesakes if len(each.parameters) == 1)
+        if any(path and path[-1].name in ("ostream", "ios_base") for path in taken):
+            return True
         return self.context.type_of(Expr("name", f"std::{name.text}")).kind == "manipulator"
 
     def spelled(self, parts: list[Part]) -> list[Part]:

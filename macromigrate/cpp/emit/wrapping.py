@@ -44,7 +44,7 @@ _NARROWEST = 24
 Priced = tuple[int, str]  # Lines after the first carry their whole indentation.
 
 
-class Spot(NamedTuple):
+class LayoutSpot(NamedTuple):
     """Says where a piece is to stand."""
 
     column: int
@@ -59,9 +59,9 @@ class Wrapper:
     def __init__(self, style: Style) -> None:
         self.style = style
         self.width = style.width
-        self._known: dict[tuple[str, Spot], Priced] = {}
+        self._known: dict[tuple[str, LayoutSpot], Priced] = {}
 
-    def place(self, piece: Piece, spot: Spot) -> Priced:
+    def place(self, piece: Piece, spot: LayoutSpot) -> Priced:
         text = flat(piece)
         if self._fits(text, spot.column + spot.tail):
             return 0, text
@@ -82,7 +82,7 @@ class Wrapper:
     def _excess(self, text: str, taken: int) -> int:
         return max(taken + columns(text) - self.width, 0) * _PER_EXCESS_COLUMN
 
-    def _code(self, code: str, spot: Spot) -> Priced:
+    def _code(self, code: str, spot: LayoutSpot) -> Priced:
         best = self._as_written(code, spot)
         if spot.depth < _DEEPEST and spot.column < self.width and RAW_BREAK not in code:
             for way in ways_to_break(code):
@@ -91,7 +91,7 @@ class Wrapper:
                     best = priced
         return best
 
-    def _as_written(self, code: str, spot: Spot) -> Priced:
+    def _as_written(self, code: str, spot: LayoutSpot) -> Priced:
         """Keeps the code's own line breaks. A block's lines go by the margin, and rows by their bracket."""
         first, *lines = code.split("\n")
         if not lines:
@@ -110,14 +110,14 @@ class Wrapper:
                 placed.append(text)
                 continue
             if is_block and text.endswith(";") and "//" not in text:
-                price, text = self.place(text, Spot(column, column, column, tail, spot.depth))
+                price, text = self.place(text, LayoutSpot(column, column, column, tail, spot.depth))
             else:
                 price = self._excess(text, column + tail)
             cost += price
             placed.append(" " * column + text)
         return cost, "\n".join(placed)
 
-    def _literals(self, text: Text, spot: Spot) -> Priced:
+    def _literals(self, text: Text, spot: LayoutSpot) -> Priced:
         room = max(self.width - spot.column - len('""'), _NARROWEST)
         pieces = split_at_spaces(text.flat[1:-1], room, room - spot.tail, text.shortest_first)
         cost = self._excess(max(pieces, key=len), spot.column + len('""'))
@@ -126,20 +126,22 @@ class Wrapper:
         joint = f'"\n{" " * spot.column}"'
         return cost + (len(pieces) - 1) * _IN_LITERAL, f'"{joint.join(pieces)}"'
 
-    def _bracketed(self, piece: Bracketed, spot: Spot) -> Priced:
+    def _bracketed(self, piece: Bracketed, spot: LayoutSpot) -> Priced:
         style, opening, items = self.style, piece.opening, piece.items
         if "\n" in opening or "\n" in piece.closing:
             return self._as_written(piece.flat, spot)
         depth, tail, is_alone = spot.depth + 1, spot.tail + len(piece.closing), len(items) == 1
         hang, inside = spot.anchor + style.continuation, spot.column + len(opening)
-        cost, text = self._items(items, Spot(hang, hang, hang, tail, depth, is_alone), hang)
+        cost, text = self._items(items, LayoutSpot(hang, hang, hang, tail, depth, is_alone), hang)
         cost += depth * _PER_LEVEL + _FIRST_BREAK + self._price_of_hanging(piece)
         text = "\n" + " " * hang + text
         nests = is_alone and not isinstance(items[0], Text)  # `Outer(Inner(` hangs from where `Outer` would.
         indent = hang if style.bracket_alignment == "DontAlign" else inside
         if self._may_align(piece, spot) and (nests or self._least_cost(items, indent) <= cost):
             anchor = spot.anchor if nests else inside
-            aligned = self._items(items, Spot(inside, anchor, spot.margin, tail, depth, is_alone), indent)
+            aligned = self._items(
+                items, LayoutSpot(inside, anchor, spot.margin, tail, depth, is_alone), indent
+            )
             if aligned[0] <= cost:
                 cost, text = aligned
         return cost + self._excess(opening, spot.column), opening + text + piece.closing
@@ -158,7 +160,7 @@ class Wrapper:
             return 0
         return self.style.hanging_penalty if len(piece.items) > 1 else _BEFORE_ONLY_ITEM
 
-    def _may_align(self, piece: Bracketed, spot: Spot) -> bool:
+    def _may_align(self, piece: Bracketed, spot: LayoutSpot) -> bool:
         first, inside = piece.items[0], spot.column + len(piece.opening)
         if isinstance(first, Text) and (spot.is_alone or spot.depth == 1):
             # Where hanging costs so little indentation, several literals always hang.
@@ -169,7 +171,7 @@ class Wrapper:
             return len(piece.items) == 1 and isinstance(first, Bracketed) and spot.depth == 1
         return inside < self.width
 
-    def _items(self, items: list[Piece], spot: Spot, indent: int) -> Priced:
+    def _items(self, items: list[Piece], spot: LayoutSpot, indent: int) -> Priced:
         if len(items) == 1:
             return self.place(items[0], spot)
         together = ", ".join(map(flat, items))
@@ -183,7 +185,7 @@ class Wrapper:
             return min(best, self._as_written(together, spot))
         return best
 
-    def _chain(self, chain: Chain, spot: Spot) -> Priced:
+    def _chain(self, chain: Chain, spot: LayoutSpot) -> Priced:
         if chain.operators[0] == " << " and not chain.flat.startswith('"'):
             return self._stream(chain, spot)
         indent = self._indent_of(chain, spot)
@@ -200,7 +202,7 @@ class Wrapper:
                 return cost, text + rest
         return best
 
-    def _stream(self, chain: Chain, spot: Spot) -> Priced:
+    def _stream(self, chain: Chain, spot: LayoutSpot) -> Priced:
         """Each `<<` stands under the first, which follows the stream's name or else hangs."""
 
         def items_from(column: int) -> Priced:
@@ -217,7 +219,7 @@ class Wrapper:
             best = min(best, (head_cost + cost, f"{head} << {text}"))
         return best
 
-    def _indent_of(self, chain: Chain, spot: Spot) -> int:
+    def _indent_of(self, chain: Chain, spot: LayoutSpot) -> int:
         """Returns the column of its lines after the first."""
         if chain.precedence == MEMBER:
             return spot.anchor + self.style.continuation
@@ -228,7 +230,13 @@ class Wrapper:
         return spot.column + self.style.continuation
 
     def _fill(
-        self, items: Sequence[Piece], joints: list[str], spot: Spot, indent: int, penalty: int, packs: bool
+        self,
+        items: Sequence[Piece],
+        joints: list[str],
+        spot: LayoutSpot,
+        indent: int,
+        penalty: int,
+        packs: bool,
     ) -> Priced:
         """Items share a line while they fit whole. One that is broken has its lines to itself."""
         leads = penalty in (MEMBER, PRECEDENCE["?"], PRECEDENCE["<<"]) or (
@@ -237,7 +245,7 @@ class Wrapper:
         endings = ["" if leads else joint.rstrip() for joint in joints]
         tails = [*map(len, endings), spot.tail]
         depth, per_break = spot.depth, spot.depth * _PER_LEVEL + penalty
-        cost, text = self.place(items[0], Spot(spot.column, spot.anchor, spot.margin, tails[0], depth))
+        cost, text = self.place(items[0], LayoutSpot(spot.column, spot.anchor, spot.margin, tails[0], depth))
         column = self.width if "\n" in text else spot.column + columns(text)
         extra = _FIRST_BREAK
         for item, joint, ending, tail in zip(items[1:], joints, endings, tails[1:], strict=True):
@@ -249,11 +257,11 @@ class Wrapper:
             lead = joint.lstrip() if leads else ""
             start = indent + len(lead)
             anchor = indent if penalty == MEMBER else start
-            price, placed = self.place(item, Spot(start, anchor, indent, tail, depth))
+            price, placed = self.place(item, LayoutSpot(start, anchor, indent, tail, depth))
             price += per_break + extra
             # The second of two may also begin on the first one's line.
             if packs and len(items) == 2 and not leads and not isinstance(item, Text) and column < self.width:
-                beside = self.place(item, Spot(column, column, spot.margin, tail, depth))
+                beside = self.place(item, LayoutSpot(column, column, spot.margin, tail, depth))
                 if beside[0] <= price:
                     return cost + beside[0], text + joint + beside[1]
             cost, extra = cost + price, 0

@@ -62,9 +62,10 @@ class CallWriter:
         rules, macro = self.target.message, entry.macro
         copied = {each.text for each in form.copied}
         values = ValueSpeller(rules, context, entry, _printed_operands(check, entry), copied)
-        author = authored(check.message)
+        must_stream = "stream" in decision.cautions
+        author = authored(check.message if must_stream else values.with_bases_in_format(check.message))
         given = [part for part in author if part.is_value]
-        streams = bool(given) and ("stream" in decision.cautions or values.need_stream(given))
+        streams = bool(given) and (must_stream or values.need_stream(given))
         planner = MessagePlanner(self.vocabulary, self.target, check, form, macro, context, is_linted)
         message = planner.around(author, streams)
         setting = self.settings.error_kind

@@ -11,7 +11,7 @@ from macromigrate.cpp.semantic.rereading import may_read_again
 from macromigrate.cpp.semantic.resolution import type_named
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import Type
-from macromigrate.cpp.syntax.building import parenthesized, prefixed, static_cast
+from macromigrate.cpp.syntax.building import call, parenthesized, prefixed, static_cast
 from macromigrate.cpp.syntax.expressions import has_bare_comma, is_parenthesized, name_in
 from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.expr import Expr
@@ -85,17 +85,28 @@ class CheckContext:
 
     def referable(self, expr: Expr) -> Expr:
         """Makes it safe to bind a reference to. A `static const int` may have no definition to link."""
-        if expr.kind not in ("name", "member"):
+        if expr.kind not in ("name", "member") and expr.op != "?":
             return expr
-        if self.type_of(expr).kind == "integer":
-            return prefixed("+", expr) if any(map(_is_class_constant, self.symbols_of(expr))) else expr
-        if self.type_of(expr).is_known or not self._may_be_class_constant(expr):
+        type_ = self.type_of(expr)
+        if type_.is_scalar and self._is_known_constant(expr):
+            is_promoted = type_.kind in ("integer", "real")
+            return (
+                prefixed("+", self.tight(expr))
+                if is_promoted
+                else call(f"std::decay_t<decltype({expr.text})>", expr)
+            )
+        if type_.is_known or expr.op == "?" or not self._may_be_class_constant(expr):
             return expr
         # Only a number or an enum is copied, since a value of another type may not allow it.
         declared = f"decltype({expr.text})"
         return static_cast(
             f"std::conditional_t<std::is_scalar_v<{declared}>, {declared}, const {declared}&>", expr
         )
+
+    def _is_known_constant(self, expr: Expr) -> bool:
+        if expr.op == "?":
+            return any(map(self._is_known_constant, expr.args[1:]))
+        return expr.kind in ("name", "member") and any(map(_is_class_constant, self.symbols_of(expr)))
 
     def _may_be_class_constant(self, expr: Expr) -> bool:
         """Tells whether it is like `T::kRank` or `this->kRank`, where the class is not known."""

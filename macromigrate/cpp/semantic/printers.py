@@ -20,6 +20,10 @@ from macromigrate.text.brackets import closing_parenthesis
 
 _ANY_ENUM = Type("enum")
 _PRINTER = "operator<<"
+_SETS_STREAM = frozenset(
+    "hex oct fixed scientific hexfloat boolalpha showbase showpoint showpos uppercase left right internal "
+    "setw setprecision setfill setbase setiosflags precision width fill setf unsetf flags imbue".split()
+)
 
 
 class _Printer(NamedTuple):
@@ -44,6 +48,11 @@ class _Printers:
     @cached_property
     def foreign(self) -> list[Type]:
         return [printer.printed for printer in self.free if printer.is_foreign]
+
+    @cached_property
+    def steering(self) -> set[str]:
+        """Names the types whose free printers may change how the stream prints the next value."""
+        return {printer.printed.name for printer in self.free if _sets_stream(printer.operator)}
 
     @cached_property
     def by_type(self) -> dict[str, list[_Printer]]:
@@ -116,6 +125,28 @@ def _namespace(body: Body) -> tuple[str, bool]:
     """Returns the name of the namespace around a body, and whether it is an unnamed one inside that."""
     namespace = body.namespace
     return namespace.qualified_name, namespace.scope.head.rstrip().endswith("namespace")
+
+
+def _sets_stream(printer: Symbol) -> bool:
+    """Tells whether its body has `std::hex` or `out.precision(3)`. A field such as `box.width` is neither."""
+    braces, code = printer.braces, printer.home.code
+    stream = printer.declaration.parameters[0].name if printer.declaration.parameters else ""
+    for word in WORD.finditer(code, braces.opening, braces.end) if braces else ():
+        if word[0] in _SETS_STREAM and code.endswith(("std::", "<< ", "<<", f"{stream}."), 0, word.start()):
+            return True
+    return False
+
+
+def may_steer_stream(type_: Type, place: Place) -> bool:
+    """Tells whether the project's printer for a type may be a manipulator, as one for an empty class is."""
+    steering = place.view.analysis(_Printers).steering
+    if not type_.is_known:
+        return bool(steering)
+    bodies = [symbol.body for symbol in type_.symbols if type_.kind == "class" and symbol.body]
+    if any(_sets_stream(friend) for body in bodies if body for friend in body.symbols(_PRINTER)):
+        return True
+    is_empty = any(body and not body.candidates and not body.owner.declaration.bases for body in bodies)
+    return is_empty or (bool(type_.symbols) and type_.name in steering)
 
 
 def has_own_printer(type_: Type, place: Place) -> bool:

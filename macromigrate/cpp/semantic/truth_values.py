@@ -9,7 +9,7 @@ from macromigrate.cpp.semantic.members import of_class
 from macromigrate.cpp.semantic.operators import overloads
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import declared_type
-from macromigrate.cpp.semantic.symbols import Symbol, SymbolTable
+from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
 from macromigrate.cpp.syntax.declarations import CONVERSION
 from macromigrate.cpp.syntax.lexing import code_before, word_before
 from macromigrate.expr import COMPARISONS, Expr
@@ -20,13 +20,20 @@ _AFTER_OPERATOR = r"\s*(?P<symbol>[=!<>]=|[<>!]|&&|\|\|)\s*\("
 
 
 class _OddOperators:
-    """Lists the operators of one file that are not declared as `bool operator...`, by their symbols."""
+    """Lists one file's operators. `by_symbol` has those that are not declared as `bool operator...`."""
 
     def __init__(self, table: SymbolTable) -> None:
         self.by_symbol: dict[str, list[Symbol]] = {}
-        code, seen = table.file.code, set()
+        self.symbols: set[str] = set()
+        self.paired: dict[str, list[Body]] = {}  # These declare an operator of that symbol more than once.
+        code, seen, openings = table.file.code, set(), set()
         for found in find_pattern(code, "operator", _AFTER_OPERATOR):
-            before = code_before(code, found.start())
+            before, where = code_before(code, found.start()), table.file.scopes.opening_at(found.start())
+            if (where, found["symbol"]) in openings:
+                body = table.body(table.file.scopes, table.file.scopes.at(found.start()))
+                self.paired.setdefault(found["symbol"], []).append(body)
+            self.symbols.add(found["symbol"])
+            openings.add((where, found["symbol"]))
             if word_before(code, before) != "bool" and not code.endswith(("::", ".", "->"), 0, before):
                 body = table.body(table.file.scopes, table.file.scopes.at(found.start()))
                 if (body, found["symbol"]) not in seen:
@@ -39,8 +46,20 @@ class _OddOperatorsInView:
     def __init__(self, view: View) -> None:
         view.project.load(view.reached)
         views = (view, *(view.project.view_from(view.project.tables[path]) for path in view.reached))
-        self._files = [each for each in (each.analysis(_of_own_file) for each in views) if each.by_symbol]
+        self._files = [each for each in (each.analysis(_of_own_file) for each in views) if each.symbols]
         self._verdicts: dict[str, bool] = {}
+        self._mutable: dict[str, bool] = {}
+
+    def may_take_mutable(self, symbol: str) -> bool:
+        """Tells whether one of them has an overload for operands that are not const."""
+        if symbol not in self._mutable:
+            bodies = {body for file in self._files for body in file.paired.get(symbol, ())}
+            declared = (each for body in bodies for each in body.symbols("operator" + symbol))
+            self._mutable[symbol] = any(map(_takes_mutable, declared))
+        return self._mutable[symbol]
+
+    def declares(self, symbol: str) -> bool:
+        return any(symbol in file.symbols for file in self._files)
 
     def may_be_called(self, symbol: str, place: Place) -> bool:
         """Tells whether one of them gives a result that a check could have tested."""
@@ -52,6 +71,33 @@ class _OddOperatorsInView:
 
 def _of_own_file(view: View) -> _OddOperators:
     return _OddOperators(view.table)
+
+
+def _takes_mutable(operator: Symbol) -> bool:
+    declaration = operator.declaration
+    if declaration.kind != "function":
+        return False
+    is_method = operator.home.context == "class" and "friend" not in declaration.traits
+    return (is_method and "const-method" not in declaration.traits) or any(
+        each.type.layers == "&" and not each.type.is_const and "rvalue" not in each.traits
+        for each in declaration.parameters
+    )
+
+
+def depends_on_const(operator: str, place: Place) -> bool:
+    """Tells whether a class in view compares in another way when it is not const, as it was for the macro."""
+    return place.view.analysis(_OddOperatorsInView).may_take_mutable(operator)
+
+
+def has_plain_logic(operand: Expr, place: Place) -> bool:
+    """Tells whether `operand && "text"` is sure to be as true as the check of `operand` alone."""
+    if _is_logic(operand, place):
+        return True
+    type_ = type_of(operand, place)
+    if type_.is_known and type_.kind not in ("class", "enum"):
+        return True
+    operators = place.view.analysis(_OddOperatorsInView)
+    return not any(map(operators.declares, ("&&", "||", "!")))
 
 
 def _gives_other_truth(operator: Symbol, place: Place) -> bool:

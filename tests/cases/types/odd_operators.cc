@@ -6,3 +6,30 @@ std::ostream& operator<<(std::ostream& out, const Key& key) { return out << key.
 template <class T> void Less(const T& a, const T& b) { CHECK_LT(a, b); CHECK(a < b); CHECK(!a); }
 void t_comparison_that_gives_two(int k) { Less(Key{k}, Key{2}); }
 void t_known(int k) { Key a{k}, b{2}; CHECK(a < b); CHECK(!a); }
+
+struct Twice {
+  int v;
+  bool operator>=(const Twice& o) const { return v >= o.v; }
+  bool operator>=(const Twice&) { std::printf("mutable"); return true; }
+  ~Twice() {}
+};
+std::ostream& operator<<(std::ostream& out, const Twice& twice) { return out << twice.v; }
+template <class T> void AtLeast(T& a, T& b) { CHECK_GE(a, b); }
+void t_const_overload(int k) { Twice a{k}, b{2}; CHECK_GE(a, b); AtLeast(a, b); }
+
+struct Flag { int v; explicit operator bool() const { return v > 1; } long& operator!() { static long n; return n = v ? 0 : 2; } };
+void t_explained(int k) { Flag flag{k}; CHECK(flag && "it must be set"); }
+void t_explained_negation(int k) { Flag flag{k}; CHECK((!flag) && "it must not be set"); }
+
+struct Hex {};
+std::ostream& operator<<(std::ostream& out, Hex) { return out << std::hex; }
+std::ostream& octal(std::ostream& out) { return out << std::oct; }
+#define IN_OCTAL(ok) do { CHECK(ok) << "the mode is " << octal << 8; } while (0)
+// says: is ff
+void t_own_manipulator(int k) { CHECK(k) << "the mask is " << Hex{} << 255; }
+// says: is 10
+void t_manipulator_in_a_macro(int k) { IN_OCTAL(k); }
+
+struct Limits { static const signed char low = 2; static const int high = 3; };
+template <class T> void Above(const T& t, int k) { Limits limits; CHECK_GE(t.v, limits.low) << t << t << (k ? limits.high : limits.high); }
+void t_small_constant(int k) { Above(Twice{k}, k); }

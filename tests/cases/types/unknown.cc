@@ -45,3 +45,5 @@ void t_sentence(int k) { Ordered(k, 1); }
 // says: 77
 void t_one_formatter(int k) { Same(k ? 1 : 77, 1); }
 void t_bits(int k) { std::vector<bool> flags{k > 1}; std::bitset<2> set(k); CHECK(!flags[0]); CHECK(set[0]); }
+// says: ff, 17 and ffffffff, then 255
+void t_bases(int k) { int mask = 255, none = -1; CHECK(k) << std::hex << mask << ", " << std::oct << 15 << " and " << std::hex << none << ", then " << std::dec << mask; }
