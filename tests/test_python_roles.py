@@ -30,6 +30,9 @@ def raised(text):
         ("def _helper(n):\n    assert n > 0", "AssertionError"),
         ("def f():\n    def inner(n):\n        assert n > 0", "AssertionError"),
         ("def f():\n    def decorate(g):\n        assert callable(g)\n    return decorate", "TypeError"),
+        ("def assert_close(a, b):\n    assert a == b, m", "AssertionError"),
+        ("def f(box):\n    assert box._size > 0", "AssertionError"),
+        ("def f(n):\n    assert debug(f'got {n}')", "AssertionError"),
         ("assert n > 0", "AssertionError"),
         ("def f(n):\n    assert False, 'unreachable'", "AssertionError"),
         ("def f(n):\n    assert READY", "AssertionError"),
@@ -46,6 +49,11 @@ def test_the_role_decides(text, exception):
     assert reasons(text + "\n", "a.py", asserts="arguments") == [
         "invariant" if exception == "AssertionError" else None
     ]
+
+
+@pytest.mark.parametrize("path", ["pkg/testing.py", "pkg/testing/checks.py"])
+def test_a_helper_for_tests_checks_no_argument(path):
+    assert reasons("def eq(a, b):\n    assert a == b\n", path, asserts="arguments") == ["invariant"]
 
 
 def test_an_invariant_that_is_kept_passes_a_strict_check():

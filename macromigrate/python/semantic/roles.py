@@ -17,7 +17,7 @@ def checks_argument(site: AssertSite) -> bool:
     It may also name what the module defines, as `mode in MODES` and `isinstance(x, Node)` do.
     """
     scope, test = site.scope, site.node.test
-    if scope.kind != "def" or _is_private(scope):
+    if scope.kind != "def" or _is_private(scope) or _is_test_helper(scope) or _is_internal(test):
         return False
     names = _free_names(test)
     parameters = names & scope.parameters.keys()
@@ -32,7 +32,27 @@ def _is_private(function: PythonScope) -> bool:
     """Recognise `_helper`, and an inner function that is not returned. Only the author's code calls those."""
     if function.parent and function.parent.kind == "def":
         return function.name not in function.parent.returned_names
-    return function.name.startswith("_") and not function.name.endswith("__")
+    return _is_private_name(function.name)
+
+
+def _is_test_helper(function: PythonScope) -> bool:
+    """Recognise `assert_close` and all of a `testing` module, whose users count on the assert's own class."""
+    *_, folder, name = f"/{function.file.path}".split("/")
+    return function.name.startswith("assert") or folder == "testing" or name == "testing.py"
+
+
+def _is_internal(test: ast.expr) -> bool:
+    """Recognise a test of private state, as in `box._size > 0`, and the logging idiom `debug(f"got {n}")`."""
+    match test:
+        case ast.Call(_, [ast.JoinedStr() | ast.BinOp(ast.Constant(str()), ast.Mod())]):
+            return True
+        case ast.Call(_, [ast.Call(ast.Attribute(ast.Constant(str()), "format"))]):
+            return True
+    return any(isinstance(node, ast.Attribute) and _is_private_name(node.attr) for node in ast.walk(test))
+
+
+def _is_private_name(name: str) -> bool:
+    return name.startswith("_") and not name.endswith("__")
 
 
 def _only_narrows(test: ast.expr, site: AssertSite) -> bool:
