@@ -143,7 +143,7 @@ def test_the_first_literal_is_long_enough_and_starts_with_the_author_s_words(
     assume(left != right and not (is_bare and '"a"' in (left, right)))
     check = f"CHECK({left} || !{right})" if is_bare else f"CHECK_{name}({left}, {right})"
     text = becomes(f"void f({PARAMETERS}) {{\n  {check}{author};\n}}\n")
-    literal = re.search(r'errors::\w+\(\s*"([^"]*)', text)[1]
+    literal = re.search(r'errors::\w+\(\s*(?:[\w:]+Sprintf\(\s*)?"([^"]*)', text)[1]
     assert len(literal) >= 21, text
     if '"' in author:
         assert literal.startswith(author.split('"')[1].rstrip("\\")), text
@@ -239,4 +239,4 @@ def test_each_message_in_the_manual_is_what_is_generated(code, expected):
     head = re.search(r"Draw\(.*\)", declarations)[0]
     body = code.replace("\\|", "|")
     text = flat(f"#include <fstream>\n{declarations}void Canvas::{head} {{\n  {body}\n}}\n")
-    assert re.search(r'InvalidArgument\("((?:\\.|[^"\\])*)"', text)[1] == expected
+    assert re.search(r'InvalidArgument\((?:[\w:]+Sprintf\()?"((?:\\.|[^"\\])*)"', text)[1] == expected
