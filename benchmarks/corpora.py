@@ -12,7 +12,7 @@ from urllib.request import urlopen, urlretrieve
 
 CACHE = Path(__file__).parent.parent / ".cache"
 DEBIAN = {"ceres": "ceres-solver=2.1.0+really2.1.0+dfsg-1", "colmap": "colmap=3.8-1"}
-SDISTS = {"xgboost": "3.2.0", "lightgbm": "4.7.0", "lark": "1.3.1", "ecdsa": "0.19.2"}
+SDISTS = {"xgboost": "3.2.0", "lightgbm": "4.7.0", "lark": "1.3.1", "ecdsa": "0.19.2", "grpcio": "1.74.0"}
 # The requirement, and which members of its wheel to keep.
 WHEELS = {
     "paddle-python": ("paddlepaddle==3.3.1", r"paddle/.*\.py"),

@@ -37,7 +37,10 @@ def concerns(guarded: GuardedFile) -> bool:
 
 
 def find(spot: Spot) -> Leave | None:
-    return spot.inside(_held)
+    leave = spot.inside(_held)
+    if leave and not spot.is_check:
+        return Leave(leave.reason, f"{leave.detail}, and line {spot.guarded.line(spot.at)} leads here")
+    return leave
 
 
 def _held(spot: Spot, function: Function) -> Iterator[Region]:
