@@ -41,6 +41,7 @@ from macromigrate.ruleset.rulebook import Rulebook, reasons
 from macromigrate.text.search import find_pattern
 
 Guard = Callable[[Spot], Leave | None]
+HandoverGuard = Callable[[Handover], Iterator[Leave | int]]
 Concerns = Callable[[GuardedFile], bool]
 
 # These judge the place where the check itself is written. A function that is called from there is rewritten.
@@ -64,7 +65,7 @@ ON_ITS_WAY: tuple[tuple[Concerns, Guard], ...] = (
     (library_override.concerns, library_override.find),
 )
 # These judge whoever is handed the function or lambda. One may yield an offset at which it is thrown again.
-WHEN_HANDED_OVER: tuple[tuple[Concerns, Callable[[Handover], Iterator[Leave | int]]], ...] = (
+WHEN_HANDED_OVER: tuple[tuple[Concerns, HandoverGuard], ...] = (
     (task.concerns, task.find),
     (c_callback.concerns, c_callback.find),
 )
@@ -143,26 +144,41 @@ class FileFlow:
         self.guarded = guarded
         self.macro_objections: dict[Define, list[Leave]] = {}
         self._is_busy = False
-        # A check that throws today is lost in the other places already, so only a `try` concerns it.
-        listed = ON_ITS_WAY[:1] if guarded.change.old else ON_ITS_WAY
-        self._on_its_way = [find for concerns, find in listed if concerns(guarded)]
+
+    @cached_property
+    def _on_its_way(self) -> list[Guard]:
+        """A check that throws today is lost in the other places already, so only a `try` concerns it."""
+        listed = ON_ITS_WAY[:1] if self.guarded.change.old else ON_ITS_WAY
+        return [find for concerns, find in listed if concerns(self.guarded)]
+
+    @cached_property
+    def _takers(self) -> list[HandoverGuard]:
+        """These guards concern the file's own text."""
+        listed = () if self.guarded.change.old else WHEN_HANDED_OVER
+        return [find for concerns, find in listed if concerns(self.guarded)]
 
     @cached_property
     def is_risky(self) -> bool:
         """Says whether the file's own code may lose the exception of a callable that it is handed."""
-        return try_block.find in self._on_its_way or (
-            not self.guarded.change.old and task.concerns(self.guarded)
-        )
+        return try_block.may_swallow(self.guarded) or task.find in self._takers
+
+    @cached_property
+    def _risky_headers(self) -> list["FileFlow"]:
+        view = self.guarded.view
+        paths = (path for path in view.survey(_has_handlers_or_tasks) if path != view.table.path)
+        return [flow for path in paths if (flow := self._of_header(view.table_of(path))).is_risky]
+
+    @cached_property
+    def _when_handed_over(self) -> list[HandoverGuard]:
+        """A header may declare the function that returns a future, so its guards concern this file too."""
+        wanted = {find for flow in (self, *self._risky_headers) for find in flow._takers}
+        return [find for _, find in WHEN_HANDED_OVER if find in wanted]
 
     @cached_property
     def _losses(self) -> Losses:
-        guarded, view = self.guarded, self.guarded.view
-        headers = (path for path in view.survey(_has_handlers_or_tasks) if path != view.table.path)
-        guarded.risky_headers = [path for path in headers if self._of_header(view.table_of(path)).is_risky]
-        may_be_handed_over = not guarded.change.old and any(
-            concerns(guarded) for concerns, _ in WHEN_HANDED_OVER
-        )
-        follows_calls = bool(self._on_its_way or guarded.risky_headers or may_be_handed_over)
+        guarded = self.guarded
+        guarded.risky_headers = [flow.guarded.view.table.path for flow in self._risky_headers]
+        follows_calls = bool(self._on_its_way or self._risky_headers or self._when_handed_over)
         return Losses(Steps(guarded, self._at_spot, self._at_handover, follows_calls, bool(self._on_its_way)))
 
     def _of_header(self, table: SymbolTable) -> "FileFlow":
@@ -184,7 +200,7 @@ class FileFlow:
         return None
 
     def _at_handover(self, handover: Handover) -> Iterator[Step | Leave]:
-        finders = [deleter.find_handed, *(find for _, find in WHEN_HANDED_OVER)]
+        finders = [deleter.find_handed, *self._when_handed_over]
         for find in () if self.guarded.change.old else finders:
             if found := list(find(handover)):
                 yield from (Thrown(each) if isinstance(each, int) else each for each in found)

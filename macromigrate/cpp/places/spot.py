@@ -1,7 +1,7 @@
 """What a guard is asked about: one offset in one file, with the model of the code around it."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,11 +12,11 @@ from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.symbols import Body
 from macromigrate.cpp.syntax.functions import Function
-from macromigrate.cpp.syntax.lexing import word_before
+from macromigrate.cpp.syntax.lexing import WORD, word_before
 from macromigrate.cpp.syntax.scopes import Scope, callable_around
 from macromigrate.model import Leave
 from macromigrate.ruleset.library import Places
-from macromigrate.text.search import holds, offsets
+from macromigrate.text.search import offsets
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -62,14 +62,17 @@ class GuardedFile:
 
     def mentions_any(self, names: Iterable[str]) -> bool:
         """Says whether the file has one of these names from the rule files."""
+        return any(self.words_listed(names))
+
+    def words_listed(self, names: Iterable[str]) -> Iterator[str]:
+        """Yields each of the file's words that one of these names matches, as `do_*` matches `do_put`."""
         code = self.file.masked
-        return any(
-            not word_before(code, at)
-            and (name[-1] == "*" or not code[at + len(word) : at + len(word) + 1].isalnum())
-            for name in names
-            if holds(code, word := last_word(name))
-            for at in offsets(code, word, 0, len(code))
-        )
+        for name in names:
+            start = last_word(name)
+            for at in offsets(code, start, 0, len(code)):
+                word = None if word_before(code, at) else WORD.match(code, at)
+                if word and (name[-1] == "*" or word[0] == start):
+                    yield word[0]
 
     @cached_property
     def pairs(self) -> dict[str, tuple[str, ...]]:

@@ -107,7 +107,8 @@ def _effects(expr: Expr, place: Place) -> Effects:
         return _name(expr, place)
     if expr.kind == "other" and not expr.args:
         return _opaque(expr)
-    parts = _together([_effects(part, place) for part in expr.args])
+    each_part = [_effects(part, place) for part in expr.args]
+    parts = _together(each_part)
     if any(_changes_something(each, place) for each in _called_implicitly(expr, place)):
         return _changing(parts, parts.reads | _GLOBALS)
     if expr.kind in ("call", "method") or (expr.kind == "index" and infer(expr.args[0], place).is_class):
@@ -116,6 +117,11 @@ def _effects(expr: Expr, place: Place) -> Effects:
         return _changing(parts, parts.reads)
     if expr.op in ("<<", ">>") and not infer(expr.args[0], place).is_scalar:  # `in >> count` changes both.
         return _changing(parts, parts.reads)
+    if expr.kind in ("unary", "binary") and expr.op not in ("and", "or"):
+        # An operand of unknown type may have an overloaded operator that changes it.
+        pairs = zip(expr.args, each_part, strict=True)
+        unknown = _together(effects for part, effects in pairs if not infer(part, place).is_known)
+        return _changing(parts, unknown.reads)
     return parts
 
 

@@ -37,11 +37,17 @@ def in_namespace(name: str, space: str, place: Place) -> list[Found]:
         return [UNSEEN]
     # A library's own headers may be in the project too, but its rule file tells us more, and wins.
     described = [each for each in symbols if each.is_from_library and each.declaration.kind != "function"]
-    found = []
-    for symbol in described if space and described else symbols:
-        is_late = symbol.home.table is place.body.table and symbol.at > place.at
-        found.append(Found(symbol, (), not is_late and found_in(symbol.home, symbol, place).certain))
-    return [*found, UNSEEN] if _is_stand_in(symbols, place) else found
+    found = [
+        Found(symbol, (), not _is_late(symbol, place) and found_in(symbol.home, symbol, place).certain)
+        for symbol in (described if space and described else symbols)
+    ]
+    # A call that comes before every declaration in view must mean an overload from an unseen header.
+    is_early_call = all(each.declaration.kind == "function" and _is_late(each, place) for each in symbols)
+    return [*found, UNSEEN] if is_early_call or _is_stand_in(symbols, place) else found
+
+
+def _is_late(symbol: Symbol, place: Place) -> bool:
+    return symbol.home.table is place.body.table and symbol.at > place.at
 
 
 def _is_stand_in(symbols: list[Symbol], place: Place) -> bool:

@@ -13,6 +13,13 @@ LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _LONGER_NAMES = ("qualified_identifier", "field_expression", "dependent_name")
 _TEMPLATES = ("template_function", "template_method", "template_type")
 
+_AROUND_A_VARIABLE = (
+    "subscript_expression",
+    "pointer_expression",
+    "parenthesized_expression",
+    "call_expression",
+)
+
 
 def whole_name(name: "Node") -> "Node":
     """Returns the `ns::Load<int>` or the `pool->Load` of which the token `Load` is the name."""
@@ -43,11 +50,19 @@ def callee_name(call: "Node") -> str:
 
 def root_variable(target: "Node") -> "Node | None":
     """Returns the variable or field in an expression: `steps` for `steps[i]`, `*steps` and `job.steps`."""
-    while target.type in ("subscript_expression", "pointer_expression", "parenthesized_expression"):
-        target = target.named_children[0]
+    while target.type in _AROUND_A_VARIABLE:
+        target = _inside_call(target) if target.type == "call_expression" else target.named_children[0]
     if target.type in ("field_expression", "qualified_identifier"):
         target = target.named_children[-1]
     return target if target.type in ("identifier", "field_identifier") else None
+
+
+def _inside_call(call: "Node") -> "Node":
+    """Returns the `steps` of `steps.at(i)`, or the `*step` of `void (*step)`, which reads as a call."""
+    callee, arguments = call.named_children[0], call.named_children[-1].named_children
+    if callee.type == "field_expression":
+        return callee.named_children[0]
+    return arguments[0] if [each.type for each in arguments] == ["pointer_expression"] else callee
 
 
 def variable_given(value: "Node") -> "Node | None":

@@ -10,6 +10,8 @@ Left as in-try:
 
 Left as called-in-try:
     void Load() { CHECK(k); } void f() { try { Load(); } catch (...) {} }
+    void Load() { CHECK(k); } void f() { void (*step)() = Load; try { step(); } catch (...) {} }
+    void Load() { CHECK(k); } void f() { steps.at(0) = Load; try { steps[0](); } catch (...) {} }
     struct Row { int operator[](int k) { CHECK(k); } }; void f(Row r) { try { r[0]; } catch (...) {} }
     struct A { A(int k) { CHECK(k); } }; void f(std::list<A>& v) { try { v.emplace_back(1); } catch (...) {} }
 
@@ -20,7 +22,7 @@ Rewritten:
         void f(B b) { try { b.Go(); } catch (...) {} }
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from macromigrate.cpp.places.handlers import (
     ANYTHING,
@@ -45,11 +47,20 @@ _MOST_ALIASES = 8
 
 def concerns(guarded: GuardedFile) -> bool:
     """Most `try` blocks do not concern us, since they treat the old and the new exception alike."""
+    return any(spot.regions(_around_a_check) for spot in _one_try_of_each_function(guarded))
+
+
+def may_swallow(guarded: GuardedFile) -> bool:
+    """Says whether a function of the file may lose an exception from something that it calls."""
+    spots = (spot for spot in _one_try_of_each_function(guarded) if not guarded.file.define_at(spot.at))
+    return any(spot.regions(_around_a_call) for spot in spots)
+
+
+def _one_try_of_each_function(guarded: GuardedFile) -> Iterable[Spot]:
     code = guarded.file.masked
     openers = ["try", *(define.name for define in guarded.try_macros.used_in(code))]
     spots = (guarded.spot(at) for word in openers for at in find_word(code, word))
-    functions = {spot.function: spot for spot in spots if spot.function}
-    return any(spot.regions(_around_a_check) for spot in functions.values())
+    return {spot.function: spot for spot in spots if spot.function}.values()
 
 
 def find(spot: Spot) -> Leave | None:
