@@ -22,13 +22,13 @@ LEFT = [
     ("__global__ void f() { CHECK(a); }", "in-device-code"),
     ("template <class T> HOSTDEVICE int f() { CHECK(a); }", "in-device-code"),
     ("void f() { launch([=] __device__(int i) { CHECK(a); }); }", "in-device-code"),
-    ("void f() { Item* p = CHECK_NOTNULL(a); }", "used-as-expression"),
+    ("void f() { Use(First(), CHECK_NOTNULL(a)); }", "used-as-expression"),
     ("void f() { Item* p = ({ CHECK_NOTNULL(a); }); }", "used-as-expression"),
-    ("void f() { CHECK_NOTNULL(a)->run(); }", "used-as-expression"),
+    ("void f() { ok && CHECK_NOTNULL(a)->run(); }", "used-as-expression"),
     ("void f() { x ? g() : CHECK(a); }", "used-as-expression"),
     ("void f() { return CHECK(a); }", "used-as-expression"),
-    ("#define NEED_OK(r) CHECK_EQ(r, 0)", "open-define"),
-    ('#define NEED(n) CHECK(!OPT_##n.empty()) << "option " << #n', "open-define"),
+    ("#define NEED_OK(r) CHECK_EQ(r, 0)\nvoid f() { NEED_OK(g()) << 1; }", "open-define"),
+    ('#define NEED(n) CHECK(!OPT_##n.empty()) << "option " << #n\nvoid f() { NEED(a) << 1; }', "open-define"),
     ("#define NEED CHECK", "open-define"),
     ("#define NEED(op, a, b) CHECK_##op(a, b);", "pasted-name"),
     ("#define NEED(op, a, b) do { CHECK_ ## op(a, b) << 1; } while (0)", "pasted-name"),
@@ -72,6 +72,9 @@ LEFT = [
     ("void f() { CHECK(" + "(" * 300 + "a" + ")" * 300 + "); }", "too-deep"),
 ]
 REWRITTEN = [
+    "void f() { Item* p = CHECK_NOTNULL(a); }",
+    "void f() { CHECK_NOTNULL(a)->run(); }",
+    "#define NEED_OK(r) CHECK_EQ(r, 0)\nvoid f() { NEED_OK(g()); }",
     "void f(int* p) {\n  QUIET_BEGIN\n  CHECK_GT(load(p), 0);\n  QUIET_END\n}",
     "void f(Args a) { name = a[1].operator std::string(); CHECK(a.ok()); }",
     "void f() {\n#ifdef FAST\n  if (rare(n)) {\n#else\n  if (n) {\n#endif\n  }\n}\nA::~A() {}\nvoid g() { CHECK(a); }",
@@ -293,7 +296,7 @@ def test_an_enumerator_in_a_check_is_no_check():
     ("definition", "written"),
     [
         ("CHECK_EQ(a, b) CHECK((a) == (b))", "x == (MODE), true"),
-        ("CHECK_EQ(...) LIB_EQ(__VA_ARGS__)", "x, MODE"),
+        ("CHECK_EQ(...) LIB_EQ(__VA_ARGS__)", "std::equal_to<>()(x, MODE), true"),
     ],
 )
 def test_a_trusted_comparison_macro_keeps_its_parentheses(definition, written):
@@ -302,3 +305,9 @@ def test_a_trusted_comparison_macro_keeps_its_parentheses(definition, written):
         '#include "check.h"\nvoid f(int x) { CHECK_EQ(x, MODE); }', trust=("check.h",), line_length=200
     )
     assert f"PADDLE_ENFORCE_EQ({written}," in migrated
+
+
+def test_a_function_that_is_declared_only_after_a_call_does_not_give_it_a_type():
+    before, after = "const char* Find(int);\n", "void f(int k) { CHECK(Find(k)); }\n"
+    assert "PADDLE_ENFORCE_NOT_NULL" in becomes(before + after)
+    assert "static_cast<bool>(Find(k))" in becomes(after + before)
