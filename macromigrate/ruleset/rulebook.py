@@ -10,7 +10,7 @@ from macromigrate.ruleset.library import Library
 from macromigrate.ruleset.tables import FORMAT_VERSION, Dialect, Macro, Reason, RuleFile, Target, Wording
 from macromigrate.ruleset.wording import merged_wording
 
-# Not importlib.resources, whose imports would be a fifth of a short run.
+# We avoid importlib.resources, since importing it would take a fifth of a short run.
 _BUILT_IN = import_module("macromigrate.rules").__path__[0]
 
 Family = tuple[Dialect, tuple[Macro, ...]]
@@ -43,7 +43,7 @@ def reasons() -> dict[str, Reason]:
 
 
 def load(path: str) -> RuleFile:
-    """Read a user's rule file, and refuse one that could not work."""
+    """Reads a user's rule file, and refuses one that could not work."""
     from macromigrate.ruleset.validation import check_rule_file
 
     table = read_toml(path)
@@ -57,7 +57,7 @@ def load(path: str) -> RuleFile:
 
 
 class Rulebook:
-    """Built-in files are read only when asked for, since each costs start-up time."""
+    """Holds the rules of one run. A built-in file is read only when needed, to keep start-up short."""
 
     def __init__(self, paths: tuple[str, ...] = ()) -> None:
         self.user_files = {path: load(path) for path in paths}
@@ -79,6 +79,7 @@ class Rulebook:
             raise UsageError(unknown("target", target, self.target_names()))
 
     def family(self, name: str) -> Family:
+        """Returns the dialect of that name, with its macros."""
         file = self.user_dialects.get(name) or built_in(f"dialects/{name}")
         if file.dialect is None:
             raise UsageError(f"{name} has no [dialect] table")

@@ -13,11 +13,13 @@ _NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
 
 
 class IsSymlink(Exception):
+    """The path is a symbolic link, and the caller did not ask to follow links."""
+
     pass
 
 
 def read(path: str, follow_symlink: bool = False) -> bytes:
-    if not (follow_symlink or _NO_FOLLOW) and os.path.islink(path):  # Windows lacks the flag.
+    if not (follow_symlink or _NO_FOLLOW) and os.path.islink(path):  # Windows lacks O_NOFOLLOW.
         raise IsSymlink
     try:
         descriptor = os.open(path, _READ_FLAGS if follow_symlink else _READ_FLAGS | _NO_FOLLOW)
@@ -35,7 +37,7 @@ def read(path: str, follow_symlink: bool = False) -> bytes:
 
 
 def read_or_nothing(path: str, follow_symlink: bool = False) -> bytes:
-    """For a second look at a file. If it cannot be read, its own migration says so."""
+    """Returns a file's bytes, or none if it cannot be read. The file's own migration reports the error."""
     try:
         return read(path, follow_symlink)
     except (OSError, FileError, IsSymlink):

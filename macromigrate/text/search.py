@@ -1,4 +1,4 @@
-"""Searches of a whole file. StringZilla does them many times faster than `str` and `re`."""
+"""Searches whole files with StringZilla, which is many times faster than `str` and `re`."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,13 +7,14 @@ from functools import lru_cache
 import stringzilla
 
 bytes_hold: Callable[[bytes, bytes], bool] = stringzilla.contains
-# The first and last of some characters between two offsets. They count bytes, so give them `as_ascii(text)`.
+# These find the first and the last of any of some characters, between two offsets. They count bytes, so
+# give them `as_ascii(text)`.
 find_any: Callable[[str, str, int, int], int] = stringzilla.find_first_of
 rfind_any: Callable[[str, str, int, int], int] = stringzilla.find_last_of
 
 
 def as_ascii(text: str) -> str:
-    """The text with `?` for each character that is not ASCII, so that offsets stay as they are."""
+    """Returns the text with `?` for each character that is not ASCII, so that offsets stay as they are."""
     return text if text.isascii() else _replaced(text)
 
 
@@ -27,6 +28,7 @@ def _finder(text: str, word: str) -> Callable[[str, str, int, int], int]:
 
 
 def holds(text: str, word: str) -> bool:
+    """Says whether `word` occurs anywhere in the text, even inside a longer word."""
     return _finder(text, word)(text, word, 0, len(text)) >= 0
 
 
@@ -38,7 +40,7 @@ def offsets(text: str, word: str, start: int, end: int) -> Iterator[int]:
 
 
 def find_pattern(text: str, word: str, rest: str) -> Iterator[re.Match[str]]:
-    """The matches of `word` followed by the pattern `rest`, which is compiled only if the word occurs."""
+    """Yields the matches of `word` followed by the pattern `rest`, which is compiled only if needed."""
     find, end = _finder(text, word), len(text)
     at = find(text, word, 0, end)
     if at < 0:
@@ -56,9 +58,9 @@ def token_spans(
     token: re.Pattern[str],
     end_of: Callable[[re.Match[str]], int] = re.Match.end,
 ) -> Iterator[tuple[int, int]]:
-    """A lexer's loop: the spans of a pattern whose every match starts with one of the characters `openers`.
+    """Yields the spans that `token` matches. Every match must start with one of the characters `openers`.
 
-    `end_of` is for a token that the pattern alone cannot follow to its end.
+    `end_of` finds the end of a token that the pattern alone cannot follow to its end.
     """
     plain, length, at = as_ascii(text), len(text), 0
     while (start := find_any(plain, openers, at, length)) >= 0:

@@ -1,4 +1,4 @@
-"""What macros declare. It may hide the declaration that a lookup would find further out."""
+"""Works out which names a macro's call declares, since they hide any that a lookup finds further out."""
 
 import re
 
@@ -21,7 +21,7 @@ _MOST_EXPANDED = 50_000
 
 
 class _Expansions:
-    """Keeps what the macros of each scope declare, as one file sees them."""
+    """Caches what the macros of each scope declare, as one file sees them."""
 
     def __init__(self, view: View) -> None:
         self.first_declared: dict[Body, dict[str, int]] = {}
@@ -57,7 +57,10 @@ def members_by_macro(name: str, body: Body, view: View) -> list[Symbol]:
 
 
 def _without_braces(member: Symbol) -> Declaration:
-    """Returns what can still be said of a member once its body is out of sight."""
+    """Returns the declaration of a member that a macro made, for use without its body.
+
+    A method whose body may change something loses its `const`, so that it is not taken to only read.
+    """
     declaration, body = member.declaration, member.body
     if declaration.kind not in ("function", "variable", "alias", "constructor"):
         return Declaration(declaration.name, "opaque")
@@ -68,6 +71,7 @@ def _without_braces(member: Symbol) -> Declaration:
 
 
 def _sure_expansion(body: Body, at: int, view: View) -> str:
+    """Returns the whole declarations that a macro's call expands to, or "" if they are not certain."""
     call = _CALL.match(body.code, at)
     if not (call and call["opening"]) or len(view.defines(call["name"])) != 1:
         return ""
@@ -79,13 +83,15 @@ def _sure_expansion(body: Body, at: int, view: View) -> str:
 
 
 def _declared_by_call(body: Body, at: int, view: View) -> set[str]:
+    """Returns the names that the macro's call at an offset may declare."""
     code = body.code
     call = _CALL.match(code, at)
     if call is None or call["name"] in view.project.checks:
         return set()
     arguments, end = _arguments(code, call)
     if not view.defines(call["name"]):
-        # We have only its arguments to go by: `DECLARE(int, n)`, `FOR_EACH(n, all) {`, `ASSIGN(auto n, f())`.
+        # The definition is unseen, so we guess from the arguments. `DECLARE(int, n)`, `FOR_EACH(n, all) {`
+        # and `ASSIGN(auto n, f())` may all declare `n`.
         if body.context == "class" or (arguments and arguments[0] in BUILT_IN):
             return set(arguments)
         if code[end : end + _LOOK_BACK].lstrip().startswith("{"):
@@ -112,7 +118,7 @@ def _arguments(code: str, call: re.Match[str]) -> tuple[list[str], int]:
 
 
 def _expanded(code: str, view: View, depth: int, only_sure: bool = False) -> str:
-    """Each macro is replaced by all its definitions. With `only_sure`, one that has several stays."""
+    """Replaces each macro with all its definitions. With `only_sure`, one that has several is kept."""
     pieces, copied = list[str](), 0
     for call in _CALL.finditer(code) if depth < _DEEPEST_EXPANSION else ():
         defines = view.defines(call["name"]) if call["name"] not in view.project.checks else []

@@ -1,4 +1,4 @@
-"""What each file can see: the declarations and macros of the headers that it reaches, and of libraries."""
+"""Indexes what each file can see: the declarations and macros of its headers, and those of libraries."""
 
 import re
 from collections.abc import Callable, Collection, Iterable
@@ -27,11 +27,11 @@ _DEEPEST = 32
 
 
 class TooDeep(Exception):
-    """Aliases or bases go on for too long, or in a circle. The type in question is then unknown."""
+    """A chain of aliases or bases is too long, or is circular. The type in question is then unknown."""
 
 
 class Depth:
-    """Entered for each step from one declaration to another, so that a circle of them ends."""
+    """Counts the steps from one declaration to another, and raises TooDeep to end a circular chain."""
 
     def __init__(self) -> None:
         self._steps = 0
@@ -46,11 +46,11 @@ class Depth:
 
 
 class NameIndex:
-    """The namespaces of some files, by the names that they may declare."""
+    """Maps each name to the namespace bodies that may declare it, for a set of files."""
 
     def __init__(self, tables: Iterable[SymbolTable] = ()) -> None:
         self.bodies: dict[str, list[Body]] = {}
-        self.namespaces: dict[str, set[str]] = {}  # These are the paths of the files that open each.
+        self.namespaces: dict[str, set[str]] = {}  # This maps a namespace to the files that open it.
         self.holders: dict[str, set[str]] = {}  # For `b`, this holds the `a` of a namespace `a::b`.
         for table in tables:
             self.add(table)
@@ -67,11 +67,11 @@ class NameIndex:
 
 
 class Project:
-    """Shared by all the files of one project in one process, so that each header is read once."""
+    """Holds what all the files of a project share in one process, so that each header is read once."""
 
     def __init__(self, headers: Headers, libraries: Iterable[Library], checks: Collection[str]) -> None:
         self.headers = headers
-        self.checks = checks  # The names of the check macros.
+        self.checks = checks  # These are the names of the check macros.
         self.index = NameIndex()
         self.depth = Depth()
         self.tables: dict[str, SymbolTable] = {}
@@ -99,7 +99,7 @@ class Project:
 
     @cached_property
     def fixed_names(self) -> set[str]:
-        """`size_t`, `int64_t` and the like, which mean the standard types wherever they stand."""
+        """These are `size_t`, `int64_t` and the like, which mean the standard types even without `std::`."""
         named = self.library_index.bodies.items()
         return {
             name
@@ -123,13 +123,13 @@ class Project:
         return View(self, SymbolTable(CppFile(""), ""))
 
     def view_of(self, path: str, text: str) -> "View":
-        """For a file under migration. A header shares what its includers have learnt of it."""
+        """Returns the view of a file that is being migrated. A header reuses what is already known of it."""
         if path.lower().endswith(HEADER_SUFFIXES) and self.headers.read(path).text == text:
             return self.view_from(self.table_of(path))
         return View(self, SymbolTable(CppFile(text), path))
 
     def view_from(self, table: SymbolTable) -> "View":
-        """A header's own view. What is resolved in it is the same for every file that includes it."""
+        """Returns a header's own view. What is resolved in it is the same for every file that includes it."""
         if not table.path:
             return self.library_view
         if table.path not in self._views:
@@ -138,14 +138,14 @@ class Project:
 
 
 class View:
-    """One file, with all that it reaches."""
+    """Looks up declarations and macros as one file sees them, through all the headers that it includes."""
 
     def __init__(self, project: Project, table: SymbolTable, reached: set[str] | None = None) -> None:
-        """`reached` narrows the view to some headers."""
+        """If `reached` is given, the view has only those headers."""
         self.project = project
         self.table = table
         self._given = reached
-        # These tables keep what has been worked out from here.
+        # These tables cache the answers that hold for this file.
         self.lookups: dict[tuple[Body, Branch | int | None, str, bool, BindingsKey], list[Found]] = {}
         self.members: dict[tuple[str | Symbol, str, bool, BindingsKey], list[Found]] = {}
         self.owners: dict[Body, Type] = {}
@@ -157,13 +157,16 @@ class View:
         self._defines: dict[str, list[Define]] = {}
 
     def analysis(self, kind: Callable[["View"], T]) -> T:
-        """Returns the one `kind(self)`, which is made when it is first asked for and keeps its own tables."""
+        """Returns this view's one instance of `kind`, which is made on first use and holds its own caches."""
         if kind not in self._analyses:
             self._analyses[kind] = kind(self)
         return cast("T", self._analyses[kind])
 
     def survey(self, question: Callable[[ProjectFile], T]) -> dict[str, T]:
-        """Returns the answers of the file and its headers that are not empty. A header is asked once."""
+        """Asks a question of the file and of each header, and returns the non-empty answers by path.
+
+        Each header is asked once for the whole project.
+        """
         if question not in self._surveys:
             project, own = self.project, self._own_file
             if question not in project.surveys:
@@ -188,6 +191,7 @@ class View:
 
     @cached_property
     def reached(self) -> set[str]:
+        """These are the paths of the headers that the file includes, directly or indirectly."""
         if self._given is not None:
             return self._given
         path, includes = self.table.path, (include for _, include in self.table.file.includes)
@@ -204,7 +208,7 @@ class View:
         return [self.table.file, *(self.project.tables[path].file for path in sorted(self.reached))]
 
     def symbols(self, name: str) -> list[Symbol]:
-        """The declarations of a name in every namespace, in an order that does not depend on the run."""
+        """Returns the declarations of a name in every namespace, in the same order in every run."""
         found = self._symbols.get(name)
         if found is None:
             own, reached = self._own_index.bodies.get(name, []), self.reached
@@ -218,7 +222,10 @@ class View:
 
     @cached_property
     def _declared_by_macros(self) -> dict[str, list[Symbol]]:
-        """A macro that the project defines for itself may declare anything, so only a library's counts."""
+        """These are the variables that library macros such as `DEFINE_string` declare, by name.
+
+        If the project defines such a macro itself, it may declare anything, so its uses are skipped.
+        """
         project, declared = self.project, dict[str, list[Symbol]]()
         tables = [self.table, *map(project.table_of, sorted(self.reached))]
         tables = [
@@ -231,7 +238,7 @@ class View:
         return declared
 
     def by_namespace(self, name: str) -> dict[str, list[Symbol]]:
-        """Those of `symbols` that bring the name into a namespace, as `void Pool::Drain() {` does not."""
+        """Groups a name's declarations by namespace, without qualified ones like `void Pool::Drain() {`."""
         grouped = self._by_namespace.get(name)
         if grouped is None:
             grouped = self._by_namespace[name] = {}
@@ -255,7 +262,7 @@ class View:
         return openers is not None and not self.reached.isdisjoint(openers)
 
     def defines(self, name: str) -> list[Define]:
-        """Every definition of a macro that may be in force."""
+        """Returns every definition of a macro that may be in force."""
         found = self._defines.get(name)
         if found is None:
             reached = self.reached

@@ -1,4 +1,4 @@
-"""What a name means inside a function: one of its locals, one of its parameters, or what a macro declared."""
+"""Looks up a name inside a function, among its locals, its parameters, and what its macros declare."""
 
 from collections.abc import Iterator
 
@@ -37,7 +37,7 @@ def in_blocks(name: str, innermost: Body, at: int, place: Place, types_only: boo
 
 
 def _symbol_of(local: Local, body: Body, place: Place) -> Symbol | None:
-    """`Use(x);` looks like the declaration `Type (x);`, and is one only if its first name is a type."""
+    """Returns a local's symbol, or None if `Use(x);` only looked like the declaration `Type (x);`."""
     symbol = body.symbol_of(local)
     if "if-type" not in local.declaration.traits:
         return symbol
@@ -45,7 +45,7 @@ def _symbol_of(local: Local, body: Body, place: Place) -> Symbol | None:
     if path[-1].name in BUILT_IN or path[-1].name in place.view.project.fixed_names:
         return symbol
     if local.is_type is None:
-        local.is_type = False  # The lookup of a type with the local's own name comes back here.
+        local.is_type = False  # This ends the recursion if the type has the same name as the local.
         found = lookup.find(path, place.inside(symbol.home, local.at))
         local.is_type = any(each.kind in TYPE_KINDS for each in found)
     return symbol if local.is_type else None
@@ -67,5 +67,5 @@ def in_function_head(name: str, body: Body, place: Place) -> list[Found]:
 
 
 def _is_made_by_macro(function: Declaration) -> bool:
-    """The head of `TEST(Suite, name) {` may declare anything."""
+    """Says whether a function's head is unreadable or a macro, like `TEST(Suite, name)`, and so unknown."""
     return function.kind == "opaque" or (function.kind == "constructor" and function.name.isupper())

@@ -56,7 +56,7 @@ def _take(levels: Iterable[list[Found]], found: list[Found], place: Place, types
 
 
 def _outside_blocks(name: str, body: Body, place: Place, types_only: bool) -> list[Found]:
-    """The answer is the same all through a function, but for the #if that the place is under."""
+    """Looks up a name that is no local. The answer is cached for each function and branch of an #if."""
     position = place.body.table.file.branch_at(place.at) if body.context == "block" else place.at
     key = (body, position, name, types_only, key_of(place.bindings))
     found = place.view.lookups.get(key)
@@ -64,7 +64,7 @@ def _outside_blocks(name: str, body: Body, place: Place, types_only: bool) -> li
         found, levels = [], _levels(name, body, place, types_only)
         _take(levels, found, place, types_only)
         if types_only and found == [UNSEEN]:
-            # An unseen base may have any member, but none that is called `Eigen` or `boost`.
+            # An unseen base may have any member, but we assume that none hides a namespace such as `Eigen`.
             outer = next((level for level in levels if level and level != found), found)
             found = outer if outer[0].type and outer[0].type.kind == "namespace" else found
         place.view.lookups[key] = found
@@ -98,7 +98,7 @@ def followed(level: list[Found], place: Place) -> list[Found]:
 
 
 def _levels(name: str, body: Body, place: Place, types_only: bool) -> Iterator[list[Found]]:
-    """Yields a name's declarations in each scope from `body` outwards. A block's own are known already."""
+    """Yields a name's declarations in each scope from `body` outwards, but for the locals of `body`."""
     for _ in range(_MOST_SCOPES):
         if body.context == "namespace":
             yield from namespaces.in_namespaces(name, body.qualified_name, place)
@@ -113,7 +113,7 @@ def _levels(name: str, body: Body, place: Place, types_only: bool) -> Iterator[l
             yield function_names.in_function_head(name, body, place)
             yield _in_fixture(name, body, place)
         if scope.kind in ("function", "class") and body.is_defined_outside:
-            # `void Pool::Drain() {` goes on as if it stood in the class.
+            # From inside `void Pool::Drain() {`, the search goes on in the class `Pool`.
             owner = owner_of(body, place)
             if owner.kind == "namespace":
                 yield from namespaces.in_namespaces(name, owner.name, place)
@@ -138,7 +138,7 @@ def owner_of(body: Body, place: Place) -> Type:
 
 
 def _in_fixture(name: str, body: Body, place: Place) -> list[Found]:
-    """`TEST_F(PoolTest, Drains) {` is a method of a class that derives from its first argument."""
+    """Looks up a name in a test's fixture, since `TEST_F(PoolTest, Drains) {` derives from `PoolTest`."""
     function = body.owner.declaration
     if not (function.name.isupper() and function.parameters):
         return []

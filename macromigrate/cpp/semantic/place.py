@@ -1,4 +1,4 @@
-"""A place to look names up from, and what a lookup finds."""
+"""Defines the place from which a name is looked up, and what a lookup finds."""
 
 from typing import NamedTuple
 
@@ -12,9 +12,10 @@ MOST_OVERLOADS = 32
 
 
 class Found(NamedTuple):
-    """A symbol, with what its class's template parameters stand for. With no symbol, it is `type` itself.
+    """Holds one result of a lookup: a symbol, and what its class's template parameters stand for.
 
-    One that is not `certain` may be compiled out or declared too late, so the lookup goes on past it.
+    A namespace or a bound template parameter has a `type` and no symbol. A result that is not `certain` may
+    be compiled out or declared too late, so the lookup goes on past it.
     """
 
     symbol: Symbol | None
@@ -27,12 +28,12 @@ class Found(NamedTuple):
         return self.symbol.declaration.kind if self.symbol else "alias" if self.type else "opaque"
 
 
-# Something that we cannot see, such as a base class in a system header, may declare the name.
+# This result means that something we cannot see, such as a base in a system header, may declare the name.
 UNSEEN = Found(None)
 
 
 class Place:
-    """An offset in some file, as seen by `view`. `parameters` are those of the #define that it is in."""
+    """Marks an offset in some file, as seen by `view`. `parameters` are those of the #define around it."""
 
     __slots__ = ("at", "bindings", "body", "callees", "parameters", "types", "view")
 
@@ -44,18 +45,18 @@ class Place:
         self.at = at
         self.bindings = bindings
         self.parameters = parameters
-        # By an expression's text.
+        # These cache the answers for each expression, by its text.
         self.types: dict[str, Type] = {}
         self.callees: dict[str, list[Found]] = {}
 
     def is_macro(self, name: str) -> bool:
-        """A #define or one of its parameters, which may expand to anything."""
+        """Says whether the name is a #define or a parameter of one, and so may expand to anything."""
         return name in self.parameters or bool(self.view.defines(name))
 
     def of(self, symbol: Symbol, bindings: Bindings = ()) -> "Place":
-        """The place of a declaration that was found from here."""
+        """Returns the place of a declaration that was found from here."""
         table, view = symbol.home.table, self.view
-        # A template is read as its user sees it, who may have specialized what it names.
+        # A template keeps the view of the file that uses it, which may have specialized what it names.
         if table is not view.table and not (bindings and table.path):
             view = view.project.view_from(table)
         bound = dict(bindings)
@@ -70,7 +71,7 @@ class Place:
 
 
 def found_in(body: Body, symbol: Symbol, place: Place) -> Found:
-    """A declaration is not certain if it is under an #if, inside its scope, that the place is not under."""
+    """Wraps a symbol as a result. It is not certain if an #if in its scope covers it but not the place."""
     branch = symbol.home.table.file.branch_at(symbol.at)
     is_always_there = (
         branch is None

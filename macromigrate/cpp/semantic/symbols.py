@@ -1,4 +1,4 @@
-"""The declarations in each pair of braces.
+"""Finds the declarations in each pair of braces.
 
 In a namespace or a class, only the statements that may declare a wanted name are parsed. A block's
 declarations come from the `Function` that it is part of.
@@ -53,7 +53,7 @@ _LONGEST_STATEMENT = 20_000
 
 
 class Symbol:
-    """A declaration in its place. `at` is where the names in it are looked up from."""
+    """Ties a declaration to `home`, the scope that holds it. The names in it are looked up from `at`."""
 
     __slots__ = ("at", "braces", "declaration", "home", "parameter_types", "resolved")
 
@@ -61,7 +61,7 @@ class Symbol:
         self.declaration = declaration
         self.home = home
         self.at = at
-        self.braces = braces  # Of a class, an enum or a function that is defined here.
+        self.braces = braces  # These are the braces of a class, an enum or a function that is defined here.
         self.resolved: Type | None = None
         self.parameter_types: list[Type] | None = None
 
@@ -81,7 +81,7 @@ class Symbol:
 
 
 def _symbol(declaration: Declaration, home: "Body", at: int, braces: Scope | None) -> Symbol:
-    """A variable or an alias keeps the braces only of a class that has no name to be found by."""
+    """Makes a symbol. A variable or an alias keeps the braces only if they are those of an unnamed class."""
     written = declaration.type
     is_unnamed = braces and braces.kind == "class" and not (written.path or written.expression)
     keeps_braces = is_unnamed or declaration.kind not in ("variable", "alias")
@@ -89,7 +89,7 @@ def _symbol(declaration: Declaration, home: "Body", at: int, braces: Scope | Non
 
 
 class SymbolTable:
-    """One file's bodies. A library's declarations are a file with no path."""
+    """Holds the bodies of one file. A library's declarations count as a file with an empty path."""
 
     def __init__(self, file: CppFile, path: str) -> None:
         self.file = file
@@ -99,7 +99,7 @@ class SymbolTable:
         self._functions: dict[str, list[Symbol]] = {}
 
     def variables(self, scopes: Scopes, extent: Extent) -> Variables:
-        """Returns the one model of the code in that extent."""
+        """Returns the locals of the code in that extent, which is parsed only once."""
         if extent.start not in self._variables:
             self._variables[extent.start] = Variables(Function(self.file, scopes, extent))
         return self._variables[extent.start]
@@ -126,7 +126,7 @@ class SymbolTable:
 
     @cached_property
     def namespaces(self) -> list["Body"]:
-        """The file's top level, and every namespace and `extern "C"` block in it."""
+        """This lists the file's top level, and every namespace and `extern "C"` block in it."""
         scopes = self.file.scopes
         bodies = [self.body(scopes, scopes.root)]
         for body in bodies:
@@ -136,7 +136,7 @@ class SymbolTable:
 
 
 class Body:
-    """The statements that stand directly in one scope."""
+    """Holds the statements that stand directly in one scope, and finds the names that they declare."""
 
     def __init__(self, table: SymbolTable, scopes: Scopes, scope: Scope) -> None:
         self.table = table
@@ -146,7 +146,7 @@ class Body:
         self.context: Context = (
             "class" if scope.kind == "class" else "namespace" if scope.holds_functions else "block"
         )
-        if scope.parent is None and scopes is not table.file.scopes:  # The body of a #define.
+        if scope.parent is None and scopes is not table.file.scopes:  # This is the body of a #define.
             self.context = "block"
         self._symbols: dict[str, list[Symbol]] = {}
         self._name: str | None = None
@@ -164,7 +164,7 @@ class Body:
         return self.table.variables(self.scopes, extent_around(self.scopes, self.scope, is_define))
 
     def variables_at(self, at: int) -> Variables | None:
-        """Outside functions, code stands only in initializers, such as those of a constructor."""
+        """Returns the locals of the code at an offset. Outside functions, only initializers are code."""
         if self.context == "block":
             return self.variables
         extent = extent_outside_braces(self.scopes, at)
@@ -189,7 +189,7 @@ class Body:
 
     @property
     def statements(self) -> list["Node"]:
-        """These stand directly in the block. One that does not parse is missing."""
+        """These are the statements directly in the block, without any that do not parse."""
         node = self.node
         return node.named_children if node and node.type == "compound_statement" else []
 
@@ -219,7 +219,7 @@ class Body:
 
     @cached_property
     def parameters(self) -> list[Symbol]:
-        """These are the parameters of the function whose body this is, and of its or the class's template."""
+        """These are the parameters of the function, and the template parameters of the function or class."""
         owner = self.owner.declaration
         declared = [*owner.parameters, *owner.template]
         if self.context != "class":
@@ -231,7 +231,7 @@ class Body:
 
     @cached_property
     def members(self) -> list[Symbol]:
-        """These are all that a class declares, with its constructors, its destructor and its friends."""
+        """This lists all that a class declares, with its constructors, its destructor and its friends."""
         names = [*self.candidates, f"~{self.owner.declaration.name}"]
         return [symbol for name in names if name != USING_NAMESPACE for symbol in self.symbols(name)]
 
@@ -247,7 +247,11 @@ class Body:
 
     @property
     def has_sure_head(self) -> bool:
-        """Not if each branch of an #if gives it another, nor for the handler of a function-try-block."""
+        """Says whether the code before the braces tells us all the parameters that are in scope inside.
+
+        It does not if each branch of an #if has its own `void f(...) {`. Nor does it for the `catch` of a
+        function-try-block, which also sees the function's parameters.
+        """
         scope = self.scope
         is_handler = (
             scope.parent is not None and scope.parent.holds_functions and scope.outline.startswith("catch")
@@ -256,7 +260,7 @@ class Body:
 
     @property
     def is_defined_outside(self) -> bool:
-        """Of its class or namespace, as `Pool::Drain` is. A head that cannot be read may be so."""
+        """Says whether this may be defined outside its class or namespace, as `void Pool::Drain() {` is."""
         if "::" not in self.scope.outline:
             return False
         owner = self.owner.declaration
@@ -268,7 +272,7 @@ class Body:
 
     @property
     def namespace(self) -> "Body":
-        """The innermost one that this is, or is in."""
+        """This is the body itself if it is a namespace, or else the innermost namespace around it."""
         body = self
         while body.context != "namespace" and body.parent:
             body = body.parent
@@ -276,7 +280,7 @@ class Body:
 
     @property
     def qualified_name(self) -> str:
-        """Unnamed and inline namespaces count as part of the one around them."""
+        """This is a name such as `io::Pool`. Unnamed and inline namespaces add nothing to it."""
         if self._name is not None:
             return self._name
         unnamed: list[Body] = []
@@ -299,7 +303,7 @@ class Body:
 
     @cached_property
     def owner(self) -> Symbol:
-        """The class, enum or function whose body this is."""
+        """This is the class, enum or function whose body this is."""
         home, scope = self.parent or self, self.scope
         kinds = ("class", "enum") if self.context == "class" else ("function", "constructor")
         # A constructor's initializers say nothing about it, and may not parse.
@@ -311,7 +315,7 @@ class Body:
         return Symbol(found or Declaration("", "opaque"), home, scope.opening - 1, scope)
 
     def inner_scopes(self, keywords: tuple[str, ...]) -> Iterator[Scope]:
-        """The scopes directly inside this one whose heads have one of the keywords."""
+        """Yields the scopes directly inside this one whose heads have one of the keywords."""
         code = self.code
         for start, end in self.stretches:
             if code[end : end + 1] == "{":
@@ -323,6 +327,7 @@ class Body:
 
     @cached_property
     def candidates(self) -> dict[str, list[int]]:
+        """This maps each name that the scope may declare to the offsets at which it stands."""
         offsets = candidates_in(self.code, self.stretches)
         for name in self._lent:
             offsets.setdefault(name, [])
@@ -335,7 +340,7 @@ class Body:
 
     @cached_property
     def _lent(self) -> dict[str, list["Body"]]:
-        """The plain enums and unnamed unions inside this scope, by the names that they declare in it."""
+        """This maps names to the plain enums and unnamed unions that declare them in this scope."""
         lent: dict[str, list[Body]] = {}
         for scope in self.inner_scopes(("enum", "union", "struct")):
             words, inner = scope.head.split(), self.table.body(self.scopes, scope)
@@ -354,12 +359,12 @@ class Body:
 
     @cached_property
     def macro_calls(self) -> list[int]:
-        """Where a statement starts with what looks like a macro."""
+        """These are the offsets at which a statement starts with what looks like a macro."""
         pieces = ((start, self.code[start:end]) for start, end in self.stretches)
         return [start + call.start("name") for start, piece in pieces for call in _MACRO_CALL.finditer(piece)]
 
     def symbols(self, name: str) -> list[Symbol]:
-        """In the order in which they stand."""
+        """Returns the declarations of a name that stand directly in this namespace or class."""
         found = self._symbols.get(name)
         if found is None:
             found = self._symbols[name] = self._find(name)
@@ -388,14 +393,16 @@ class Body:
         return self._starts[at]
 
     def _declaration_start(self, at: int) -> int:
+        """Returns where a declaration starts, going back over the braces in `struct { int x; } point;`."""
         start = self.statement_start(at)
         between = self.code[start:at].strip(" \n*&")
         if self.code[start - 1 : start] == "}" and (not between or between.endswith(",")):
             closed = self.scopes.at(start - 2)
-            return closed.start if closed.kind == "class" else start  # `struct { int x; } point;`
+            return closed.start if closed.kind == "class" else start
         return start
 
     def _declared_at(self, start: int, at: int, name: str) -> list[Symbol]:
+        """Returns what a statement declares under the name, or an opaque symbol if that cannot be told."""
         end, braces = self._statement_end(start, at)
         reading = self.read(start, end)
         if name == USING_NAMESPACE:
@@ -412,7 +419,7 @@ class Body:
         return [_symbol(each, self, at, braces) for each in found]
 
     def _statement_end(self, start: int, at: int) -> tuple[int, Scope | None]:
-        """Also gives the statement's braces: a class's, or a function's."""
+        """Returns the end of a statement, and the braces of the class or function that it defines."""
         code, limit, braces = self.code, min(self.scope.end, len(self.code)), None
         scope_of = self.scopes.at
         if (
@@ -433,7 +440,7 @@ class Body:
         return min(at, limit), braces
 
     def read(self, start: int, end: int, ending: str = "") -> Reading:
-        """What `code[start:end]` declares, read with its braces emptied and with `ending` after it."""
+        """Returns what `code[start:end]` declares, read with its braces emptied and `ending` after it."""
         code, pieces = self.code, list[str]()
         while start < end and len(pieces) < _LONGEST_STATEMENT:
             opening = code.find("{", start, end)

@@ -1,4 +1,4 @@
-"""Which words may be the name of a declaration, by the tokens around them. The parser then decides."""
+"""Picks the words that may be declared names, by the tokens around them. The parser then decides."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,8 @@ from macromigrate.cpp.syntax.decorations import without_labels
 from macromigrate.cpp.syntax.lexing import code_before, without_templates, word_before
 from macromigrate.text.source import Span
 
-# Every declared name matches, and so do many uses. `re` skips fastest to a first letter that stands alone.
+# Every declared name matches, and so do many uses. The pattern starts with a lone `\w` because `re` finds
+# that fastest.
 _CANDIDATE = re.compile(
     r"""\w(?<![\w.].)(?:
           (?<=o)perator\s*(?:\(\s*\)|[^\w\s(;]++|bool\b|(?<=\s)(?=\w))     # operator[], operator int
@@ -18,7 +19,8 @@ _CANDIDATE = re.compile(
     )""",
     re.X,
 )
-_DECLARATOR_IN_PARENTHESES = re.compile(r"\w+\s*\)\s*[\[(=]")  # `(&rows)[3]`, `(*hook)(int)`
+# This matches from the name on, in `(&rows)[3]` and `(*hook)(int)`.
+_DECLARATOR_IN_PARENTHESES = re.compile(r"\w+\s*\)\s*[\[(=]")
 _ENDS_IN_BUILT_IN = re.compile(r"\b(?:void|bool|char|short|int|long|float|double)\Z")
 _TYPE_AT_END = re.compile(
     r"""(?: \b(?!(?:return|else|delete|throw|case|new|do|not|and|or)\b)[^\W\d]\w*+   # Item
@@ -36,7 +38,7 @@ _NOT_A_TYPE = frozenset(
 
 
 def candidates_in(code: str, stretches: Iterable[Span]) -> dict[str, list[int]]:
-    """Where each name that may be declared stands."""
+    """Returns the offsets of each name that may be declared in these stretches of code."""
     offsets: dict[str, list[int]] = {}
     for start, end in stretches:
         for match in _CANDIDATE.finditer(code, start, end):
@@ -47,6 +49,7 @@ def candidates_in(code: str, stretches: Iterable[Span]) -> dict[str, list[int]]:
 
 
 def may_follow_a_type(code: str, at: int) -> bool:
+    """Says whether the token before a name may end a type, as `int` and `*` may but `return` may not."""
     before = code_before(code, at)
     last = code[before - 1 : before]
     if last.isalnum() or last == "_":
@@ -57,7 +60,7 @@ def may_follow_a_type(code: str, at: int) -> bool:
 
 
 def may_declare(code: str, start: int, at: int, context: Context) -> bool:
-    """Whether the statement that begins at `start` may declare the name at `at`."""
+    """Says whether the statement that begins at `start` may declare the name at `at`."""
     before = without_labels(code[start:at].lstrip()).strip()
     if before.count("(") > before.count(")"):
         return _is_declarator_in_parentheses(code, before, at)
@@ -71,7 +74,7 @@ def may_declare(code: str, start: int, at: int, context: Context) -> bool:
 
 
 def _is_declarator_in_parentheses(code: str, before: str, at: int) -> bool:
-    """`int (&rows)[3]`, `void (*hook)(int)` or `int (n)`."""
+    """Says whether a name is declared in parentheses: `int (&rows)[3]`, `void (*hook)(int)`, `int (n)`."""
     type_, _, inside = (piece.strip() for piece in before.rpartition("("))
     if inside not in ("", "*", "&") or "=" in type_ or "(" in type_ or type_ in ("", "if", "while", "return"):
         return False

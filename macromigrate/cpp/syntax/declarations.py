@@ -33,7 +33,7 @@ DeclarationKind = Literal[
 
 # A scope lists its `using namespace` and `using enum` lines under this name.
 USING_NAMESPACE = "namespace"
-# Every conversion operator but `operatorbool` has this name.
+# Every conversion operator has this name, except `operator bool`, whose name is `operatorbool`.
 CONVERSION = "operator"
 
 _FRAMES: dict[Context, str] = {
@@ -54,9 +54,9 @@ _LONGEST = 4000
 
 
 class Declaration(NamedTuple):
-    """One declared name. An `opaque` one stands for code that may declare it, but cannot be read.
+    """Describes one declared name. The kind `opaque` means that code which may declare it cannot be read.
 
-    `type` is a variable's, what a function returns, or what an alias or a `using` names.
+    `type` is the type of a variable, what a function returns, or what an alias or a `using` names.
     `value` is the source of an initializer or a default, or of the range that a `for` walks.
     `traits` holds keywords such as `static`, `friend` and `override`, and these words of ours:
 
@@ -71,10 +71,10 @@ class Declaration(NamedTuple):
     type: TypeName = NO_TYPE
     value: str = ""
     traits: frozenset[str] = frozenset()
-    qualifier: Path = ()  # `Pool` in `void Pool::Drain()`.
+    qualifier: Path = ()  # This is the `Pool` of `void Pool::Drain()`.
     parameters: tuple["Declaration", ...] = ()
     template: tuple["Declaration", ...] = ()
-    specialization: tuple[TypeName, ...] | None = None  # `bool` in `class Vector<bool>`.
+    specialization: tuple[TypeName, ...] | None = None  # This is the `bool` of `class Vector<bool>`.
     bases: tuple[TypeName, ...] = ()
     binding_index: int | None = None  # It is 1 for `b` in `auto [a, b]`.
     value_node: "Node | None" = None
@@ -85,7 +85,7 @@ class Declaration(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """If it is not `exact`, the statement may declare more than `declarations`."""
+    """Holds what a statement declares. If it is not `exact`, macros were skipped and it may declare more."""
 
     declarations: tuple[Declaration, ...] = ()
     exact: bool = False
@@ -93,7 +93,7 @@ class Reading(NamedTuple):
 
 @lru_cache(maxsize=16384)
 def read_declarations(statement: str, context: Context) -> Reading:
-    """The statement comes masked, and with its braces emptied."""
+    """Parses a statement and returns what it declares. It must be masked, and its braces must be empty."""
     for attempt, text in enumerate(readings(without_labels(statement)) if len(statement) < _LONGEST else ()):
         root = syntax_tree(_FRAMES[context] % text)
         body = root and root.children[0].child_by_field_name("body")
@@ -126,7 +126,8 @@ def declared_in_block(node: "Node") -> list[Declaration] | None:
             ]
         if kind == "expression_statement":
             return _declared_if_type(node.named_children[0])
-        is_only_named = kind in TAGGED and not node.child_by_field_name("body")  # `struct stat info;`
+        # `struct stat info;` only refers to the struct, and does not declare it.
+        is_only_named = kind in TAGGED and not node.child_by_field_name("body")
         if is_only_named and parent and parent.type != "compound_statement":
             return []
         return list(_declared_by(node, "block"))
@@ -197,9 +198,10 @@ def _class_or_enum(node: "Node") -> Declaration:
 
 
 def _with_declarators(node: "Node", context: Context) -> Iterator[Declaration]:
+    """Yields each name in a declaration such as `int a, *b;`, and any class that its type defines."""
     specifier, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
     if specifier and specifier.type in TAGGED:
-        # `typedef struct Timer Timer;` is the class itself, and no second thing of that name.
+        # `typedef struct Timer Timer;` counts as the class alone, so that the name has one meaning.
         tag = text_of(specifier.child_by_field_name("name")) if node.type == "type_definition" else ""
         others = [each for each in declarators if text_of(each) != tag]
         if specifier.child_by_field_name("body") or not declarators or others != declarators:
@@ -215,7 +217,8 @@ def _with_declarators(node: "Node", context: Context) -> Iterator[Declaration]:
     )
     for declarator in declarators:
         for each in _declarator(node, declarator, base, traits, context):
-            if node.type == "function_definition" and each.kind == "variable":  # `class export_me Pool {}`
+            # The grammar takes `class export_me Pool {}`, which has a macro in it, for a function.
+            if node.type == "function_definition" and each.kind == "variable":
                 raise Unreadable
             yield each
 
@@ -223,6 +226,7 @@ def _with_declarators(node: "Node", context: Context) -> Iterator[Declaration]:
 def _declarator(
     node: "Node", declarator: "Node", base: TypeName, traits: frozenset[str], context: Context
 ) -> Iterator[Declaration]:
+    """Yields what one declarator declares, such as the `*b = 0` of `int a, *b = 0;`."""
     layers, name, function = unwrap(declarator)
     written = base._replace(layers=layers) if layers else base
     if layers and "volatile" in text_of(declarator).partition("=")[0]:
@@ -255,6 +259,7 @@ def _declarator(
 
 
 def _conversion(operator: "Node", traits: frozenset[str]) -> Declaration:
+    """Reads a conversion operator, such as `operator bool() const`."""
     layers, _, function = unwrap(operator.child_by_field_name("declarator"))
     if function is None:
         raise Unreadable
@@ -264,7 +269,7 @@ def _conversion(operator: "Node", traits: frozenset[str]) -> Declaration:
 
 
 def _function(name: str, returned: TypeName, function: "Node", traits: frozenset[str]) -> Declaration:
-    """A destructor, such as `~Pool`, is of the kind `constructor` too."""
+    """Reads a function's declarator. A constructor and a destructor both get the kind `constructor`."""
     kind: DeclarationKind = "constructor" if returned == NO_TYPE else "function"
     for child in function.named_children:
         if child.type == "trailing_return_type":
@@ -283,7 +288,7 @@ def _function(name: str, returned: TypeName, function: "Node", traits: frozenset
 
 
 def _looks_constructed(local: Declaration) -> bool:
-    """In a function, `std::vector<int> v(n);` is a variable, though it reads as taking a type `n`."""
+    """Says whether a local such as `std::vector<int> v(n);` is a variable, though it parses as a function."""
     return (
         bool(local.parameters)
         and "extern" not in local.traits
@@ -296,7 +301,7 @@ def _looks_constructed(local: Declaration) -> bool:
 
 
 def _parameters(listed: "Node | None") -> tuple[Declaration, ...]:
-    """Of a function or of a template."""
+    """Reads the parameters of a function or of a template."""
     return tuple(
         _parameter(node)
         for node in (listed.children if listed else ())

@@ -1,4 +1,4 @@
-"""One scanned C++ file: its masked code, directives, macros and scopes."""
+"""Scans one C++ file into its masked code, its directives, its macros and its scopes."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -24,6 +24,8 @@ _DEPTH_CHANGES = {"if": 1, "ifdef": 1, "ifndef": 1, "endif": -1}
 
 
 class Directive:
+    """Holds one preprocessor line. `depth_change` is 1 for an #if, -1 for an #endif, and otherwise 0."""
+
     __slots__ = ("depth_change", "end", "keyword", "masked", "start")
 
     def __init__(self, start: int, masked: str, keyword: str) -> None:
@@ -39,7 +41,7 @@ class Directive:
 
 
 class Branch:
-    """One branch of an #if. It has an alternative if the #if has an #else or an #elif."""
+    """Marks one branch of an #if. It has an alternative if the #if has an #else or an #elif."""
 
     def __init__(self, start: int, end: int, has_alternative: bool) -> None:
         self.start = start
@@ -48,7 +50,7 @@ class Branch:
 
 
 class Define(NamedTuple):
-    """A #define. `parameters` is None for one that takes no arguments, and `body` is masked."""
+    """Holds one #define. `body` is masked, and `parameters` is None if the name has no parentheses."""
 
     name: str
     parameters: tuple[str, ...] | None
@@ -68,7 +70,11 @@ def read_define(code: str, start: int, end: int) -> Define | None:
 
 
 class CppFile:
-    """`masked` is the text without comments and literals. `code` also lacks the directives."""
+    """Holds a file as three strings of the same length, so that an offset is valid in all of them.
+
+    `text` is the source. `masked` has the comments and the insides of literals blanked. `code` has the
+    directives blanked too.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -85,7 +91,7 @@ class CppFile:
 
     @cached_property
     def masked(self) -> str:
-        """Made on demand, since most headers never need this third copy of their text."""
+        """This is made on demand, since most headers never need a third copy of their text."""
         return splice(self.code, (Edit(each.start, each.end, each.masked) for each in self.directives))
 
     @cached_property
@@ -108,11 +114,12 @@ class CppFile:
 
     @cached_property
     def defines(self) -> dict[str, Define]:
+        """This maps each macro's name to its last definition."""
         return {define.name: define for define in self._defines_by_start.values()}
 
     @cached_property
     def all_defines(self) -> dict[str, list[Define]]:
-        """Each name's definitions, in every branch."""
+        """This maps each macro's name to all its definitions, in every branch of an #if."""
         found: dict[str, list[Define]] = {}
         for define in self._defines_by_start.values():
             found.setdefault(define.name, []).append(define)
@@ -120,7 +127,7 @@ class CppFile:
 
     @cached_property
     def _branches(self) -> list[Branch | None]:
-        """The innermost branch that is open after each directive."""
+        """This lists the innermost branch that is open after each directive."""
         open_branches: list[Branch] = []
         after: list[Branch | None] = []
         for directive in self.directives:
@@ -141,7 +148,7 @@ class CppFile:
 
     @cached_property
     def includes(self) -> list[tuple[Directive, str]]:
-        """Each #include with its header as written, in quotes or angle brackets."""
+        """This lists each #include with its header as written, in quotes or angle brackets."""
         return [
             (each, header[0])
             for each in self.directives
@@ -151,11 +158,11 @@ class CppFile:
 
     @cached_property
     def first_code(self) -> int:
-        """The offset of the first thing that is neither comment nor directive."""
+        """This is the offset of the first thing that is neither a comment nor a directive."""
         return len(self.code) - len(self.code.lstrip())
 
     def directive_before(self, at: int) -> Directive | None:
-        """The last directive that starts at or before `at`."""
+        """Returns the last directive that starts at or before `at`."""
         index = bisect_right(self._directive_starts, at)
         return self.directives[index - 1] if index else None
 
@@ -168,7 +175,7 @@ class CppFile:
         return self.directives[bisect_left(starts, start) : bisect_left(starts, end)]
 
     def has_alternatives(self, start: int, end: int) -> bool:
-        """Says whether an #if or an #include in that stretch makes it other code than it reads as."""
+        """Says whether a stretch has a directive, such as #if or #include, that changes what is compiled."""
         inside = self.directives_between(start, end)
         return bool(inside) and any(each.keyword not in ("define", "undef", "pragma") for each in inside)
 

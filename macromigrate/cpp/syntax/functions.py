@@ -1,4 +1,4 @@
-"""One function's code, parsed once. Every question about what a function does is asked of this model.
+"""Parses each function once, and answers every question about what its code does.
 
 A `Function` covers the lambdas and local classes inside it too. The body of a #define, and a statement
 outside functions that holds a lambda, are read in the same way.
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 # The grammar reads `_::_() try : a(1) {} catch (...) {}` and every shorter form of it.
 _FUNCTION_FRAME, _STATEMENT_FRAME = ("_::_()", ""), ("{", ";}")
-# These are no C++ to the grammar: `a ## b` and `#a` in a #define, and the `<<<grid, block>>>` of a launch.
+# The grammar cannot read `a ## b` and `#a` in a #define, or the `<<<grid, block>>>` of a CUDA launch.
 _PASTE_OR_QUOTE = re.compile(r"\s*##\s*|#")
 _LAUNCH = re.compile(r"<<<[^;{}]*?>>>")
 _HEAD_TOKEN = re.compile(r"[()]|::|:|\btry\b")
@@ -38,7 +38,7 @@ _STATEMENT_ENDINGS = ("_statement", "declaration", "for_range_loop", "type_defin
 
 
 class Extent(NamedTuple):
-    """Where a function's code is. `braces` is its body, if it has a head of its own."""
+    """Marks where a function's code is. `braces` is its body, or None for a #define or a lone statement."""
 
     start: int
     end: int
@@ -46,14 +46,17 @@ class Extent(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """One occurrence of a name. It has no node if its statement does not parse, and may then do anything."""
+    """Marks one occurrence of a name. If its statement does not parse, it has no node and may do anything."""
 
     at: int
     node: "Node | None"
 
 
 class Function:
-    """All offsets are those of the file. `expansions` write out macros before the code is parsed."""
+    """Holds the syntax tree of one function. An `at` is an offset into the file, an `index` one into `code`.
+
+    `expansions` are edits that write out macros before the code is parsed.
+    """
 
     def __init__(
         self, file: CppFile, scopes: Scopes, extent: Extent, expansions: Sequence[Edit] = ()
@@ -89,6 +92,7 @@ class Function:
         return self._root
 
     def _parse(self) -> "Node":
+        """Parses the code. What the grammar cannot read is blanked, and listed in `_unread`."""
         self._unread = list(self._unbalanced_alternatives())
         code = blanked(self.code, self._unread)
         root = tree_with_errors(code)
@@ -102,7 +106,7 @@ class Function:
         return tree_with_errors("")
 
     def _unbalanced_alternatives(self) -> Iterator[Span]:
-        """Where each branch of an #if opens a bracket in its own way, only the first branch can be read."""
+        """Yields the #else and #elif branches whose brackets do not balance, so that they are skipped."""
         done = self.start
         for directive in self.file.directives_between(self.start, self.end):
             branch = self.file.branch_at(directive.start)
@@ -124,11 +128,11 @@ class Function:
 
     @property
     def is_whole(self) -> bool:
-        """Says whether all of it parsed."""
+        """Says whether every statement of the function parsed."""
         return bool(self.root) and not self._unread
 
     def offset(self, index: int) -> int:
-        """All that a macro expands to is at the offset of the macro's name."""
+        """Turns an index into `code` into an offset in the file. An expansion maps to the macro's call."""
         if not self._expansions:
             return index + self._shift
         at = index + self._shift
@@ -146,7 +150,7 @@ class Function:
         return self.offset(node.start_byte), self.offset(node.end_byte)
 
     def expr(self, node: "Node") -> Expr:
-        """Its text has the literals and comments that the parser did not get, unless a macro is in it."""
+        """Returns a node as an expression, with its real literals unless a macro was expanded in it."""
         start, end = self.span(node)
         is_as_written = end - start == node.end_byte - node.start_byte
         return expression_of(node, self.file.text[start:end] if is_as_written else "", node.start_byte)
@@ -156,7 +160,7 @@ class Function:
         return self.token(self._index(at))
 
     def token(self, index: int) -> "Node | None":
-        """Does the same for an index into `code`."""
+        """Returns the token at an index into `code`, or None if its statement does not parse."""
         return None if index in self.unread else self.root.descendant_for_byte_range(index, index + 1)
 
     def callable_at(self, at: int) -> Scope | None:
@@ -198,13 +202,13 @@ class Function:
 
 
 def is_in_block(statement: "Node") -> bool:
-    """Says whether it is one of a row of statements, and not the unbraced body of an `if` or a loop."""
+    """Says whether a statement stands directly in a block, and is not the bare body of an `if` or a loop."""
     parent = statement.parent
     return parent is not None and parent.type in _BLOCKS
 
 
 def extent_around(scopes: Scopes, scope: Scope, is_define: bool) -> Extent:
-    """Returns the outermost function that holds a scope, which must be no namespace or class of its own."""
+    """Returns the outermost function or #define around a scope. The scope must be a block or inside one."""
     if is_define:
         return Extent(scopes.root.start, scopes.root.end)
     outermost = scope
@@ -218,13 +222,16 @@ def extent_around(scopes: Scopes, scope: Scope, is_define: bool) -> Extent:
         outermost = earlier
     if outermost.kind == "function":
         return _extent_of_function(scopes, outermost)
-    if outermost.kind == "block" and not outermost.outline:  # Its head is a statement of a fragment.
+    if outermost.kind == "block" and not outermost.outline:  # This is a bare block outside functions.
         return Extent(outermost.start, min(outermost.end + 1, scopes.root.end))
     return _extent_of_statement(scopes, outermost.start, outermost.opening)
 
 
 def extent_outside_braces(scopes: Scopes, at: int) -> Extent | None:
-    """Returns the code that holds an offset in a class or a namespace, or None if a declaration does."""
+    """Returns the initializer's statement or constructor around an offset in a class or a namespace.
+
+    It returns None if the offset is in the part that declares, as the `n` of `int n = f();` is.
+    """
     start = scopes.statement_start(at)
     if not any(mark in scopes.code[start:at].replace("::", "") for mark in "=(:"):
         return None
@@ -234,7 +241,7 @@ def extent_outside_braces(scopes: Scopes, at: int) -> Extent | None:
 
 
 def _extent_of_statement(scopes: Scopes, start: int, at: int) -> Extent:
-    """Code outside functions stands in a constructor's initializers, or in a statement of its own."""
+    """Returns the constructor whose initializers hold the offset, or else the statement that holds it."""
     limit, inside = scopes.at(start - 1).end, at
     while (mark := _STATEMENT_MARK.search(scopes.code, at, limit)) and mark[0] == "{":
         following = scopes.at(mark.start())
@@ -254,7 +261,7 @@ def _extent_of_function(scopes: Scopes, braces: Scope) -> Extent:
 
 
 def start_of_code(code: str, braces: Scope) -> int:
-    """A function's code starts at its `try`, at the colon before its initializers, or at its brace."""
+    """Returns the offset of a function's `try`, of the colon before its initializers, or of its brace."""
     depth, has_parameters = 0, False
     is_plain = "try" not in braces.outline and braces.signature == braces.outline
     for token in () if is_plain else _HEAD_TOKEN.finditer(code, braces.start, braces.opening):

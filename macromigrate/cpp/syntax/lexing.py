@@ -1,4 +1,4 @@
-"""The little lexing that the scan needs. Everything here keeps offsets as they are."""
+"""Masks comments and literals, and searches the masked code. Masking never moves an offset."""
 
 import re
 from collections.abc import Iterator
@@ -38,12 +38,15 @@ _ARGUMENT_TOKEN = re.compile(
 
 _LONGEST_TYPE = 400
 
-UNCLOSED = "`"  # Masks a literal that does not end.
+UNCLOSED = "`"  # A literal that does not end is masked with this character.
 WORD = re.compile(r"[^\W\d]\w*")
 
 
 def mask(text: str) -> str:
-    """`text` with comments and line continuations as spaces, and the inside of literals as underscores."""
+    """Replaces comments and line continuations with spaces, and the inside of literals with underscores.
+
+    `f("a,b") /* c */` becomes `f("___")` and eight spaces.
+    """
     pieces: list[str] = []
     copied = 0
     for start, end in token_spans(text, _OPENERS, _NOT_CODE):
@@ -60,7 +63,7 @@ def mask(text: str) -> str:
 
 
 def tokens_hiding_code(text: str, start: int = 0, end: int | None = None) -> list[re.Match[str]]:
-    """The comments, literals and line continuations of a stretch that begins in code."""
+    """Returns the comments, literals and line continuations of a stretch that begins in code."""
     return list(_NOT_CODE.finditer(text, start, len(text) if end is None else end))
 
 
@@ -73,7 +76,7 @@ def find_word(code: str, word: str, start: int = 0, end: int | None = None) -> I
 
 
 def code_before(code: str, at: int, floor: int = 0) -> int:
-    """The offset just past the last code character before `at`, or `floor`."""
+    """Returns the offset just past the last character before `at` that is not white space, or `floor`."""
     while at > floor:
         start = max(floor, at - 120)
         if length := len(code[start:at].rstrip()):
@@ -83,7 +86,7 @@ def code_before(code: str, at: int, floor: int = 0) -> int:
 
 
 def word_before(code: str, at: int) -> str:
-    """The identifier that ends at `at`, if any."""
+    """Returns the identifier that ends at `at`, or "" if there is none."""
     start = at
     while start and (code[start - 1].isalnum() or code[start - 1] == "_"):
         start -= 1
@@ -105,14 +108,18 @@ def template_argument_of(code: str, at: int) -> tuple[str, int]:
 
 
 def without_templates(outline: str) -> str:
-    """`Box<Pair<A, B>>::Get` becomes `Box::Get`."""
+    """Removes all template arguments, so that `Box<Pair<A, B>>::Get` becomes `Box::Get`."""
     while "<" in outline and (shorter := re.sub(r"<[^<>]*>", "", outline)) != outline:
         outline = shorter
     return outline
 
 
 def split_arguments(code: str, opening: int, limit: int) -> tuple[list[Span], int]:
-    """Split as the preprocessor does, where only parentheses protect a comma. Also gives the call's end."""
+    """Returns the spans of a macro's arguments, and the offset after the call.
+
+    As in the preprocessor, only parentheses protect a comma. It raises Leave if the call does not end, or is
+    nested too deeply.
+    """
     spans: list[Span] = []
     at, start, depth, braces = opening + 1, -1, 1, 0
     while token := _ARGUMENT_TOKEN.match(code, at, limit):

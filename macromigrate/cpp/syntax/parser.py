@@ -1,4 +1,4 @@
-"""tree-sitter's C++ parser, which is loaded on first use, and the ways to move about in its trees."""
+"""Loads tree-sitter's C++ parser on first use, and has helpers for walking its trees."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -1,4 +1,4 @@
-"""Which braces enclose an offset, and what each pair of them is."""
+"""Finds the braces around an offset, and tells whether they are a function, a class, a block and so on."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -44,7 +44,7 @@ _CLASS = re.compile(
     re.X,
 )
 _INITIALIZER_COLON = re.compile(r"@[\w ]*(?P<colon>:)(?!:)")
-# In `Pool::Pool@ : size_{1} {`, the first brace follows this, and is no function's.
+# This matches up to the first brace of `Pool::Pool@ : size_{1} {`, which does not open the function.
 _MEMBER_INITIALIZER = re.compile(r"@[\w ]*:(?!:)(?:.*,)? ?[\w:]+(?:<.*>)?$")
 _MAY_THROW = re.compile(r"noexcept\s*\(\s*false\s*\)")
 _LONGEST_HEAD = 20_000
@@ -63,7 +63,11 @@ def outline_of(head: str) -> str:
 
 
 class Scope:
-    """`head` is the code that introduces the braces. `outline` is the head with `@` for each `(...)`."""
+    """Describes one pair of braces. `head` is the code before them, such as `int Size(int n) const`.
+
+    `outline` is the head with `@` for each pair of parentheses: `int Size@ const`. The head begins at
+    `start`, and the braces are at `opening` and `end`.
+    """
 
     def __init__(self, parent: "Scope | None", start: int, opening: int, end: int, head: str) -> None:
         self.parent = parent
@@ -98,7 +102,7 @@ class Scope:
         if outline[-1] == '"':
             return "linkage"
         may_be_class = outline[-1] != "@" and not outline.endswith("@ const")
-        # The parentheses of `struct Walk : Functor<void(int)>` make no function.
+        # The parentheses of `struct Walk : Functor<void(int)>` do not make it a function.
         if may_be_class and (
             _CLASS.search(outline) or ("<" in outline and _CLASS.search(without_templates(outline)))
         ):
@@ -108,7 +112,7 @@ class Scope:
 
     @cached_property
     def qualified_name(self) -> list[str]:
-        """For a function, this lists its classes and then its own name. Every operator's is `operator`."""
+        """This is `["Pool", "Drain"]` for `void Pool::Drain()`. Every operator has the name `operator`."""
         operator = next(find_word(self.outline, "operator"), -1)
         before = self.outline[:operator] + "operator" if operator >= 0 else self.signature
         before = without_templates(before)
@@ -117,12 +121,12 @@ class Scope:
 
     @cached_property
     def owner(self) -> str:
-        """The class of a method that is defined outside it."""
+        """This is the `Pool` of `void Pool::Drain()`, or "" if the function's name is not qualified."""
         return "".join(self.qualified_name[-2:-1]) if "::" in self.outline else ""
 
     @property
     def signature(self) -> str:
-        """The outline without a constructor's initializers."""
+        """This is the outline without a constructor's initializers."""
         initializers = _INITIALIZER_COLON.search(self.outline)
         return self.outline[: initializers.start("colon")] if initializers else self.outline
 
@@ -135,7 +139,7 @@ def callable_around(scope: Scope | None) -> Scope | None:
 
 
 class Scopes:
-    """The braces of `code[start:end]`. Each branch of an `#if` starts from the same nesting."""
+    """Matches the braces of `code[start:end]`. Each branch of an `#if` starts from the same nesting."""
 
     def __init__(self, code: str, start: int, end: int, conditionals: Sequence[tuple[int, str]] = ()) -> None:
         self.code = code
@@ -146,8 +150,9 @@ class Scopes:
         self._changes = [-1]
         self._open_after = [-1]
         self._built = {-1: self.root}
-        self.contested: set[int] = set()  # Braces that each branch of an #if opens in its own way.
-        branches: list[list[int]] = []  # For each open #if: the scope at its start, then after each branch.
+        self.contested: set[int] = set()  # Each branch of an #if opens one of these braces in its own way.
+        # For each open #if, this lists the brace that is open at its start and after each of its branches.
+        branches: list[list[int]] = []
         for at, keyword in conditionals:
             current = self._follow_braces(start, at)
             start = at
@@ -162,6 +167,7 @@ class Scopes:
         self._follow_braces(start, end)
 
     def _follow_braces(self, start: int, end: int) -> int:
+        """Records the braces in a stretch, and returns the offset of the one still open, or -1."""
         code, parents, closing = self._ascii, self._parents, self.closing
         current, open_after, changes = self._open_after[-1], self._open_after, self._changes
         at = start - 1
@@ -177,7 +183,7 @@ class Scopes:
         return current
 
     def stretches(self, scope: Scope) -> list[Span]:
-        """The code of a scope that is in no inner braces."""
+        """Returns the spans of a scope's code that lie outside all inner braces."""
         changes, opening = self._changes, scope.opening if scope.parent else -1
         first, last = bisect_left(changes, opening), bisect_right(changes, scope.end)
         starts = [index for index in range(first, last) if self._open_after[index] == opening]
@@ -190,10 +196,11 @@ class Scopes:
         ]
 
     def opening_at(self, at: int) -> int:
-        """The offset of the innermost brace that is open at `at`, or -1."""
+        """Returns the offset of the innermost brace that is open at `at`, or -1."""
         return self._open_after[bisect_right(self._changes, at) - 1]
 
     def at(self, at: int) -> Scope:
+        """Returns the innermost scope at an offset."""
         opening, missing = self.opening_at(at), []
         while (scope := self._built.get(opening)) is None:
             missing.append(opening)
@@ -205,7 +212,7 @@ class Scopes:
         return scope
 
     def statement_start(self, at: int) -> int:
-        """Where the statement that holds `at` begins, passing over `for (;;)` and braced initializers."""
+        """Returns the start of the statement that holds `at`, passing over `for (;;)` and `{1, 2}`."""
         code, start = self.code, at
         floor = max(self.root.start, at - _LONGEST_HEAD)
         for _ in range(_MOST_INITIALIZERS):
@@ -223,8 +230,8 @@ class Scopes:
         return edge + 1
 
     def _continues_after(self, closing: int, following: str, at: int) -> bool:
-        """Whether the braces that end at `closing` are an initializer within the same statement."""
-        if following == ".":  # `: Bases{1}... {`
+        """Says whether the braces that end at `closing` are an initializer within the same statement."""
+        if following == ".":  # A pack is expanded, as in `: Bases{1}... {`.
             return True
         if following in (",", ")", ">"):
             return (
@@ -233,9 +240,9 @@ class Scopes:
             )
         if following or self.code[at : at + 1] != "{":
             return False
-        # `: a{1} {`: only a constructor's last initializer is followed by a brace like this.
+        # A brace follows directly after a constructor's last initializer, as in `: a{1} {`.
         end = code_before(self.code, max(self.opening_at(closing - 1), 0))
-        if self.code[end - 1] == ">":  # `: Base<T>{a} {`
+        if self.code[end - 1] == ">":  # The initializer names a template, as in `: Base<T>{a} {`.
             return bool(re.search(r"\)[\w\s]*:[^;]*$", self.code[max(end - 400, 0) : end]))
         name = word_before(self.code, end)
         if name == "requires" or "requires requires" in self.code[max(end - 100, 0) : end]:

@@ -1,4 +1,4 @@
-"""What a function does with a name: where it declares a local of that name, and where it changes one."""
+"""Finds where a function declares a local of a given name, and where it changes one."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ _AROUND_A_NAME = frozenset(
     f"{shape}_declarator"
     for shape in "init pointer reference array function parenthesized attributed variadic".split()
 ) | {"qualified_identifier", "structured_binding_declarator"}
-# A declaration in one of these is still in scope after it.
+# These nodes open no scope, so a name that is declared in one is still visible after it.
 _SEE_THROUGH = frozenset(
     "case_statement labeled_statement attributed_statement init_statement condition_clause declaration "
     "type_definition enumerator_list".split()
@@ -46,10 +46,10 @@ _WITH_HEAD = ("if_statement", "while_statement", "switch_statement", "for_statem
 
 
 class Local:
-    """A name that a function declares at the offset `at`. It is in scope from `start` to `end`.
+    """Describes a name that a function declares at the offset `at`. It is in scope from `start` to `end`.
 
-    `node` declares it. `hides` is the local of the same name that was in scope before it.
-    `is_type` keeps what a lookup has found for a declaration with the trait `if-type`.
+    `node` declares it. `hides` is the local of the same name that was in scope before it. For an `x` that may
+    be declared by `T (x);`, `is_type` caches whether `T` is a type.
     """
 
     __slots__ = ("at", "declaration", "end", "hides", "is_type", "node", "start")
@@ -65,7 +65,7 @@ class Local:
 
 
 class Variables:
-    """Each name is looked into when it is first asked for."""
+    """Holds the locals of one function. Each name is searched for when it is first asked about."""
 
     def __init__(self, function: Function) -> None:
         self.function = function
@@ -94,7 +94,7 @@ class Variables:
         return found
 
     def declared_or_visible(self, name: str, at: int) -> list[Local]:
-        """Also returns a local that is declared right there, though it may come into scope only later."""
+        """Returns the visible locals, after the one that is declared at that very offset, if there is one."""
         if name not in self._by_offset:
             self._by_offset[name] = {local.at: local for local in self.locals(name)}
         declared = self._by_offset[name].get(at)
@@ -147,13 +147,13 @@ class Variables:
         return [each for each in declared if each.name == name and each.kind != "using-namespace"]
 
     def _head_of(self, node: "Node") -> tuple[int, int]:
-        """An #if in a declaration's type may make it read as another. One in its body or value cannot."""
+        """Returns a declaration's span before its body or value. Only an #if there can change its type."""
         start, end = self.function.span(node)
         code = self.function.scopes.code
         return start, min((at for mark in "{=" if (at := code.find(mark, start, end)) >= 0), default=end)
 
     def writes(self, name: str) -> list[int]:
-        """Returns the offsets at which the name is assigned, stepped, or read into from a stream."""
+        """Returns the offsets at which the name is changed by an assignment, `++`, `--` or `>>`."""
         if name not in self._writes:
             self._writes[name] = [each.at for each in self.function.mentions(name) if _is_written(each)]
         return self._writes[name]
@@ -168,7 +168,7 @@ def _start_of(local: Local) -> int:
 
 
 def _statement_that_may_declare(around_name: "Node") -> "Node | None":
-    """The grammar takes `T (name);` and `T (*name)[3] = rows;` for calls, even if T is a type."""
+    """Returns the statement if it is like `T (name);` or `T (*name)[3] = rows;`, which parse as calls."""
     arguments = around_name.parent if around_name.type == "pointer_expression" else around_name
     if not (arguments and arguments.type == "argument_list" and arguments.named_child_count == 1):
         return None
@@ -215,7 +215,7 @@ def _scope_of_parameter(holder: "Node | None") -> "Node | None":
 
 
 def _scope_of_member(holder: "Node | None") -> "Node | None":
-    """A plain enum, and a union with no name, declare their members in the block around them."""
+    """Returns the block in which a plain enum or an unnamed union declares its members, or else None."""
     if holder is None or holder.type not in TAGGED:
         return None
     if holder.type == "enum_specifier":
