@@ -219,7 +219,8 @@ def _field_number(index: int, holder: Type, place: Place) -> Type:
     body = defined[0][0].body if len(defined) == 1 else None
     is_plain = body and body.table.path and not (body.macro_calls or body.owner.declaration.bases)
     if body and is_plain and not body.table.file.has_directive(body.scope.opening, body.scope.end):
-        declared = sorted(body.members, key=lambda member: member.at)
+        constructors = body.symbols(body.owner.declaration.name)
+        declared = sorted(set(body.members).difference(constructors), key=lambda member: member.at)
         fields = [each for each in declared if "static" not in each.declaration.traits]
         is_described = any(holds(file.code, "tuple_size<") for file in place.view.files)
         if (

@@ -48,6 +48,7 @@ _ANONYMOUS_HEAD = re.compile(r"\b(?:union|struct)\s*\Z")
 _ENUMERATOR = re.compile(r"(?:\A|,)\s*(?P<name>\w+)")
 _ACCESS = re.compile(r"\b(public|protected|private)\s*:(?!:)")
 _CLASS_KEYS = ("class", "struct", "union")
+_OPENING = re.compile(r"\s*\(")
 _STATEMENT_MARK = re.compile(r"[;{}]")
 _LONGEST_STATEMENT = 20_000
 
@@ -377,7 +378,9 @@ class Body:
         found: list[Symbol] = []
         read_from = -1
         for at in self.candidates.get(name.removeprefix("~"), ()):
-            if (self.code[at - 1] == "~") != (name[0] == "~") or not may_follow_a_type(self.code, at):
+            if (self.code[at - 1] == "~") != (name[0] == "~"):
+                continue
+            if not (may_follow_a_type(self.code, at) or self._may_be_constructor(name, at)):
                 continue
             start = self._declaration_start(at)
             if start != read_from and may_declare(self.code, start, at, self.context):
@@ -386,6 +389,11 @@ class Body:
         for inner in self._lent.get(name, ()):
             found += inner.symbols(name)
         return found
+
+    def _may_be_constructor(self, name: str, at: int) -> bool:
+        """Says whether this may be the `Row` of `Row(int n);`, which is declared with no type before it."""
+        is_own_name = self.context == "class" and name == self.owner.declaration.name
+        return is_own_name and _OPENING.match(self.code, at + len(name)) is not None
 
     def statement_start(self, at: int) -> int:
         if at not in self._starts:
