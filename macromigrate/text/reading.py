@@ -15,8 +15,6 @@ _NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
 class IsSymlink(Exception):
     """The path is a symbolic link, and the caller did not ask to follow links."""
 
-    pass
-
 
 def read(path: str, follow_symlink: bool = False) -> bytes:
     if not (follow_symlink or _NO_FOLLOW) and os.path.islink(path):  # Windows lacks O_NOFOLLOW.
