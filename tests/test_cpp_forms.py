@@ -138,3 +138,14 @@ def test_an_appended_value_may_not_name_an_operand_that_is_not_there():
 def test_an_unknown_value_is_streamed_only_where_the_check_can_find_a_foreign_printer(function, needs_stream):
     printer = "namespace lib { std::ostream& operator<<(std::ostream&, const std::vector<int>&); }\n"
     assert ("ostringstream" in flat(printer + function % "LOG(FATAL) << t;")) == needs_stream
+
+
+def test_a_header_s_macro_in_lower_case_may_hide_a_stream():
+    write({"tail.h": '#define tail "one" << k << "two"\n'})
+    assert "error_text << tail;" in flat('#include "tail.h"\nvoid f(int k) { LOG(FATAL) << tail; }')
+
+
+def test_the_author_s_words_survive_a_zero_byte_in_a_result_of_unknown_type():
+    assert 'Sprintf("%s", t.name()).c_str()' in flat(
+        'void f(T t) { LOG(FATAL) << t.name() << " is missing"; }'
+    )

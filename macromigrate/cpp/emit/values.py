@@ -79,9 +79,7 @@ class ValueSpeller:
 
     def need_stream(self, values: list[Part]) -> bool:
         """Tells whether only a stream of the whole message prints the author's values as the source did."""
-        if self.rules.style == "printf" and not all(
-            each.expr and self._as_c_string(each.expr, each.conversion) for each in values
-        ):
+        if self.rules.style == "printf" and self._is_plainer_as_stream(values):
             return True
         if self.source_style in ("printf", "tinyformat"):
             return self.rules.style == "concat" and any(value.conversion[-1:] in _BASES for value in values)
@@ -97,6 +95,14 @@ class ValueSpeller:
         if len(special) == 1:
             self.streamed_alone = special[0]
         return len(special) > 1
+
+    def _is_plainer_as_stream(self, values: list[Part]) -> bool:
+        """C's printf needs a stream for each object. One for all is plainer, but a zero byte would end it."""
+        if all(each.expr and self._as_c_string(each.expr, each.conversion) for each in values):
+            return False
+        return not any(
+            self.context.type_of(each).spelling and self._may_hold_zero(each) for each in values_in(values)
+        )
 
     def _may_steer_stream(self, expr: Expr) -> bool:
         """Tells whether it may be a manipulator, or several pieces of a stream."""

@@ -10,8 +10,6 @@ from macromigrate.model import Leave
 from macromigrate.text.brackets import without_parentheses
 
 _DEEPEST_EXPANSION = 4
-# This quick test for a word that may be a macro finds `MAX_SIZE`, but not `MaxSize`.
-_ENDS_IN_CAPITALS = re.compile(r"(?x) [A-Z] [A-Z\d_]*+ (?! [a-z] )")
 _MACRO_CALL = r"\b([A-Z_][A-Z\d_]+)\s*\("
 _STRINGIZED = r"(?<!#)#\s*\w+"
 
@@ -19,15 +17,11 @@ _STRINGIZED = r"(?<!#)#\s*\w+"
 class Macros:
     def __init__(self, view: View) -> None:
         self._view = view
-        self._file = file = view.table.file
-        self._all_in_capitals = all(map(str.isupper, file.defines))
         self._hidden: dict[tuple[str, str, int], bool] = {}
 
     def hides(self, pattern: str, text: str, depth: int = 0) -> bool:
         """Tells whether a macro in `text` expands to `pattern`, with no parentheses around either."""
-        if self._all_in_capitals and text.isascii() and not _ENDS_IN_CAPITALS.search(text):
-            return False
-        names = [word for word in WORD.findall(text) if word.isupper() or word in self._file.defines]
+        names = [word for word in WORD.findall(text) if self._view.defines(word)]
         if not names or depth > _DEEPEST_EXPANSION:
             return False
         bare = WORD.findall(without_parentheses(mask(text)))
