@@ -46,7 +46,7 @@ def _operation_of(body: Body, place: Place) -> Operation:
 
 
 class CppFacts:
-    """`owed` gives the source that shows an operand where the old check printed it.
+    """`to_show` gives the source that shows an operand where the old check printed it.
 
     Any other value is shown only if `may_repeat` allows its source, and no part of `condition` can change it.
     """
@@ -55,13 +55,13 @@ class CppFacts:
         self,
         operands: CheckContext,
         condition: Expr | None,
-        owed: Mapping[Expr, str],
+        to_show: Mapping[Expr, str],
         may_repeat: Callable[[str], bool],
     ) -> None:
         self.operands = operands
         self.place = operands.place
         self._condition = condition
-        self._owed = owed
+        self._to_show = to_show
         self._may_repeat = may_repeat
         self._harmless: dict[str, bool] = {}
         self._symbols: dict[str, list[Symbol]] = {}
@@ -153,7 +153,7 @@ class CppFacts:
         return any(symbol.declaration.kind == "class" for symbol in self.place.view.symbols(name))
 
     def must_show(self, expr: Expr) -> str | None:
-        return self._owed.get(expr)
+        return self._to_show.get(expr)
 
     def may_narrow(self, cast: Expr) -> bool:
         given, made = self.operands.type_of(cast.args[0]), self.operands.type_of(cast)

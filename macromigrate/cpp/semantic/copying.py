@@ -3,8 +3,6 @@
 A class counts as a plain value only if every member of it is read, and none bears on copying it.
 """
 
-import re
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
@@ -19,7 +17,6 @@ from macromigrate.cpp.syntax.declarations import Declaration
 from macromigrate.cpp.syntax.expressions import standard_name
 from macromigrate.cpp.syntax.lexing import WORD, code_before, find_word, word_before
 from macromigrate.expr import Expr
-from macromigrate.text.brackets import closing_parenthesis
 
 # A copy that `points` is the same as the value, but only while what it points into is alive.
 Copy = Literal["same", "points", "differs"]
@@ -29,7 +26,6 @@ _COMPARISON_NAMES = tuple(f"operator{symbol}" for symbol in ("==", "!=", "<", "<
 _BEARS_ON_COPYING = frozenset({"virtual", "override", "final", "delete", "operator", "private", "protected"})
 _AROUND_HARMLESS_THIS = ("field_expression", "pointer_expression", "lambda_capture_specifier")
 _ARITHMETIC = ("+", "-", "*", "/", "%", "&", "|", "^")
-_END_OF_HEAD = re.compile("[;{:]")
 _AFTER_PARAMETERS = ("const", "noexcept")  # A statement with a macro in it seems to declare these too.
 _BEFORE_BASE = ("public", "protected", "private", "virtual")
 
@@ -102,7 +98,7 @@ def _is_plain_class(name: str, body: Body, place: Place) -> bool:
     if not all(_only_decorates(body, at, place.view) for at in body.macro_calls):
         return False
     has_defaulted_copy = needs_defaulted_copy = False
-    for member in (*body.members, *_bare_constructors(name, body)):
+    for member in body.members:
         declaration, traits = member.declaration, member.declaration.traits
         is_unread = declaration.kind == "opaque" and declaration.name not in _AFTER_PARAMETERS
         if is_unread or not traits.isdisjoint(("virtual", "override", "final")):
@@ -123,19 +119,6 @@ def _is_plain_class(name: str, body: Body, place: Place) -> bool:
         elif declaration.name in _COMPARISON_NAMES and not is_defaulted:
             return False
     return has_defaulted_copy or not needs_defaulted_copy
-
-
-def _bare_constructors(name: str, body: Body) -> Iterator[Symbol]:
-    """Yields the constructors that start their statement, where a lookup never tries to find a name."""
-    for at in body.candidates.get(name, ()):
-        opening = at + len(name)
-        if (
-            body.code[code_before(body.code, at) - 1] in ";{"
-            and body.code[opening : opening + 80].lstrip()[:1] == "("
-        ):
-            end = _END_OF_HEAD.search(body.code, closing_parenthesis(body.code, opening))
-            declared = body.read(at, end.start(), ";").declarations if end else ()
-            yield Symbol(declared[0] if declared else Declaration(name, "opaque"), body, at)
 
 
 def _role(member: Declaration, owner: str) -> Literal["copy", "move", "destructor", "other"]:
