@@ -194,6 +194,13 @@ def test_there_is_no_clash_where_the_header_is_at_home(files):
     assert findings() == [("a.cc", 3, None)]
 
 
+@pytest.mark.parametrize(("folder", "reason"), [("paddle/common", None), ("other", "name-clash")])
+def test_the_library_s_own_macros_are_no_clash_outside_its_folder(folder, reason):
+    write({"libs/paddle/common/enforce.h": "", f"libs/{folder}/macros.h": "#define UNUSED\n"})
+    write({"a.cc": f'#include "libs/{folder}/macros.h"\n{CHECKED}'})
+    assert findings() == [("a.cc", 2, reason)]
+
+
 def test_a_clash_in_a_unit_that_the_header_does_not_reach_is_none():
     write({"a.h": GLOG + CHECKED, "a.cc": '#include "a.h"', "b.cc": "#define UNUSED(x)\n"})
     assert findings() == [("a.h", 2, None)]

@@ -1,5 +1,6 @@
 """Migrates the file that a job names, and turns whatever goes wrong into its result."""
 
+import gc
 from collections.abc import Container
 from typing import NamedTuple, Protocol
 
@@ -46,6 +47,7 @@ class Runner:
     def forget(self) -> None:
         """Drop the headers that have been read, before the same files are read under other settings."""
         self._migrators.clear()
+        gc.collect()  # Symbols refer to each other, and the next workers would inherit them all.
 
     def migrator(self, settings: Settings) -> Migrator:
         migrator = self._migrators.get(settings)

@@ -182,13 +182,19 @@ class ProjectDemands:
         for clash in clashes.if_header_is_later:
             if (later := unit.headers_after(clash)) or clash.file is not top or may_gain_header:
                 directives[clash] = later
-        repairs, unrepaired = self.resolve(clashes.anywhere)
+        repairs, unrepaired = self.resolve(each for each in clashes.anywhere if not self._is_in_library(each))
         obstacles += unrepaired
         if not (repairs or obstacles or definitions or directives):
             return _CONTENT_UNIT
         return Demands(
             SharedSet(repairs), SharedSet(obstacles), frozenset(definitions), directives, has_unit=True
         )
+
+    def _is_in_library(self, clash: Clash) -> bool:
+        """The `#define UNUSED` in the project's copy of paddle/common/macros.h is the header's own."""
+        if clash.repair or not (self.home and project.is_inside(clash.file.path, self.home)):
+            return False
+        return bool(which_header(clash.file.path[len(self.home) :], self._target.header.library_folders))
 
     def _follows_header(self, unit: TranslationUnit, clash: Clash) -> bool:
         """Tell whether the unit has included the header by the time that it comes to the clash."""
