@@ -182,7 +182,7 @@ class Migrator:
 
             source = source or Source(data)
             outcome = outcome._replace(
-                notes=(*outcome.notes, *find_dependants(source, self.catalog, self.target))
+                notes=(*outcome.notes, *find_dependants(source, self.catalog, self.target, self.rulebook))
             )
         return source, outcome
 
