@@ -5,12 +5,15 @@ Left as while-held:
     void f() { mtx_lock(&m); if (done) { mtx_unlock(&m); return; } CHECK(k); mtx_unlock(&m); }
     void f() { Py_BEGIN_ALLOW_THREADS CHECK(k); Py_END_ALLOW_THREADS }
     void Load() { CHECK(k); } void f() { ncclGroupStart(); Load(); ncclGroupEnd(); }
+    void Enter() { m.lock(); } void Quit() { m.unlock(); } void f() { Enter(); CHECK(k); Quit(); }
+    void Quit() { m.unlock(); } void f() { m.lock(); CHECK(k); Quit(); }
 
 Rewritten:
     void f() { mutex.lock(); mutex.unlock(); CHECK(k); mutex.lock(); mutex.unlock(); }
     void f() { mutex.lock(); if (bad) { mutex.unlock(); CHECK(k); } mutex.unlock(); }
     void f() { std::unique_lock<std::mutex> g(m, std::defer_lock); g.lock(); CHECK(k); g.unlock(); }
     void f(std::weak_ptr<A> weak) { auto a = weak.lock(); CHECK(k); other.unlock(); }
+    void Step() { m.lock(); m.unlock(); } void f() { Step(); CHECK(k); Step(); }
 """
 
 from bisect import bisect_right
@@ -19,8 +22,10 @@ from typing import NamedTuple
 
 from macromigrate.cpp.places.names import is_listed, last_word
 from macromigrate.cpp.places.spot import GuardedFile, Region, Spot
+from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.spellings import declared_words
 from macromigrate.cpp.syntax.functions import Function, is_in_block
+from macromigrate.cpp.syntax.lexing import find_word
 from macromigrate.cpp.syntax.nodes import call_of, callee_name
 from macromigrate.model import Leave
 
@@ -30,6 +35,10 @@ class _Call(NamedTuple):
 
     at: int
     resource: str
+
+
+# This maps a function's name to the resources that it handles.
+_Resources = dict[str, set[str]]
 
 
 def concerns(guarded: GuardedFile) -> bool:
@@ -45,8 +54,9 @@ def find(spot: Spot) -> Leave | None:
 
 def _held(spot: Spot, function: Function) -> Iterator[Region]:
     for acquire, names in spot.guarded.pairs.items():
-        releases = sorted(call for name in names for call in _calls(name, spot, function))
-        acquires = _calls(acquire, spot, function) if releases else []
+        takers, givers = spot.view.analysis(_Wrappers).of(acquire, spot.guarded)
+        releases = _calls_through(names, givers, spot, function)
+        acquires = _calls_through((acquire,), takers, spot, function) if releases else []
         for number, (at, resource) in enumerate(acquires):
             around = function.callable_at(at)
             # A release matters only up to the next acquire, where a region of its own starts.
@@ -62,6 +72,45 @@ def _held(spot: Spot, function: Function) -> Iterator[Region]:
             leave = Leave("while-held", f"{last_word(acquire)} is on line {spot.guarded.line(at)}")
             for start, end in _less_what_is_released(at, own, following, function):
                 yield Region(start, end, leave)
+
+
+class _Wrappers:
+    """Finds the functions of a file that only take a resource, and those that only give it back."""
+
+    def __init__(self, view: View) -> None:
+        self._found: dict[str, tuple[_Resources, _Resources]] = {}
+
+    def of(self, acquire: str, guarded: GuardedFile) -> tuple[_Resources, _Resources]:
+        if acquire not in self._found:
+            taken, given = _by_function((acquire,), guarded), _by_function(guarded.pairs[acquire], guarded)
+            self._found[acquire] = (
+                {name: left for name, each in taken.items() if (left := each - given.get(name, set()))},
+                {name: left for name, each in given.items() if (left := each - taken.get(name, set()))},
+            )
+        return self._found[acquire]
+
+
+def _by_function(names: tuple[str, ...], guarded: GuardedFile) -> _Resources:
+    """Returns the resources that each function of the file passes to one of these calls."""
+    found: _Resources = {}
+    for name in names:
+        spots = map(guarded.spot, find_word(guarded.file.code, last_word(name)))
+        for function, spot in {spot.function: spot for spot in spots if spot.function}.items():
+            for at, resource in _calls(name, spot, function):
+                if function.braces and function.callable_at(at) is function.braces:
+                    found.setdefault(function.braces.qualified_name[-1], set()).add(resource)
+    return found
+
+
+def _calls_through(
+    names: tuple[str, ...], wrappers: _Resources, spot: Spot, function: Function
+) -> list[_Call]:
+    """Returns the calls of these names in order, with those of the functions that wrap them."""
+    found = [call for name in names for call in _calls(name, spot, function)]
+    for wrapper, resources in wrappers.items():
+        mentions = function.mentions(wrapper) if wrapper else ()
+        found += (_Call(at, each) for at, token in mentions if token and call_of(token) for each in resources)
+    return sorted(found)
 
 
 def _less_what_is_released(
