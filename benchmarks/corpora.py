@@ -13,7 +13,7 @@ from urllib.request import urlopen, urlretrieve
 CACHE = Path(__file__).parent.parent / ".cache"
 DEBIAN = {"ceres": "ceres-solver=2.1.0+really2.1.0+dfsg-1", "colmap": "colmap=3.8-1"}
 SDISTS = {"xgboost": "3.2.0", "lightgbm": "4.7.0", "lark": "1.3.1", "ecdsa": "0.19.2", "grpcio": "1.74.0"}
-# The requirement, and which members of its wheel to keep.
+# Each entry has a requirement, and a pattern for the members of its wheel to keep.
 WHEELS = {
     "paddle-python": ("paddlepaddle==3.3.1", r"paddle/.*\.py"),
     "paddle-headers": ("paddlepaddle==3.3.1", r"paddle/include/.*"),
@@ -21,7 +21,7 @@ WHEELS = {
     "torch-headers": ("torch==2.13.0", r"torch/include/.*"),
     "torch-python": ("torch==2.13.0", r"torch/.*\.py"),
 }
-# Like a monorepo: some projects with checks, among many files without.
+# This corpus is like a monorepo, with some projects that have checks among many files that have none.
 LARGE = ("ceres", "colmap", "xgboost", "paddle-headers", "torch-headers")
 
 
@@ -61,7 +61,7 @@ def _sdist(name: str, scratch: Path) -> Path:
 
 
 def _debian(name: str, scratch: Path) -> Path:
-    """Needs Debian 12. A private source list leaves the system's as it is."""
+    """Fetches a source package on Debian 12, with a private source list that leaves the system's as it is."""
     listing = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE)"]
     lines = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
     mirror = next(line for line in lines if line.endswith(" bookworm"))

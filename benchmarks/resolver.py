@@ -55,7 +55,7 @@ template <int Id, class T> __attribute__((deprecated)) constexpr bool tell() { r
 """
 QUESTION = "::oracle::tell<%d, typename ::oracle::Plain<decltype((%s))>::type>()"
 TOLD = re.compile(r"oracle::tell\(\) \[with int Id = (?P<id>\d+); T = (?P<type>.*)\]' is deprecated")
-# What g++ calls the types that rule files, or we, name in another way.
+# These patterns match the names that g++ gives to types that we name differently.
 SPELLINGS = {
     "std::string": r"std::basic_string<char\b",
     "std::string_view": r"std::basic_string_view<char\b",
@@ -71,12 +71,15 @@ SPELLINGS = {
 
 
 class Claim(NamedTuple):
+    """Holds the type that the resolver gives to one expression."""
+
     where: str
     text: str
     type: Type
 
 
 def agrees(ours: Type, theirs: str) -> bool:
+    """Says whether our type is the one that g++ printed, as far as ours is known."""
     theirs = re.sub(r"__cxx11::|\{anonymous\}::|\blts_\d+::|\b(?:const|volatile) ", "", theirs).strip()
     if not ours.is_known or ours.kind == "constant":
         return True
@@ -90,7 +93,7 @@ def agrees(ours: Type, theirs: str) -> bool:
         return Counter(ours.name.split()) - Counter(["int"]) == Counter(theirs.split()) - Counter(["int"])
     if ours.name in SPELLINGS:
         return bool(re.match(SPELLINGS[ours.name], theirs))
-    # A local or unnamed type is told by its last name alone.
+    # A local or unnamed type is compared by its last name alone.
     wanted, bare = ours.name.rpartition(")::")[2], theirs
     while (shorter := re.sub(r"<(?!unnamed)[^<>]*>", "", bare)) != bare:
         bare = shorter
@@ -156,7 +159,7 @@ def compiler_output(unit: database.Unit, oracle: Path) -> str:
 
 
 def disagreements(claims: list[Claim], output: str) -> tuple[int, list[str]]:
-    """How many claims the compiler answered, and those that it contradicts."""
+    """Returns the number of claims that the compiler answered, and a line for each that it contradicts."""
     told = {(int(each["id"]), each["type"]) for each in TOLD.finditer(output)}
     wrong = [
         f"{claims[id_].where}: {claims[id_].text}: we say {claims[id_].type.spelling}, g++ says {theirs}"

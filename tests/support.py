@@ -1,4 +1,4 @@
-"""What most tests need: migrate a text, make files, run the command."""
+"""Helps tests to migrate a text, to make files and to run the command."""
 
 import json
 import os
@@ -21,7 +21,7 @@ ONE_CHECK = "void f(int n) {\n  CHECK_GT(n, 0);\n}\n"
 
 
 def require(available, what):
-    """CI installs everything, so there nothing may be skipped."""
+    """Skips the test if a tool is missing. In CI, which installs everything, it fails the test instead."""
     if not available:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
@@ -31,7 +31,7 @@ def dedent(text):
 
 
 def migrate(text, name="a.cc", **settings):
-    """Also checks that a second run would change nothing."""
+    """Migrates a text, and asserts that a second run would change nothing."""
     result = migrate_text(dedent(text), name, Settings(**settings))
     assert result.error is None
     assert not migrate_text(result.text, name, Settings(**settings)).changed
@@ -43,7 +43,7 @@ def becomes(text, name="a.cc", **settings):
 
 
 def flat(text, **settings):
-    """The migrated C++ with each statement on one line, less the include and the error's namespace."""
+    """Returns the migrated C++ unwrapped, without the include and the error's namespace."""
     migrated = becomes(text, line_length=1000, **settings)
     return re.sub(r"#include .*enforce.h.\n+|::common::errors::", "", migrated).strip()
 
@@ -64,7 +64,7 @@ def tree(folder="."):
 
 
 def run(*words, stdin=b"", **options):
-    """Output is decoded without touching line ends."""
+    """Runs the command, and asserts that it did not crash. The output keeps its line ends."""
     done = subprocess.run([*COMMAND, *map(str, words)], input=stdin, capture_output=True, **options)
     done.stdout, done.stderr = (data.decode(errors="surrogateescape") for data in (done.stdout, done.stderr))
     assert "Traceback" not in done.stderr and "a fault in macromigrate" not in done.stderr, done.stderr

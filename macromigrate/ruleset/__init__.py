@@ -1,1 +1,1 @@
-"""Rule files: what they can say, and how they are loaded and checked."""
+"""Defines what rule files can say, and loads and checks them."""

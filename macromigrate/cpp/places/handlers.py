@@ -1,4 +1,4 @@
-"""What a `catch` catches, and whether the program goes on after it."""
+"""Reads what a `catch` catches, and whether the program goes on after it."""
 
 import re
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,7 +25,11 @@ _SUCCESS = ("0", "EXIT_SUCCESS")
 
 
 class Handler(NamedTuple):
-    """`body` has single spaces, and `@` for the exception. If it `swallows`, the program may go on."""
+    """Describes one `catch`. It `swallows` the exception if the program may go on afterwards.
+
+    `caught` is the name of the caught class, or `...`. `body` is the handler's code with single spaces and
+    with `@` for the exception's variable, so that two handlers can be compared.
+    """
 
     caught: str
     body: str
@@ -51,16 +55,17 @@ def read_handler(clause: "Node", function: Function, names: Places) -> Handler:
 
 
 def catches(handler: str, thrown: tuple[str, ...]) -> bool:
-    """Either name may be written with fewer of its namespaces."""
+    """Says whether a handler's class is among the thrown ones. Either name may omit outer namespaces."""
     return handler == ANYTHING or any(
         f"::{name}".endswith(f"::{handler}") or handler.endswith(f"::{name}") for name in thrown
     )
 
 
 def changed_handler(handlers: list[Handler], old: tuple[str, ...], new: tuple[str, ...]) -> Handler | None:
-    """Returns a handler that gets only one of two exceptions, unless the other's handler does just the same.
+    """Returns the handler that makes the old and the new exception fare differently, or None.
 
-    `Report(Old(e.what()))` counts as the same as `Report(e)`.
+    Two handlers with the same code make no difference. `Report(Old(e.what()))`, in the handler of the new
+    exception, counts as the same as `Report(e)` in that of `Old`.
     """
     before, after = (
         next((each for each in handlers if types and catches(each.caught, types)), None)
@@ -101,6 +106,7 @@ def _is_failure(status: Expr) -> bool:
 
 
 def _ends_program(expr: Expr, names: Places) -> bool:
+    """Says whether an expression ends the process with a failure, as `exit(1)` and `LOG(FATAL)` do."""
     while expr.op == "<<":
         expr = expr.args[0]
     if expr.kind != "call":

@@ -1,4 +1,4 @@
-"""The names that the rule files give the guards, and how a name in the code is matched against them."""
+"""Matches names in the code against the lists, such as that of threads, that rule files give the guards."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -25,7 +25,10 @@ def _prepared(listed: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]
 
 
 def is_listed(name: str, listed: tuple[str, ...]) -> bool:
-    """A list may have `absl::call_once` as that, as `call_once` or as `call_*`. A method has a dot first."""
+    """Says whether a list has the name. `absl::call_once` also matches `call_once` and `call_*`.
+
+    A method's name starts with a dot, as `.lock` does.
+    """
     whole, prefixes = _prepared(listed)
     spellings = ["::".join(name.split("::")[-2:]), name.rpartition(":")[2]]
     return any(each in whole or each.startswith(prefixes) for each in spellings)

@@ -64,18 +64,19 @@ ON_ITS_WAY: tuple[tuple[Concerns, Guard], ...] = (
     (unjoined_thread.concerns, unjoined_thread.find),
     (library_override.concerns, library_override.find),
 )
-# These judge whoever is handed the function or lambda. One may yield an offset at which it is thrown again.
+# These judge the code that is handed the check's function or lambda, as `std::async` is. Instead of a reason
+# to leave the check, one may yield an offset at which the exception is thrown again, such as a `get()`.
 WHEN_HANDED_OVER: tuple[tuple[Concerns, HandoverGuard], ...] = (
     (task.concerns, task.find),
     (c_callback.concerns, c_callback.find),
 )
-# Where the message is an error already, only these keep the target's macro from compiling.
+# A check whose message is a typed error already is left only for these reasons, where it would not compile.
 _FOR_KEPT_ERRORS = ("in-macro-argument", "in-device-code")
 _DEEPEST_MACRO = 8
 
 
 class PlaceGuards:
-    """This is shared by all the files of a run that have the same settings."""
+    """Asks the guards about each check. All the files of a run that have the same settings share one."""
 
     def __init__(self, settings: Settings, rulebook: Rulebook, debug_only: Collection[str]) -> None:
         self._rulebook = rulebook
@@ -98,6 +99,7 @@ class PlaceGuards:
             raise Leave("in-device-code")
 
     def flow_in(self, view: View, old: tuple[str, ...]) -> "FileFlow":
+        """Returns a file's one FileFlow for checks that throw `old` today, which is empty if they abort."""
         flows = view.analysis(_flows)
         if (self, old) not in flows:
             flows[self, old] = FileFlow(
@@ -106,6 +108,7 @@ class PlaceGuards:
         return flows[self, old]
 
     def _objections(self, flow: "FileFlow", at: int, depth: int) -> Iterator[Leave]:
+        """Yields each reason to leave the check at an offset. `depth` limits how far macros are followed."""
         spot = flow.guarded.spot(at, is_check=True)
         for find in WHERE_IT_STANDS:
             if (leave := find(spot)) and not (self._rewrites_unsafe and reasons()[leave.reason].unsafe):
@@ -137,7 +140,7 @@ def _flows(view: View) -> dict[tuple[PlaceGuards, tuple[str, ...]], "FileFlow"]:
 
 
 class FileFlow:
-    """Joins the guards to the steps of one file."""
+    """Follows exceptions through one file, and asks the guards at each step."""
 
     def __init__(self, guards: PlaceGuards, guarded: GuardedFile) -> None:
         self._guards = guards
@@ -147,13 +150,16 @@ class FileFlow:
 
     @cached_property
     def _on_its_way(self) -> list[Guard]:
-        """A check that throws today is lost in the other places already, so only a `try` concerns it."""
+        """These are the guards of ON_ITS_WAY that concern this file.
+
+        For a check that throws today, only a `try` can treat the new exception differently.
+        """
         listed = ON_ITS_WAY[:1] if self.guarded.change.old else ON_ITS_WAY
         return [find for concerns, find in listed if concerns(self.guarded)]
 
     @cached_property
     def _takers(self) -> list[HandoverGuard]:
-        """These guards concern the file's own text."""
+        """These are the guards of WHEN_HANDED_OVER that concern the file's own text."""
         listed = () if self.guarded.change.old else WHEN_HANDED_OVER
         return [find for concerns, find in listed if concerns(self.guarded)]
 
@@ -185,6 +191,7 @@ class FileFlow:
         return self._guards.flow_in(self.guarded.view.project.view_from(table), self.guarded.change.old)
 
     def loss_after(self, step: Step) -> Leave | None:
+        """Returns the reason why an exception may be lost at or after this step, or None."""
         if self._is_busy:  # Headers that include each other have led back here.
             return None
         self._is_busy = True
@@ -209,7 +216,7 @@ class FileFlow:
             yield from self._into(function, handover)
 
     def _into(self, function: Symbol, handover: Handover) -> Iterator[Step | Leave]:
-        """Follows the callable into the parameter of a function whose body is in view."""
+        """Follows the callable into the parameter of a function whose body is visible."""
         body, parameters = function.body, function.declaration.parameters
         if not (body and parameters):
             return

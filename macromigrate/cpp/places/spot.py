@@ -1,4 +1,4 @@
-"""What a guard is asked about: one offset in one file, with the model of the code around it."""
+"""Defines what a guard is asked about: one offset in one file, with the model of the code around it."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -44,7 +44,7 @@ RegionFinder = Callable[["Spot", Function], Iterable[Region]]
 
 
 class GuardedFile:
-    """Keeps what the guards have worked out about one file, for one kind of check."""
+    """Caches what the guards have worked out about one file, for checks that fail in the same way today."""
 
     def __init__(self, view: View, names: Places, change: Change, kept_checks: Collection[str]) -> None:
         """`kept_checks` names the check macros that the run does not rewrite."""
@@ -53,7 +53,8 @@ class GuardedFile:
         self.names = names
         self.change = change
         self.kept_checks = kept_checks
-        self.risky_headers: list[str] = []  # A function in one of these may lose the exception of a callable.
+        # A function in one of these headers may swallow the exception of a callable that is passed to it.
+        self.risky_headers: list[str] = []
         self.regions: dict[tuple[RegionFinder, Function], list[Region]] = {}
 
     @cached_property
@@ -76,7 +77,7 @@ class GuardedFile:
 
     @cached_property
     def pairs(self) -> dict[str, tuple[str, ...]]:
-        """These are the acquires that the file names, together with one of their releases."""
+        """This maps calls such as `.lock` to those that undo them, for the pairs that the file mentions."""
         listed = self.names.pairs.items()
         return {name: ends for name, ends in listed if self.mentions_any(ends) and self.mentions_any((name,))}
 
@@ -88,7 +89,7 @@ class GuardedFile:
 
 
 class Spot:
-    """`is_check` says that the check itself stands here, and not a call that leads to it."""
+    """Marks an offset that an exception would pass. `is_check` is False at a call that leads to the check."""
 
     def __init__(self, guarded: GuardedFile, body: Body, at: int, is_check: bool) -> None:
         self.guarded = guarded
@@ -106,11 +107,11 @@ class Spot:
 
     @property
     def token(self) -> "Node | None":
-        """There is none if the spot's statement does not parse."""
+        """This is the token at the spot, or None if its statement does not parse."""
         return self.function.node_at(self.at) if self.function else None
 
     def offset_of(self, node: "Node") -> int:
-        """`node` is from the spot's own function."""
+        """Returns the file offset of a node, which must be from the spot's own function."""
         return self.function.span(node)[0] if self.function else self.at
 
     def place_after(self, name: "Node") -> Place:
@@ -119,12 +120,12 @@ class Spot:
 
     @property
     def heads(self) -> tuple[Head, ...]:
-        """These introduce the braces around it, from the inside out, as far as the nearest class."""
+        """These are the heads around the spot, such as `void f() noexcept`, out to the nearest class."""
         return self.view.analysis(Heads).around(self.body)
 
     @cached_property
     def function(self) -> Function | None:
-        """There is none for a declaration outside functions."""
+        """This is the function around the spot, or None in a declaration outside functions."""
         variables = self.body.variables_at(self.at)
         return variables.function if variables else None
 

@@ -24,7 +24,10 @@ def _macros_with_keyword(file: ProjectFile) -> list[str]:
 
 
 class TryMacros:
-    """`direct` names the macros in view that hold `try` or `catch` themselves. Others do through those."""
+    """Finds and expands the macros that hold `try` or `catch`, themselves or through other macros.
+
+    `direct` names those that hold the keyword themselves.
+    """
 
     def __init__(self, view: View) -> None:
         self._view = view
@@ -43,6 +46,7 @@ class TryMacros:
         return self._expanded[function]
 
     def used_in(self, code: str) -> list[Define]:
+        """Returns the definitions of the macros with a `try` or a `catch` that the code uses."""
         if not self.direct:
             return []
         others = (name for name in (*self.direct, *self._view.table.file.defines) if name in code)
@@ -51,7 +55,7 @@ class TryMacros:
         ]
 
     def _named(self, name: str, depth: int) -> Define | None:
-        """Where an #if gives a choice, a definition with a `try` is the one to reckon with."""
+        """Returns a macro's definition if it has a `try` or a `catch`, in any branch of an #if."""
         if name not in self._chosen and depth < _DEEPEST_EXPANSION:
             self._chosen[name] = None  # A macro does not expand inside itself.
             candidates = self._view.defines(name)
@@ -84,7 +88,12 @@ class TryMacros:
         return outermost(edits)
 
     def _cut_in_two(self, define: Define, depth: int) -> tuple[str, str]:
-        """Cuts the expansion at the first parameter inside a `try`, or else at one that a `catch` takes."""
+        """Returns a macro's expansion as the text before and the text after one of its parameters.
+
+        `#define SAFE(x) try { x; } catch (...) {}` gives `try { ` and `; } catch (...) {}`. The cut is at the
+        first parameter inside a `try`, or else at one that a `catch` takes. With neither, the first part is
+        empty.
+        """
         body = splice(define.body, self._edits(define.body, 0, len(define.body), depth + 1))[
             :_LONGEST_EXPANSION
         ]

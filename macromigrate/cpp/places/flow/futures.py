@@ -26,13 +26,16 @@ _LONGEST_CHAIN = 8
 
 
 class FutureReads:
-    """Keeps the answers for one file."""
+    """Finds where each future of one file is read, and caches the answers."""
 
     def __init__(self, view: View) -> None:
         self._known: dict[tuple[int, int], set[int]] = {}
 
     def of(self, future: "Node", spot: Spot, depth: int = 0) -> set[int]:
-        """`future` is an expression, or the name of the variable that has just been given the future."""
+        """Returns the offsets of the `get()` calls on a future. If there are none, its exception is lost.
+
+        `future` is an expression, or the name of the variable that has just been given the future.
+        """
         key = spot.function.span(future) if spot.function else (0, 0)
         if key not in self._known and depth < _LONGEST_CHAIN:
             self._known[key] = set()  # A variable may be given its own value.
@@ -42,6 +45,7 @@ class FutureReads:
         return self._known.get(key, set())
 
     def _of_value(self, node: "Node", spot: Spot, depth: int) -> set[int]:
+        """Follows an expression outwards to a `get()`, or into a variable, a container or a caller."""
         while parent := node.parent:
             call = parent.parent if parent.parent and parent.parent.type == "call_expression" else None
             if name := variable_given(node):
@@ -67,12 +71,13 @@ class FutureReads:
         return set()
 
     def _of_result(self, spot: Spot, depth: int) -> set[int]:
-        """A future that is returned must be read after every call."""
+        """Returns the reads of a future that a function returns, or none unless every call leads to one."""
         calls = calls_of(spot.callable, spot) if spot.callable else []
         each_call = [self.of(call, there, depth) for there, call in calls]
         return set().union(*each_call) if all(each_call) else set()
 
     def _of_variable(self, name: "Node", spot: Spot, depth: int) -> set[int]:
+        """Returns the reads of the future that is stored under this name, before another replaces it."""
         stored_at = spot.offset_of(name)
         variable = variable_at(text_of(name), spot.guarded.spot(stored_at))
         uses = [
@@ -106,18 +111,20 @@ def _is_added(name: "Node", spot: Spot) -> bool:
 
 
 def _is_replaced(target: "Node") -> bool:
+    """Says whether the name or subscript is the left side of an assignment."""
     target = whole_name(target)
     parent = target.parent
     return parent is not None and parent.type == "assignment_expression" and parent.children[0] == target
 
 
 def _is_only_element(name: "Node", uses: list[tuple[Spot, "Node"]], spot: Spot) -> bool:
+    """Says whether this is the only future that is ever put into the container."""
     is_in_loop = any(node.type in LOOPS for node in ancestors(name))
     return not is_in_loop and not any(_is_added(token, spot) for _, token in uses)
 
 
 def _takes_one_element(name: "Node") -> bool:
-    """`all[0]`, `all.at(1)` and `all.back()` say nothing of a container's other futures."""
+    """Says whether a use is like `all[0]`, `all.at(1)` or `all.back()`, which skip the other futures."""
     parent, method = whole_name(name).parent, _method_on(name)
     if parent and method == "at":
         parent = call_of(parent.children[-1])

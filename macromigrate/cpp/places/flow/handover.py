@@ -1,4 +1,4 @@
-"""The moment at which a callable is handed to a function, a constructor or a variable."""
+"""Describes the place where a callable is handed to a function, a constructor or a variable."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 
 
 class Handover:
-    """`value` is the callable. It is among the `arguments` of the `receiver`, or is given to a variable.
+    """Describes one handover, such as that of `Load` in `steps.push_back(Load)`.
 
-    `variable` is the name that holds it afterwards, as `steps` does after `steps.push_back(value)`.
+    `receiver` is the call or the declarator that gets the callable, which is at `position` among its
+    `arguments`. `variable` is the name that holds the callable afterwards, which here is `steps`.
     """
 
     def __init__(self, spot: Spot, function: Function, value: "Node", listed: "Node | None") -> None:
@@ -31,9 +32,8 @@ class Handover:
         self.receiver = (listed or value).parent or value
         self.is_call = self.receiver.type == "call_expression"
         self.variable = variable_given(listed or value)
-        if (
-            self.receiver.type == "function_declarator"
-        ):  # `Step step(Load);` reads as a function's declaration.
+        # The grammar reads `Step step(Load);` as a function's declaration.
+        if self.receiver.type == "function_declarator":
             self.variable = self.receiver.named_children[0]
         self.name = callee_name(self.receiver) if self.is_call else text_of(self.variable)
         self.is_method = self.name.startswith(".")
@@ -47,7 +47,7 @@ class Handover:
 
     @cached_property
     def type_words(self) -> set[str]:
-        """These spell the type of what is made or stored into, such as `shared_ptr`."""
+        """These are the words, such as `shared_ptr`, in the type of the object that gets the callable."""
         if self.variable:
             return declared_words(self.function.expr(self.variable), self.spot.place_after(self.variable))
         made = self.receiver.children[0] if self.is_call else self.receiver.child_by_field_name("type")

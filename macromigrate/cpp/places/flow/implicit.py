@@ -1,4 +1,4 @@
-"""Which classes' constructors, operators and conversions a stretch of code may call without naming them.
+"""Finds the classes whose constructors, operators and conversions a statement may call without naming them.
 
 `doors.emplace_back(1)` constructs a `Door`, and `row[0]` calls an operator of `Row`.
 """
@@ -24,14 +24,14 @@ _MOST_CLASSES = 256
 
 
 class Involved(NamedTuple):
-    """These are the names of the classes that may be `made`, and of those whose objects are `operated` on."""
+    """Holds the names of the classes that may be constructed (`made`) or have an operator called."""
 
     made: set[str]
     operated: set[str]
 
 
 def involved_in(spot: Spot) -> Involved:
-    """Looks at the statement that ends at a spot, without the blocks inside it."""
+    """Returns the classes involved in the statement that ends at a spot, without the blocks inside it."""
     involved, function = Involved(set(), set()), spot.function
     statement = function and function.statement_at(spot.at)
     pending = [statement] if statement else []
@@ -44,6 +44,7 @@ def involved_in(spot: Spot) -> Involved:
 
 
 def _add_name(token: "Node", function: Function, place: Place, involved: Involved) -> None:
+    """Adds the classes that one name in a statement involves, also by converting a call's arguments."""
     name, call = whole_name(token), call_of(token)
     parent = (call or name).parent
     if not parent or parent.type in ("qualified_identifier", "sizeof_expression"):
@@ -68,7 +69,7 @@ def _add_name(token: "Node", function: Function, place: Place, involved: Involve
 
 
 def _add_type(type_: Type, is_made: bool, place: Place, involved: Involved) -> None:
-    """Making an object makes its bases and fields, and a template may make the types that it holds."""
+    """Adds a class and its bases. Making it also makes its fields, and a container may make its elements."""
     pending, seen = [(type_, is_made)], set[tuple[str, bool]]()
     for each, is_made in pending:
         if (each.spelling, is_made) in seen or len(seen) > _MOST_CLASSES:

@@ -9,7 +9,10 @@ from macromigrate.model import Leave
 
 
 class _Loss(NamedTuple):
-    """The nearest loss is reported, so that the answer does not depend on which check asks first."""
+    """Describes a place where an exception is lost, `distance` steps away.
+
+    The nearest loss is reported, so that the answer does not depend on which check asks first.
+    """
 
     distance: int
     reason: str
@@ -17,20 +20,21 @@ class _Loss(NamedTuple):
 
 
 class Losses:
-    """Each step of a file is looked into once, however many checks lead to it."""
+    """Searches the steps of one file for losses. Each step is visited once, however many checks reach it."""
 
     def __init__(self, steps: Steps) -> None:
         self._steps = steps
         self._known: dict[Step, _Loss | None] = {}
 
     def after(self, start: Step) -> Leave | None:
+        """Returns the reason for the nearest loss that can be reached from a step, or None."""
         if start not in self._known:
             self._solve(start)
         loss = self._known[start]
         return loss and Leave(loss.reason, loss.detail)
 
     def _solve(self, start: Step) -> None:
-        """Goes forward to all the new steps, and then carries each loss back along the ways to it."""
+        """Walks forward to all the unvisited steps, and then carries each loss back along the ways to it."""
         known, order, fresh = self._known, count(), [start]
         ways_to: dict[Step, list[tuple[Step, Onward]]] = {start: []}
         candidates: list[tuple[_Loss, int, Step, Onward]] = []

@@ -1,4 +1,4 @@
-"""Which functions a name may mean. Any of that name may be meant, unless the lookup proves that it is not."""
+"""Decides which functions a name may mean. Any function of that name may, unless the lookup rules it out."""
 
 from collections.abc import Iterable
 
@@ -34,7 +34,7 @@ def class_of(function: Symbol, place: Place) -> Type | None:
 
 
 def may_mean(use: Expr, function: Symbol, place: Place) -> bool:
-    """`use` is a call, or a name that is used as a value."""
+    """Says whether a call, or a name that is used as a value, may refer to this function."""
     try:
         owner = class_of(function, place)
         if use.kind in ("method", "member") and owner is None:
@@ -46,13 +46,14 @@ def may_mean(use: Expr, function: Symbol, place: Place) -> bool:
 
 
 def _may_be(found: Found, owner: Type | None, place: Place) -> bool:
+    """Says whether a lookup's result may lead to a method of `owner`, or to a free function if None."""
     symbol = found.symbol
     if symbol is None or found.kind not in ("function", "variable"):
         return True
     if found.kind == "variable" or (owner is not None and not owner.is_known):
         return found.kind != "variable"
     if owner is None or symbol.home.context != "class":
-        # The arguments of a free function may bring any other free function of that name.
+        # Argument-dependent lookup may find any other free function of that name.
         return owner is None and symbol.home.context != "class"
     declaring = symbol.home.qualified_name
     if declaring == owner.name:

@@ -1,4 +1,8 @@
-"""The steps by which an exception, or a callable that may throw one, moves through a file."""
+"""Lists the steps by which an exception, or a callable that may throw one, moves through a file.
+
+With `void Load() { CHECK(k); }`, the exception is Thrown at the check, Escapes from `Load`, and is Thrown
+again at each call of `Load`. After `auto step = Load;`, the function is Held in `step`.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -47,7 +51,7 @@ class Escapes(NamedTuple):
 
 
 class Held(NamedTuple):
-    """A variable holds a callable that may throw."""
+    """A variable holds a callable that may throw. With `is_own`, the check is written in that callable."""
 
     variable: Variable
     is_own: bool = False
@@ -57,16 +61,18 @@ Step = Thrown | Escapes | Held
 
 
 class Onward(NamedTuple):
-    """A way on to a step or to a loss. `is_possible` is costly, and is asked only if a loss lies that way."""
+    """Leads on to a step or to a loss. `is_possible` is costly, so it is asked only if a loss lies ahead."""
 
     to: Step | Leave
     is_possible: Callable[[], bool] | None = None
 
 
 class Steps:
-    """`at_spot` and `at_handover` ask the guards. Two flags spare the work that cannot lead to a loss.
+    """Works out what follows each step. `at_spot` and `at_handover` ask the guards.
 
-    Without `follows_calls`, only a deleter can be one. Without `has_regions`, `at_spot` never finds any.
+    Two flags save work. If `follows_calls` is False, the file can lose an exception only in a deleter, so
+    calls are not followed. If `has_regions` is False, `at_spot` never objects, so implicit calls are not
+    looked for.
     """
 
     def __init__(
@@ -97,12 +103,14 @@ class Steps:
         return iter([Onward(leave)]) if leave else self._outwards(spot)
 
     def _outwards(self, spot: Spot) -> Iterator[Onward]:
+        """Yields the steps by which an exception leaves the function, lambda or #define around a spot."""
         if spot.callable:
             yield Onward(Escapes(spot.body.body_at(spot.callable.opening), spot.is_check))
         if self.guarded.file.define_at(spot.at):
             yield Onward(Escapes(spot.body.table.body(spot.body.scopes, spot.body.scopes.root)))
 
     def _after_escape(self, body: Body, is_own: bool) -> Iterator[Onward]:
+        """Yields the places that an exception reaches once it has left a #define, a lambda or a function."""
         scope = body.scope
         if scope.parent is None:
             define = self.guarded.file.define_at(scope.end - 1)
@@ -118,6 +126,7 @@ class Steps:
             yield from self._callers(body, is_own)
 
     def _callers(self, body: Body, is_own: bool) -> Iterator[Onward]:
+        """Yields a step for each place in the file that calls the function, or uses it as a value."""
         name = body.scope.qualified_name[-1]
         is_operator = name == "operator"
         if is_operator or (name and name == body.class_name):
@@ -142,7 +151,7 @@ class Steps:
         return (spot for spot in spots if spot.function)
 
     def _objects_of(self, class_name: str, is_callable: bool, is_own: bool) -> Iterator[Step | Leave]:
-        """Where code names a class, it may run a constructor, or make a function object."""
+        """Yields a step for each mention of a class that may run a constructor or make a function object."""
         for spot in self._mentions(class_name, is_own):
             if is_callable and (token := spot.token):
                 yield from self._value(call_of(token) or whole_name(token), spot)
@@ -154,13 +163,17 @@ class Steps:
                 yield Thrown(spot.at)
 
     def _is_meant(self, spot: Spot, function: Body) -> bool:
+        """Says whether the name at a spot may refer to this function, and not only to another of its name."""
         token = spot.token
         if not (spot.function and token):
             return True
         return may_mean(spot.function.expr(call_of(token) or whole_name(token)), function.owner, spot.place)
 
     def _implicit_callers(self, body: Body, is_operator: bool) -> Iterator[Onward]:
-        """Any statement may be one. Its types are looked at only if its exception would be lost."""
+        """Yields every statement, since any may call a constructor or an operator without naming it.
+
+        A statement's types are looked at only if an exception from it would be lost.
+        """
         declaration, own = body.owner.declaration, body.class_name
         taken = {each.type.path[-1].name for each in declaration.parameters if each.type.path}
         classes = {own} if own and "friend" not in declaration.traits else taken
@@ -176,12 +189,14 @@ class Steps:
         return [at for at in marks if table.body_at(at).context == "block"]
 
     def _involves(self, at: int, classes: set[str], needs_only_an_object: bool) -> bool:
+        """Says whether a statement may construct one of the classes, or use one in an operator or a copy."""
         if at not in self._involved:
             self._involved[at] = involved_in(self.guarded.spot(at))
         made, operated = self._involved[at]
         return not classes.isdisjoint(operated if needs_only_an_object else made)
 
     def _after_store(self, variable: Variable, is_own: bool) -> Iterator[Onward]:
+        """Follows a callable from its variable to each use of that variable."""
         for spot, token in uses_of(variable, self.guarded):
             spot.is_check = is_own
             yield from map(Onward, self._value(whole_name(token), spot) if token else [Thrown(spot.at)])
@@ -216,10 +231,7 @@ class Steps:
                 if node.type not in ("field_expression", "qualified_identifier", "template_function"):
                     return
                 node = parent  # `steps.front()` and `std::make_unique<Step>()` give a callable in turn.
-            elif parent.type in (
-                "declaration",
-                "parameter_declaration",
-            ):  # `Step step;` is a function object.
+            elif parent.type in ("declaration", "parameter_declaration"):  # `Step step;` makes a callable.
                 names = (unwrap(each)[1] for each in parent.children_by_field_name("declarator"))
                 yield from (self._held(name, spot) for name in names if name and node.type != "identifier")
                 return
@@ -235,14 +247,14 @@ class Steps:
                 return
 
     def _wraps(self, handover: Handover) -> bool:
-        """`std::bind(Load, 1)` holds its argument, and so does an object such as `Step(Load)`."""
+        """Says whether a call's result holds the callable, as `std::bind(Load, 1)` and `Step(Load)` do."""
         return is_listed(handover.name, handover.spot.names.wrappers) or handover.makes_object
 
     def _held(self, name: "Node", spot: Spot) -> Held:
         return Held(variable_at(text_of(name), self.guarded.spot(spot.offset_of(name))), spot.is_check)
 
     def _returned(self, spot: Spot) -> Iterator[Step | Leave]:
-        """The result of a function is followed as a variable of its name would be, from each call on."""
+        """Follows a callable that a function returns, from each call of that function."""
         if spot.callable and spot.callable not in self._returning:
             self._returning.add(spot.callable)
             for there, call in calls_of(spot.callable, spot):

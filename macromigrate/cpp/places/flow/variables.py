@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Variable(NamedTuple):
-    """A local or a parameter lives between two offsets. Any other variable goes by its name alone."""
+    """Identifies a variable by its name and the offsets of its scope. A member or a global has `start` 0."""
 
     name: str
     start: int

@@ -1,4 +1,4 @@
-"""A library that is handed a function may be left half way by an exception from it. Any C library is.
+"""A C library cannot clean up after an exception from a callback, and nor can some C++ libraries.
 
 Left as in-c-callback:
     int Compare(const void* a, const void* b) { CHECK(k); return 0; } void f() { qsort(v, 2, 4, Compare); }
@@ -45,7 +45,7 @@ def find(handover: Handover) -> Iterator[Leave]:
 
 
 def _is_c_function(name: str, handover: Handover) -> bool:
-    """One whose body is in this file is C++, whatever its name or linkage, and is followed like any other."""
+    """Says whether the callee is a C function. If its body is visible, it is followed as C++ instead."""
     view = handover.spot.view
     if not (
         is_listed(name, handover.spot.names.c_functions) or (handover.is_call and has_c_linkage(name, view))

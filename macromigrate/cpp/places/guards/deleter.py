@@ -28,7 +28,7 @@ _RELEASING = ("free", "close", "destroy", "release")
 
 
 def find_handed(handover: Handover) -> Iterator[Leave]:
-    """The deleter is the second argument of the pointer's constructor, or of its `reset`."""
+    """Objects if the callable is the second argument of a smart pointer's constructor or `reset`."""
     if handover.spot.is_check and handover.position == 1:
         is_pointer = not handover.type_words.isdisjoint(handover.spot.names.smart_pointers)
         takes_new = not handover.is_call and handover.arguments[0].type == "new_expression"
@@ -37,7 +37,7 @@ def find_handed(handover: Handover) -> Iterator[Leave]:
 
 
 def find(spot: Spot) -> Leave | None:
-    """Finds a class that is a deleter. Its smart pointer may be in a file that we do not see from here."""
+    """Objects if the spot is in the `operator()` of a deleter, whose smart pointer may be in another file."""
     function = None if spot.change.old else enclosing_function(spot.place)
     if not (function and function.scope.qualified_name[-1] == "operator"):
         return None
@@ -66,6 +66,7 @@ def _releases(operator: Body) -> bool:
 
 
 def _is_named_as_one(name: str, spot: Spot) -> bool:
+    """Says whether the class is a smart pointer's second argument, as in `std::unique_ptr<int, Put>`."""
     files = (file for file in spot.view.files if name and holds(file.text, name))
     uses = (template_argument_of(file.code, at) for file in files for at in find_word(file.code, name))
     return any(template in spot.names.smart_pointers and position == 1 for template, position in uses)

@@ -31,6 +31,9 @@ def find(spot: Spot) -> Leave | None:
 
 
 def is_on_device(head: Head) -> bool:
-    """A lambda's parameters may follow the word. Anywhere else, `ON_DEVICE(x) {` is some other macro."""
+    """Says whether a head has a word such as `__device__` or `HOSTDEVICE`.
+
+    Only in a lambda may parentheses follow the word. Elsewhere, `ON_DEVICE(x) {` is some other macro.
+    """
     words = (word for word in head.words if head.scope.kind == "lambda" or word not in head.called)
     return any(("DEV" in word or word.startswith("__")) and DEVICE_WORD.fullmatch(word) for word in words)

@@ -23,12 +23,12 @@ from macromigrate.text.source import Span
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-# These are tests of the result, which is written `@`.
+# In these tests, `@` stands for the result of `fork()`.
 _IN_CHILD = ("@ == 0", "0 == @", "! @", "@ <= 0", "@ < 1")
 _IN_PARENT = ("@", "@ != 0", "0 != @", "@ > 0", "0 < @", "@ < 0", "0 > @", "@ == -1", "-1 == @")
 _WAITS = ("wait", "waitpid", "waitid", "wait3", "wait4")
 _ENDS_CHILD = ("abort", "execl*", "execv*")
-_MOST_FORKS = 16  # In one function, all that follows any more counts as a child's.
+_MOST_FORKS = 16  # After this many forks in one function, all the code that follows counts as a child's.
 
 
 def concerns(guarded: GuardedFile) -> bool:
@@ -40,7 +40,7 @@ def find(spot: Spot) -> Leave | None:
 
 
 def _children(spot: Spot, function: Function) -> Iterator[Region]:
-    """A child runs all of its function after the `fork()`, less what only the parent is seen to run."""
+    """Yields the code after each `fork()` in a function, except what only the parent is seen to run."""
     leave = Leave("in-forked-child")
     for number, (at, token) in enumerate(
         each for name in spot.names.forks for each in function.mentions(name)
@@ -59,6 +59,7 @@ def _children(spot: Spot, function: Function) -> Iterator[Region]:
 
 
 def _parent_only(fork: "Node", end: int, spot: Spot, function: Function) -> Iterator[Span]:
+    """Yields the spans that the child does not run, such as the body of `if (pid > 0)`."""
     start, scopes, variable = function.span(fork)[0], function.scopes, variable_given(fork)
     for wait in (each for name in _WAITS for each in function.mentions_between(name, start, end)):
         if wait.node and call_of(wait.node) and scopes.at(wait.at) is scopes.at(start):
@@ -98,7 +99,7 @@ def _ends_child(branch: "Node", spot: Spot) -> bool:
 
 
 def _other_cases(cases: "Node", block_end: int, spot: Spot, function: Function) -> Iterator[Span]:
-    """Yields what is not `case 0:` in a switch on the result."""
+    """Yields the spans that the child, which takes `case 0:`, does not run in a `switch` on the result."""
     start, end = function.span(cases)
     for case in cases.named_children:
         if case.type == "case_statement" and text_of(case.child_by_field_name("value")) == "0":

@@ -31,7 +31,7 @@ from macromigrate.model import Leave
 
 
 class _Call(NamedTuple):
-    """`resource` is the source of a method's object or of a function's first argument, if there is one."""
+    """Marks a call that acquires or releases. `resource` is the `m` of `m.lock()`, or `&m` for `lock(&m)`."""
 
     at: int
     resource: str
@@ -53,6 +53,7 @@ def find(spot: Spot) -> Leave | None:
 
 
 def _held(spot: Spot, function: Function) -> Iterator[Region]:
+    """Yields the regions of a function between each acquire and its releases."""
     for acquire, names in spot.guarded.pairs.items():
         takers, givers = spot.view.analysis(_Wrappers).of(acquire, spot.guarded)
         releases = _calls_through(names, givers, spot, function)
@@ -116,7 +117,11 @@ def _calls_through(
 def _less_what_is_released(
     start: int, releases: list[int], following: int, function: Function
 ) -> Iterator[tuple[int, int]]:
-    """After a release that is a statement of its own, the rest of that block holds nothing."""
+    """Yields the spans in which the resource may be held, from `start` to the releases.
+
+    After a release that is a statement of its own, nothing is held in the rest of that block. `following` is
+    the offset of the next acquire, or 0.
+    """
     for at in releases:
         if at > start:
             yield start, at
@@ -130,7 +135,7 @@ def _less_what_is_released(
 
 
 def _calls(name: str, spot: Spot, function: Function) -> list[_Call]:
-    """A name that is no call counts too, since `Py_BEGIN_ALLOW_THREADS` is written without parentheses."""
+    """Returns the calls of a name. A macro such as `Py_BEGIN_ALLOW_THREADS` counts without parentheses."""
     found = []
     for at, token in function.mentions(last_word(name)):
         call = token and call_of(token)

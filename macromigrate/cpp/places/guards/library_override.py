@@ -18,7 +18,7 @@ from macromigrate.model import Leave
 
 
 def concerns(guarded: GuardedFile) -> bool:
-    """Most methods that are called `Flush` or `sync` belong to no such class."""
+    """Says whether the file overrides such a method. Most methods named `Flush` or `sync` do not."""
     names = {name for each in guarded.names.overrides for name in guarded.words_listed(each.methods)}
     defined = (each.braces for name in sorted(names) for each in guarded.view.table.functions_named(name))
     return any(braces and find(guarded.spot(braces.opening + 1)) for braces in defined)

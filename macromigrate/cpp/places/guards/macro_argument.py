@@ -24,7 +24,7 @@ _FORWARDING_PREFIXES = ("EXPECT_", "ASSERT_")  # Test frameworks pass their stat
 
 
 class _Arguments:
-    """Keeps, for each scope of one file, whether it is in such an argument, and its count of parentheses."""
+    """Caches whether each scope is in an argument that a macro passes on, and how many `(` are open in it."""
 
     def __init__(self, view: View) -> None:
         self.is_passed_on: dict[Scope, bool] = {}
@@ -80,7 +80,10 @@ def _passes_arguments_on(define: Define) -> bool:
 
 
 def _is_in_parentheses(spot: Spot, known: _Arguments) -> bool:
-    """The count of parentheses goes on from the scope's previous check, so that a file is read once."""
+    """Says whether the check stands directly inside parentheses, as in `RUN(g(); CHECK(k););`.
+
+    The count of parentheses goes on from the scope's previous check, so that a file is read once.
+    """
     code, at, scope = spot.body.code, spot.at, spot.body.scope
     start, depth = known.depths.get(scope, (scope.opening, 0))
     if at >= start:

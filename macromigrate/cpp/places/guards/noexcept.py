@@ -23,7 +23,7 @@ def find(spot: Spot) -> Leave | None:
 
 
 def _promises_no_throw(head: Head) -> bool:
-    """A macro that is not in view counts by its name, as `LIB_NOEXCEPT` does."""
+    """Says whether a head is noexcept. An unseen macro such as `LIB_NOEXCEPT` counts by its name."""
     if "throw" in head.called or head.has("operator", "delete"):
         return True
     return any(word == "noexcept" or word.endswith(("NOEXCEPT", "NOTHROW")) for word in head.words)

@@ -51,6 +51,7 @@ def _regions(view: View) -> Ranges:
 
 
 def _region_starts(file: CppFile) -> Iterator[int]:
+    """Yields the offset after each `#pragma omp` or `_Pragma` that opens a region, also through a macro."""
     for each in file.directives:
         if each.keyword == "pragma" and re.match(r"#\s*pragma\s+" + _OPENS_REGION, each.masked):
             yield each.end

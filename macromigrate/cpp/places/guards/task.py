@@ -41,6 +41,7 @@ def find(handover: Handover) -> Iterator[Leave | int]:
 
 
 def starts_task(handover: Handover) -> bool:
+    """Says whether the callable is handed to something that runs it and keeps its result in a future."""
     spot, name = handover.spot, handover.name.lstrip(".").rpartition(":")[2]
     if not handover.type_words.isdisjoint(spot.names.futures):
         return "packaged_task" in handover.type_words

@@ -46,7 +46,7 @@ _MOST_ALIASES = 8
 
 
 def concerns(guarded: GuardedFile) -> bool:
-    """Most `try` blocks do not concern us, since they treat the old and the new exception alike."""
+    """Says whether any `try` in the file treats the old and the new exception differently."""
     return any(spot.regions(_around_a_check) for spot in _one_try_of_each_function(guarded))
 
 
@@ -68,13 +68,17 @@ def find(spot: Spot) -> Leave | None:
 
 
 def _around_a_check(spot: Spot, function: Function) -> Iterator[Region]:
+    """Yields the `try` blocks in which a check must be left, because a handler would act differently."""
     reason = "handler-changes" if spot.change.old else "in-try"
     for start, end, handler in _tries(spot, function):
         yield Region(start, end, Leave(reason, f"catch ({handler.caught})"))
 
 
 def _around_a_call(spot: Spot, function: Function) -> Iterator[Region]:
-    """An exception may travel through a handler that passes it on."""
+    """Yields the `try` blocks in which a call must not throw the new exception.
+
+    For a check that aborts today, a handler that throws again or ends the process does no harm.
+    """
     reason = "handler-changes" if spot.change.old else "called-in-try"
     for start, end, handler in _tries(spot, function):
         if spot.change.old or handler.swallows:
@@ -100,6 +104,7 @@ def _tries(spot: Spot, function: Function) -> Iterator[tuple[int, int, Handler]]
 
 
 def _as_meant(handler: Handler, spot: Spot, place: Place) -> Handler:
+    """Returns the handler with its caught type resolved through any aliases."""
     if catches(handler.caught, spot.change.old + spot.change.new):
         return handler
     try:

@@ -38,6 +38,7 @@ def find(spot: Spot) -> Leave | None:
 
 
 def _while_running(spot: Spot, function: Function) -> Iterator[Region]:
+    """Yields the regions of a function between the start of a local thread and its `join()`."""
     ends = sorted(each for name in _ENDS for each in function.mentions(name) if each.node)
     joined = {text_of(each.node.parent.children[0]) for each in ends if each.node and each.node.parent}
     variables = spot.body.variables_at(spot.at)
@@ -62,7 +63,7 @@ def _holds_threads(local: Local, is_joined: bool, spot: Spot) -> bool:
 
 
 def _first_start(local: Local, function: Function) -> int:
-    """A thread runs from its declaration if that has arguments, and else from its first real use."""
+    """Returns where a thread starts: at its declaration if that has arguments, or at its first real use."""
     name, path = function.node_at(local.at), local.declaration.type.path
     declarator = name and name.parent
     is_only_sized = bool(path) and path[-1].name == "vector"
@@ -81,7 +82,7 @@ def _outermost_loop(at: int, after: int, function: Function) -> tuple[int, int]:
 
 
 def _outside_lambdas(region: Region, function: Function) -> Iterator[Region]:
-    """A lambda in between is usually the thread's own work, so it counts only where it is called."""
+    """Cuts the lambdas out of a region. One is usually the thread's work, and counts only if called."""
     start = region.start
     for first, last in sorted(map(function.span, function.nodes("lambda_expression"))):
         if start <= first < region.end:
