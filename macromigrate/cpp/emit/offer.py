@@ -143,8 +143,9 @@ class _GeneratedMessage:
         return in_format(self._message.author, self._streams, self._planner.minimum)
 
     def _is_repeatable(self, value: Part) -> bool:
-        place = self._planner.context.place
-        return bool(value.expr and not self._streams and may_read_again(value.expr, place))
+        """A value that the author formats, as with `%x`, would print so in the answer's words too."""
+        is_plain = not self._streams and value.conversion in ("", "%s", "%d")
+        return bool(value.expr and is_plain and may_read_again(value.expr, self._planner.context.place))
 
     def offer(self, kind: str, is_wanted: Callable[[str], bool]) -> Offer:
         planner, (lead, author, tail) = self._planner, self._message
@@ -197,7 +198,7 @@ class _GeneratedMessage:
                 words = with_hidden_quotes(words, LONGEST_MESSAGE * 100)
             return PlannedMessage([], author, words + self._omitted(shown))
         words = with_hidden_quotes(words, minimum)
-        if all(part.text in shown for part in author if part.is_value) and not self._streams:
+        if all(part.text in shown and self._is_repeatable(part) for part in author if part.is_value):
             return PlannedMessage(words, [], self._omitted(shown))
         gap = " " if not words[-1].is_value and words[-1].text.endswith((".", ":", "!", "?")) else ": "
         return PlannedMessage([*words, Part(gap, is_generated=True)], author, self._omitted(shown))
