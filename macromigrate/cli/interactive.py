@@ -100,7 +100,10 @@ class _FileReview:
 
 
 def review(runner: Runner, pairs: list[tuple[Job, FileResult]]) -> Iterator[tuple[Job, FileResult]]:
-    """Each file comes back as soon as it is decided, so that what was accepted is written at once."""
+    """Asks about each rewrite, and yields each file's result under the answers.
+
+    Each file comes back as soon as it is decided, so that what was accepted is written at once.
+    """
     command = ""
     for job, result in pairs:
         file = _FileReview(runner, job, result)

@@ -37,7 +37,7 @@ class MessageEntry(NamedTuple):
 
     @property
     def answer(self) -> Answer:
-        """What is still as it was exported is no answer."""
+        """Returns what somebody has changed in the entry. What is still as it was exported is no answer."""
         generated = self.fields.get("generated") or {}
         message, kind = (
             None if self.fields.get(key) == generated.get(key) else self.fields.get(key)
@@ -51,7 +51,10 @@ class MessageEntry(NamedTuple):
 
     @property
     def needs_asking(self) -> bool:
-        """A command is asked again after a refusal, but never replaces what a person wrote."""
+        """Tells whether the entry should go to the command.
+
+        A command is asked again after a refusal, but never replaces what a person wrote.
+        """
         if "answered_by" not in self.fields:
             return not self.is_answered
         fields = self.fields

@@ -26,7 +26,10 @@ def as_lines(entries: Iterable[MessageEntry]) -> bytes:
 
 
 def parse_entries(lines: Iterable[bytes], name: str) -> list[MessageEntry]:
-    """Of two lines with one id the later counts. A malformed line may be an answer, so it stops the run."""
+    """Returns the entries in the lines of a message file.
+
+    Of two lines with one id the later counts. A malformed line may be an answer, so it stops the run.
+    """
     entries, faults = {}, []
     for number, line in enumerate(lines, 1):
         if number == 1 and line.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):

@@ -37,7 +37,10 @@ class CheckedAnswer(NamedTuple):
 
 
 def value_name(source: str) -> str:
-    """A value goes by its source, on one line and with no braces: `Size{2}.area` is `Size(2).area`."""
+    """Returns the name by which an answer refers to a value.
+
+    A value goes by its source, on one line and with no braces: `Size{2}.area` is `Size(2).area`.
+    """
     return " ".join(source.split()).replace("{", "(").replace("}", ")")
 
 
@@ -165,6 +168,9 @@ def _verdict(answer: Answer | None, offer: Offer) -> tuple[CheckedAnswer | None,
 
 
 def _fingerprint(host: Host, source: str) -> str:
-    """White space is left out, so that a formatter changes no id."""
+    """Returns a hash of a check and of its host's name.
+
+    White space is left out, so that a formatter changes no id.
+    """
     text = "".join(f"{host.name}:{source}".replace("\\\n", "").split())
     return f"{crc32(text.encode(errors='surrogateescape')):08x}"

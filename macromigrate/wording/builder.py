@@ -33,7 +33,10 @@ class ClaimBuilder:
         return None if is_secret else value
 
     def sought_value(self, item: Expr, holder: Expr) -> ShownValue | None:
-        """In `ids.find(key)` a plain `key` is no secret, unless `ids` or the function is about secrets."""
+        """Returns what a lookup sought as a value to show, if that is safe.
+
+        In `ids.find(key)` a plain `key` is no secret, unless `ids` or the function is about secrets.
+        """
         around = f"{holder.text} {self.facts.operation.owner} {self.facts.operation.name}"
         if self.words.has("lookup-keys", item.text) and not self.words.looks_secret(around):
             return self._value(item, None, False)
@@ -54,7 +57,10 @@ class ClaimBuilder:
         return ShownValue(expr, source, self.facts.category(expr) == "text" and not is_quoted)
 
     def may_read(self, expr: Expr) -> bool:
-        """In `p && p->size > n`, only `n` can be read if the test of `p` failed."""
+        """Tells whether the expression is sure to have a value when the check fails.
+
+        In `p && p->size > n`, only `n` can be read if the test of `p` failed.
+        """
         if self.is_out_of_reach:
             return False
         return self.is_evaluated or (expr.kind == "name" and self.facts.role(expr) in _ALWAYS_SET)
@@ -93,14 +99,20 @@ class ClaimBuilder:
         )
 
     def through_pointer(self, claim: Claim, call: Expr) -> Claim:
-        """`p->empty()` is about `*p`, since "p should be empty" reads as null."""
+        """Makes a claim about what a pointer points to, where it could be misread.
+
+        `p->empty()` is about `*p`, since "p should be empty" reads as null.
+        """
         is_of_pointer = call.by_arrow and claim.subject is call.args[0] and claim.subject.text != "this"
         if is_of_pointer and self.words.has("pointer-states", claim.predicate.rpartition(" ")[2]):
             return claim._replace(subject=pointee(claim.subject), noun="value")
         return claim
 
     def with_failure(self, claim: Claim, key: str, place: str = "place", **fields: str) -> Claim:
-        """The claim is unchanged if a rule file has reworded its predicate, which drops the special cases."""
+        """Gives a claim a whole clause to say in place of the usual one.
+
+        The claim is unchanged if a rule file has reworded its predicate, which drops the special cases.
+        """
         template = self.words.predicates.get(key)
         if template is None:
             return claim

@@ -42,7 +42,10 @@ def _in_runs(group: Group) -> list[Requirement]:
 
 
 def without_repeated_verb(predicates: list[str]) -> list[str]:
-    """`be 0` and `be kBusy` become `be 0` and `kBusy`."""
+    """Drops the verb from all predicates but the first, if they share it.
+
+    `be 0` and `be kBusy` become `be 0` and `kBusy`.
+    """
     verb = predicates[0].partition(" ")[0] + " "
     if not all(predicate.startswith(verb) for predicate in predicates):
         return predicates
@@ -105,7 +108,10 @@ class ClauseWriter:
         return self.words.say("labelled", a=label, value=self.terms.value(shown))
 
     def _ending(self, subject: Subject, claim: Claim) -> str:
-        """After a name, "in Resize" could be read as a part of it."""
+        """Returns the words that name the function at the end of a clause.
+
+        After a name, "in Resize" could be read as a part of it.
+        """
         is_after_name = (
             claim.other.startswith(CODE)
             and not claim.other[-1].isdigit()

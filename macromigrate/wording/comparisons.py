@@ -52,13 +52,19 @@ class ComparisonReader:
         return claim
 
     def _fixedness(self, expr: Expr) -> int:
-        """The side that is less fixed becomes the subject, so a constant never does."""
+        """Returns 2 for literals, 1 for a named constant, and 0 for anything else.
+
+        The side that is less fixed becomes the subject, so a constant never does.
+        """
         if self.terms.is_made_of_literals(expr):
             return 2
         return 1 if self.terms.is_constant(expr) or expr.text.startswith("sizeof(") else 0
 
     def _same_measure(self, claim: Claim, other: Expr) -> Claim:
-        """`a.size() == b.size()` says that a and b should have the same size."""
+        """Gives an equality of two like measures a sentence of its own.
+
+        `a.size() == b.size()` says that a and b should have the same size.
+        """
         terms, first, second = self.terms, claim.value, claim.other_value
         pair = terms.pair(claim.subject, other, may_count=False) if claim.peer else None
         noun = pair[0].noun(self.words) if pair else ""

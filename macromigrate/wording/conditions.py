@@ -42,7 +42,10 @@ class ConditionReader:
         return requirement
 
     def _read(self, expr: Expr, holds: bool, has_failed: bool) -> Requirement:
-        """`has_failed` says that this part is sure to have failed whenever the whole has."""
+        """Returns what one part of the condition requires.
+
+        `has_failed` says that this part is sure to have failed whenever the whole has.
+        """
         while expr.kind == "unary" and expr.op == "not":
             expr, holds = expr.args[0], not holds
         if expr.kind == "binary":
@@ -85,7 +88,7 @@ class ConditionReader:
         return Group(operator, tuple(members))
 
     def _quantified(self, expr: Expr, holds: bool) -> Quantified | None:
-        """`not any(test ...)` is `all(not test ...)`."""
+        """Reads a call of `all` or `any`. `not any(test ...)` is `all(not test ...)`."""
         builder, call = self.builder, call_in(expr)
         is_every = builder.words.has("every", expr.op)
         if builder.is_out_of_reach or not call or not (is_every or builder.words.has("some", expr.op)):

@@ -7,7 +7,10 @@ from macromigrate.wording.terms import VALUE, Terms
 
 
 def framed(terms: Terms, clause: str, values: list[ShownValue | None]) -> str:
-    """`values` has a None for each term of the clause that is worth showing, but cannot be."""
+    """Returns the sentence around a clause, with its values.
+
+    `values` has a None for each term of the clause that is worth showing, but cannot be.
+    """
     shown = [value for value in values if value]
     if not shown:
         return terms.words.say("expected", clause=clause)

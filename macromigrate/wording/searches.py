@@ -15,7 +15,10 @@ class SearchReader:
         self.facts = builder.facts
 
     def is_count(self, expr: Expr) -> bool:
-        """`blob.count(1)` and `blob.count(axis)` may multiply dimensions, and look nothing up."""
+        """Tells whether the expression counts a container's items, or its matches for a key.
+
+        `blob.count(1)` and `blob.count(axis)` may multiply dimensions, and look nothing up.
+        """
         if not (key_in(self.words.tables["counts"], expr) and self.terms.is_plain(expr.op)):
             return False
         if len(expr.args) == 1 or self.facts.category(expr.args[0]) in ("container", "text"):
@@ -34,7 +37,10 @@ class SearchReader:
         return claim._replace(value=self.builder.shown_value(count), finding="size-is")
 
     def contains(self, holder: Expr, item: Expr, positive: bool, noun: str = "key") -> Claim:
-        """`noun` is what the item is to its holder, and empty for a piece of text."""
+        """Claims that the holder contains the item, or that it does not.
+
+        `noun` is what the item is to its holder, and empty for a piece of text.
+        """
         builder = self.builder
         claim = builder.says(holder, "contains", positive, self.terms.term(item, "hidden-term"))
         sought = None if self.terms.is_constant(item) else builder.sought_value(item, holder)

@@ -48,7 +48,7 @@ def _parts(text: str) -> list[Part]:
 
 
 class Describer:
-    """This words one check. A sentence leaves out the values whose sources are in `shown`."""
+    """A describer writes the sentences for one check."""
 
     def __init__(self, vocabulary: Vocabulary, facts: Facts, opening: Opening = "usual") -> None:
         self.words = vocabulary
@@ -72,7 +72,10 @@ class Describer:
         wants_kind: bool = False,
         shown: Collection[str] = (),
     ) -> Sentence:
-        """Says that `condition` should hold, or should not. None is a check that always fails."""
+        """Says that `condition` should hold, or should not. None is a check that always fails.
+
+        The sentence leaves out the values whose sources are in `shown`, since the author shows those.
+        """
         if condition is None:
             return self.fixed("unreachable")
         self.reader.builder.already_shown = shown

@@ -28,7 +28,10 @@ class StatusReader:
         return not call.receiver and (call.name in listed or prefix in listed)
 
     def is_action(self, call: CallParts) -> bool:
-        """`Parse`, `try_lock` and `StringToType` are actions. `load_finished` and `UpdateIsDue` are not."""
+        """Tells whether the call's name says that it does something.
+
+        `Parse`, `try_lock` and `StringToType` are actions. `load_finished` and `UpdateIsDue` are not.
+        """
         vocabulary, words = self.words, words_of(call.name)
         if not words or any(vocabulary.has(key, word) for word in words for key in ("be", "have", "can")):
             return False
@@ -135,7 +138,10 @@ class StatusReader:
         return self.terms.is_constant(expr) and self.words.has("successes", self.terms.last_word(expr))
 
     def _reports_status(self, call: CallParts, key: str, tested: Expr) -> bool:
-        """0 is success only for a variable such as `rc`, and not from `Read`, which may give a count."""
+        """Tells whether the call's result says if it succeeded.
+
+        0 is success only for a variable such as `rc`, and not from `Read`, which may give a count.
+        """
         if not self.is_action(call):
             return False
         if not key:

@@ -18,7 +18,10 @@ class Subject(NamedTuple):
 
 
 def subject_of(terms: Terms, expr: Expr, noun: str) -> Subject:
-    """`noun` is the key of the subject for code that has no better one, or empty to leave it bare."""
+    """Returns the phrase for an expression as the subject of a sentence.
+
+    `noun` is the key of the subject for code that has no better one, or empty to leave it bare.
+    """
     expr, vocabulary = terms.bare(expr), terms.words
     if terms.opening == "bare":
         return Subject(terms.code(expr), terms.operation)

@@ -97,7 +97,10 @@ class Terms:
         return expr
 
     def _may_cut(self, cast: Expr) -> bool:
-        """`(int)big` may be 0 where `big` is not. A size or a constant is taken to fit."""
+        """Tells whether a cast may change an integer's value.
+
+        `(int)big` may be 0 where `big` is not. A size or a constant is taken to fit.
+        """
         inner = cast.args[0]
         return self.facts.may_narrow(cast) and not (self.is_constant(inner) or self.measure(inner))
 
@@ -197,7 +200,10 @@ class Terms:
         return None
 
     def _is_list_of_its_name(self, expr: Expr) -> bool:
-        """The size of a matrix called `points` is not the number of points."""
+        """Tells whether it is a container whose name says what it holds, as `layers` is.
+
+        The size of a matrix called `points` is not the number of points.
+        """
         return (
             expr.kind == "name"
             and self.words.names_many(expr.text)
@@ -216,7 +222,10 @@ class Terms:
         return None
 
     def _attribute(self, getter: Expr) -> Measure | None:
-        """`camera.Width()` is the width of camera, and `a.num_rows()` the number of rows of a."""
+        """Reads a getter as a measure.
+
+        `camera.Width()` is the width of camera, and `a.num_rows()` the number of rows of a.
+        """
         vocabulary, words = self.words, words_of(getter.op)
         if not getter.op.isidentifier() or not words:
             return None

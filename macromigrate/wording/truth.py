@@ -135,7 +135,7 @@ class TruthReader:
         return self.statuses.of_truth(expr, call, holds, category)
 
     def _with_range(self, call: CallParts) -> CallParts:
-        """`is_sorted(v.begin(), v.end())` is about `v`."""
+        """Replaces a pair of iterators by their container. `is_sorted(v.begin(), v.end())` is about `v`."""
         holder = self.searches.range_of(*call.arguments) if len(call.arguments) == 2 else None
         return call._replace(arguments=(holder,)) if holder else call
 
@@ -162,7 +162,10 @@ class TruthReader:
         return claim._replace(value=ShownValue(expr, source), finding="its-type-is") if source else claim
 
     def _offending(self, expr: Expr) -> ShownValue | None:
-        """A whole object may be huge, or in no state to be printed. Its type or its shape is neither."""
+        """Returns the value to show for a test's operand, if there is one.
+
+        A whole object may be huge, or in no state to be printed. Its type or its shape is neither.
+        """
         if self.terms.is_constant(expr):
             return None
         is_attribute = expr.kind == "method" and bool(self.terms.measure(expr))

@@ -101,7 +101,10 @@ class Vocabulary:
         )
 
     def names_many(self, name: str) -> bool:
-        """`layers` and `input_dims` name many things. `num_layers` and `id_to_names` do not."""
+        """Tells whether a name is a plural.
+
+        `layers` and `input_dims` name many things. `num_layers` and `id_to_names` do not.
+        """
         words = words_of(name)
         return bool(words) and self.is_plural(words[-1]) and self._is_noun_phrase(words)
 

@@ -143,7 +143,10 @@ class _GeneratedMessage:
         return in_format(self._message.author, self._streams, self._planner.minimum)
 
     def _is_repeatable(self, value: Part) -> bool:
-        """A value that the author formats, as with `%x`, would print so in the answer's words too."""
+        """Tells whether an answer may show one of the author's values again.
+
+        A value that the author formats, as with `%x`, would print so in the answer's words too.
+        """
         is_plain = not self._streams and value.conversion in ("", "%s", "%d")
         return bool(value.expr and is_plain and may_read_again(value.expr, self._planner.context.place))
 

@@ -16,7 +16,10 @@ _MOST_FIELDS = 16
 
 
 def has_this(function: Body, class_body: Body) -> bool:
-    """Only the declaration in the class says whether a method is static."""
+    """Tells whether the function is a method that has a `this`.
+
+    Only the declaration in the class says whether a method is static.
+    """
     own = function.owner.declaration
     declared = [own, *(each.declaration for each in class_body.symbols(own.name))]
     is_static = any(not each.traits.isdisjoint(("static", "friend")) for each in declared)

@@ -50,12 +50,18 @@ class _SureUse(NamedTuple):
 
 
 def is_made_by_constructor(type_: Type) -> bool:
-    """A string or a container has a value from the start, even if it is given none."""
+    """Tells whether a variable of this type is always initialised.
+
+    A string or a container has a value from the start, even if it is given none.
+    """
     return type_.kind in ("string", "container")
 
 
 def is_held_by_value(variable: Symbol, type_: Type) -> bool:
-    """A reference or a view depends on something else to stay alive."""
+    """Tells whether the variable owns its value.
+
+    A reference or a view depends on something else to stay alive.
+    """
     is_view = type_.kind == "view" or type_.name in ("std::string_view", "std::span")
     return "&" not in variable.declaration.type.layers and not is_view
 
@@ -111,14 +117,20 @@ class FunctionHistory:
         return self._surroundings(at)[0]
 
     def _any_before(self, offsets: list[int], at: int, declared_at: int = -1) -> bool:
-        """Later code has run too if it shares a loop with the offset, unless each turn declares anew."""
+        """Tells whether the code at any of the offsets may have run before `at`.
+
+        Later code has run too if it shares a loop with the offset, unless each turn declares anew.
+        """
         if not offsets:
             return False
         ends = (end for start, end in self._surroundings(at)[1] if start > declared_at)
         return bisect_left(offsets, declared_at) < bisect_left(offsets, max(ends, default=at))
 
     def can_tell_about(self, at: int) -> bool:
-        """OpenMP may leave a variable uninitialised, share it with other threads, or refuse to name it."""
+        """Tells whether the code at an offset has parsed, and comes before any OpenMP pragma.
+
+        OpenMP may leave a variable uninitialised, share it with other threads, or refuse to name it.
+        """
         return at < self._first_openmp and self._function.node_at(at) is not None
 
     @cached_property
@@ -137,7 +149,10 @@ class FunctionHistory:
         return sorted(each.at for word in _FREEING & self._words for each in self._function.mentions(word))
 
     def may_have_lost_this(self, at: int) -> bool:
-        """The object may be gone after `delete this`, or once a coroutine has been suspended."""
+        """Tells whether the method's own object may be gone, or moved from.
+
+        The object may be gone after `delete this`, or once a coroutine has been suspended.
+        """
         words = self._words & {"delete", "co_await", "co_yield"}
         offsets = sorted(
             offset
@@ -184,7 +199,10 @@ class FunctionHistory:
         return start <= at and (is_own or self._still_refers(variable, start, at))
 
     def _still_refers(self, reference: Symbol, start: int, at: int) -> bool:
-        """`for (auto& row : rows)` holds while nothing touches `rows`. Any other needs no change since."""
+        """Tells whether a local reference or view is proved not to dangle.
+
+        `for (auto& row : rows)` holds while nothing touches `rows`. Any other needs no change since.
+        """
         declaration, function = reference.declaration, self._function
         value = declaration.initializer
         if value is None or self._any_before(self._frees, at, reference.at):
@@ -205,7 +223,10 @@ class FunctionHistory:
         return sorted(function.span(node)[0] for node in function.nodes(*_CHANGING))
 
     def _may_be_shared(self, variable: Symbol, at: int, declared_at: int) -> bool:
-        """Another thread may have a variable that a lambda refers to, or whose address went to a thread."""
+        """Tells whether another thread may be using the variable.
+
+        Another thread may have a variable that a lambda refers to, or whose address went to a thread.
+        """
         name = variable.declaration.name
         if name not in self._handovers:
             may_hand_over = self.uses_lock or self._has_lambda_with_references

@@ -106,7 +106,10 @@ class SafeValues:
         return [value] * bool(is_shown) + [size for size in sizes if facts.shown(size, None)]
 
     def _printable_once(self, expr: Expr, variable: Symbol) -> list[Expr]:
-        """A variable, or a part of one, prints in the same way at every check."""
+        """Returns what `_printable` does, and keeps it.
+
+        A variable, or a part of one, prints in the same way at every check.
+        """
         known, key = self._histories.printable, (variable, expr.text)
         if key not in known:
             # `auto text = ReadPassword();` is a secret under another name.
