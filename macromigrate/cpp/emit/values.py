@@ -6,6 +6,7 @@ from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.copying import copy_of, is_made_in_place, is_spoiled_by_copy
 from macromigrate.cpp.semantic.effects import order_matters
 from macromigrate.cpp.semantic.printers import has_own_printer, may_have_foreign_printer, may_steer_stream
+from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import UNKNOWN, Type
 from macromigrate.cpp.syntax.building import call, method, static_cast
 from macromigrate.cpp.syntax.catalog import Entry
@@ -34,10 +35,18 @@ def names_the_function(values: Iterable[Expr]) -> bool:
     return not NAMES_OF_THE_FUNCTION.isdisjoint(_words_in(values))
 
 
+def _refuses_capture(symbol: Symbol) -> bool:
+    home = symbol.home
+    is_in_local_union = (
+        home.scope.outline == "union" and home.parent is not None and home.parent.context == "block"
+    )
+    return is_in_local_union or symbol.declaration.binding_index is not None
+
+
 def bindings_in(values: Iterable[Expr], context: CheckContext) -> list[str]:
-    """Lists their names that an `auto [a, b]` declares. Before C++20 a lambda cannot capture those."""
+    """Lists their names that a lambda cannot capture: those of an `auto [a, b]`, or of an unnamed union."""
     symbols = (symbol for word in _words_in(values) for symbol in context.symbols_of(Expr("name", word)))
-    return [symbol.declaration.name for symbol in symbols if symbol.declaration.binding_index is not None]
+    return [symbol.declaration.name for symbol in symbols if _refuses_capture(symbol)]
 
 
 class ValueSpeller:
@@ -146,12 +155,14 @@ class ValueSpeller:
 
     def spelled(self, parts: list[Part]) -> list[Part]:
         """Returns the parts, with each value and its placeholder as the target's style takes them."""
-        last_authored = max((at for at, part in enumerate(parts) if _is_authored(part)), default=0)
+        last_kept = self._last_to_keep(parts)
         spelled, uncopied = list(parts), {}
         for index, part in enumerate(parts):
             if part.expr:
-                goes_on = index < last_authored and not part.is_generated
-                spelled[index], is_uncopied = self._spelled(part, part.expr, index < len(parts) - 1, goes_on)
+                goes_on = index < last_kept and not part.is_generated
+                spelled[index], is_uncopied = self._spelled(
+                    part, part.expr, goes_on or index < len(parts) - 1, goes_on
+                )
                 if is_uncopied:
                     uncopied[index] = goes_on and self._may_hold_zero(part.expr)
         if (
@@ -196,6 +207,15 @@ class ValueSpeller:
             return value_part(value, "%d"), False
         is_uncopied = self.rules.copies_values and not self._survives_copy(value, type_)
         return value_part(value, "%s"), is_uncopied or (author_goes_on and self._may_hold_zero(value))
+
+    def _last_to_keep(self, parts: list[Part]) -> int:
+        """Returns the index of the last part that a zero byte in one of the author's values may not cut off.
+
+        The operands that the old check printed come after all of them, in the message or in the hint.
+        """
+        if self.operands and self.printed_past_zero:
+            return len(parts)
+        return max((at for at, part in enumerate(parts) if _is_authored(part)), default=0)
 
     def _take_references(self, parts: list[Part]) -> bool:
         """The formatter cannot take a reference to a volatile value."""
@@ -287,10 +307,14 @@ class ValueSpeller:
 
     def streamed(self, parts: list[Part]) -> Part:
         """Returns one value that streams all the parts into a string."""
-        last_authored = max(at for at, part in enumerate(parts) if _is_authored(part))
+        last_kept = self._last_to_keep(parts)
         parts = [
-            value_part(self._without_zero_byte(part.expr, index < last_authored), "", part.is_generated)
-            if part.expr and not part.conversion and index < len(parts) - 1
+            value_part(
+                self._without_zero_byte(part.expr, index < last_kept and not part.is_generated),
+                "",
+                part.is_generated,
+            )
+            if part.expr and not part.conversion and index < max(last_kept, len(parts) - 1)
             else part
             for index, part in enumerate(parts)
         ]

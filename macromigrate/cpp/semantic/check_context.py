@@ -7,7 +7,7 @@ from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import declarations_of, type_of
 from macromigrate.cpp.semantic.macros import Macros
 from macromigrate.cpp.semantic.place import Place
-from macromigrate.cpp.semantic.rereading import may_read_again
+from macromigrate.cpp.semantic.rereading import MOVES, may_read_again
 from macromigrate.cpp.semantic.resolution import type_named
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import Type
@@ -85,9 +85,12 @@ class CheckContext:
 
     def referable(self, expr: Expr) -> Expr:
         """Makes it safe to bind a reference to. A `static const int` may have no definition to link."""
+        type_ = self.type_of(expr)
+        moved = self.type_of(expr.args[0]) if expr.op in MOVES and expr.args else type_
+        if moved.is_volatile and type_.kind == "integer":  # No const reference takes a volatile rvalue.
+            return prefixed("+", self.tight(expr))
         if expr.kind not in ("name", "member") and expr.op != "?":
             return expr
-        type_ = self.type_of(expr)
         if type_.is_scalar and self._is_known_constant(expr):
             is_promoted = type_.kind in ("integer", "real")
             return (

@@ -47,3 +47,9 @@ void t_one_formatter(int k) { Same(k ? 1 : 77, 1); }
 void t_bits(int k) { std::vector<bool> flags{k > 1}; std::bitset<2> set(k); CHECK(!flags[0]); CHECK(set[0]); }
 // says: ff, 17 and ffffffff, then 255
 void t_bases(int k) { int mask = 255, none = -1; CHECK(k) << std::hex << mask << ", " << std::oct << 15 << " and " << std::hex << none << ", then " << std::dec << mask; }
+// says: 77
+void t_zero_before_the_operands(int k) { std::string key("a\0b", 3); int n = k ? 1 : 77; CHECK_EQ(n, 1) << "it is wrong for " << key; }
+int Next(int& k) { return k++; }
+void t_volatile_rvalue(int k) { volatile unsigned limit = 1; CHECK_GT(Next(k), std::move(limit) + Next(k) * 0); CHECK_GT(Next(k), std::move(limit)); }
+// says: is 5
+void t_unnamed_union(int k) { union { int x; char pad; }; x = 5; CHECK_EQ(Next(k), Next(k) * 2) << "the member is " << x; }
