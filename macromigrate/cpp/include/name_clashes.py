@@ -136,7 +136,14 @@ class NameClashes:
         words = self._new_words(file)
         if not words:
             return []
-        table = self._table_of(file)
+        if not file.is_scanned:
+            # Most headers have no such declaration, and thousands of scans that nobody needs fill the memory.
+            copy = ProjectFile(file.path, file.text)
+            if not self._declarations_of(words, copy, SymbolTable(copy.scanned, copy.path)):
+                return []
+        return self._declarations_of(words, file, self._table_of(file))
+
+    def _declarations_of(self, words: list[str], file: ProjectFile, table: SymbolTable) -> list[DeclaredName]:
         found = [each for each in names.in_namespaces(table, file, words, 0) if each.owner == ""]
         # The project's own `namespace common` merges with the header's, so their members may collide.
         if any(each.word in self._rules.namespaces for each in found):

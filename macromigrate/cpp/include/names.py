@@ -57,8 +57,10 @@ class WordUse(NamedTuple):
 
 
 def words_in(file: ProjectFile, wanted: frozenset[bytes]) -> list[str]:
-    """Return those of the words that occur in the file's code, or that it defines as macros."""
-    text = " ".join([file.scanned.code, *(name for name, _ in file.definitions)])
+    """Return those of the words that occur in the file. Without a scan at hand, comments count too."""
+    text = file.text
+    if file.is_scanned:
+        text = " ".join([file.scanned.code, *(name for name, _ in file.definitions)])
     found = wanted.intersection(as_ascii(text).encode().translate(_WORDS_ONLY).split())
     return sorted(word.decode() for word in found)
 

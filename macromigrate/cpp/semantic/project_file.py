@@ -42,6 +42,10 @@ class ProjectFile:
     def scanned(self) -> CppFile:
         return CppFile(self.text)
 
+    @property
+    def is_scanned(self) -> bool:
+        return "scanned" in vars(self)
+
     @cached_property
     def includes_by_name(self) -> dict[str, list[tuple[str, int]]]:
         """Group the includes and their offsets by the name of the included file, in lower case."""
