@@ -1,4 +1,4 @@
-"""Rewrite check macros and asserts as explicit errors. docs/api.md describes the names exported here."""
+"""Rewrites check macros and asserts as explicit errors. docs/api.md describes the names exported here."""
 
 from typing import TYPE_CHECKING
 

@@ -57,7 +57,7 @@ def migrate_text(
 def migrate_paths(
     paths: Iterable[str | os.PathLike[str]], settings: Settings | None = None, *, write: bool = False
 ) -> list[FileResult]:
-    """Migrate files and folders as the command line does. Without `settings`, settings files are read.
+    """Migrates files and folders as the command line does. Without `settings`, settings files are read.
 
     Returns a result for each file that has a finding, a note, a repair or an error.
     """

@@ -72,17 +72,20 @@ class FileResult(NamedTuple):
 
     @property
     def data(self) -> bytes:
-        """Return the migrated text in the file's own encoding."""
+        """Returns the migrated text in the file's own encoding."""
         return self.source.encode(self.text or "") if self.source else b""
 
     @property
     def text(self) -> str | None:
-        """Return the migrated text, with the file's own BOM and line ends."""
+        """Returns the migrated text, with the file's own BOM and line ends."""
         return self.source.apply(self.edits) if self.source else None
 
 
 def _unmigrated(family: Family, target: Target) -> Family:
-    """With `--from tllm --to tllm`, the macros that the target writes are no longer checks to migrate."""
+    """Returns a family without the macros that the target itself writes.
+
+    With `--from tllm --to tllm`, the macros that the target writes are no longer checks to migrate.
+    """
     dialect, macros = family
     if dialect.name != target.name:
         return family
@@ -128,7 +131,7 @@ class Migrator:
         return bool(self.python_dialect if suffix in PYTHON_SUFFIXES else self.catalog.entries)
 
     def is_excluded_test(self, data: bytes, path: str) -> bool:
-        """Tell whether a Python file is a test by its contents. One that is named so never gets here."""
+        """Tells whether a Python file is a test by its contents. One that is named so never gets here."""
         if self.settings.include_tests or not (self.python_dialect and suffix_of(path) in PYTHON_SUFFIXES):
             return False
         return bytes_hold(data, b"pytest") and self.python.is_pytest_module(data)
@@ -136,7 +139,10 @@ class Migrator:
     def migrate(
         self, data: bytes, path: str, root: str, shown: str, choices: Choices = NO_CHOICES
     ) -> FileResult:
-        """`path` and `root` are absolute. The project's headers, build files and styles are read too."""
+        """Returns the findings and edits for one file's bytes.
+
+        `path` and `root` are absolute. The project's headers, build files and styles are read too.
+        """
         suffix = suffix_of(path)
         is_python = suffix in PYTHON_SUFFIXES
         if not self.reads(suffix):

@@ -49,7 +49,7 @@ class Edit(NamedTuple):
 
 
 def starting_in(edits: Sequence[Edit], start: int, end: int) -> list[Edit]:
-    """Return the edits that start between the two offsets. `edits` must be sorted."""
+    """Returns the edits that start between the two offsets. `edits` must be sorted."""
     return list(edits[bisect_left(edits, (start,)) : bisect_left(edits, (end,))])
 
 
@@ -124,7 +124,7 @@ class SharedSet(Generic[Item]):
         return min(part.items[0] for part in self._parts)
 
     def ends(self) -> list[Item]:
-        """Return the first item and the last one, or nothing if the set is empty."""
+        """Returns the first item and the last one, or nothing if the set is empty."""
         return [self.first(), max(part.items[-1] for part in self._parts)] if self._parts else []
 
     def in_file(self: "SharedSet[Repair]", path: str) -> list[Repair]:
@@ -162,10 +162,12 @@ NO_DECISION = Decision()
 
 
 class Choices(NamedTuple):
-    """Narrows one file's migration. `decisions` go by `Finding.start`, and only `lines` are looked at.
+    """These are a caller's wishes for the migration of one file.
 
-    `repairs` are those that other files need in this one, and `made_anyway` those that the run makes in any
-    file. `editable` are the files that the run may repair, and `repairable` those that `init` may.
+    `decisions` has the decision about each check, by the offset at which the check starts. If `lines` is set,
+    only the checks on those lines are looked at. `repairs` are the edits that other files need in this one.
+    `made_anyway` are repairs that the run makes in any case, so this file's include need not avoid them.
+    This run may repair the `editable` files, and `macromigrate init` could repair the `repairable` ones.
     """
 
     decisions: Mapping[int, Decision] = {}

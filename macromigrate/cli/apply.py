@@ -19,7 +19,7 @@ Pairs = Iterable[tuple[Job, FileResult]]
 
 def main(arguments: Namespace) -> int:
     session = Session(arguments)
-    extra: list[str] = []
+    closing_lines: list[str] = []  # The steps below add what they have to say in the summary.
     if session.stdin is not None and (arguments.interactive or arguments.patches or arguments.repair_outside):
         raise UsageError(
             "standard input cannot be used with --interactive or --patches, nor --repair-outside"
@@ -34,22 +34,27 @@ def main(arguments: Namespace) -> int:
         from macromigrate.cli.messages import Rewording
 
         rewording = Rewording(session, arguments)
-    results = _written(session, arguments, extra) if writes else _shown(session, arguments, extra)
+    results = (
+        _write_files(session, arguments, closing_lines)
+        if writes
+        else _print_changes(session, arguments, closing_lines)
+    )
     if rewording:
-        results = rewording.reported(results, extra)
+        results = rewording.reported(results, closing_lines)
     summary = session.summary
     summary.shows_places, summary.names_files = True, writes
     deque(session.counted(results), maxlen=0)  # Only the summary is wanted.
-    status = session.finish(writes or (session.stdin is not None and not arguments.dry_run), extra)
+    status = session.finish(writes or (session.stdin is not None and not arguments.dry_run), closing_lines)
     # A hook that only rewrites must not let a check through that it could not rewrite yet.
     is_hook = arguments.staged or bool(session.settings.since or os.environ.get("PRE_COMMIT"))
     return status or int(is_hook and summary.waiting > 0)
 
 
-def _written(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:
+def _write_files(session: Session, arguments: Namespace, closing_lines: list[str]) -> Iterable[FileResult]:
+    """Migrate the files and write them. `save_repairs_first` does the writing, also without repairs."""
     settings = session.settings
     if arguments.interactive or arguments.add_ignores or settings.verify or settings.clang_format:
-        pairs = _refined(session, arguments, extra)
+        pairs = _reviewed_results(session, arguments, closing_lines)
         if not isinstance(pairs, list):  # A review is under way, and each file is written once it is decided.
             return (save(job, encoded(result)) for job, result in pairs)
         return save_repairs_first([(job, encoded(result)) for job, result in pairs])
@@ -57,15 +62,16 @@ def _written(session: Session, arguments: Namespace, extra: list[str]) -> Iterab
     return save_repairs_first(prepared_with_repairs(session.runner, prepared))
 
 
-def _shown(session: Session, arguments: Namespace, extra: list[str]) -> Iterable[FileResult]:
-    pairs = _refined(session, arguments, extra)
+def _print_changes(session: Session, arguments: Namespace, closing_lines: list[str]) -> Iterable[FileResult]:
+    """Gives the migration as patches, as a diff, or as the new text of standard input."""
+    pairs = _reviewed_results(session, arguments, closing_lines)
     if arguments.patches:
-        return _as_patches(session, pairs, arguments.patches, extra)
+        return _as_patches(session, pairs, arguments.patches, closing_lines)
     return _as_diff(session, pairs) if arguments.dry_run else _as_text(session, pairs)
 
 
-def _refined(session: Session, arguments: Namespace, extra: list[str]) -> Pairs:
-    """Return the results, after the reviewer, the compiler and the formatter have each had their say."""
+def _reviewed_results(session: Session, arguments: Namespace, closing_lines: list[str]) -> Pairs:
+    """Returns the results, after the reviewer, the compiler and the formatter have each had their say."""
     settings = session.settings
     formatter = verifier = None
     # Both refuse a bad setup when they are made, before anything changes.
@@ -86,7 +92,7 @@ def _refined(session: Session, arguments: Namespace, extra: list[str]) -> Pairs:
         pairs = review(runner, previews)
     if verifier:
         pairs = verifier.verify(list(pairs))
-        extra += verifier.report()
+        closing_lines += verifier.report()
     if any(result.needs for _, result in previews):
         pairs = with_repairs(runner, pairs)  # The checks that needed one may have been left since.
     if formatter:
@@ -118,7 +124,9 @@ def _as_diff(session: Session, pairs: Pairs) -> Iterator[FileResult]:
         yield result
 
 
-def _as_patches(session: Session, pairs: Pairs, folder: str, extra: list[str]) -> Iterator[FileResult]:
+def _as_patches(
+    session: Session, pairs: Pairs, folder: str, closing_lines: list[str]
+) -> Iterator[FileResult]:
     from macromigrate.report import diff
     from macromigrate.report.patches import FileDiff, write_series
 
@@ -130,4 +138,6 @@ def _as_patches(session: Session, pairs: Pairs, folder: str, extra: list[str]) -
                 text = paths.unified(job, step.source, changes)
                 series.append(FileDiff(paths.of(job), text, added, result.edit_count))
         yield result
-    extra += write_series(folder, repairs, files, session.settings.max_files, session.settings.max_lines)
+    closing_lines += write_series(
+        folder, repairs, files, session.settings.max_files, session.settings.max_lines
+    )

@@ -52,7 +52,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _final_stock(session: Session, proposal: Proposal, asks: bool) -> Stock:
-    """Read the project as if each blocker that a setting removes were gone, to see those behind it."""
+    """Reads the project as if each blocker that a setting removes were gone, to see those behind it."""
     files: dict[str, FileStock] = {}
     pending = session.jobs
     while True:
@@ -116,7 +116,7 @@ def _repair_lines(stock: Stock, is_dry_run: bool) -> Iterator[str]:
 
 
 def _settings_lines(session: Session, arguments: Namespace, folder: str, proposal: Proposal) -> Iterator[str]:
-    """Write the settings file if the folder has none. A user's own is never touched."""
+    """Writes the settings file if the folder has none. A user's own is never touched."""
     existing = arguments.config or session.selection.finder.file_for(folder)
     home = os.path.dirname(portable.realpath(existing)) if existing else folder
     text = settings_text(given_settings(arguments, home), proposal, session.settings, home)

@@ -29,7 +29,10 @@ def main(arguments: Namespace) -> int:
 
 
 def _html(session: Session, arguments: Namespace) -> str:
-    """The page's paths start at the working folder or, if the run is elsewhere, at its projects' root."""
+    """Migrate the files in memory, and return the page.
+
+    The page's paths start at the working folder or, if the run is elsewhere, at its projects' root.
+    """
     named = [portable.realpath(path) for path in arguments.paths or ["."]]
     top = portable.getcwd()
     if not all(project.is_inside(path, top) for path in named):
@@ -49,7 +52,7 @@ def _html(session: Session, arguments: Namespace) -> str:
 
 
 def _limit_of(session: Session) -> str:
-    """Say which lines the run looked at, if it did not look at all."""
+    """Says which lines the run looked at, if it did not look at all."""
     if session.selection.staged:
         return "that are staged"
     refs = sorted(

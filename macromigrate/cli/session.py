@@ -69,7 +69,7 @@ class Session:
         return with_progress(results, len(self.jobs), "Reading") if progress else results
 
     def results(self, task: Task[FileResult], progress: bool = True) -> Iterator[FileResult]:
-        """Yield one result for each job, in order."""
+        """Yields one result for each job, in order."""
         if self.stdin is not None:
             return (self.runner.migrate(job, self.stdin) for job in self.jobs)
         return self.each(task, progress)
@@ -125,7 +125,7 @@ class Session:
         return ""
 
     def other_dialects(self) -> Iterator[str]:
-        """Yield a hint for each family of checks that the files hold and that is not selected."""
+        """Yields a hint for each family of checks that the files hold and that is not selected."""
         from macromigrate.run.other_dialects import count_other_dialects
 
         jobs = [job for job in self.jobs if not project.is_python(job.path)]

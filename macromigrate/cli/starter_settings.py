@@ -48,7 +48,7 @@ class Proposal:
         return tuple(dict.fromkeys((*self.dialects, *(settings.from_ or _default_dialects(settings)))))
 
     def applied_to(self, settings: Settings) -> Settings:
-        """Return the settings as they would be if every question that is still open got a yes."""
+        """Returns the settings as they would be if every question that is still open got a yes."""
         trusted = (path for path, answer in self.trust.items() if answer is not False)
         dialects = self.dialects_with(settings) if self.dialects else settings.from_
         return settings._replace(from_=dialects, trust=(*settings.trust, *trusted))

@@ -14,7 +14,7 @@ _APPLY_KEYS = ("max_files", "max_lines", "verify", "verify_flag", "clang_format"
 
 
 def _as_seen_from(folder: str, name: str, value: str) -> str:
-    """Rewrite a flag's path or pattern, which starts at the working folder, to start at another."""
+    """Rewrites a flag's path or pattern, which starts at the working folder, to start at another."""
     if name in ("include", "exclude"):
         if "/" not in portable.with_slashes(value).rstrip("/"):
             return value
@@ -27,7 +27,7 @@ def _as_seen_from(folder: str, name: str, value: str) -> str:
 
 
 def given_settings(arguments: Namespace, folder: str | None = None) -> dict[str, SettingValue]:
-    """Return the flags that decide what a run finds. With `folder`, their paths start there."""
+    """Returns the flags that decide what a run finds. With `folder`, their paths start there."""
     given: dict[str, SettingValue] = {}
     for name, value in vars(arguments).items():
         is_setting = name in Settings._fields and name not in _OUTPUT_KEYS + _APPLY_KEYS and value is not None
@@ -49,7 +49,7 @@ def as_flags(given: dict[str, SettingValue]) -> Iterator[str]:
 
 
 def command_line(command: str, arguments: Namespace, *more: str) -> str:
-    """Spell a command that looks at the same files in the same way. `init` looks at their whole project."""
+    """Spells a command that looks at the same files in the same way. `init` looks at their whole project."""
     from shlex import join
 
     given = given_settings(arguments)

@@ -20,7 +20,7 @@ def anchor(pattern: str, folder: str) -> str:
 
 @cache
 def _compiled(patterns: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-    """Return the expressions that match a file's name, a folder's name, and a whole path."""
+    """Returns the expressions that match a file's name, a folder's name, and a whole path."""
     whole = [pattern for pattern in patterns if os.path.isabs(pattern)]
     whole += [pattern.replace("/**/", "/") for pattern in whole]
     names = [pattern for pattern in patterns if not os.path.isabs(pattern)]
@@ -30,7 +30,11 @@ def _compiled(patterns: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[st
 
 
 def matches(patterns: tuple[str, ...], path: str, root: str) -> bool:
-    """Names are judged below the project's root only."""
+    """Tells whether a path matches any of the patterns.
+
+    A pattern without a slash is tried on the file's name and on the folders below `root`, so that `build`
+    does not match all of a project that lies in `/home/build`.
+    """
     file, folder, whole = _compiled(patterns)
     *folders, name = path[len(root) :].split("/")
     return bool(file.match(name) or whole.match(path) or any(map(folder.match, filter(None, folders))))

@@ -29,7 +29,7 @@ def realpath(path: str | os.PathLike[str]) -> str:
 
 
 def getcwd() -> str:
-    """Return the real working folder. Windows may give it by a short name or through a link."""
+    """Returns the real working folder. Windows may give it by a short name or through a link."""
     return realpath(os.getcwd())
 
 
@@ -42,13 +42,13 @@ def relpath(path: str, start: str = ".") -> str:
 
 
 def below(base: str, path: str) -> str:
-    """Return the place for a copy: `/src` goes to `BASE/src`, and `C:/src` to `BASE/C/src`."""
+    """Returns the place for a copy: `/src` goes to `BASE/src`, and `C:/src` to `BASE/C/src`."""
     drive, rest = os.path.splitdrive(path)
     return f"{base}/{drive.strip('/:')}{rest}" if drive else base + path
 
 
 def commonpath(paths: Iterable[str]) -> str:
-    """Return the deepest folder above the absolute paths, or the working folder if their drives differ."""
+    """Returns the deepest folder above the absolute paths, or the working folder if their drives differ."""
     try:
         return with_slashes(os.path.commonpath(list(paths)))
     except ValueError:

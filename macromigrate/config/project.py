@@ -27,7 +27,7 @@ def suffix_of(path: str) -> str:
 
 
 def folder_of(path: str) -> str:
-    """Return the folder of a normalized absolute path, at a fraction of the cost of `os.path.dirname`."""
+    """Returns the folder of a normalized absolute path, at a fraction of the cost of `os.path.dirname`."""
     folder = path.rpartition("/")[0]
     return folder if "/" in folder else f"{folder}/"  # The top folder is `/` or `C:/`.
 
@@ -42,7 +42,7 @@ def require_source_name(path: str) -> None:
 
 
 def ancestors(folder: str) -> Iterator[str]:
-    """Yield the folder itself, and then each one above it."""
+    """Yields the folder itself, and then each one above it."""
     while True:
         yield folder
         folder, name = os.path.split(folder)
@@ -55,7 +55,7 @@ def is_inside(path: str, folder: str) -> bool:
 
 
 def is_repository(folder: str) -> bool:
-    """Tell whether the folder is the top of a clone, a worktree or a submodule."""
+    """Tells whether the folder is the top of a clone, a worktree or a submodule."""
     marker = f"{folder}/.git"
     if not os.access(marker, os.F_OK):
         return False
@@ -71,7 +71,7 @@ def repository_of(folder: str) -> str | None:
 
 
 def path_in_repository(path: str) -> str:
-    """Return the path as a code host knows it. A submodule's file is named from the outer repository."""
+    """Returns the path as a code host knows it. A submodule's file is named from the outer repository."""
     whole = portable.abspath(path)
     top = repository_of(portable.getcwd())
     if not (top and is_inside(whole, top)):
@@ -81,7 +81,7 @@ def path_in_repository(path: str) -> str:
 
 @cache
 def _shared_folders() -> set[str]:
-    """Return the folders that hold many projects, and so are the root of none."""
+    """Returns the folders that hold many projects, and so are the root of none."""
     temporary = (portable.realpath(os.environ[name]) for name in ("TMPDIR", "TEMP") if os.environ.get(name))
     return {*ancestors(portable.normpath(os.path.expanduser("~"))), "/tmp", *temporary}
 
@@ -91,7 +91,7 @@ def is_marked_root(folder: str) -> bool:
 
 
 def root_of(folder: str) -> str:
-    """Return the repository, or else the outermost folder with a build file, or else the working folder."""
+    """Returns the repository, or else the outermost folder with a build file, or else the working folder."""
     if repository := repository_of(folder):
         return repository
     above = [candidate for candidate in ancestors(folder) if candidate not in _shared_folders()]
@@ -106,7 +106,7 @@ def walk(
     enter: Callable[[os.DirEntry[str]], bool],
     on_error: Callable[[str, OSError], None] | None = None,
 ) -> Iterator[os.DirEntry[str]]:
-    """Yield everything but the folders below `folder`. A symlink to a folder is never followed."""
+    """Yields everything but the folders below `folder`. A symlink to a folder is never followed."""
     pending = [folder]
     while pending:
         folder = pending.pop()

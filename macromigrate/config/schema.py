@@ -11,7 +11,7 @@ _DESCRIPTIONS = {str: "a string", int: "an integer", bool: "true or false", dict
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
-    """Return the message for a name that is not among `known`."""
+    """Returns the message for a name that is not among `known`."""
     from difflib import get_close_matches
 
     known = sorted(known)
@@ -45,7 +45,7 @@ def read_toml(path: str) -> dict[str, Any]:
 
 
 def build(kind: type[T], table: object, path: str, key: str = "") -> T:
-    """Make a NamedTuple from a table whose keys are its field names, with hyphens."""
+    """Makes a NamedTuple from a table whose keys are its field names, with hyphens."""
     try:
         built: T = _convert(kind, table, key)
     except UsageError as error:

@@ -52,7 +52,7 @@ class Settings(NamedTuple):
     ignore: tuple[str, ...] = ()
 
     def checked(self) -> "Settings":
-        """Return these settings with lists of names split at commas. Raise UsageError for a bad value."""
+        """Returns these settings with lists of names split at commas. Raise UsageError for a bad value."""
         if self.line_length is not None and not _SHORTEST_LINE <= self.line_length <= _LONGEST_LINE:
             raise UsageError(f"line-length must be from {_SHORTEST_LINE} to {_LONGEST_LINE}")
         if min(self.max_files, self.max_lines) < 1:
@@ -94,7 +94,7 @@ def _require_raisable(exception: str) -> None:
 
 
 def _anchored(settings: Settings, folder: str) -> Settings:
-    """Return the same settings, with their paths and patterns no longer relative to `folder`."""
+    """Returns the same settings, with their paths and patterns no longer relative to `folder`."""
 
     def header(path: str) -> str:
         # A trusted header may also be given by the end of its path.
@@ -138,7 +138,7 @@ class SettingsFinder:
         return found
 
     def file_for(self, folder: str) -> str | None:
-        """Return the path of the nearest settings file, even if this run was told not to use it."""
+        """Returns the path of the nearest settings file, even if this run was told not to use it."""
         nearest = next((above for above in ancestors(folder) if self._own(above)), None)
         return nearest and self._files[nearest]
 

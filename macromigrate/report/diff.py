@@ -32,7 +32,7 @@ def _lines(text: str) -> list[str]:
 
 
 def changes(text: str, edits: list[Edit]) -> Iterator[LineChange]:
-    """Turn sorted edits into replacements of whole lines."""
+    """Turns sorted edits into replacements of whole lines."""
     line = counted = 0
     for start, end, replacement in as_whole_lines(text, edits):
         line, counted = line + text.count("\n", counted, start), start
@@ -98,7 +98,7 @@ class PatchPaths:
 
 
 def _label(side: str, path: str) -> bytes:
-    """Spell a path as git does: in quotes if it needs escapes, and ended by a tab if it has a space."""
+    """Spells a path as git does: in quotes if it needs escapes, and ended by a tab if it has a space."""
     name = os.fsencode(f"{side}/{path}")
     escaped = re.sub(rb'[\0-\x1f"\\]', lambda byte: b"\\%03o" % byte[0][0], name)
     if escaped != name:
@@ -116,7 +116,7 @@ def coloured(diff: bytes, paint: Painter) -> str:
 
 
 def before_and_after(source: Source, start: int, end: int, edit: Edit | None) -> tuple[list[str], list[str]]:
-    """Return the lines of one check, and what they become. Far text on a huge line is dropped."""
+    """Returns the lines of one check, and what they become. Far text on a huge line is dropped."""
     start, end = (min(start, edit.start), max(end, edit.end)) if edit else (start, end)
     first, last = max(source.line_start(start), start - 200), min(source.line_end(end), end + 200)
     after = splice(source.text, [edit], first, last).split("\n") if edit else []

@@ -42,7 +42,7 @@ class Page:
         return "" if path == self._top else path.removeprefix(portable.join(self._top, ""))
 
     def add(self, path: str, result: FileResult, migrated: int) -> None:
-        """`migrated` is the number of checks that the file has in the new form already."""
+        """Adds one file's findings. `migrated` counts its checks that have the new form already."""
         path = self._shown(path)
         if result.error:
             self._errors.append((path, result.error))

@@ -36,7 +36,7 @@ _DETAILS = (_Detail(20), _Detail(5), _Detail(3), _Detail(2), _Detail(1), _Detail
 
 
 def lines_by_file(places: Mapping[str, Sequence[int]], most: int | None = None) -> Iterator[str]:
-    """Yield `  a.cc:3,7` for each file. With `most`, the last line says how many places are not shown."""
+    """Yields `  a.cc:3,7` for each file. With `most`, the last line says how many places are not shown."""
     shown = [(path, lines[: most and 2 * _FEW]) for path, lines in list(places.items())[:most]]
     hidden = sum(map(len, places.values())) - sum(len(lines) for _, lines in shown)
     for number, (path, lines) in enumerate(shown, 1):
@@ -117,7 +117,7 @@ class Summary:
 
     @property
     def waiting(self) -> int:
-        """Count the checks that wait only for a repair in another file, and so are still to rewrite."""
+        """Counts the checks that wait only for a repair in another file, and so are still to rewrite."""
         return self.left[NEEDS_REPAIR]
 
     @property
@@ -137,7 +137,7 @@ class Summary:
         return (f"{number:7}  {label}" for number, label in rows)
 
     def long_lists(self) -> Iterator[str]:
-        """Yield the whole of each list that the summary may cut short, other than that of the checks."""
+        """Yields the whole of each list that the summary may cut short, other than that of the checks."""
         lists = {f"{DEPENDANTS[kind]}:": places for kind, places in self.dependants.items() if self.rewritten}
         lists[_REPAIRS.format("Would edit")] = repaired_lines(NO_REPAIRS.union(self._needs))
         for heading, places in lists.items():

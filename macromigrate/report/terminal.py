@@ -18,14 +18,17 @@ def count(number: int, noun: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Source text and file names must not be able to drive the terminal, or to forge a line."""
+    """Escapes the control characters in a text.
+
+    Source text and file names must not be able to drive the terminal, or to forge a line.
+    """
     if text.isprintable():
         return text
     return re.sub(r"[\0-\x08\n-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], text)
 
 
 def valid_unicode(text: str) -> str:
-    """Replace the bytes of another encoding, which JSON and HTML cannot carry."""
+    """Replaces the bytes of another encoding, which JSON and HTML cannot carry."""
     return text if text.isascii() else text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
@@ -39,7 +42,7 @@ class Painter:
 
 
 def with_progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
-    """Pass the items on. A bar appears once the run has taken long enough to be noticed."""
+    """Passes the items on. A bar appears once the run has taken long enough to be noticed."""
     iterator, done, started = iter(items), 0, time.monotonic()
     if sys.stderr.isatty():
         for item in iterator:

@@ -21,7 +21,7 @@ _CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
 
 
 def replace_file(path: str, old: bytes, new: bytes) -> None:
-    """Write `new`, provided that the file still holds `old`."""
+    """Writes `new`, provided that the file still holds `old`."""
     folder, separator, name = path.rpartition("/")
     # The name is always the same, so that the next run clears what a killed one left.
     temporary = f"{folder}{separator}.{name[:40]}.{crc32(os.fsencode(name)):x}.macromigrate-tmp"
@@ -46,7 +46,7 @@ def replace_file(path: str, old: bytes, new: bytes) -> None:
 
 
 def _lock(descriptor: int) -> None:
-    """Wait for any other run that is writing the same file."""
+    """Waits for any other run that is writing the same file."""
     if sys.platform != "win32":
         with suppress(OSError):  # Some network file systems have no locks.
             fcntl.flock(descriptor, fcntl.LOCK_EX)

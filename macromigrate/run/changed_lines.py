@@ -35,7 +35,7 @@ def changed_since(repository: Repository, ref: str) -> ChangedLines:
 
 
 def staged(repository: Repository) -> ChangedLines:
-    """Return the staged lines, numbered as they stand in the working tree."""
+    """Returns the staged lines, numbered as they stand in the working tree."""
     unstaged = _hunks(repository)
     return {
         path: frozenset(now for line in lines for now in _moved(line, unstaged.get(path, [])))
@@ -94,7 +94,7 @@ def _changed(repository: Repository, *options: str) -> dict[str, frozenset[int]]
 
 
 def _moved(line: int, hunks: list[_Hunk]) -> range:
-    """Return where a line is after the hunks. One that they replace becomes all of its replacement."""
+    """Returns where a line is after the hunks. One that they replace becomes all of its replacement."""
     index = bisect_right(hunks, line, key=lambda hunk: hunk.old.start)
     if index and line in hunks[index - 1].old:
         return hunks[index - 1].new

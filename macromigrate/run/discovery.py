@@ -74,7 +74,7 @@ class Selection:
         return list(jobs.values())
 
     def allow_repairs(self, jobs: Sequence[Job], outside: bool) -> None:
-        """Tell the runner which files it may repair: those of the jobs, or all of their projects'."""
+        """Tells the runner which files it may repair: those of the jobs, or all of their projects'."""
         whole = WholeProject(self.finder, jobs)
         self.runner.repairable = whole
         self.runner.editable = whole if outside else frozenset(job.path for job in jobs)
@@ -91,7 +91,7 @@ class Selection:
             self.staged = named <= staged_files(_repository(portable.getcwd()))
 
     def whole_job(self, path: str, root: str) -> Job | None:
-        """Return the job for all lines of a file, or None if the settings pass over it."""
+        """Returns the job for all lines of a file, or None if the settings pass over it."""
         folder, suffix = project.folder_of(path), project.suffix_of(path)
         settings = self.finder.at(folder)
         migrator = self.runner.migrator(settings)
@@ -114,7 +114,7 @@ class Selection:
         return Job(path.removeprefix(self._here), path, root, settings)
 
     def job(self, path: str, root: str) -> Job | None:
-        """Return the job for a file, narrowed to the changed lines if only those are wanted."""
+        """Returns the job for a file, narrowed to the changed lines if only those are wanted."""
         job = self.whole_job(path, root)
         since = None if self.staged or not job else self._since or job.settings.since
         if not (job and (self.staged or since)):
@@ -123,7 +123,7 @@ class Selection:
         return choices and job._replace(choices=choices)
 
     def own_headers(self, root: str) -> list[str]:
-        """Return all the project's headers, selected or not, but for ignored and vendored ones."""
+        """Returns all the project's headers, selected or not, but for ignored and vendored ones."""
         apart = Selection(self.finder, self.runner)  # What it passes over is not counted here.
         headers = (
             path for path in apart.files_in(root) if project.suffix_of(path) in project.HEADER_SUFFIXES
@@ -134,7 +134,10 @@ class Selection:
         self.failures.append(FileResult(path.removeprefix(self._here), error=describe(error, "read")))
 
     def files_in(self, folder: str) -> Iterator[str]:
-        """git says what is ignored. If it refuses to, the run stops, rather than touch such a file."""
+        """Yields the source files in a folder that are not ignored.
+
+        git says what is ignored. If it refuses to, the run stops, rather than touch such a file.
+        """
         listing = _repository(folder).listing(folder) if project.repository_of(folder) else None
         if listing:
             self._nested_repositories.update(filter(project.is_repository, listing.repositories))

@@ -56,7 +56,7 @@ def _comparable(text: str) -> str:
 
 
 def run_example(file: RuleFile, example: Example, rule_paths: tuple[str, ...]) -> str:
-    """Return what is wrong with an example, or the empty string."""
+    """Returns what is wrong with an example, or the empty string."""
     result = migrate_example(file, example, rule_paths)
     left = ", ".join(sorted({finding.reason for finding in result.findings if finding.reason}))
     after, expected = result.text or example.before, example.after or example.before

@@ -16,7 +16,7 @@ _ABOUT_NEXT_LINE = ("nextline", "next-line", "disable-next", "-suppress", "cover
 
 
 def wants_ignore(finding: Finding) -> bool:
-    """Tell whether `check --strict` refuses the check, and no later run is going to rewrite it."""
+    """Tells whether `check --strict` refuses the check, and no later run is going to rewrite it."""
     return bool(finding.reason and finding.reason != NEEDS_REPAIR and not reasons()[finding.reason].asked)
 
 
@@ -25,7 +25,7 @@ def _comment(findings: list[Finding]) -> str:
 
 
 def with_ignores(path: str, result: FileResult) -> FileResult:
-    """Return the result with the comments added. One comment serves all the checks on its line."""
+    """Returns the result with the comments added. One comment serves all the checks on its line."""
     source, wanted = result.source, list(filter(wants_ignore, result.findings))
     if result.error or not (source and wanted):
         return result
@@ -49,7 +49,10 @@ def with_ignores(path: str, result: FileResult) -> FileResult:
 
 
 def _with_nested_marked(outer: Finding, nested: list[Finding]) -> Finding:
-    """A check in a lambda may be left inside one that is rewritten, whose new text then needs the comment."""
+    """Returns the rewrite with a comment before each check that is left inside it.
+
+    A check in a lambda may be left inside one that is rewritten, whose new text then needs the comment.
+    """
     inner = {each.macro: each for each in nested if outer.start < each.start < outer.end}
     if not (outer.edit and inner):
         return outer
@@ -75,7 +78,7 @@ class _Marker:
         }
 
     def is_edited(self, start: int, end: int) -> bool:
-        """Tell whether a rewrite replaces any of the text between the offsets."""
+        """Tells whether a rewrite replaces any of the text between the offsets."""
         following = bisect_right(self._edits, start, key=lambda edit: edit.end)
         return following < len(self._edits) and self._edits[following].start < end
 

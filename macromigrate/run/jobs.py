@@ -45,7 +45,7 @@ class Runner:
         return Runner, (self.engine,), {"editable": self.editable, "repairable": self.repairable}
 
     def forget(self) -> None:
-        """Drop the headers that have been read, before the same files are read under other settings."""
+        """Drops the headers that have been read, before the same files are read under other settings."""
         self._migrators.clear()
         gc.collect()  # Symbols refer to each other, and the next workers would inherit them all.
 
@@ -68,14 +68,17 @@ class Runner:
             return FileResult(job.shown, error=f"left as it is, after a fault in macromigrate: {error!r}")
 
     def again(self, job: Job, result: FileResult, choices: Choices) -> FileResult:
-        """Migrate the same text again, under other choices."""
+        """Migrates the same text again, under other choices."""
         source = result.source
         return (
             self.migrate(job._replace(choices=choices), source.encode(source.original)) if source else result
         )
 
     def preview(self, job: Job) -> FileResult:
-        """Return the file's result, with its text if it has findings."""
+        """Reads and migrate a file in memory. Every command starts so, also an `apply` that then writes.
+
+        The result keeps the file's text if it has findings.
+        """
         try:
             result = self.migrate(job, reading.read(job.path))
         except reading.IsSymlink:

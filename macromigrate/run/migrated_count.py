@@ -14,7 +14,7 @@ from macromigrate.text.source import Source
 
 
 def preview_with_migrated(runner: Runner, job: Job) -> tuple[FileResult, int]:
-    """Return the result, and how many of the target's checks the file holds already."""
+    """Returns the result, and how many of the target's checks the file holds already."""
     migrator, data = runner.migrator(job.settings), reading.read_or_nothing(job.path)
     if not data:
         return runner.preview(job), 0  # It says why the file cannot be read.
@@ -39,7 +39,10 @@ def count_calls(name: str, code: str) -> int:
 
 
 def target_macros(target: Target) -> set[str]:
-    """A form that is no call, such as `if (...) Fail()`, has no name to count."""
+    """Returns the names of the macros that the target writes.
+
+    A form that is no call, such as `if (...) Fail()`, has no name to count.
+    """
     names = tuple(head for head in target.form_heads if head and " " not in head)
     return _with_each_kind(names, tuple(target.kind_spellings.values()))
 

@@ -21,7 +21,7 @@ def _unselected(migrator: Migrator) -> Catalog:
 
 
 def count_other_dialects(runner: Runner, job: Job) -> Counter[str]:
-    """Count the checks that each `--from` would add, by the flags to pass."""
+    """Counts the checks that each `--from` would add, by the flags to pass."""
     migrator, found = runner.migrator(job.settings), Counter[str]()
     catalog, data = _unselected(migrator), reading.read_or_nothing(job.path)
     if catalog.may_occur_in(data) and catalog.occurs_in(text := Source(data).text):

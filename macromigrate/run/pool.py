@@ -24,7 +24,7 @@ _work: Callable[[range], list[Any]]  # Each worker sets it once, so its runner k
 def run_in_pool(
     task: Callable[[Runner, Job], T], runner: Runner, jobs: Sequence[Job], workers: int
 ) -> Iterator[T]:
-    """Yield the task's result for each job, in order."""
+    """Yields the task's result for each job, in order."""
     # A fork inherits what is loaded already, but is safe only on Linux and without other threads.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
@@ -44,7 +44,7 @@ def run_in_pool(
 
 
 def _chunks(count: int, workers: int) -> Iterator[range]:
-    """Yield runs of neighbouring jobs, which share headers. They shrink, so that workers end together."""
+    """Yields runs of neighbouring jobs, which share headers. They shrink, so that workers end together."""
     start = 0
     while start < count:
         size = min(_LARGEST_CHUNK, 1 + (count - start) // (workers * 4))

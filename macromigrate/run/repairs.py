@@ -12,7 +12,7 @@ from macromigrate.text.source import Source
 
 
 def with_repairs(runner: Runner, pairs: Iterable[tuple[Job, FileResult]]) -> list[tuple[Job, FileResult]]:
-    """Return the same results, in which each file has just the repairs that some result needs.
+    """Returns the same results, in which each file has just the repairs that some result needs.
 
     A file outside the run that is to be repaired is added at the end.
     """
@@ -35,7 +35,7 @@ def with_repairs(runner: Runner, pairs: Iterable[tuple[Job, FileResult]]) -> lis
 
 
 def prepared_with_repairs(runner: Runner, prepared: list[tuple[Job, Unsaved]]) -> list[tuple[Job, Unsaved]]:
-    """Do what `with_repairs` does. Only a file whose result changes is encoded again."""
+    """Does what `with_repairs` does. Only a file whose result changes is encoded again."""
     before = {job.path: unsaved for job, unsaved in prepared}
     return [
         (
@@ -47,7 +47,7 @@ def prepared_with_repairs(runner: Runner, prepared: list[tuple[Job, Unsaved]]) -
 
 
 def save_repairs_first(prepared: list[tuple[Job, Unsaved]]) -> list[FileResult]:
-    """Write all the repairs alone, and then the rest, so that the tree builds after every write.
+    """Writes all the repairs alone, and then the rest, so that the tree builds after every write.
 
     A repair is right without the header too. A file gains the header only if all its repairs were written.
     """
@@ -72,7 +72,7 @@ def save_repairs_first(prepared: list[tuple[Job, Unsaved]]) -> list[FileResult]:
 
 
 def in_two_steps(result: FileResult) -> tuple[FileResult, FileResult]:
-    """Split a change into its repairs alone, and the rest as a change of the repaired text."""
+    """Splits a change into its repairs alone, and the rest as a change of the repaired text."""
     source, repairs = result.source, result.repairs
     if not (source and result.changed):
         return FileResult(result.path), FileResult(result.path)

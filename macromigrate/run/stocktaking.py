@@ -27,7 +27,7 @@ class FileStock(NamedTuple):
 
 
 def take_stock(runner: Runner, job: Job) -> FileStock:
-    """Migrate a file as if nothing kept the target's header out of it."""
+    """Migrates a file as if nothing kept the target's header out of it."""
     result = runner.preview(job._replace(choices=Choices(ignores_obstacles=True)))
     is_python = project.is_python(job.path)
     imports = bool(is_python and result.source and re.search(_IMPORTS_PADDLE, result.source.text))
@@ -74,7 +74,10 @@ class Stock:
 
 
 def _one_for_each_database(obstacles: Iterable[Obstacle]) -> list[Obstacle]:
-    """A compilation database may pass the same flag to thousands of units."""
+    """Merges the obstacles that come from one database into one.
+
+    A compilation database may pass the same flag to thousands of units.
+    """
     groups: dict[tuple[str, str], list[Obstacle]] = {}
     for each in obstacles:
         groups.setdefault((each.path, each.detail if each.line else ""), []).append(each)
@@ -85,7 +88,7 @@ def _one_for_each_database(obstacles: Iterable[Obstacle]) -> list[Obstacle]:
 
 
 def definitions_in(path: str, macros: Iterable[str]) -> Iterator[str]:
-    """Yield the file's `#define` of each of these macros on one line, for a person to judge."""
+    """Yields the file's `#define` of each of these macros on one line, for a person to judge."""
     file, wanted = (
         ProjectFile(path, Source(reading.read_or_nothing(path, follow_symlink=True)).text),
         set(macros),

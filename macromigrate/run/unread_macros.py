@@ -97,7 +97,7 @@ class OwnMacros:
 
 
 def _holding(words: dict[str, set[str]], checks: Iterable[str]) -> set[str]:
-    """Return the macros whose bodies use one of the checks, directly or through each other."""
+    """Returns the macros whose bodies use one of the checks, directly or through each other."""
     found, fresh = set[str](), set(checks)
     while fresh := {name for name, used in words.items() if name not in found and not used.isdisjoint(fresh)}:
         found |= fresh
@@ -110,7 +110,7 @@ def _signs() -> _Signs:
 
 
 def _check_like_macros(path: str, migrator: Migrator) -> Iterator[tuple[str, str]]:
-    """Yield the name and the body of each such macro that a file defines."""
+    """Yields the name and the body of each such macro that a file defines."""
     target = migrator.target
     if which_header(path, filter(None, (*_signs().test_frameworks, target.include, *target.provided_by))):
         return
@@ -144,7 +144,10 @@ def _is_check_like(name: str, body: str) -> bool:
 
 
 def _by_needle(names: Iterable[str]) -> dict[bytes, list[str]]:
-    """Hundreds of names share a few words, so most files are passed over after a few searches."""
+    """Groups macros by a word in their names, such as CHECK, for which a file can be searched.
+
+    Hundreds of names share a few words, so most files are passed over after a few searches.
+    """
     grouped: dict[bytes, list[str]] = {}
     for name in names:
         needle = next((word for word in _signs().name_endings if word in name), name)
@@ -153,7 +156,10 @@ def _by_needle(names: Iterable[str]) -> dict[bytes, list[str]]:
 
 
 def _count_uses(by_needle: dict[bytes, list[str]], runner: Runner, job: Job) -> Counter[str]:
-    """A use in another macro's definition is no check yet, and is not counted."""
+    """Counts the uses of these macros in the job's file.
+
+    A use in another macro's definition is no check yet, and is not counted.
+    """
     data, catalog = reading.read_or_nothing(job.path), runner.migrator(job.settings).catalog
     names = (name for needle, group in by_needle.items() if bytes_hold(data, needle) for name in group)
     present = [name for name in names if name not in catalog.entries and bytes_hold(data, name.encode())]

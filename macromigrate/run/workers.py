@@ -23,7 +23,7 @@ def processors() -> int:
 
 
 def run_each(task: Task[T], runner: Runner, jobs: Sequence[Job]) -> Iterator[T]:
-    """Yield the task's result for each job, in order."""
+    """Yields the task's result for each job, in order."""
     workers, started = processors(), time.perf_counter()
     for done, job in enumerate(jobs):
         if workers > 1 and _is_worth_sharing(done, len(jobs) - done, time.perf_counter() - started):

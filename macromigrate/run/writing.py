@@ -1,4 +1,8 @@
-"""Writes results. Only the main process does, so workers can be stopped at any time."""
+"""Turns a job into the new bytes of its file, and saves those.
+
+Workers run `prepare_without_text`, which migrates the file. Only the main process runs `save`, so that a
+worker can be stopped at any time.
+"""
 
 import os
 from typing import NamedTuple
@@ -20,7 +24,7 @@ class Unsaved(NamedTuple):
 
 
 def encoded(result: FileResult) -> Unsaved:
-    """Make a result ready to be saved."""
+    """Makes a result ready to be saved."""
     source = result.source
     if not (source and result.changed):
         return Unsaved(result)
@@ -42,7 +46,7 @@ def prepare_without_text(runner: Runner, job: Job) -> Unsaved:
 
 
 def save(job: Job, unsaved: Unsaved) -> FileResult:
-    """Write the new bytes. The result gains an error if that fails."""
+    """Writes the new bytes. The result gains an error if that fails."""
     if not unsaved.new:
         return unsaved.result
     try:

@@ -62,7 +62,7 @@ class HeaderAdder:
 def _position(
     includes: Includes, header: str, request: "IncludeRequest", choices: Choices
 ) -> tuple[Position, tuple[Repair, ...]]:
-    """Return the header's sorted position, or a later one with the repairs that this spares."""
+    """Returns the header's sorted position, or a later one with the repairs that this spares."""
     position, repairs = includes.position(header), {}
     for definer in request.definers(position.at):
         file, at, _, edit = definer.clash

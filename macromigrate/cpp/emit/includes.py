@@ -32,7 +32,7 @@ _DOCUMENTATION = r"(?x) (?<= \n ) (?: /// | /\*[*!] ) (?! [/*] )"
 
 
 def _uses_of_target(file: CppFile, target: Target) -> Iterator[int]:
-    """Yield the offsets at which the file calls the target's macros already."""
+    """Yields the offsets at which the file calls the target's macros already."""
     for name in target.macro_names - file.defines.keys():
         yield from (use.start() for use in find_pattern(file.code, name, rf"(?<!\w{name})\w*\s*\("))
 
@@ -59,7 +59,7 @@ class Includes:
         self.first_code = self.module.end() if self.module and self.module["fragment"] else file.first_code
 
     def has(self, *headers: str) -> bool:
-        """Tell whether the file is one of those headers, or includes one for all the rewritten checks."""
+        """Tells whether the file is one of those headers, or includes one for all the rewritten checks."""
         names = [header.strip('"<>') for header in headers]
         for directive, header in self.file.includes:
             is_namesake = "/" in header and "." not in header  # <cuda/functional>
@@ -68,7 +68,7 @@ class Includes:
         return bool(which_header(self.path, names))
 
     def missing_header(self, target: Target) -> str:
-        """Return the target's header as it is to be written, if the file needs it."""
+        """Returns the target's header as it is to be written, if the file needs it."""
         if not target.include or self.has(*target.headers):
             return ""
         if any(map(self._proves_header, _uses_of_target(self.file, target))):
@@ -76,7 +76,7 @@ class Includes:
         return target.include if target.include.startswith("<") else f'"{target.include}"'
 
     def _proves_header(self, use: int) -> bool:
-        """Tell whether a macro that compiles there must be defined at every rewritten check too."""
+        """Tells whether a macro that compiles there must be defined at every rewritten check too."""
         if use < self.uses[0]:
             return self._covers_uses(use)
         is_included_later = any(self.uses[0] < each.start < use for each, _ in self.file.includes)
@@ -104,7 +104,11 @@ class Includes:
         return edits
 
     def _is_late_for_cpplint(self, include: str, at: int) -> bool:
-        """cpplint wants a standard header above all but C's and the file's own, in each branch of an #if."""
+        """Tells whether cpplint would object to a standard header such as <sstream> at this offset.
+
+        It objects if another library's header, or one of the project other than the file's own, comes earlier
+        in the same branch of an #if.
+        """
         if "." in include:
             return False
         conditionals = [each.start for each in self.file.directives if each.is_conditional]
@@ -117,12 +121,12 @@ class Includes:
 
     @cached_property
     def _conditions(self) -> frozenset[str]:
-        """Return the conditions of the `#if`s that hold all the rewritten checks."""
+        """Returns the conditions of the `#if`s that hold all the rewritten checks."""
         return frozenset.intersection(*(self.branches.at(use).conditions for use in self.uses))
 
     @cached_property
     def _preamble(self) -> list[Directive]:
-        """Return the directives among which the include goes.
+        """Returns the directives among which the include goes.
 
         They are those of the innermost #if that covers the checks and has includes of its own, or else those
         that are in no #if but the include guard.
@@ -145,7 +149,7 @@ class Includes:
         return [each for each in directives if not code or each.start < code.end()]
 
     def _include_guard(self) -> IfBranch:
-        """Return the branch of the include guard, or the whole file if no guard holds all the checks."""
+        """Returns the branch of the include guard, or the whole file if no guard holds all the checks."""
         guard = self.branches.include_guard()
         return guard if guard and self._covers_uses(guard.start) else self.branches.at(-1)
 
@@ -155,7 +159,7 @@ class Includes:
         return any(re.fullmatch(_IF_CPLUSPLUS, condition) for condition in conditions)
 
     def _covers_uses(self, at: int) -> bool:
-        """Tell whether every rewritten check comes later, and is compiled only if that place is."""
+        """Tells whether every rewritten check comes later, and is compiled only if that place is."""
         return at < self.uses[0] and self.branches.at(at).conditions <= self._conditions
 
     def position(self, include: str) -> Position:
@@ -193,7 +197,7 @@ class Includes:
         return None
 
     def _is_free(self, at: int) -> bool:
-        """Tell whether an include can start that line and serve all the checks."""
+        """Tells whether an include can start that line and serve all the checks."""
         masked = self.file.masked
         is_between_declarations = self.file.code[:at].rstrip()[-1:] in ";}" and not self.module
         return (
@@ -205,7 +209,7 @@ class Includes:
         )
 
     def _outside_unformatted(self, position: Position) -> Position:
-        """Move a position below a `clang-format off` block, whose order is deliberate, or else above it."""
+        """Moves a position below a `clang-format off` block, whose order is deliberate, or else above it."""
         if position.at not in unformatted(self.source.text):
             return position
         text = self.source.text
@@ -244,7 +248,7 @@ class Includes:
         return self._set_apart(self._below(last) if last else self._after_licence())
 
     def _set_apart(self, at: int) -> Position:
-        """Return the position with a blank line on each side."""
+        """Returns the position with a blank line on each side."""
         before = "" if at == 0 or self.source.text.endswith("\n\n", 0, at) else "\n"
         return Position(at, before, "" if self.source.text.startswith(("\n", "#endif", "#el"), at) else "\n")
 
@@ -275,7 +279,7 @@ class Includes:
         return min(directive.end + 1, len(self.source.text))
 
     def _after_licence(self) -> int:
-        """Return the start of the first line after the comments that open the file, up to a blank line."""
+        """Returns the start of the first line after the comments that open the file, up to a blank line."""
         masked, at = self.file.masked, 0
         if self.first_code > self.file.first_code:
             return self.source.line_end(self.file.first_code) + 1
@@ -293,7 +297,7 @@ class Includes:
 
 
 def stem_of(path: str) -> str:
-    """Return `pool` for the path `src/Pool.cc`, and for the include `"pool.h"`."""
+    """Returns `pool` for the path `src/Pool.cc`, and for the include `"pool.h"`."""
     return os.path.splitext(os.path.basename(path.strip('"<>')))[0].lower()
 
 

@@ -82,7 +82,7 @@ class Ownership:
         return entry
 
     def _by_neighbours(self, name: str) -> Leave | None:
-        """Judge a file that reaches no definition, perhaps because a generated header is absent."""
+        """Judges a file that reaches no definition, perhaps because a generated header is absent."""
         nearby = self._headers.landmarks_near(project.folder_of(self._path))
         definers = sorted(
             header for header, macro in nearby if macro == name and not _is_trusted(header, self._trusted)

@@ -17,7 +17,7 @@ from macromigrate.model import Edit
 
 
 def _owner_of(found: Found) -> str | None:
-    """Return the namespace that holds what a lookup found, or None if it is a member, a local or unseen."""
+    """Returns the namespace that holds what a lookup found, or None if it is a member, a local or unseen."""
     if found.symbol:
         home = found.symbol.home
         is_member = home.context != "namespace" and found.kind != "enumerator"
@@ -44,7 +44,7 @@ class UnitLookup:
 
     @property
     def files(self) -> list[ProjectFile]:
-        """Return the files in which the word may occur."""
+        """Returns the files in which the word may occur."""
         return [self.unit.top, *map(self.unit.file_at, sorted(self.unit.graph.paths(self._holding)))]
 
     def place(self, file: ProjectFile, at: int) -> Place:
@@ -60,7 +60,7 @@ class UnitLookup:
         return Place(self._view, names.body_at(table, at), at)
 
     def meanings(self, file: ProjectFile, mention: WordUse) -> list[Found]:
-        """Return what the use may mean today."""
+        """Returns what the use may mean today."""
         place = self.place(file, mention.at + len(self.word))
         try:
             return lookup.find((Segment(self.word),), place, types_only=mention.has_members)
@@ -73,7 +73,7 @@ class UnitLookup:
         return any(each.certain and each is not UNSEEN and _owner_of(each) != "" for each in found)
 
     def nominees(self, directive: UsingDirective) -> set[str]:
-        """Return the full name of the namespace that a directive opens, if it is in sight."""
+        """Returns the full name of the namespace that a directive opens, if it is in sight."""
         place = self.place(directive.file, directive.at)
         path = tuple([Segment(name) for name in directive.nominated.split("::")])
         try:
@@ -128,7 +128,7 @@ class Ambiguities:
         found.anywhere.extend(clash for file in files for clash in self._in_macros(file))
 
     def _owners_by_directive(self) -> dict[UsingDirective, set[str]]:
-        """Return the word's owners that each directive opens, also through the directives inside those."""
+        """Returns the word's owners that each directive opens, also through the directives inside those."""
         nominees = {each: self._lookup.nominees(each) for each in self._directives}
         inner: dict[str, list[str]] = {}
         for each in self._directives:
@@ -144,7 +144,10 @@ class Ambiguities:
         return {each: spaces for each, spaces in found.items() if spaces}
 
     def _from_unseen_namespaces(self) -> Iterator[Clash]:
-        """`common::` with no declaration in sight may come from a library that a directive opens."""
+        """Yields a clash for each use of the word whose declaration is out of sight.
+
+        `common::` with no declaration in sight may come from a library that a directive opens.
+        """
         for file in self._lookup.files:
             own = [each for each in self._directives if each.file is file]
             for mention in names.mentions(file.scanned.code, self._word) if own else ():
@@ -191,7 +194,10 @@ class Ambiguities:
                 yield Clash(file, mention.at, self._word, self._qualified(file, mention, candidates))
 
     def _in_macros(self, file: ProjectFile) -> Iterator[Clash]:
-        """A macro's words are looked up wherever it is used, so no edit of its body is certainly right."""
+        """Yields a clash for each macro of the file that holds the word and is used where that is ambiguous.
+
+        A macro's words are looked up wherever it is used, so no edit of its body is certainly right.
+        """
         if not any(self._word in text for _, text in file.definitions):
             return
         for define in file.defines:
@@ -209,7 +215,7 @@ class Ambiguities:
     def _qualified(
         self, file: ProjectFile, mention: WordUse, found: dict[str, UsingDirective]
     ) -> Edit | None:
-        """Return the edit, if the word can mean nothing else, here or in another unit with the file."""
+        """Returns the edit, if the word can mean nothing else, here or in another unit with the file."""
         (owner, directive), *others = found.items()
         if others or not mention.has_members:
             return None

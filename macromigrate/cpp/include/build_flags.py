@@ -82,13 +82,13 @@ def _build_files(folder: str, depth: int = 0) -> Iterator[str]:
 
 
 def _is_passed(before: str) -> bool:
-    """Tell whether a flag counts that follows this text on its line."""
+    """Tells whether a flag counts that follows this text on its line."""
     words = (re.escape(word).replace(r"\*", r"\w*") for word in _rules().not_passed_after)
     return not re.search("|".join([_COMMENT, *words]), before, re.X | re.I)
 
 
 def _text_of(path: str) -> str:
-    """Return a file's ASCII. Dropping the zero bytes reads UTF-16 too, which Windows tools write."""
+    """Returns a file's ASCII. Dropping the zero bytes reads UTF-16 too, which Windows tools write."""
     return (
         reading.read_or_nothing(path, follow_symlink=True).replace(b"\0", b"").decode("utf-8-sig", "replace")
     )
@@ -134,7 +134,7 @@ class BuildFlags:
         return [each for each in found if each.flag not in _rules().older_standards]
 
     def _search(self, text: str, spellings: Iterable[str]) -> Iterator[tuple[str, re.Match[str]]]:
-        """Yield the flag and the match for each of these spellings in a text."""
+        """Yields the flag and the match for each of these spellings in a text."""
         plain = as_ascii(text)
         for spelling in spellings:
             first, *rest = spelling.split("=")
@@ -146,7 +146,7 @@ class BuildFlags:
                         yield self._flag_of[spelling], match
 
     def _in_file(self, path: str) -> list[RefusedFlag]:
-        """Return the lines that pass such a flag."""
+        """Returns the lines that pass such a flag."""
         text, found = _text_of(path), dict[tuple[str, int], RefusedFlag]()
         for flag, match in sorted(self._search(text, self._flag_of), key=lambda pair: pair[1].start()):
             before = text[max(match.start() - _LONGEST_QUOTE * 10, 0) : match.start()].rpartition("\n")[2]
@@ -198,7 +198,7 @@ class BuildFlags:
                 self._by_unit.setdefault(unit, []).append(RefusedFlag(database, 0, flag, quote))
 
     def _expanded(self, command: str, directory: str, depth: int) -> str:
-        """Put the contents of each response file in the place of its `@name`."""
+        """Puts the contents of each response file in the place of its `@name`."""
 
         def contents(named: re.Match[str]) -> str:
             path = portable.join(directory, named[1] or named[2])

@@ -127,7 +127,7 @@ class ProjectDemands:
         )
 
     def on(self, file: ProjectFile, table: SymbolTable) -> Demands:
-        """Return the demands on the file under migration, whose symbols are in `table`."""
+        """Returns the demands on the file under migration, whose symbols are in `table`."""
         self._names.own_table = table
         demands = self._totals.of(file.path) if self._includers(file.path) else _NO_DEMANDS
         return (
@@ -142,7 +142,7 @@ class ProjectDemands:
         return includers
 
     def _own_demands(self, path: str) -> Demands:
-        """Return what one file on the way adds: it may be a unit, or be included between braces."""
+        """Returns what one file on the way adds: it may be a unit, or be included between braces."""
         if is_c_file(path):
             return Demands(c_unit=path)
         demands = _NO_DEMANDS
@@ -156,7 +156,7 @@ class ProjectDemands:
         return _joined([demands, Demands(obstacles=SharedSet(fragments))]) if fragments else demands
 
     def _of_unit(self, top: ProjectFile, may_gain_header: bool) -> Demands:
-        """Examine one unit. Unless its top file `may_gain_header`, only the headers that it reaches do."""
+        """Examines one unit. Unless its top file `may_gain_header`, only the headers that it reaches do."""
         if self.home and project.is_inside(top.path, self.home):
             return _CONTENT_UNIT
         unit, clashes, obstacles = TranslationUnit(top, self.graph), Clashes([], [], []), list[Obstacle]()
@@ -191,13 +191,16 @@ class ProjectDemands:
         )
 
     def _is_in_library(self, clash: Clash) -> bool:
-        """The `#define UNUSED` in the project's copy of paddle/common/macros.h is the header's own."""
+        """Tells whether the clash lies in a header of the target's own library.
+
+        The `#define UNUSED` in the project's copy of paddle/common/macros.h is the header's own.
+        """
         if clash.repair or not (self.home and project.is_inside(clash.file.path, self.home)):
             return False
         return bool(which_header(clash.file.path[len(self.home) :], self._target.header.library_folders))
 
     def _follows_header(self, unit: TranslationUnit, clash: Clash) -> bool:
-        """Tell whether the unit has included the header by the time that it comes to the clash."""
+        """Tells whether the unit has included the header by the time that it comes to the clash."""
         survey = self._bringing_header
         is_direct = any(at < end for file, end in unit.way_to(clash) for at in survey.question(file))
         return is_direct or bool(survey.holders(unit.headers_before(clash)))
@@ -218,7 +221,7 @@ class ProjectDemands:
                 yield obstacle("no-exceptions", path, line, quote, "--assume-exceptions")
 
     def resolve(self, clashes: Iterable[Clash]) -> tuple[list[Repair], list[Obstacle]]:
-        """Sort clashes into the repairs that this run can make, and the obstacles that remain."""
+        """Sorts clashes into the repairs that this run can make, and the obstacles that remain."""
         editable, repairable, own_path = self._permissions
         repaired, obstacles = [], []
         for clash in dict.fromkeys(clashes):
@@ -246,5 +249,5 @@ class ProjectDemands:
 
 
 def _offsets_of(file: ProjectFile, headers: tuple[str, ...]) -> list[int]:
-    """Return the offsets at which the file includes one of these headers."""
+    """Returns the offsets at which the file includes one of these headers."""
     return [at for include, at in file.includes.items() if which_header(include, headers)]

@@ -27,7 +27,10 @@ class Definer(NamedTuple):
 
 
 class IncludeGate:
-    """Keeps what the files of one run have learnt about the units of their projects."""
+    """Decides for each file of a run whether it may gain the target's header.
+
+    That depends on every translation unit that includes the file, so the gate keeps what it finds in those.
+    """
 
     def __init__(self, target: Target, settings: Settings, width_of: Callable[[str], int]) -> None:
         """`width_of` gives a file's column limit."""
@@ -40,7 +43,7 @@ class IncludeGate:
         self._sure_reach: dict[IncludeGraph, Totals[int]] = {}
 
     def request(self, view: View, choices: Choices) -> "IncludeRequest":
-        """Examine the units that reach the file of this view."""
+        """Examines the units that reach the file of this view."""
         path, headers = view.table.path, view.project.headers
         file = ProjectFile(path, view.table.file.text, view.table.file)
         if headers.includers(path):
@@ -63,7 +66,7 @@ class IncludeGate:
 
 
 def _always_included(graph: IncludeGraph, path: str) -> list[str]:
-    """Return the headers that a file includes under no `#if` but its include guard."""
+    """Returns the headers that a file includes under no `#if` but its include guard."""
     file = graph.read(path)
     branches = Branches(file.scanned)
     guard = branches.include_guard() or branches.at(-1)
@@ -118,7 +121,7 @@ class IncludeRequest:
         )
 
     def judge(self, at: int) -> tuple[SharedSet[Repair], SharedSet[Obstacle]]:
-        """Return the repairs that an include at this offset needs, and all that stands in its way."""
+        """Returns the repairs that an include at this offset needs, and all that stands in its way."""
         demands, file, graph = self._demands, self._file, self._graph
         settled = {each.clash for each in self.definers(at) if each.directive.start < at}
         repairs, obstacles = self._project.resolve(

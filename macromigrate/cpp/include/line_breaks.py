@@ -23,7 +23,7 @@ _CONTINUATION = 4
 
 
 def line_break(file: CppFile, edits: Sequence[Edit], width: int) -> Edit | None:
-    """Return the break for the line of these sorted edits. It replaces only spaces, so it overlaps none."""
+    """Returns the break for the line of these sorted edits. It replaces only spaces, so it overlaps none."""
     text = file.text
     start, end = text.rfind("\n", 0, edits[0].start) + 1, text.find("\n", edits[0].start)
     end = len(text) if end < 0 else end
@@ -50,13 +50,13 @@ def line_break(file: CppFile, edits: Sequence[Edit], width: int) -> Edit | None:
 
 
 def _is_marked(file: CppFile, line_start: int) -> bool:
-    """Tell whether a comment above speaks of this very line, or has turned the formatter off."""
+    """Tells whether a comment above speaks of this very line, or has turned the formatter off."""
     above = file.text[code_before(file.masked, line_start) : line_start]
     return MARKER in above or "NOLINTNEXTLINE" in above or line_start in unformatted(file.text)
 
 
 def _columns(head: str, margin: int) -> list[int]:
-    """Return the columns at which the rest of the line may start, with the best first."""
+    """Returns the columns at which the rest of the line may start, with the best first."""
     hanging = margin + _CONTINUATION
     if ";" in head or head.count("<") > head.count(">"):  # What it would align with may move, or is no list.
         return [hanging]

@@ -16,7 +16,7 @@ from macromigrate.text.search import holds
 
 
 def _is_identical(ours: Define, theirs: Define | None) -> bool:
-    """Compare two definitions as the preprocessor does, which lets an identical macro be defined again."""
+    """Compares two definitions as the preprocessor does, which lets an identical macro be defined again."""
     return theirs is not None and (ours.parameters, ours.body.split()) == (
         theirs.parameters,
         theirs.body.split(),
@@ -24,7 +24,7 @@ def _is_identical(ours: Define, theirs: Define | None) -> bool:
 
 
 def _is_undone_at_once(file: CppFile, name: str, at: int) -> bool:
-    """Tell whether an #undef follows before any header can come in, the new one included."""
+    """Tells whether an #undef follows before any header can come in, the new one included."""
     follows_includes = (
         file.branch_at(each.start) is file.branch_at(at) for each, _ in file.includes if each.start < at
     )
@@ -50,7 +50,7 @@ class MacroClashes:
         self._uses = Survey(headers.graph, self._uses_in)
 
     def add(self, unit: TranslationUnit, found: Clashes, has_library: bool) -> None:
-        """Add the unit's clashes. If it `has_library`, the macros that it uses come from there."""
+        """Adds the unit's clashes. With `has_library`, the macros that it uses are the target's already."""
         for clash in unit.collect(self._definitions):
             (found.if_header_is_earlier if clash.word in self._defaults else found.anywhere).append(clash)
         for clash in () if has_library else unit.collect(self._uses):
@@ -58,7 +58,7 @@ class MacroClashes:
                 found.anywhere.append(clash)
 
     def default_definitions(self, unit: TranslationUnit) -> list[Clash]:
-        """Return the definitions that clash only if the header comes before them."""
+        """Returns the definitions that clash only if the header comes before them."""
         return [clash for clash in unit.collect(self._definitions) if clash.word in self._defaults]
 
     def _is_defined(self, name: str, unit: TranslationUnit) -> bool:
@@ -66,7 +66,7 @@ class MacroClashes:
         return is_own or any(unit.has_file(path) for path in self._headers.definers(name))
 
     def _definitions_in(self, file: ProjectFile) -> list[Clash]:
-        """Return the file's own definitions of the header's macros."""
+        """Returns the file's own definitions of the header's macros."""
         names = {
             name
             for name, _ in file.definitions
@@ -99,7 +99,7 @@ class MacroClashes:
         return clashes
 
     def _uses_in(self, file: ProjectFile) -> list[Clash]:
-        """Return the first place where each of the header's macros would be expanded or tested."""
+        """Returns the first place where each of the header's macros would be expanded or tested."""
         if not any(holds(file.text, stem) for stem in self._stems):
             return []
         clashes = []

@@ -54,7 +54,7 @@ class NameClashes:
         self._holding: dict[str, Survey[bool]] = {}
 
     def add(self, unit: TranslationUnit, found: Clashes, has_library: bool) -> None:
-        """Add the unit's clashes. It `has_library` if it includes other headers of the target's library."""
+        """Adds the unit's clashes. `has_library` says that it includes other headers of the target."""
         had = self._had_by(unit.top)
         at_top: dict[str, list[DeclaredName]] = {}
         for declared in unit.collect(self._global):
@@ -75,7 +75,7 @@ class NameClashes:
         had: int,
         has_library: bool,
     ) -> Iterator[Ambiguities]:
-        """Yield one search for each word that a `using namespace` line may bring beside the header's."""
+        """Yields one search for each word that a `using namespace` line may bring beside the header's."""
         nested: dict[str, list[DeclaredName]] = {word: [] for word in self._rules.namespaces}
         for declared in unit.collect(self._nested):
             if declared.word in self._own_words or self._hides_system_name(declared, unit, had):
@@ -106,7 +106,7 @@ class NameClashes:
         return self._holding[word]
 
     def _table_of(self, file: ProjectFile) -> SymbolTable:
-        """Return the table that the resolver uses too, if it has one for this very text."""
+        """Returns the table that the resolver uses too, if it has one for this very text."""
         if self.own_table and self.own_table.file is file.scanned:
             return self.own_table
         if file.path.lower().endswith(HEADER_SUFFIXES):
@@ -116,12 +116,12 @@ class NameClashes:
         return SymbolTable(file.scanned, file.path)
 
     def _had_by(self, file: ProjectFile) -> int:
-        """Return the groups of the system's names that a file has through its own includes."""
+        """Returns the groups of the system's names that a file has through its own includes."""
         headers = (header for _, header in self._graph.includes_of(file))
         return self._system.groups_included_by(file) | any_bits(map(self._had.of, headers))
 
     def _new_words(self, file: ProjectFile) -> list[str]:
-        """Return the file's words that the header gives a meaning which the file does not have already."""
+        """Returns the file's words that the header gives a meaning which the file does not have already."""
         if file not in self._words:
             had = self._had_by(file)
             self._words[file] = [
@@ -132,7 +132,7 @@ class NameClashes:
         return self._words[file]
 
     def _global_declarations(self, file: ProjectFile) -> list[DeclaredName]:
-        """Return the declarations that the header's may collide with, with no `using namespace` needed."""
+        """Returns the declarations that the header's may collide with, with no `using namespace` needed."""
         words = self._new_words(file)
         if not words:
             return []
@@ -155,7 +155,10 @@ class NameClashes:
         return self._without_stand_ins(file, found)
 
     def _without_stand_ins(self, file: ProjectFile, found: list[DeclaredName]) -> list[DeclaredName]:
-        """Under `#ifdef _WIN32`, a project may declare what the system's headers declare elsewhere."""
+        """Returns the declarations without those that only Windows compiles.
+
+        Under `#ifdef _WIN32`, a project may declare what the system's headers declare elsewhere.
+        """
         if not any(each.word in self._system.words for each in found):
             return found
         branches = Branches(file.scanned)
@@ -167,7 +170,10 @@ class NameClashes:
         ]
 
     def _replaced_by_macro(self, table: SymbolTable, file: ProjectFile, word: str) -> Iterator[DeclaredName]:
-        """A macro knows no scopes, so `enum class Access { R_OK };` breaks too, as does `#define R_OK 0`."""
+        """Yields the file's declarations of a word that is a macro in the system's headers.
+
+        A macro knows no scopes, so `enum class Access { R_OK };` breaks too, as does `#define R_OK 0`.
+        """
         yield from (each for each in names.in_any_scope(table, file, word) if each.kind != "opaque")
         for at in find_word(file.scanned.code, word):
             if names.follows_type(file.scanned.code, at):  # It may be a parameter, which no body lists.
@@ -206,7 +212,7 @@ class NameClashes:
         return any(each.kind != "macro" and self._rivals(declared, each, unit) for each in meanings)
 
     def _rivals(self, declared: DeclaredName, meaning: SystemName, unit: TranslationUnit) -> bool:
-        """Tell whether the two cannot both be in sight. Functions can, if no call could mean either."""
+        """Tells whether the two cannot both be in sight. Functions can, if no call could mean either."""
         if declared.repeats_system:
             if declared.kind != "function" or not declared.declaration:
                 return declared.kind == "variable" and meaning.kind != "value"

@@ -33,7 +33,7 @@ class DeclaredName(NamedTuple):
 
     @property
     def has_members(self) -> bool:
-        """Tell whether it can stand before `::`, as a namespace or a type can."""
+        """Tells whether it can stand before `::`, as a namespace or a type can."""
         return self.kind not in ("variable", "function", "enumerator", "using")
 
 
@@ -57,7 +57,7 @@ class WordUse(NamedTuple):
 
 
 def words_in(file: ProjectFile, wanted: frozenset[bytes]) -> list[str]:
-    """Return those of the words that occur in the file. Without a scan at hand, comments count too."""
+    """Returns those of the words that occur in the file. Without a scan at hand, comments count too."""
     text = file.text
     if file.is_scanned:
         text = " ".join([file.scanned.code, *(name for name, _ in file.definitions)])
@@ -72,7 +72,7 @@ def body_at(table: SymbolTable, at: int) -> Body:
 def in_namespaces(
     table: SymbolTable, file: ProjectFile, words: Collection[str], depth: int
 ) -> list[DeclaredName]:
-    """Return the declarations of the words in the namespaces that are at most `depth` deep."""
+    """Returns the declarations of the words in the namespaces that are at most `depth` deep."""
     found: list[DeclaredName] = []
     for body in table.namespaces:
         found += _namespaces_opened_by(body, file, words)
@@ -84,14 +84,17 @@ def in_namespaces(
 
 
 def in_any_scope(table: SymbolTable, file: ProjectFile, word: str) -> Iterator[DeclaredName]:
-    """Yield the declarations of a word in classes, enums and functions too."""
+    """Yields the declarations of a word in classes, enums and functions too."""
     for body in dict.fromkeys(body_at(table, at) for at in find_word(table.file.code, word)):
         owner = body.qualified_name if body.context == "namespace" else None
         yield from (_declared(file, symbol, owner) for symbol in body.symbols(word))
 
 
 def _introduces_name(symbol: Symbol) -> bool:
-    """`void Pool::Drain() {` and `TEST(Pool, Drains) {` bring no new name into their namespace."""
+    """Tells whether a declaration brings a new name into its namespace.
+
+    `void Pool::Drain() {` and `TEST(Pool, Drains) {` bring no new name into their namespace.
+    """
     return not symbol.declaration.qualifier and symbol.declaration.kind != "constructor"
 
 
@@ -111,7 +114,10 @@ def _declared(file: ProjectFile, symbol: Symbol, owner: str | None) -> DeclaredN
 
 
 def _namespaces_opened_by(body: Body, file: ProjectFile, words: Collection[str]) -> Iterator[DeclaredName]:
-    """`namespace game::common {` declares `game` and `common`."""
+    """Yields those of the words that the head of a namespace declares.
+
+    `namespace game::common {` declares `game` and `common`.
+    """
     if body.parent is None:
         return
     owner = body.parent.qualified_name
@@ -128,7 +134,7 @@ def _namespaces_opened_by(body: Body, file: ProjectFile, words: Collection[str])
 def using_directives(
     file: ProjectFile, table_of: Callable[[ProjectFile], SymbolTable]
 ) -> list[UsingDirective]:
-    """Return the file's `using namespace` lines, but for those of the standard library."""
+    """Returns the file's `using namespace` lines, but for those of the standard library."""
     found = []
     for line in find_pattern(file.text, "namespace", _NAMES_NAMESPACE):
         if not line["alias"] and file.scanned.code.startswith("namespace", at := line.start()):
@@ -139,17 +145,17 @@ def using_directives(
 
 
 def renames_namespace(file: ProjectFile) -> bool:
-    """Tell whether the file has a line such as `namespace g = game;`."""
+    """Tells whether the file has a line such as `namespace g = game;`."""
     return any(line["alias"] for line in find_pattern(file.text, "namespace", _NAMES_NAMESPACE))
 
 
 def namespaces_in_macros(file: ProjectFile) -> list[str]:
-    """Return `game` for `#define BEGIN namespace game {`, which no symbol table sees."""
+    """Returns `game` for `#define BEGIN namespace game {`, which no symbol table sees."""
     return [name for _, text in file.definitions for name in re.findall(r"\bnamespace\s+(\w+)", text)]
 
 
 def mentions(code: str, word: str) -> Iterator[WordUse]:
-    """Yield the uses of a word that an unqualified lookup resolves."""
+    """Yields the uses of a word that an unqualified lookup resolves."""
     for at in find_word(code, word):
         end = code_before(code, at)
         is_rooted = code.endswith("::", 0, end)
@@ -165,7 +171,7 @@ def mentions(code: str, word: str) -> Iterator[WordUse]:
 
 
 def follows_type(code: str, at: int) -> bool:
-    """Tell whether the word at the offset is being declared, as in `double phi`. A macro may be no type."""
+    """Tells whether the word at the offset is being declared, as in `double phi`. A macro may be no type."""
     before = word_before(code, code_before(code, at))
     return bool(before) and not before.isupper() and before not in _BEFORE_A_USE
 
@@ -176,7 +182,7 @@ def _ends_in_name(code: str, end: int) -> bool:
 
 
 def _names_namespace(code: str, end: int) -> bool:
-    """Tell whether the code before the offset is `using namespace` or `namespace g =`."""
+    """Tells whether the code before the offset is `using namespace` or `namespace g =`."""
     end = code_before(code, end)
     if code.endswith("=", 0, end):
         end = code_before(code, end - 1)

@@ -39,7 +39,7 @@ class SystemName(NamedTuple):
 
     @property
     def argument_counts(self) -> range:
-        """Return the numbers of arguments with which this function can be called."""
+        """Returns the numbers of arguments with which this function can be called."""
         count = self.spelling.partition("/")[2]
         return range(int(count[:-1]), sys.maxsize) if "+" in count else range(int(count), int(count) + 1)
 
@@ -79,7 +79,7 @@ class SystemNames:
         self.words = self._group_of_word.keys()
 
     def groups_included_by(self, file: ProjectFile) -> int:
-        """Return the groups that the file's own `#include` lines bring, as bits."""
+        """Returns the groups that the file's own `#include` lines bring, as bits."""
         groups = 0
         for include in file.includes:
             if include not in self._by_include:
@@ -91,7 +91,7 @@ class SystemNames:
         return groups
 
     def is_new(self, word: str, had: int) -> bool:
-        """Tell whether the header gives the word a meaning that the groups in `had` do not."""
+        """Tells whether the header gives the word a meaning that the groups in `had` do not."""
         return bool(self._group_of_word.get(word, 0) & ~had)
 
     def new_meanings(self, word: str, had: int) -> list[SystemName]:

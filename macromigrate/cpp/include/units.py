@@ -47,26 +47,26 @@ class TranslationUnit:
         return path == self.top.path or self.graph.holds(self.headers, path)
 
     def has(self, survey: Survey[T]) -> bool:
-        """Tell whether any of the unit's files answers the survey's question."""
+        """Tells whether any of the unit's files answers the survey's question."""
         return bool(survey.holders(self.headers) or survey.question(self.top))
 
     def collect(self, survey: Survey[list[T]]) -> Iterator[T]:
-        """Yield all that the survey finds in the unit's files."""
+        """Yields all that the survey finds in the unit's files."""
         yield from survey.question(self.top)
         for found in survey.answers(self.headers).values():
             yield from found
 
     def position(self, file: ProjectFile, at: int) -> tuple[int, ...]:
-        """Return a key that sorts places as the preprocessor meets them."""
+        """Returns a key that sorts places as the preprocessor meets them."""
         return (*(offset for _, offset in self.graph.way(self.top, file.path)), at)
 
     def way_to(self, clash: Clash) -> list[tuple[ProjectFile, int]]:
-        """Return the files that are open at the clash, each with the offset that has been reached in it."""
+        """Returns the files that are open at the clash, each with the offset that has been reached in it."""
         way = self.graph.way(self.top, clash.file.path)
         return [*((self.file_at(path), at) for path, at in way), (clash.file, clash.at)]
 
     def headers_before(self, clash: Clash) -> FileBits:
-        """Return the headers that have been read to their end when the preprocessor comes to the clash."""
+        """Returns the headers that have been read to their end when the preprocessor comes to the clash."""
         graph, way = self.graph, self.way_to(clash)
         reached = (
             graph.reach(header) for file, end in way for at, header in graph.includes_of(file) if at < end
@@ -75,6 +75,6 @@ class TranslationUnit:
         return any_bits(each for each in reached if not any(graph.holds(each, file.path) for file, _ in way))
 
     def headers_after(self, clash: Clash) -> FileBits:
-        """Return the headers that may be opened only after the clash."""
+        """Returns the headers that may be opened only after the clash."""
         still_open = (self.graph.bit(file.path) for file, _ in self.way_to(clash)[1:])
         return self.headers & ~(self.headers_before(clash) | any_bits(still_open))

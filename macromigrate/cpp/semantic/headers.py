@@ -38,7 +38,7 @@ class _Lead(NamedTuple):
 
 
 def which_header(include: str, headers: Iterable[str]) -> str | None:
-    """Return the first of a rule file's headers or folders that an include or a path stands for."""
+    """Returns the first of a rule file's headers or folders that an include or a path stands for."""
     for header in headers:
         if header not in include:
             continue
@@ -55,7 +55,7 @@ def _functions_in_capitals(text: str) -> list[str]:
 
 
 def _union(sets: list[frozenset[Landmark]]) -> frozenset[Landmark]:
-    """Return the largest set itself if it holds the others, so that most headers share one."""
+    """Returns the largest set itself if it holds the others, so that most headers share one."""
     largest = max(sets, key=len)
     return largest if all(each is largest or each <= largest for each in sets) else largest.union(*sets)
 
@@ -96,13 +96,13 @@ class Headers:
         return self._read[path]
 
     def adopt(self, file: ProjectFile) -> None:
-        """Let the file's includers see this text, which differs from the disk's if it is standard input."""
+        """Lets the file's includers see this text, which differs from the disk's if it is standard input."""
         if self.read(file.path).text != file.text:
             self._read[file.path] = file
             self.graph = IncludeGraph(self.read, self.leads_to)
 
     def _own_landmarks(self, path: str) -> frozenset[Landmark]:
-        """Return the named headers that a file includes, and the check macros that it defines."""
+        """Returns the named headers that a file includes, and the check macros that it defines."""
         file = self.read(path)
         names = {*(name for name, _ in file.definitions), *_functions_in_capitals(file.text)}
         defined = (
@@ -146,7 +146,7 @@ class Headers:
         return found
 
     def closure(self, path: str, includes: Iterable[str]) -> set[str]:
-        """Return the paths of all the project's headers that these includes of a file reach."""
+        """Returns the paths of all the project's headers that these includes of a file reach."""
         fresh, seen = set(self._follow(path, includes).paths), set[str]()
         while fresh:
             seen |= fresh
@@ -154,7 +154,7 @@ class Headers:
         return seen
 
     def includers(self, path: str) -> dict[str, int]:
-        """Return the files that include this one directly, each with the offset of its #include."""
+        """Returns the files that include this one directly, each with the offset of its #include."""
         name = path.rpartition("/")[2].lower()
         # A source file is looked for in its own folder only, so its answer holds for no namesake.
         key = name if name.endswith(project.HEADER_SUFFIXES) else path
@@ -168,24 +168,24 @@ class Headers:
         return self._includers[key].get(path, {})
 
     def copies_of(self, header: str) -> list[str]:
-        """Return the project's files for a header that a rule file names."""
+        """Returns the project's files for a header that a rule file names."""
         if header not in self._copies:
             self._copies[header] = self.resolve(self.root, f'"{header}"')
         return self._copies[header]
 
     def leads_to(self, path: str, include: str) -> list[str]:
-        """Return the project's headers that one include of that file may mean."""
+        """Returns the project's headers that one include of that file may mean."""
         return self._lead(path, include).paths
 
     def _nearest_includers(self, header: str) -> list[str]:
-        """Return the header's includers in the nearest folder that has any."""
+        """Returns the header's includers in the nearest folder that has any."""
         for folder in project.ancestors(project.folder_of(header)):
             if found := [path for path in self.includers(header) if project.is_inside(path, folder)]:
                 return found
         return []
 
     def landmarks_near(self, folder: str) -> set[Landmark]:
-        """Return what the nearest files reach that reach anything: in the folder, below it, then upwards.
+        """Returns what the nearest files reach that reach anything: in the folder, below it, then upwards.
 
         A macro that a source file defines for itself says nothing about its neighbours.
         """
@@ -205,11 +205,11 @@ class Headers:
         return self._nearby[folder]
 
     def definers(self, name: str) -> list[str]:
-        """Return the paths of the headers read so far that define a macro."""
+        """Returns the paths of the headers read so far that define a macro."""
         return [path for path, _ in self._defines.get(name, ())]
 
     def definitions(self, name: str) -> list[tuple[str, Define]]:
-        """Return the macros of this name in the headers read so far."""
+        """Returns the macros of this name in the headers read so far."""
         texts = self._defines.get(name, [])
         found, done = self._definitions.get(name, ([], 0))
         if done < len(texts):

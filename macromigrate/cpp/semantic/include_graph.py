@@ -11,7 +11,7 @@ Way = tuple[tuple[str, int], ...]  # Each file on the way to a header, with the 
 
 
 def any_bits(values: Iterable[int]) -> int:
-    """Return the union of some sets of bits."""
+    """Returns the union of some sets of bits."""
     union = 0
     for value in values:
         union |= value
@@ -41,7 +41,7 @@ class Totals(Generic[T]):
         return self._totals[path]
 
     def _add(self, start: str) -> None:
-        """Find the circles by the path-based algorithm, with a stack of its own in place of recursion."""
+        """Finds the circles by the path-based algorithm, with a stack of its own in place of recursion."""
         totals, edges = self._totals, {start: self._neighbours(start)}
         unfinished, index_of, circle_starts = [start], {start: 0}, [0]
         walk = [(start, iter(edges[start]))]
@@ -85,7 +85,7 @@ class IncludeGraph:
         self._ways: dict[tuple[str, str], Way] = {}
 
     def includes_of(self, file: ProjectFile) -> list[tuple[int, str]]:
-        """Return the offset of each of the file's includes, with the header that it leads to."""
+        """Returns the offset of each of the file's includes, with the header that it leads to."""
         if file.resolved_includes is None:
             file.resolved_includes = [
                 (at, header)
@@ -115,16 +115,16 @@ class IncludeGraph:
             yield self._paths[number]
 
     def reach(self, header: str) -> FileBits:
-        """Return the header and all that it includes, directly or not."""
+        """Returns the header and all that it includes, directly or not."""
         return self._reach.of(header)
 
     def reached_by(self, file: ProjectFile, before: int | None = None) -> FileBits:
-        """Return all that the file's includes reach, or only the includes before some offset."""
+        """Returns all that the file's includes reach, or only the includes before some offset."""
         pairs = self.includes_of(file)
         return any_bits(self.reach(header) for at, header in pairs if before is None or at < before)
 
     def way(self, start: ProjectFile, goal: str) -> Way:
-        """Return the includes through which the preprocessor first comes from one file to another."""
+        """Returns the includes through which the preprocessor first comes from one file to another."""
         for at, header in self.includes_of(start) if goal != start.path else ():
             if self.holds(self.reach(header), goal):
                 if (header, goal) not in self._ways:
@@ -158,7 +158,7 @@ class Survey(Generic[T]):
         self._answers: dict[str, T] = {}
 
     def holders(self, files: FileBits) -> FileBits:
-        """Return those of the files whose answer is not empty."""
+        """Returns those of the files whose answer is not empty."""
         graph = self._graph
         for path in graph.paths(files & ~self._asked):
             if answer := self.question(graph.read(path)):
@@ -168,5 +168,5 @@ class Survey(Generic[T]):
         return files & self._holders
 
     def answers(self, files: FileBits) -> dict[str, T]:
-        """Return the answers that are not empty, in the order of their files' paths."""
+        """Returns the answers that are not empty, in the order of their files' paths."""
         return {path: self._answers[path] for path in sorted(self._graph.paths(self.holders(files)))}

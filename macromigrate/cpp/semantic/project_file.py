@@ -20,7 +20,10 @@ def _starts_line(text: str, at: int) -> bool:
 
 
 class ProjectFile:
-    """`includes` and `definitions` come from a quick look, which also finds those in a block comment."""
+    """Holds one file's text, and scans it only when a question needs that.
+
+    `includes` and `definitions` come from a quick look, which also finds those in a block comment.
+    """
 
     def __init__(self, path: str, text: str, scanned: CppFile | None = None) -> None:
         self.path = path
@@ -48,7 +51,7 @@ class ProjectFile:
 
     @cached_property
     def includes_by_name(self) -> dict[str, list[tuple[str, int]]]:
-        """Group the includes and their offsets by the name of the included file, in lower case."""
+        """Groups the includes and their offsets by the name of the included file, in lower case."""
         grouped: dict[str, list[tuple[str, int]]] = {}
         for include, at in self.includes.items():
             name = include[1:-1].replace("\\", "/").rpartition("/")[2].lower()
@@ -57,7 +60,7 @@ class ProjectFile:
 
     @cached_property
     def defines(self) -> list[Define]:
-        """Return every #define, also where the branches of an #if define one name twice."""
+        """Returns every #define, also where the branches of an #if define one name twice."""
         return sorted(chain(*self.scanned.all_defines.values()), key=lambda define: define.body_start)
 
     def line(self, at: int) -> int:

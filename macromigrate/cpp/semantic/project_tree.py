@@ -30,7 +30,7 @@ _C_SUFFIX = ".c"
 
 
 def _by_included_name(paths: Iterable[str]) -> dict[bytes, list[str]]:
-    """Group files by the names that they include. Each is searched only up to its last #include."""
+    """Groups files by the names that they include. Each is searched only up to its last #include."""
     by_include: defaultdict[bytes, list[str]] = defaultdict(list)
     includes_in = re.compile(_INCLUDED).findall
     for path in paths:
@@ -44,12 +44,15 @@ def _by_included_name(paths: Iterable[str]) -> dict[bytes, list[str]]:
 
 
 def is_c_file(path: str) -> bool:
-    """Only `.c` is C. GCC, Clang and CMake compile `.C` as C++."""
+    """Tells whether a file is compiled as C.
+
+    Only `.c` is C. GCC, Clang and CMake compile `.C` as C++.
+    """
     return path.endswith(_C_SUFFIX)
 
 
 def _inside(paths: list[str], folder: str) -> list[str]:
-    """Return those of the sorted paths that lie in the folder or below it."""
+    """Returns those of the sorted paths that lie in the folder or below it."""
     folder = folder.rstrip("/")
     first, last = (bisect_left(paths, folder + edge) for edge in "/0")  # `0` sorts right after `/`.
     return paths[first:last]
@@ -81,7 +84,7 @@ class ProjectTree:
         return by_name
 
     def _with_suffix(self, name: str) -> list[str]:
-        """Return the files whose paths end so, in any letter case, as on the systems that allow that."""
+        """Returns the files whose paths end so, in any letter case, as on the systems that allow that."""
         parts = portable.normpath(name).lstrip("./").lower().split("/")
         key = parts[-1], len(parts)
         if key not in self._by_ending:
@@ -91,7 +94,7 @@ class ProjectTree:
         return self._by_ending[key].get("/".join(parts), [])
 
     def resolve(self, folder: str, include: str) -> list[str]:
-        """Return the project's files that an include may mean. Without an include path, the nearest win."""
+        """Returns the project's files that an include may mean. Without an include path, the nearest win."""
         name = include[1:-1].replace("\\", "/")
         if "." not in name or "\0" in name or include in _SYSTEM_HEADERS:
             return []
@@ -117,7 +120,10 @@ class ProjectTree:
         return candidates or self._above_root(name)
 
     def _above_root(self, name: str) -> list[str]:
-        """Without a repository or a build file, the root that we found may be too low."""
+        """Looks for an included file in the few folders above the project's root.
+
+        Without a repository or a build file, the root that we found may be too low.
+        """
         paths = (f"{folder}/{inner}{name}" for folder in self._folders_above for inner in _INCLUDE_FOLDERS)
         return [portable.normpath(path) for path in paths if os.path.isfile(path)][:1]
 
@@ -126,7 +132,7 @@ class ProjectTree:
         return [] if project.is_marked_root(self.root) else list(project.ancestors(self.root))[1:-1][:3]
 
     def code_below(self, folder: str) -> list[str]:
-        """Return the C and C++ files in a folder and in those inside it."""
+        """Returns the C and C++ files in a folder and in those inside it."""
         suffixes = project.CPP_SUFFIXES | {_C_SUFFIX}
         return [path for path in _inside(self.files, folder) if project.suffix_of(path) in suffixes]
 
@@ -134,7 +140,7 @@ class ProjectTree:
         return [path for path in self.code_below(folder) if project.folder_of(path) == folder]
 
     def may_include(self, path: str) -> list[str]:
-        """Return the files that include something of that name. For a source file, only those beside it."""
+        """Returns the files that include something of that name. For a source file, only those beside it."""
         folder = None if path.lower().endswith(project.HEADER_SUFFIXES) else project.folder_of(path)
         if folder not in self._mentions:
             self._mentions[folder] = _by_included_name(

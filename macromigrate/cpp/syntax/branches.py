@@ -35,7 +35,7 @@ class Branches:
         return self._innermost[bisect_right(self._changes, at) - 1]
 
     def include_guard(self) -> IfBranch | None:
-        """Return the branch of `#ifndef POOL_H`, if the file starts with that and with `#define POOL_H`."""
+        """Returns the branch of `#ifndef POOL_H`, if the file starts with that and with `#define POOL_H`."""
         file = self._file
         first, second, *_ = [*(each for each in file.directives if each.keyword != "pragma"), None, None]
         if first and second and first.start < file.first_code:
