@@ -1,4 +1,4 @@
-"""Through these types, a person or an assistant words the message of a rewrite.
+"""Defines the types through which a person or an assistant rewords the message of a rewrite.
 
 A message is a template: `{name}` stands for a value, and `{{` and `}}` each stand for a brace.
 """

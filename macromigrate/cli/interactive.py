@@ -17,7 +17,7 @@ _DECLINED = Decision(leave="declined")
 
 
 def _ask(prompt: str) -> str | None:
-    """Returns None at the end of input or on Ctrl-C, which both mean quit."""
+    """Returns the line that the user types, or None at the end of input or on Ctrl-C, which mean quit."""
     try:
         print(prompt, end="", file=sys.stderr, flush=True)
         return input()
@@ -55,6 +55,8 @@ def _ask_for_message(offer: Offer) -> str | None:
 
 
 class _FileReview:
+    """Collects the user's decisions and messages for one file."""
+
     def __init__(self, runner: Runner, job: Job, result: FileResult) -> None:
         self.runner = runner
         self.job = job
@@ -67,6 +69,7 @@ class _FileReview:
         return self.job.choices._replace(decisions=self.decisions, words=self.words)
 
     def decided(self) -> tuple[Job, FileResult]:
+        """Returns the file's job and result with the decisions applied."""
         if not self.decisions and self.words is self.job.choices.words:
             return self.job, self.result
         job = self.job._replace(choices=self._choices)
@@ -78,6 +81,7 @@ class _FileReview:
         return next((again for again in result.findings if again.start == finding.start), finding)
 
     def ask_about(self, finding: Finding) -> str:
+        """Shows one rewrite, lets the user edit its message, and returns `yes`, `no`, `all` or `quit`."""
         paint = Painter(sys.stderr)
         while True:
             shown = [

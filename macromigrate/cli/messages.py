@@ -44,6 +44,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _to_write(path: str, session: Session) -> MessageFile:
+    """Opens the message file that this run will write, and refuses the name of a source file."""
     if project.suffix_of(path) in project.SUFFIXES:
         raise UsageError(f"{path} is the name of a source file, which the messages would overwrite")
     return MessageFile(path, session.jobs, may_be_new=True)
@@ -73,6 +74,7 @@ class Rewording:
         session.jobs[:] = map(self._with_answers, session.jobs)
 
     def _ask(self, session: Session, arguments: Namespace) -> None:
+        """Runs the message command on the entries that have no answer yet, and saves what it gives."""
         from macromigrate.messages.command import MessageCommand, in_batches
 
         command, file = MessageCommand(arguments.message_command, arguments.message_timeout), self._file

@@ -67,7 +67,7 @@ def answers_in(output: str) -> dict[str, Answer]:
 
 
 class MessageCommand:
-    """The command line is split into words as a shell would split it, but no shell runs it."""
+    """Runs the user's command. Its line is split into words as by a shell, but no shell runs it."""
 
     def __init__(self, line: str, timeout: int) -> None:
         try:
@@ -112,7 +112,10 @@ class MessageCommand:
         return Reply(answered, len(batch) - len(answered), failure_text)
 
     def _run(self, prompt: bytes) -> str:
-        """Files stand in for pipes, which would block on a command that never reads or closes them."""
+        """Runs the command on a prompt, and returns its output.
+
+        Files stand in for pipes, which would block on a command that never reads or closes them.
+        """
         with (
             tempfile.TemporaryFile() as given,
             tempfile.TemporaryFile() as out,

@@ -72,6 +72,7 @@ class MessageEntry(NamedTuple):
 
 
 def file_id(shown: str) -> str:
+    """Returns the first part of an entry's id, which is a hash of the file's path as the run shows it."""
     return blake2s(os.fsencode(shown), digest_size=5).hexdigest()
 
 

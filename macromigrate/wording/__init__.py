@@ -1,1 +1,1 @@
-"""This package words the messages, for every language and target."""
+"""Writes the sentences of the messages, for every language and target."""

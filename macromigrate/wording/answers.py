@@ -1,4 +1,7 @@
-"""Names each check, and decides whether somebody's answer for it may be used. Both languages share this."""
+"""Gives each check an id, and decides whether the message that somebody wrote for it may be used.
+
+Such a message is called an answer. C++ and Python share this code.
+"""
 
 import re
 from collections import Counter
@@ -51,6 +54,7 @@ def as_template(pieces: Iterable[TemplatePiece]) -> str:
 
 
 def _pieces_of(template: str) -> list[TemplatePiece]:
+    """Splits `n is {n}.` into the text `n is `, the value `n` and the text `.`."""
     pieces, text, copied = [], "", 0
     for braces in _BRACES.finditer(template):
         text += template[copied : braces.start()]
@@ -75,7 +79,7 @@ def gap_between(author: str, pieces: list[TemplatePiece]) -> str:
 
 
 def checked(answer: Answer, offer: Offer) -> CheckedAnswer:
-    """Raises Refusal unless the answer keeps to the offer."""
+    """Returns the answer split into pieces, or raises Refusal if it does not keep to the offer."""
     kind = offer.kind if answer.kind is None else answer.kind
     if kind != offer.kind and kind not in offer.kinds:
         raise Refusal(unknown("kind", kind[:LONGEST_MESSAGE], offer.kinds))
@@ -106,7 +110,7 @@ def checked(answer: Answer, offer: Offer) -> CheckedAnswer:
 
 
 class AnswerSheet:
-    """This matches one file's checks with their answers. `checks` has each one's offset, host and source.
+    """Matches one file's checks with their answers. `checks` has each one's offset, host and source.
 
     An id is made of the host's name and the check's source, so edits elsewhere leave it alone. Identical
     checks in one host are numbered, as in `2of3`. If one of them comes or goes, all their ids change, since
@@ -161,6 +165,7 @@ class AnswerSheet:
 
 
 def _verdict(answer: Answer | None, offer: Offer) -> tuple[CheckedAnswer | None, str]:
+    """Returns the answer if it may be used, and otherwise None with the reason."""
     try:
         return checked(answer, offer) if answer else None, ""
     except Refusal as error:

@@ -1,4 +1,4 @@
-"""Makes claims, and decides which values they may show."""
+"""Makes claims such as "n should be at least 0", and decides which values they may show."""
 
 from collections.abc import Callable, Collection
 
@@ -11,7 +11,7 @@ _ALWAYS_SET = ("argument", "member", "initialised")
 
 
 class ClaimBuilder:
-    """This makes the claims of one condition. Its two flags describe the part that is being read."""
+    """Makes the claims of one condition. Its two flags describe the part that is being read."""
 
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
@@ -21,7 +21,7 @@ class ClaimBuilder:
         self.is_evaluated = True
         # The part ran earlier, or in a loop of its own, so its names may hold other values by now.
         self.is_out_of_reach = False
-        # The author's text shows these already. They are the sources of values.
+        # These are the sources of the values that the author's text shows already.
         self.already_shown: Collection[str] = ()
 
     def shown_value(
@@ -76,9 +76,11 @@ class ClaimBuilder:
         return claim
 
     def directly_or_by_origin(self, expr: Expr, claim_of: Callable[[Expr], Claim | None]) -> Claim | None:
+        """Applies `claim_of` to the expression, or failing that, to the call that gave it its value."""
         return claim_of(self.terms.bare(expr)) or self.by_origin(expr, claim_of)
 
     def says(self, subject: Expr, key: str, positive: bool = True, other: str = "", case: str = "") -> Claim:
+        """Makes a claim from the predicate that the wording tables have under `key`, or `key, case`."""
         shape = key if positive else f"not {key}"
         return Claim(subject, self.words.predicate(key, case), positive, (shape,), other)
 

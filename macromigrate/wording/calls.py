@@ -64,6 +64,7 @@ def _keys(kind: str, callee: str, operands: int) -> tuple[str, ...]:
 
 
 def key_in(table: Mapping[str, str], expr: Expr) -> str:
+    """Returns the first of the expression's keys that the table has, or ""."""
     for key in keys_of(expr):
         if key in table:
             return key

@@ -1,4 +1,4 @@
-"""These types say what a condition requires, before that is put into words."""
+"""Defines the types that say what a condition requires, before that is put into words."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from macromigrate.expr import Expr
 
 
 class ShownValue(NamedTuple):
-    """A message may show this value. `source` is the code that prints it, and text stands in quotes."""
+    """Holds a value that a message may show. `source` is the code that prints it. Text is put in quotes."""
 
     expr: Expr
     source: str
@@ -14,11 +14,12 @@ class ShownValue(NamedTuple):
 
 
 class Claim(NamedTuple):
-    """`subject` should, or if not `positive` should not, do what `predicate` says of `other`.
+    """Holds one requirement: `n > limit` has the subject `n`, "be greater than {b}", and the other `limit`.
 
-    `shapes` are keys of the table of error kinds, with the most telling first. `noun` is a key of the
-    subjects, and `finding` the key of the sentence that tells `value`. `failure` is a whole clause that says
-    it better.
+    If it is not `positive`, the subject should not do what `predicate` says. `shapes`, `noun` and `finding`
+    are keys into rules/wording.toml. `shapes` choose the error kind, and the most specific comes first.
+    `noun` says what to call the subject, and `finding` chooses the words that tell `value`, as in "but it is
+    3". If there is a `failure`, that whole clause is used instead.
     """
 
     subject: Expr
@@ -31,7 +32,7 @@ class Claim(NamedTuple):
     noun: str = ""
     finding: str = "it-is"
     failure: str = ""
-    bounds: tuple[ShownValue, ...] = ()  # These follow in parentheses, as a range's bounds or an index do.
+    bounds: tuple[ShownValue, ...] = ()  # These values, such as a range's bounds, follow in parentheses.
     peer: Expr | None = None  # In a comparison, this is the expression that `other` names.
     implied: tuple[Expr, ...] = ()  # The sentence tells these values without printing them.
 

@@ -53,12 +53,15 @@ def without_repeated_verb(predicates: list[str]) -> list[str]:
 
 
 class ClauseWriter:
+    """Writes the clause for one check's requirement."""
+
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
         self.words = terms.words
         self._name = terms.term
 
     def whole(self, requirement: Requirement) -> str:
+        """Returns the whole clause, with the function's name and the values that were found."""
         if isinstance(requirement, Claim):
             return requirement.failure or self.single(requirement)
         if isinstance(requirement, Group) and (claims := about_one_subject(requirement)):
@@ -93,6 +96,7 @@ class ClauseWriter:
         return f"{clause} {self.words.say('aside', a=found)}" if claims_in(requirement)[0].value else clause
 
     def single(self, claim: Claim, phrase: str = "") -> str:
+        """Returns the clause for one claim. A `phrase` replaces the usual words for its subject."""
         subject = Subject(phrase) if phrase else subject_of(self.terms, claim.subject, claim.noun)
         other = self.terms.with_value(claim.other, claim.other_value)
         if claim.peer and not phrase and (pair := self.terms.pair(claim.subject, claim.peer)):
@@ -105,6 +109,7 @@ class ClauseWriter:
         return self._contrast(clause, self._finding(claim))
 
     def labelled(self, shown: ShownValue, label: str) -> str:
+        """Returns a value with its name, as in `n is 3`."""
         return self.words.say("labelled", a=label, value=self.terms.value(shown))
 
     def _ending(self, subject: Subject, claim: Claim) -> str:
@@ -127,6 +132,7 @@ class ClauseWriter:
         return self.words.say("contrast", clause=clause, finding=finding) if finding else clause
 
     def _finding(self, claim: Claim) -> str:
+        """Returns what follows "but", such as `it is 3`, or "" if there is no value to show."""
         if claim.finding == "it-is-not":
             return self.words.sentences[claim.finding]
         if claim.value is None:
@@ -137,6 +143,7 @@ class ClauseWriter:
         return f"{finding} {aside}" if bounds else finding
 
     def _joined(self, subject: str, claims: list[Claim], requirement: Requirement) -> str:
+        """Returns several claims about one subject as one clause, as in `n should be 1 or 2`."""
         vocabulary, signs = self.words, [claim.positive for claim in claims]
         predicates = [fill(claim.predicate, {"b": claim.other}) for claim in claims]
         operator = requirement.operator if isinstance(requirement, Group) else "and"
@@ -154,7 +161,7 @@ class ClauseWriter:
         return self._should(subject, listed, True)
 
     def _bare(self, requirement: Requirement, around: str = "") -> str:
-        """Spells it with no role, place or value. `around` is the operator of the group that it is in."""
+        """Spells a requirement without roles, places or values. `around` is its group's operator."""
         if isinstance(requirement, Quantified):
             return self._quantified(requirement)
         if claims := about_one_subject(requirement):
@@ -198,6 +205,7 @@ class ClauseWriter:
         return not claim.positive or self.words.has("not", claim.predicate.partition(" ")[0])
 
     def _quantified(self, quantified: Quantified) -> str:
+        """Spells `all(...)` or `any(...)` as a clause about every item, or about some item."""
         quantifier, requirement, item, items = quantified
         claims, holder = about_one_subject(requirement), self.terms.code(items, "long-list")
         is_of_item = claims and claims[0].subject.text == item.text and not _mentions_again(requirement, item)

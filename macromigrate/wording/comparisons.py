@@ -20,6 +20,8 @@ def _number(expr: Expr) -> str:
 
 
 class ComparisonReader:
+    """Turns each comparison into a claim."""
+
     def __init__(self, truth: TruthReader) -> None:
         self.truth = truth
         self.builder = truth.builder
@@ -29,6 +31,7 @@ class ComparisonReader:
         self.facts = truth.facts
 
     def of(self, operator: str, left: Expr, right: Expr, holds: bool) -> Claim:
+        """Returns the claim that `left operator right` holds, or that it does not."""
         if self._fixedness(left) > self._fixedness(right):
             operator, left, right = _MIRRORED[operator], right, left
         if not holds and operator in _OPPOSITE:
@@ -102,6 +105,7 @@ class ComparisonReader:
         return [*self._chain(expr.args[0]), expr] if expr.kind in _STEPS and expr.args else [expr]
 
     def _relation(self, operator: str, left: Expr, right: Expr, holds: bool) -> Claim:
+        """Returns the plain claim for a comparison that is no idiom, with the values worth showing."""
         claim, terms = self.builder.relates(left, operator, holds, right), self.terms
         if not right.is_literal and left.text != right.text and terms.code(left) == terms.code(right):
             # They differ only in what a term leaves out.
@@ -112,7 +116,7 @@ class ComparisonReader:
             value = None if terms.is_constant(right) else claim.value or claim.other_value
             return claim._replace(value=value, other_value=None, finding="both-are")
         if operator == "!=" and terms.is_constant(right):
-            # Both sides are that constant. Only a number that has a name, such as kLimit, is still news.
+            # Both sides are that constant. Its value is shown only if it is a named number, like kLimit.
             is_enumerator = name_of(right) != right.text or self.facts.category(right) == "other"
             is_number = self.facts.category(right) in ("integer", "number")
             if right.is_literal or (is_enumerator and not is_number):
@@ -121,6 +125,7 @@ class ComparisonReader:
         return claim._replace(bounds=self._indices(left, right)) if claim.value else claim
 
     def _index(self, claim: Claim, index: Expr) -> Claim:
+        """Rewords `i < v.size()` as a claim about an index, if the name on the left suggests one."""
         claim, terms = claim._replace(shapes=("index", *claim.shapes)), self.terms
         if not (claim.value and claim.other_value and self.words.has("indices", terms.last_word(index))):
             return claim
@@ -131,6 +136,7 @@ class ComparisonReader:
         return self.builder.with_failure(claim, "<, failure", a=name, b=claim.other, **values)
 
     def _equality(self, left: Expr, right: Expr, equal: bool) -> Claim | None:
+        """Reads the idioms of `==` and `!=`, such as `p == nullptr` and `n % 2 == 0`, or returns None."""
         if right.kind == "null":
             is_none = right.text == "None"
             return self.truth.none(left, equal, right.text) if is_none else self.truth.null(left, equal)

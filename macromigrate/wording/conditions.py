@@ -24,6 +24,8 @@ def _depth(requirement: Requirement) -> int:
 
 
 class ConditionReader:
+    """Splits a condition at `!`, `&&` and `||`, and hands each part to the reader for its kind."""
+
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
         self.builder = ClaimBuilder(terms)
@@ -31,6 +33,7 @@ class ConditionReader:
         self.comparisons = ComparisonReader(self.truth)
 
     def read(self, condition: Expr, holds: bool) -> Requirement:
+        """Returns what the condition requires. One that is too long to spell out just "should be true"."""
         requirement = self._read(condition, holds, has_failed=True)
         claims = claims_in(requirement)
         if len(claims) == 1:
@@ -53,7 +56,8 @@ class ConditionReader:
             if operator in _OPPOSITE:
                 return self._group(expr, holds, has_failed)
             is_logic = left.op in {*_OPPOSITE, "not", *COMPARISONS} and not self.builder.facts.must_show(left)
-            if operator in ("==", "!=") and right.kind == "bool" and is_logic:  # It is `(a < b) == false`.
+            # `(a < b) == false` is read as `!(a < b)`.
+            if operator in ("==", "!=") and right.kind == "bool" and is_logic:
                 is_same = (operator == "==") == (right.text.lower() == "true")
                 return self._read(left, holds == is_same, has_failed)
             if operator in COMPARISONS:
@@ -68,6 +72,7 @@ class ConditionReader:
         return self._read(expr.args[0], holds, has_failed) if is_bool_cast else self.truth.of(expr, holds)
 
     def _group(self, expr: Expr, holds: bool, has_failed: bool) -> Requirement:
+        """Returns what a chain of `&&` or `||` requires, which for `0 <= i && i < n` is one range."""
         terms, operator = _flatten(expr, expr.op), expr.op if holds else _OPPOSITE[expr.op]
         if (
             holds

@@ -1,4 +1,4 @@
-"""These are the questions that the sentence generator asks of a language."""
+"""Defines the questions that the sentence generator asks of a language."""
 
 from typing import Literal, NamedTuple, Protocol
 
@@ -24,7 +24,7 @@ class Operation(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """An origin is the value that a local was last given. It is fresh if nothing has run since."""
+    """Holds the value that a local was last given. It is fresh if no statement has run since then."""
 
     value: Expr
     is_fresh: bool
@@ -39,7 +39,7 @@ class Loop(NamedTuple):
 
 
 class Facts(Protocol):
-    """A language tells through this what it knows about the expressions of one check."""
+    """Answers the sentence generator's questions about the expressions of one check, for one language."""
 
     @property
     def operation(self) -> Operation: ...

@@ -13,7 +13,7 @@ _WIDTHS = ("8", "16", "32", "64")
 
 
 class Meaning(NamedTuple):
-    """This is what a test's name means. `key` picks a predicate, and `words` and `agent` fill its fields."""
+    """Holds what a test's name means. `key` picks a predicate, and `words` and `agent` fill its fields."""
 
     subject: Expr
     key: str
@@ -24,7 +24,7 @@ class Meaning(NamedTuple):
 
 
 class NameReader:
-    """This reads names. It gives None unless it is sure of the subject, and of how the words go together."""
+    """Reads the names of tests. It returns None unless it is sure of the subject and of the grammar."""
 
     def __init__(self, vocabulary: Vocabulary, facts: Facts) -> None:
         self.words = vocabulary
@@ -57,6 +57,7 @@ class NameReader:
         return name if name.isidentifier() and self.facts.spelled(name) == name else ""
 
     def test(self, call: CallParts, expr: Expr) -> Meaning | None:
+        """Reads a call such as `x.IsLeaf()`, `x.HasKey(k)` or `x.CanRead()`, mostly by its first word."""
         vocabulary, words = self.words, words_of(call.name)
         is_of_type = call.template and vocabulary.has("have", call.name) and not call.arguments
         if is_of_type and call.receiver and (name := self._type_name(call)):
@@ -92,16 +93,16 @@ class NameReader:
         return (THIS, *call.arguments) if role == "member" else call.arguments if role == "function" else ()
 
     def _be(self, words: Words, call: CallParts, expr: Expr) -> Meaning | None:
+        """Reads a name such as `IsLeaf` or `IsSubsetOf`. `words` are those after "is"."""
         is_negated = len(words) > 1 and self.words.has("not", words[0])
         words = words[1:] if is_negated else words
-        is_related = self.words.has("prepositions", words[-1])  # So it is in `a.IsSubsetOf(b)`.
+        is_related = self.words.has("prepositions", words[-1])  # An example is `a.IsSubsetOf(b)`.
         wanted = 2 if is_related else 1
         operands = call.operands if len(call.operands) == wanted else self._operands(call, expr)
         complement = self._complement(words)
         if complement and not is_related and len(operands) == 2 and self._picks_element(*operands, call):
-            holder = (
-                None if operands[0].text == THIS.text else operands[0]
-            )  # It is `tree` in `tree.IsLeaf(id)`.
+            # The holder is the `tree` of `tree.IsLeaf(id)`.
+            holder = None if operands[0].text == THIS.text else operands[0]
             return Meaning(operands[1], "be-in" if holder else "be-at", complement, holder, "", is_negated)
         if call.receiver and len(call.arguments) == len(words) == 1 and self._is_sized(words[0], call):
             sized = self.words.name("sized", a=call.arguments[0].text, words=words[0])
@@ -118,6 +119,7 @@ class NameReader:
         return self.words.has("scalars", word) and call.arguments[0].text in _WIDTHS
 
     def _picks_element(self, holder: Expr, index: Expr, call: CallParts) -> bool:
+        """Says whether the argument selects a part of the receiver, as `id` does in `tree.IsLeaf(id)`."""
         words = words_of(index.op if index.kind == "member" else index.text if index.kind == "name" else "")
         return holder in (call.receiver, THIS) and bool(words) and self.words.has("handles", words[-1])
 
@@ -151,12 +153,14 @@ class NameReader:
         return words[:end]
 
     def _exist(self, words: Words, call: CallParts) -> Meaning | None:
+        """Reads a call such as `FileExists(path)`. `words` are the name's other words."""
         head = self._before_preposition(words)
         if not head or len(call.arguments) != 1:
             return None
         return Meaning(call.arguments[0], "exist", self.words.phrase(head))
 
     def _have(self, words: Words, operands: tuple[Expr, ...]) -> Meaning | None:
+        """Reads a call such as `layer.HasBias()` or `map.HasKey(k)`. `words` are those after "has"."""
         vocabulary = self.words
         if len(operands) == 2:
             is_thing = self._before_preposition(words) == words and self._object(words)
@@ -184,6 +188,7 @@ class NameReader:
         )
 
     def _verb(self, key: str, words: Words, operands: tuple[Expr, ...]) -> Meaning | None:
+        """Reads a name that starts with a verb, or with "can" and a verb, such as `file.CanRead()`."""
         wants_object = self.words.has("prepositions", words[-1])
         if len(operands) == 2 and (len(words) == 1 or wants_object):
             return Meaning(operands[0], f"{key}-with", self.words.phrase(words), operands[1])

@@ -50,6 +50,7 @@ class SearchReader:
         return self._not_found(claim, "contains, failure", item, holder, noun) if positive else claim
 
     def _not_found(self, claim: Claim, key: str, item: Expr, holder: Expr, noun: str) -> Claim:
+        """Gives the claim a failure clause that names the item and the holder in which it was not found."""
         terms, vocabulary = self.terms, self.words
         sought, shown = terms.term(item, "hidden-term"), claim.other_value or claim.value
         if shown and item.kind == "name" and vocabulary.names_one(item.text):
@@ -76,6 +77,7 @@ class SearchReader:
         return self.builder.says(left, "element" if is_found else "end", True, self.terms.term(holder))
 
     def _found(self, search: Expr, holder: Expr | None, is_found: bool) -> Claim | None:
+        """Reads `ids.find(id)` or `std::find(v.begin(), v.end(), id)` as a claim about what is contained."""
         call = call_in(search)
         if call is None or not self.words.has("finds", call.name):
             return None
@@ -95,6 +97,7 @@ class SearchReader:
         return start if start and end and start.text == end.text else None
 
     def _edge_of(self, expr: Expr, key: str) -> Expr | None:
+        """Returns the `v` of `v.begin()` or `v.end()`. `key` names the word list of such methods."""
         call = call_in(expr)
         is_edge = call is not None and len(call.operands) == 1 and self.words.has(key, call.name)
         return expr.args[0] if is_edge else None

@@ -1,4 +1,4 @@
-"""This generates the sentences for every language and target. Its words are in rules/wording.toml."""
+"""Generates the sentences for every language and target, with the words in rules/wording.toml."""
 
 import re
 from collections.abc import Collection
@@ -26,13 +26,14 @@ _ONE_CLAUSE = re.compile(
 
 
 class Sentence(NamedTuple):
-    """`shapes` are keys of the table of error kinds, with the most telling first."""
+    """Holds a sentence's text and values. `shapes` are keys of the error kinds, the most specific first."""
 
     parts: list[Part]
     shapes: tuple[str, ...]
 
 
 def error_kind(vocabulary: Vocabulary, shapes: tuple[str, ...], setting: str | None, default: str) -> str:
+    """Returns the kind that the setting names, or under `auto` the kind of the first shape that has one."""
     if setting != "auto":
         return setting or default
     kinds = vocabulary.tables["kinds"]
@@ -40,6 +41,7 @@ def error_kind(vocabulary: Vocabulary, shapes: tuple[str, ...], setting: str | N
 
 
 def _parts(text: str) -> list[Part]:
+    """Splits a finished sentence into text and values, and removes the marks around them."""
     pieces = text.split(VALUE)
     return [
         Part(piece, True) if index % 2 else Part(piece.replace(CODE, ""))
@@ -60,7 +62,7 @@ class Describer:
         self._implied: set[str] = set()  # The last sentence tells these values, so no aside needs to.
 
     def fixed(self, key: str) -> Sentence:
-        """Words a check that always fails. The key is `unreachable` or `fatal`."""
+        """Returns the sentence for a check that always fails. The key is `unreachable` or `fatal`."""
         text = self.words.say(key, place=self.terms.place())
         clause = text.removesuffix(".")
         return Sentence(_parts(self._with_long_place(clause) + text[len(clause) :]), (key,))
@@ -92,7 +94,7 @@ class Describer:
         return Sentence(self._statement(self.clauses.whole(requirement)), shapes)
 
     def custom(self, says: str, arguments: list[Expr], shown: Collection[str] = ()) -> Sentence:
-        """Words a macro whose rule file has what follows "Expected", as in `{1} to equal {2}`."""
+        """Returns the sentence for a macro whose rule file gives its words, as in `{1} to equal {2}`."""
         terms, builder = self.terms, self.reader.builder
         names = {str(number): terms.term(expr) for number, expr in enumerate(arguments, 1)}
         values = {
@@ -139,6 +141,7 @@ class Describer:
         return _parts(self.words.say("aside", a=self.words.sentences["comma"].join(items))) if items else []
 
     def _with_long_place(self, clause: str) -> str:
+        """Appends the function's name, if that was too long to stand inside the clause."""
         if self.terms.operation or not self.terms.function:
             return clause
         key = "place-after-in" if clause.endswith(")") else "place-aside"

@@ -24,6 +24,7 @@ class StatusReader:
         self.facts = builder.facts
 
     def is_system(self, call: CallParts, key: str) -> bool:
+        """Says whether the word list `key` has this free function, or its prefix, such as `pthread_`."""
         listed, prefix = self.words.lists[key], call.name[: call.name.find("_") + 1]
         return not call.receiver and (call.name in listed or prefix in listed)
 
@@ -41,6 +42,7 @@ class StatusReader:
         return converts or vocabulary.has("actions", words[0])
 
     def succeeds(self, expr: Expr, is_system: bool = False) -> Claim:
+        """Claims that a call should succeed."""
         claim = self.builder.says(expr, "succeed")
         shapes = (*keys_of(expr), *(("system-call",) if is_system else ()), "succeed")
         claim = claim._replace(noun="call", shapes=shapes)

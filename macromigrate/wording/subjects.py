@@ -5,13 +5,13 @@ from typing import NamedTuple
 from macromigrate.expr import Expr
 from macromigrate.wording.terms import CODE, Terms
 
-# "The value of x" says no more than "x", so it is only for a first literal that would be too short.
+# "The value of x" says no more than "x", so these nouns are used only to lengthen a message's first literal.
 _FILLERS = ("value", "result", "flag")
 _TINY_NAME = 2  # "n in Resize" would read as code.
 
 
 class Subject(NamedTuple):
-    """`operation` is still to be named, at the end of the clause."""
+    """Holds the words for a subject. `operation` is a function that the clause must still name at its end."""
 
     phrase: str
     operation: str = ""
@@ -55,6 +55,7 @@ def subject_of(terms: Terms, expr: Expr, noun: str) -> Subject:
 
 
 def placed(terms: Terms, phrase: str) -> Subject:
+    """Adds the function's name to a phrase, or leaves it for the end if the opening is `wordy`."""
     return Subject(phrase, terms.operation) if terms.is_wordy else Subject(phrase + terms.place())
 
 

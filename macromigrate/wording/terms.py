@@ -36,7 +36,7 @@ Opening = Literal["usual", "wordy", "bare"]
 
 
 class Measure(NamedTuple):
-    """In "the size of rows", the template is `the size of {a}` and the holder is `rows`."""
+    """Holds a phrase such as "the size of rows", whose holder is `rows` and template `the size of {a}`."""
 
     template: str
     holder: str
@@ -55,6 +55,8 @@ class Measure(NamedTuple):
 
 
 class Terms:
+    """Names the expressions of one check, and the function around it."""
+
     def __init__(self, vocabulary: Vocabulary, facts: Facts, opening: Opening = "usual") -> None:
         self.words = vocabulary
         self.facts = facts
@@ -63,7 +65,7 @@ class Terms:
 
     @cached_property
     def operation(self) -> str:
-        """Names the function, unless its name would swamp the sentence and so has to go after it."""
+        """This is the function's name, or "" if it is so long that it has to go after the sentence."""
         return "" if len(self.facts.operation.name) > _LONG_NAME else self.function
 
     @cached_property
@@ -78,6 +80,7 @@ class Terms:
         return f"{owner}::{name}" if owner and (is_vague or len(owner + name) < _LONG_PLACE) else name
 
     def place(self, key: str = "place") -> str:
+        """Returns words such as ` in Canvas::Resize`, or "" if the function is not named in the clause."""
         return self.words.say(key, a=self.operation) if self.operation else ""
 
     def bare(self, expr: Expr) -> Expr:
@@ -122,6 +125,7 @@ class Terms:
         return self.facts.spelled(source) == source
 
     def quote(self, source: str, if_long: str = "long-term") -> str:
+        """Returns source text as a sentence may hold it, or the phrase `if_long` if it is too long."""
         if not source.isprintable():
             source = _on_one_line(source)
         if len(source) > _MAX_TERM or not source.isprintable():
@@ -134,9 +138,11 @@ class Terms:
         return CODE + spelled if spelled else self.words.sentences["hidden-term"]
 
     def code(self, expr: Expr, if_long: str = "long-term") -> str:
+        """Returns an expression as short code, without the casts that only the compiler needs."""
         return self.quote(_shortened(self.bare(expr)), if_long)
 
     def value(self, shown: ShownValue) -> str:
+        """Returns the mark that stands for a value in a sentence, in quotes if the value is text."""
         marked = VALUE + shown.source + VALUE
         return self.words.say("quoted", value=marked) if shown.is_text else marked
 
@@ -169,6 +175,7 @@ class Terms:
         return self.measure(self.bare(expr)) or self.code(expr, if_long)
 
     def measure(self, expr: Expr) -> str:
+        """Returns `the size of rows` for `rows.size()`, or "" if the expression measures nothing."""
         measure = self._measure(expr, may_count=True)
         return measure.phrase if measure else ""
 

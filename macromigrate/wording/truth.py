@@ -20,6 +20,8 @@ def _shapes_of(expr: Expr, holds: bool) -> tuple[str, ...]:
 
 
 class TruthReader:
+    """Turns a condition that is a single value, such as `p` or `file.is_open()`, into a claim."""
+
     def __init__(self, builder: ClaimBuilder) -> None:
         self.builder = builder
         self.terms = builder.terms
@@ -30,6 +32,7 @@ class TruthReader:
         self.statuses = StatusReader(builder)
 
     def of(self, expr: Expr, holds: bool) -> Claim:
+        """Returns the claim that a value is true, or false. Its name decides if it can, and else its type."""
         if self._is_atomic_read(expr):
             return self.of(receiver_of(expr), holds)
         category = self.facts.category(expr)
@@ -49,6 +52,7 @@ class TruthReader:
         return claim or self._by_type(expr, holds, category)
 
     def _is_atomic_read(self, expr: Expr) -> bool:
+        """Says whether it is like `done.load()`, which is described as `done` itself."""
         if (
             expr.kind != "method"
             or expr.op not in self.words.lists["reads"]
@@ -140,6 +144,7 @@ class TruthReader:
         return call._replace(arguments=(holder,)) if holder else call
 
     def _state(self, expr: Expr, key: str, holds: bool) -> Claim:
+        """Returns the claim for a test that the table of states lists, such as `v.empty()`."""
         vocabulary, terms, subject, other = self.words, self.terms, expr.args[0], expr.args[-1]
         is_status = holds and other is subject and vocabulary.has("successes", expr.op.rpartition("_")[2])
         if is_status and (failed := self.statuses.of_ok(subject)):
@@ -172,6 +177,7 @@ class TruthReader:
         return self.builder.shown_value(expr, may_be_object=is_attribute)
 
     def _of_meaning(self, meaning: Meaning, expr: Expr, holds: bool) -> Claim:
+        """Turns what NameReader found in a name into a claim, with the values worth showing."""
         subject, key, words, other, agent, is_negated = meaning
         positive = holds != is_negated
         predicate = fill(self.words.predicates[key], {"words": words, "a": agent, "b": "{b}"})
@@ -200,6 +206,7 @@ class TruthReader:
         return claim if is_handle and is_about_thing else claim._replace(value=self._offending(subject))
 
     def _by_type(self, expr: Expr, holds: bool, category: Category) -> Claim:
+        """Returns the claim for a value whose name tells nothing, such as "non-zero" for a number."""
         builder, no = self.builder, "" if holds else "not-"
         if expr.kind == "binary" and expr.op == "&" and category != "bool":
             flags, mask = expr.args[::-1] if self.terms.is_constant(expr.args[0]) else expr.args

@@ -43,15 +43,19 @@ class Vocabulary:
         return {key: frozenset(words.lower().split()) for key, words in self.tables["words"].items()}
 
     def has(self, key: str, word: str) -> bool:
+        """Says whether the word list `key` has the word."""
         return word.lower() in self.lists[key]
 
     def say(self, key: str, **fields: str) -> str:
+        """Fills in the template `key` of the table of sentences."""
         return fill(self.sentences[key], fields)
 
     def name(self, key: str, **fields: str) -> str:
+        """Fills in the template `key` of the table of subjects."""
         return fill(self.subjects[key], fields)
 
     def predicate(self, key: str, case: str = "") -> str:
+        """Returns the predicate for `key`, in its special `case` if the table has one."""
         return self.predicates.get(f"{key}, {case}") or self.predicates[key]
 
     def listed(self, operator: str, items: list[str], case: str = "") -> str:
@@ -109,7 +113,7 @@ class Vocabulary:
         return bool(words) and self.is_plural(words[-1]) and self._is_noun_phrase(words)
 
     def names_one(self, name: str) -> bool:
-        """Tells whether "the" can stand before it, as before `title` and `linear_solver`."""
+        """Says whether a name is a singular noun that "the" can stand before, like `linear_solver`."""
         words = words_of(name)
         return bool(words) and self.is_noun(words[-1]) and self._is_noun_phrase(words) and len(name) > 2
 
@@ -119,6 +123,7 @@ class Vocabulary:
         return self.lists["prepositions"].isdisjoint(words)
 
     def names_flag(self, name: str) -> bool:
+        """Says whether a name suggests a bool, as `is_open` and `sorted` do."""
         words = words_of(name)
         if not words:
             return False

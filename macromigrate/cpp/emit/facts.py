@@ -46,9 +46,10 @@ def _operation_of(body: Body, place: Place) -> Operation:
 
 
 class CppFacts:
-    """`to_show` gives the source that shows an operand where the old check printed it.
+    """Answers the questions of `Facts` for one C++ check.
 
-    Any other value is shown only if `may_repeat` allows its source, and no part of `condition` can change it.
+    `to_show` has the source that prints each operand that the old check printed. Any other value is shown
+    only if `may_repeat` allows its source, and no part of `condition` can change it.
     """
 
     def __init__(
@@ -179,7 +180,10 @@ class CppFacts:
         return may_print_unasked(type_, self.place)
 
     def _may_read(self, expr: Expr, other: Expr | None) -> bool:
-        """`other`, or any part of `a || b`, may change it after it was tested."""
+        """Says whether the message can read the value again and get what the check tested.
+
+        The `other` operand, or any part of `a || b`, may have changed it in between.
+        """
         if not (self._may_repeat(expr.text) and self._is_harmless(expr)):
             return False
         whole = self._condition

@@ -35,6 +35,7 @@ _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def _host_of(site: Site, table: SymbolTable) -> Host:
+    """Returns the function or #define around a check, whose name goes into the check's id."""
     if site.define:
         start = table.file.text.rfind("#", 0, site.define.body_start)
         return Host(site.define.name, start, site.define.body_start)
@@ -106,7 +107,7 @@ class CppAnswers:
 
 
 def _template(parts: Iterable[Part], names: dict[str, str]) -> str:
-    """Turns parts back into plain text. `names` has the name of a value that does not go by its source."""
+    """Turns parts into a template such as `n is {n}`. `names` renames a value, by its source."""
     return as_template(
         TemplatePiece(names.get(part.text) or value_name(part.text), True)
         if part.is_value
@@ -118,7 +119,7 @@ def _template(parts: Iterable[Part], names: dict[str, str]) -> str:
 class _GeneratedMessage:
     """This is one check's generated message, with the values that an answer may use in its place.
 
-    An author who wrote no words, as in `<< path`, counts as none, and that value is treated as required.
+    If the author wrote only values, as in `<< path`, an answer supplies the words and the values stay.
     """
 
     def __init__(self, planner: MessagePlanner, message: PlannedMessage, streams: bool) -> None:
@@ -130,6 +131,7 @@ class _GeneratedMessage:
         self._names: dict[str, str] = {}  # The keys are the sources of those values.
 
     def _add(self, name: str, value: Part) -> str:
+        """Offers a value under a name that no other value has, and returns that name."""
         if value.text not in self._names:
             name = value_name(name)
             while name in self._values:  # In `Next() < Next()` each side has a value of its own.
@@ -139,7 +141,7 @@ class _GeneratedMessage:
 
     @property
     def _author_s_start(self) -> list[Part]:
-        """These parts of the author's count towards the length of the first literal."""
+        """These are the author's parts that go into the format, and so count towards its minimum length."""
         return in_format(self._message.author, self._streams, self._planner.minimum)
 
     def _is_repeatable(self, value: Part) -> bool:
@@ -151,6 +153,7 @@ class _GeneratedMessage:
         return bool(value.expr and is_plain and may_read_again(value.expr, self._planner.context.place))
 
     def offer(self, kind: str, is_wanted: Callable[[str], bool]) -> Offer:
+        """Returns the offer for this message. Only the values that `is_wanted` names are searched for."""
         planner, (lead, author, tail) = self._planner, self._message
         ours = {part.text: part for part in lead + tail if part.is_value}
         required = [

@@ -23,9 +23,10 @@ def is_reassigned(parameter: Symbol, place: Place) -> bool:
 
 
 def origin_of(local: Symbol, place: Place) -> Origin | None:
-    """Its last mention before the check must be a whole statement that sets it, in the check's own block.
+    """Returns the value that a local was last given, such as `Run()` after `rc = Run();`, if that is sure.
 
-    So no branch, loop, or call that takes it by reference can come between the two.
+    Its last mention before the check must be a whole statement that sets it, in the check's own block. So no
+    branch, loop, or call that takes it by reference can come between the two.
     """
     variables, name = place.body.variables, local.declaration.name
     function, start = variables.function, max(local.at, place.at - _LONGEST_REACH)
@@ -94,6 +95,6 @@ def opening_of(stream: Symbol, place: Place) -> Origin | None:
 
 
 def _as_value(argument: "Node") -> "Node":
-    """The grammar takes the `path` of `std::ifstream file(path);` for a parameter's type."""
+    """Returns an argument's node. The grammar takes the `path` of `ifstream file(path);` for a parameter."""
     is_name = argument.type == "parameter_declaration" and argument.named_child_count == 1
     return argument.named_children[0] if is_name else argument

@@ -44,7 +44,9 @@ Guard = Callable[[Spot], Leave | None]
 HandoverGuard = Callable[[Handover], Iterator[Leave | int]]
 Concerns = Callable[[GuardedFile], bool]
 
-# These judge the place where the check itself is written. A function that is called from there is rewritten.
+# These judge only the place where the check itself is written, so a check in a function that is called from
+# there is rewritten. A guard belongs here if the new code would not compile there, or if an exception that
+# gets there ends the process, much as the old check did. --unsafe-fixes overrides a reason marked `unsafe`.
 WHERE_IT_STANDS: tuple[Guard, ...] = (
     macro_argument.find,
     device_code.find,
@@ -55,7 +57,8 @@ WHERE_IT_STANDS: tuple[Guard, ...] = (
     openmp.find,
     deleter.find,
 )
-# These also judge each call in the file that leads to the check. Each comes with a quick test of the file.
+# These also judge each call in the file that leads to the check. A guard belongs here if the program would go
+# on in a wrong state after the exception. Each comes with a quick test of whether it concerns the file.
 ON_ITS_WAY: tuple[tuple[Concerns, Guard], ...] = (
     (try_block.concerns, try_block.find),
     (coroutine.concerns, coroutine.find),
@@ -154,7 +157,7 @@ class FileFlow:
 
         For a check that throws today, only a `try` can treat the new exception differently.
         """
-        listed = ON_ITS_WAY[:1] if self.guarded.change.old else ON_ITS_WAY
+        listed = ((try_block.concerns, try_block.find),) if self.guarded.change.old else ON_ITS_WAY
         return [find for concerns, find in listed if concerns(self.guarded)]
 
     @cached_property

@@ -46,6 +46,7 @@ def _children(spot: Spot, function: Function) -> Iterator[Region]:
         each for name in spot.names.forks for each in function.mentions(name)
     ):
         call, around = token and call_of(token), function.callable_at(at)
+        # Only a free `fork()` without arguments counts. A mention that does not parse may be one.
         if token and not (call and callee_name(call)[0] != "." and not call.children[1].named_children):
             continue
         end = around.end if around else function.end
