@@ -149,3 +149,7 @@ def test_the_author_s_words_survive_a_zero_byte_in_a_result_of_unknown_type():
     assert 'Sprintf("%s", t.name()).c_str()' in flat(
         'void f(T t) { LOG(FATAL) << t.name() << " is missing"; }'
     )
+
+
+def test_a_streamed_macro_that_splits_the_stream_is_left():
+    assert reasons("#define PICK k ? v : 0\nvoid f(int k, int v) { CHECK(k) << PICK; }") == ["no-exact-form"]

@@ -101,7 +101,7 @@ def test_types_that_only_the_compiler_sees_get_the_forms_that_are_right_for_them
 
 
 def test_a_header_is_checked_through_the_units_that_include_it(compiler):
-    header = with_glog(UNSEEN + "inline void f() { CHECK_EQ(Counter(1), 1); }\n")
+    header = with_glog(UNSEEN + "inline void f() { CHECK(Take(1)); }\n")
     write(
         {
             "lib dir/types.h": HIDDEN_TYPES,
@@ -113,7 +113,7 @@ def test_a_header_is_checked_through_the_units_that_include_it(compiler):
     database("a.cc", "b.cc", compiler=compiler, flags=["-isystem", "/nowhere", "-Ilib dir"])
     before = tree()
     done = verify("--dry-run")
-    assert "}(Counter(1));" in done.stdout
+    assert "!!(Take(1))" in done.stdout
     assert "1 fell back to a safer form, 0 left, 0 unverified (1 unit" in done.stderr
     assert tree() == before
 
@@ -218,7 +218,7 @@ def test_many_failures_in_one_file_cost_few_compiles():
 
 
 def test_a_unity_build_is_followed_through_its_absolute_includes():
-    source = with_glog(UNSEEN + "void f() { CHECK_EQ(Counter(1), 1); }\n")
+    source = with_glog(UNSEEN + "void f() { CHECK(Take(1)); }\n")
     write({"types.h": HIDDEN_TYPES, "a.cc": source, "../build/unity.cxx": f'#include "{os.getcwd()}/a.cc"\n'})
     database("../build/unity.cxx")
     assert "1 fell back to a safer form, 0 left, 0 unverified" in verify().stderr

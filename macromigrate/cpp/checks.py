@@ -22,6 +22,7 @@ from macromigrate.ruleset.tables import Macro
 from macromigrate.text.brackets import without_parentheses
 from macromigrate.text.source import Source
 
+_LOOSER_THAN_STREAM = r"\?|\|\||&&"
 _COMPARE: dict[str, Callable[[int, int], bool]] = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt,
     "<=": operator.le, ">": operator.gt, ">=": operator.ge,
@@ -65,6 +66,12 @@ def read_check(
         message = _message_from_arguments(rest, entry, context)
     if any(part.is_value and "co_await" in part.text for part in message):
         raise Leave("no-exact-form", "its message awaits something")
+    if split := [
+        each
+        for each in values_in(message)
+        if statement.stream and context.macros.hides(_LOOSER_THAN_STREAM, each.text)
+    ]:
+        raise Leave("no-exact-form", f"{split[0].text} expands to an operator that splits the stream")
     if macro.append:
         if not all(map(context.is_harmless, values_in(message))):
             raise Leave("no-exact-form", "a call in the message may change what is appended to it")
@@ -106,7 +113,7 @@ def _appended(macro: Macro, tested: list[Expr], context: CheckContext) -> list[P
 
 
 def _beside_operator(operand: Expr, context: CheckContext) -> Expr:
-    """A word in capitals that is declared nowhere in view may be a macro for `1 | 2`."""
+    """Adds parentheses where needed. An undeclared word in capitals may be a macro for `1 | 2`."""
     outline = without_parentheses(mask(operand.source))
     unqualified = (
         word[0] for word in WORD.finditer(outline) if not outline.endswith(("::", ".", "->"), 0, word.start())
@@ -117,7 +124,7 @@ def _beside_operator(operand: Expr, context: CheckContext) -> Expr:
 
 
 def _require_no_status(condition: Expr, macro: Macro, context: CheckContext) -> None:
-    """The macro may pass on a library's code for success, which is 0."""
+    """Leaves a check of a library's status code, since the macro passes on its 0 for success."""
     if condition.kind in ("unary", "binary") or context.type_of(condition).kind not in ("unknown", "enum"):
         return
     names = [condition.op or condition.text, context.type_of(condition).name]

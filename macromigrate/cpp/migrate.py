@@ -116,7 +116,7 @@ class _Found:
         self.start = start = site.use.start
         self.end = start if isinstance(statement, Leave) else statement.end
         self.line = source.line(start)
-        self.where = (site.use.name, self.line, source.column(start), start, self.end)
+        self.finding = Finding(site.use.name, self.line, source.column(start), start, self.end)
 
 
 class _FileMigration:
@@ -168,9 +168,9 @@ class _FileMigration:
                 findings.append(self._finding(check, wanted, found[-1].end if found else 0))
         notes = self._unused_comments(wanted)
         outcome = self._with_includes(Outcome(tuple(reversed(findings)), (), notes, self.choices.repairs))
-        if self.rewriter.debug_guards:
+        if self.rewriter.debug_switches:
             outcome = outcome._replace(
-                findings=with_shared_guards(outcome.findings, self.rewriter.debug_guards, file)
+                findings=with_shared_guards(outcome.findings, self.rewriter.debug_switches, file)
             )
         return self.respelling.added_to(outcome, wanted, self.choices) if self.respelling else outcome
 
@@ -182,22 +182,22 @@ class _FileMigration:
 
     def _finding(self, found: _Found, wanted: CheckFilter, previous_end: int) -> Finding:
         if reason := wanted.reason_to_leave(found.start):
-            return Finding(*found.where, reason=reason)
+            return found.finding._replace(reason=reason)
         try:
-            entry = self._meaning(found.site)
+            entry = self._entry_for(found.site)
             if isinstance(found.statement, Leave):
                 raise Leave(*found.statement.args)
             decision = self.choices.decisions.get(found.start, NO_DECISION)
             self._require_rewritable(found.site, found.statement, entry, decision)
-            guard = self._debug_guard(found.site, found.statement, entry)
-            made = self.rewriter.rewrite(found.site, found.statement, entry, decision, guard, previous_end)
+            switch = self._debug_switch(found.site, found.statement, entry)
+            made = self.rewriter.rewrite(found.site, found.statement, entry, decision, switch, previous_end)
         except Leave as left:
             if left.reason == "cannot-guard":
-                self.rewriter.last_unguarded = found.start
-            return Finding(*found.where, None, left.reason, left.detail, left.flags)
+                self.rewriter.last_without_switch = found.start
+            return found.finding._replace(reason=left.reason, detail=left.detail, flags=left.flags)
         words = self.rewriter.answers.sheet.result(found.start) if self.rewriter.answers else None
-        return Finding(
-            *found.where, made.edit, doubts=made.doubts, words=words, is_lengthened=made.is_lengthened
+        return found.finding._replace(
+            edit=made.edit, doubts=made.doubts, words=words, is_lengthened=made.is_lengthened
         )
 
     def _read(self, sites: list[Site]) -> list[_Found]:
@@ -217,7 +217,8 @@ class _FileMigration:
             found.append(_Found(self.source, site, statement))
         return found
 
-    def _meaning(self, site: Site) -> Entry:
+    def _entry_for(self, site: Site) -> Entry:
+        """Returns what a rule file says of the macro, or leaves a check that may be somebody else's."""
         if site.define and site.define.name in self.shared.catalog.entries:
             raise Leave("macro-definition")
         entry = self.ownership.entry_for(site.use)
@@ -235,16 +236,16 @@ class _FileMigration:
             require_closed(site.define, self.view, entry.dialect.expands_to_if)
         require_free_names(site, statement, self.shared.target, self.shared.writer.own_words)
 
-    def _debug_guard(self, site: Site, statement: Statement, entry: Entry) -> str:
+    def _debug_switch(self, site: Site, statement: Statement, entry: Entry) -> str:
         """Returns the switch that keeps a debug-only check to debug builds."""
         if not entry.debug_only or self.settings.debug_checks != "guard":
             return ""
-        guard = entry.macro.debug_guard or entry.dialect.debug_guard
+        switch = entry.macro.debug_guard or entry.dialect.debug_guard
         if statement.host:  # A release build runs the rest of the statement too.
             raise Leave("cannot-guard")
-        if not guard or (guard.startswith("#") and (site.define or is_in_macro_call(site.scope))):
+        if not switch or (switch.startswith("#") and (site.define or is_in_macro_call(site.scope))):
             raise Leave("cannot-guard")
-        return guard
+        return switch
 
     def _with_includes(self, outcome: Outcome) -> Outcome:
         """If the target's header would do harm here, all the checks are left after all."""

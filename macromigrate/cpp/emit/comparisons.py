@@ -154,7 +154,7 @@ class Comparisons:
             return False
 
     def for_hint(self, operand: Operand, other: Operand) -> Expr:
-        """The hint prints a byte as a character, and a zero one would end the message."""
+        """Spells an operand of the direct form. A byte is cast, or the hint would print a character."""
         is_plain = any(side.expr.kind == "char" and side.text != "'\\0'" for side in (operand, other))
         if operand.type.kind == "byte" or (operand.type.kind == "char" and not is_plain):
             return static_cast("int", operand.spelled)
@@ -163,7 +163,8 @@ class Comparisons:
     def in_place(self, operator: str, left: Operand, right: Operand) -> Expr | None:
         """Spells the comparison so as to give no new warning, or returns None if it must be bound first.
 
-        The old macro compared inside a system header, where `count < items.size()` draws no warning.
+        The old macro compared inside a system header, where `count < items.size()` draws no warning. The
+        direct form does not come here: it converts both numbers to one type by itself.
         """
         context = self.context
         first, second = (context.compared(side.spelled) for side in (left, right))
@@ -180,7 +181,7 @@ class Comparisons:
         return call(f"std::{_FUNCTORS[operator]}<>()", *listed)
 
     def may_refuse_reference(self, operand: Operand) -> bool:
-        """A bit-field, or a field of a packed struct, binds only to a const one."""
+        """Tells whether it may be a bit-field or a packed field, which only a const reference can take."""
         if operand.is_bound or operand.type.is_bit_field:
             return operand.type.is_bit_field
         if symbols := self.context.symbols_of(operand.expr):

@@ -225,6 +225,9 @@ class FormChooser:
         """Tries the direct form, `PADDLE_ENFORCE_EQ(a, b, ...)`."""
         if not (operator in self.forms and self.may_copy and self.comparisons.may_be_copied(left, right)):
             return None
+        # The macro stores the result in a `bool`. It converts numbers first, so their signs draw no warning.
+        if not gives_bool(binary(left.spelled, operator, right.spelled), self.context.place):
+            return None
         shown = self._to_show([left, right])
         hint_prints_all = len(shown) == sum(not side.expr.is_literal for side in (left, right)) and all(
             each is side.spelled for side, each in shown
@@ -236,7 +239,7 @@ class FormChooser:
         return self._direct(operator, left, right)._replace(to_show=_by_expr(shown))
 
     def _is_hidden_by_hint(self, type_: Type) -> bool:
-        """The hint prints an enum as a number, and only if a stream takes it."""
+        """Tells whether the hint would lose an enum's name, or print nothing since no stream takes it."""
         if type_.kind != "enum":
             return False
         is_scoped = any("scoped" in symbol.declaration.traits for symbol in type_.symbols)

@@ -44,7 +44,7 @@ def _gap_after(author: list[Part], gap: str) -> list[Part]:
 
 
 class MessagePlanner:
-    """Plans one check's message. `is_linted` tells whether repeating some code would upset a linter."""
+    """Plans one check's message. `upsets_linter` tells whether some code may not be repeated."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class MessagePlanner:
         form: Form,
         macro: Macro,
         context: CheckContext,
-        is_linted: Callable[[str], bool],
+        upsets_linter: Callable[[str], bool],
     ) -> None:
         self.vocabulary = vocabulary
         self.target = target
@@ -62,7 +62,7 @@ class MessagePlanner:
         self.form = form
         self.macro = macro
         self.context = context
-        self.is_linted = is_linted
+        self.upsets_linter = upsets_linter
         self.minimum = target.message.minimum_length
         self.condition = check.condition
         self.to_show = [
@@ -74,7 +74,7 @@ class MessagePlanner:
     def facts(self) -> CppFacts:
         def may_repeat(source: str) -> bool:
             is_in_lambda = any(each.kept_as == "parameter" for each in self.form.bound)
-            return not (is_in_lambda or self.is_linted(source))
+            return not (is_in_lambda or self.upsets_linter(source))
 
         sources = {each.expr: each.source for each in self.to_show}
         return CppFacts(self.context, self.condition, sources, may_repeat)

@@ -8,12 +8,13 @@ from macromigrate.cpp.checks import place_of, read_check
 from macromigrate.cpp.emit import hoisting
 from macromigrate.cpp.emit.doubts import doubts_about, place_with_told_types
 from macromigrate.cpp.emit.forms import Form, FormChooser
+from macromigrate.cpp.emit.layout import Call
 from macromigrate.cpp.emit.local_names import LocalNames
 from macromigrate.cpp.emit.own_printing import OwnPrinting
 from macromigrate.cpp.emit.placement import Placement, needs_braces
 from macromigrate.cpp.emit.selfcheck import check_replacement
 from macromigrate.cpp.emit.style import Style, reference_in
-from macromigrate.cpp.emit.writer import CallWriter
+from macromigrate.cpp.emit.writer import CallWriter, WrittenCall
 from macromigrate.cpp.guards import variants
 from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.index import View
@@ -35,6 +36,18 @@ class Rewritten(NamedTuple):
     edit: Edit
     doubts: Doubts
     is_lengthened: bool  # An unknown type gave it a longer form.
+
+
+class _Job(NamedTuple):
+    """Holds what every step needs of one check. `inner` are the edits that lie inside it."""
+
+    site: Site
+    statement: Statement
+    entry: Entry
+    decision: Decision
+    context: CheckContext
+    inner: Sequence[Edit]
+    previous_end: int
 
 
 class _Shape(NamedTuple):
@@ -70,8 +83,10 @@ class CheckRewriter:
         self.edits: list[Edit] = []  # The latest offset comes first, and none is inside another.
         self.includes: set[str] = set()
         self.needs_header = False
-        self.last_unguarded = len(source.text)  # Here is the nearest check that is left as `cannot-guard`.
-        self.debug_guards: dict[int, str] = {}  # A neighbouring check may share one of these.
+        self.last_without_switch = len(
+            source.text
+        )  # Here is the nearest check that is left as `cannot-guard`.
+        self.debug_switches: dict[int, str] = {}  # A neighbouring check may share one of these.
         self._local_names: set[tuple[int, str]] = set()  # Each goes with the offset of its function.
         self._printings: dict[str, Printing | None] = {}  # The key is the name of a dialect.
         # These go into any check that is rewritten around them.
@@ -83,60 +98,79 @@ class CheckRewriter:
         statement: Statement,
         entry: Entry,
         decision: Decision,
-        guard: str,
+        switch: str,
         previous_end: int,
     ) -> Rewritten:
-        """Reads the check, chooses its form, writes the call, lays it out, and reads it back."""
-        start = site.use.start
+        """Returns the edit for one check. `switch` is the `#if` or `if` that a debug check goes under."""
         context = CheckContext(place_with_told_types(place_of(site, self.view), decision), self.macros)
         entry, statement = variants.in_this_statement(entry, statement, self.source.text, context)
         nested = self._edits_before(statement.end)
         inner = outermost([*nested, *self._small_edits_in(site, statement)])
-        check = read_check(self.source, statement, entry, context, inner)
-        check = variants.as_defined(site.use.name, entry, check, context)
-        printing = self._own_printing(entry.dialect, context)
+        job = _Job(site, statement, entry, decision, context, inner, previous_end)
+
+        check = variants.as_defined(
+            site.use.name, entry, read_check(self.source, statement, entry, context, inner), context
+        )
+        shape = self._shape(job, check)
+        written = self._write(job, check, shape.form)
+        edit = self._place(job, written.call, shape, switch)
+
+        self.edits[len(self.edits) - len(nested) :] = [edit]  # It holds the nested edits now.
+        self.includes.update(written.includes)
+        self.needs_header |= entry.style != "error"  # A check that builds the target's error has it already.
+        is_long = written.is_lengthened or self._is_long(shape.form)
+        is_asked = is_long or self.wants_doubts
+        doubts = doubts_about(check, shape.form, written.printed, context) if is_asked else Doubts()
+        return Rewritten(edit, doubts if self.wants_doubts else Doubts(), is_long and bool(doubts.operands))
+
+    def _chooser(self, job: _Job, check: Check) -> FormChooser:
+        """Sets up the choice of a form. Under Abseil it first respells the values of the message."""
+        printing, cautions = self._own_printing(job.entry.dialect, job.context), job.decision.cautions
         if printing:
             check.message = printing.message(check.message)
-        if self.answers and self.wants_doubts and self.answers.needs_operands(start, check, context):
-            decision = decision._replace(cautions=decision.cautions | {"in-place"})
-        names = LocalNames(context, self._local_names, previous_end)
-        chooser = FormChooser(self.target, entry, names, decision.cautions, printing)
-        form, before, after, needs_block = self._shape(site, statement, check, chooser, inner)
-        # Binding would move a nested check out of the macro's arguments, where a second run could guard it.
-        if form.bound and self.last_unguarded < statement.end:
+        answers = self.answers if self.wants_doubts else None
+        if answers and answers.needs_operands(job.site.use.start, check, job.context):
+            cautions |= {"in-place"}
+        names = LocalNames(job.context, self._local_names, job.previous_end)
+        return FormChooser(self.target, job.entry, names, cautions, printing)
+
+    def _write(self, job: _Job, check: Check, form: Form) -> WrittenCall:
+        """Spells the call with its message. A check that already builds an error keeps that as written."""
+        site, statement, entry = job.site, job.statement, job.entry
+        # Binding would move a nested check out of the macro's arguments, where a second run could reach it.
+        if form.bound and self.last_without_switch < statement.end:
             raise Leave("cannot-guard", "a check inside it cannot be guarded")
         keeps_error, kept = entry.style == "error", None
         if self.respelling and keeps_error:
-            entry, kept = self.respelling.kept_error(site, statement, entry, check, inner)
-        upsets_linter = partial(would_upset_linter, self.source, start, statement.end)
-        reword = partial(self.answers.reworded, start, keeps_error) if self.answers else None
-        call, includes, printed, is_long = self.writer.write(
-            check, form, entry, context, decision, upsets_linter, reword
+            entry, kept = self.respelling.kept_error(site, statement, entry, check, job.inner)
+        upsets_linter = partial(would_upset_linter, self.source, site.use.start, statement.end)
+        reword = partial(self.answers.reworded, site.use.start, keeps_error) if self.answers else None
+        written = self.writer.write(check, form, entry, job.context, job.decision, upsets_linter, reword)
+        if not kept:
+            return written
+        return written._replace(
+            call=written.call._replace(message=kept, formatter=""), includes=form.includes
         )
-        if kept:
-            call, includes = call._replace(message=kept, formatter=""), form.includes
-        if before or after:
-            call = call._replace(before=before, after=after)
-        braces = needs_block or needs_braces(site, statement, bool(guard), self.target.expands_to_if)
-        if statement.is_open and not (braces or decision.around[0]):
-            call = call._replace(is_open=True)
-        placement = Placement(self.source, site, statement, self.style, previous_end)
-        edit, laid_out = placement.edit(call, guard, braces, decision.around)
-        check_replacement(laid_out, call, self.target.message.style != "concat" and not keeps_error)
 
-        self.edits[len(self.edits) - len(nested) :] = [edit]  # It holds the nested edits now.
-        self.includes.update(includes)
-        self.needs_header |= not keeps_error  # A check that builds the target's error has it already.
-        is_in_trial = bool(decision.around[0])
-        if guard.startswith("#") and not is_in_trial and placement.is_only_guarded(edit):
-            self.debug_guards[start] = guard
-        is_long = is_long or self._is_long(form)
-        doubts = doubts_about(check, form, printed, context) if is_long or self.wants_doubts else Doubts()
-        return Rewritten(edit, doubts if self.wants_doubts else Doubts(), is_long and bool(doubts.operands))
+    def _place(self, job: _Job, call: Call, shape: _Shape, switch: str) -> Edit:
+        """Lays the call out where the check stood, and reads it back."""
+        site, statement, around = job.site, job.statement, job.decision.around
+        is_in_trial = bool(around[0])
+        braces = shape.needs_block or needs_braces(site, statement, bool(switch), self.target.expands_to_if)
+        is_open = statement.is_open and not (braces or is_in_trial)
+        call = call._replace(before=shape.before, after=shape.after, is_open=is_open)
+        placement = Placement(self.source, site, statement, self.style, job.previous_end)
+        edit, laid_out = placement.edit(call, switch, braces, around)
+        check_replacement(
+            laid_out, call, self.target.message.style != "concat" and job.entry.style != "error"
+        )
+        if switch.startswith("#") and not is_in_trial and placement.is_only_guarded(edit):
+            self.debug_switches[site.use.start] = switch
+        return edit
 
-    def _shape(
-        self, site: Site, statement: Statement, check: Check, chooser: FormChooser, inner: Sequence[Edit]
-    ) -> _Shape:
+    def _shape(self, job: _Job, check: Check) -> _Shape:
+        """Chooses the form, with any locals or statements that go around it."""
+        site, statement, inner, chooser = job.site, job.statement, job.inner, self._chooser(job, check)
         names, start = chooser.names, statement.start(site)
         if statement.host:
             is_fatal = not chooser.entry.dialect.throws

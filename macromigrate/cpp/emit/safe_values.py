@@ -72,7 +72,7 @@ class SafeValues:
         # The parameters of a lambda that the form puts around the call hide other variables of their names.
         self._hidden = {each.name for each in planner.form.bound}
         self._facts = CppFacts(context, None, {}, lambda code: True)
-        self._is_linted = planner.is_linted
+        self._is_linted = planner.upsets_linter
 
     def find(self) -> list[Expr]:
         """Returns the condition's own values first, and then those that were declared nearest."""

@@ -106,7 +106,7 @@ class ValueSpeller:
         return len(special) > 1
 
     def _is_plainer_as_stream(self, values: list[Part]) -> bool:
-        """C's printf needs a stream for each object. One for all is plainer, but a zero byte would end it."""
+        """Tells whether to give C's printf one stream for all values, which a zero byte would cut short."""
         if all(each.expr and self._as_c_string(each.expr, each.conversion) for each in values):
             return False
         return not any(
@@ -218,7 +218,7 @@ class ValueSpeller:
         return max((at for at, part in enumerate(parts) if _is_authored(part)), default=0)
 
     def _take_references(self, parts: list[Part]) -> bool:
-        """The formatter cannot take a reference to a volatile value."""
+        """Tells whether the formatter can take all the values by reference, which it cannot if volatile."""
         return not any(self.context.type_of(value).is_volatile for value in values_in(parts))
 
     def _printable(self, part: Part, value: Expr) -> Expr:
@@ -245,7 +245,7 @@ class ValueSpeller:
         return method(text, "c_str") if may_cut else text
 
     def _without_zero_byte(self, value: Expr, author_goes_on: bool) -> Expr:
-        """A zero byte would end the message where it stands."""
+        """Respells a string, character or enum so that a zero byte in it cannot end the message."""
         context, type_ = self.context, self.context.type_of(value)
         if value.is_literal:
             return value
@@ -260,14 +260,14 @@ class ValueSpeller:
         return value
 
     def _cannot_be_printed(self, enum: Type, value: Part) -> bool:
-        """A stream does not take an `enum class`. An author who streamed one has an operator for it."""
+        """Tells whether it is an `enum class` with no printer. An author who streamed one has a printer."""
         is_scoped = any("scoped" in symbol.declaration.traits for symbol in enum.symbols)
         if value.conversion:
             return is_scoped and self.source_style == "printf" and self.rules.style != "printf"
         return is_scoped and value.is_generated and not has_own_printer(enum, self.context.place)
 
     def _survives_copy(self, expr: Expr, type_: Type) -> bool:
-        """The formatter's copy lives as long as any temporary does, so it may point into one."""
+        """Tells whether the formatter may copy it. The copy ends before any temporary that it points into."""
         if type_.is_scalar or type_.kind == "array" or is_plain_text(expr):
             return True
         place = self.context.place
@@ -357,5 +357,5 @@ def _prints_as_byte(enum: Type) -> bool:
 
 
 def _is_authored(part: Part) -> bool:
-    """Tells whether it is one of the author's values, or text with more than punctuation."""
-    return not part.is_generated and (part.is_value or any(map(str.isalnum, part.text.replace("\\n", ""))))
+    """Tells whether it is one of the author's values, or text with more than a full stop."""
+    return not part.is_generated and bool(part.text.strip(". "))

@@ -56,7 +56,7 @@ class CallWriter:
         entry: Entry,
         context: CheckContext,
         decision: Decision,
-        is_linted: Callable[[str], bool],
+        upsets_linter: Callable[[str], bool],
         reword: Callable[[MessagePlanner, PlannedMessage, str, bool], tuple[PlannedMessage, str]] | None,
     ) -> WrittenCall:
         rules, macro = self.target.message, entry.macro
@@ -66,7 +66,7 @@ class CallWriter:
         author = authored(check.message if must_stream else values.with_bases_in_format(check.message))
         given = [part for part in author if part.is_value]
         streams = bool(given) and (must_stream or values.need_stream(given))
-        planner = MessagePlanner(self.vocabulary, self.target, check, form, macro, context, is_linted)
+        planner = MessagePlanner(self.vocabulary, self.target, check, form, macro, context, upsets_linter)
         message = planner.around(author, streams)
         setting = self.settings.error_kind
         shapes = planner.shapes() if setting == "auto" else ()

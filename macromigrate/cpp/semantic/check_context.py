@@ -84,7 +84,7 @@ class CheckContext:
         )
 
     def referable(self, expr: Expr) -> Expr:
-        """Makes it safe to bind a reference to. A `static const int` may have no definition to link."""
+        """Respells what no reference may bind to, such as a `static const int` that has no definition."""
         type_ = self.type_of(expr)
         moved = self.type_of(expr.args[0]) if expr.op in MOVES and expr.args else type_
         if moved.is_volatile and type_.kind == "integer":  # No const reference takes a volatile rvalue.
@@ -137,7 +137,7 @@ class CheckContext:
         return bool(self.parameters) and any(word in self.parameters for word in WORD.findall(mask(text)))
 
     def protected(self, expr: Expr) -> Expr:
-        """Makes it safe as one argument of a macro."""
+        """Adds parentheses if the preprocessor could split it into several of a macro's arguments."""
         source = expr.source
         # A check nested in a lambda expands to commas that only these parentheses protect.
         holds_statements = ";" in source and ";" in without_parentheses(mask(source))
@@ -145,7 +145,7 @@ class CheckContext:
         return parenthesized(expr) if may_split else expr
 
     def tight(self, expr: Expr, allowed: Collection[str] = ()) -> Expr:
-        """Makes it safe beside an operator. The binary operators in `allowed` bind tightly enough."""
+        """Adds parentheses if an operator beside it could split it, unless its own is in `allowed`."""
         if is_parenthesized(expr.source):
             return expr
         if expr.kind == "other":
@@ -156,11 +156,11 @@ class CheckContext:
         return parenthesized(expr) if loose or self.hides_operator(expr.source, bool(allowed)) else expr
 
     def compared(self, expr: Expr) -> Expr:
-        """Makes it safe beside a comparison."""
+        """Adds parentheses if a comparison beside it could split it."""
         return self.tight(expr, ARITHMETIC)
 
     def before_dot(self, expr: Expr) -> Expr:
-        """Makes it safe to call a method on."""
+        """Adds parentheses if `.method()` after it would apply to only a part of it."""
         has_prefix = expr.kind in ("unary", "cast") and not is_parenthesized(expr.source)
         return parenthesized(expr) if has_prefix else self.tight(expr)
 

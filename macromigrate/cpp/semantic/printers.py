@@ -27,7 +27,11 @@ _SETS_STREAM = frozenset(
 
 
 class _Printer(NamedTuple):
-    """A formatter looks only in the type's namespace, and passes a const value. Any other is foreign."""
+    """Holds one free `operator<<`, and the type that it prints.
+
+    It `is_foreign` if the target's formatter would miss it: it is outside that type's namespace, or it takes
+    a value that is not const.
+    """
 
     operator: Symbol
     printed: Type
@@ -228,7 +232,7 @@ def _sees_foreign_printer(printers: _Printers, place: Place) -> bool:
 
 
 def _may_derive_from(type_: Type, base: Type, place: Place) -> bool:
-    """A class has the name of each base as a member, and a base that is out of view may have any."""
+    """Tells whether `base` may be a base of the type, whose name would then be found as a member."""
     if base.kind != "class" or not any(symbol.declaration.bases for symbol in type_.symbols):
         return False
     try:

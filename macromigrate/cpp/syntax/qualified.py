@@ -22,7 +22,7 @@ class QualifiedName(NamedTuple):
 
 
 def qualifiers_before(code: str, at: int) -> tuple[int, tuple[str, ...]]:
-    """Returns where the name begins that has a word at `at`, and the words before that one."""
+    """For the `c` of `a::b::c` at `at`, returns the offset of `a`, and the words `a` and `b`."""
     words: list[str] = []
     while code.endswith("::", 0, colons_end := code_before(code, at)):
         word = word_before(code, colons_end - len("::"))

@@ -33,3 +33,8 @@ void t_manipulator_in_a_macro(int k) { IN_OCTAL(k); }
 struct Limits { static const signed char low = 2; static const int high = 3; };
 template <class T> void Above(const T& t, int k) { Limits limits; CHECK_GE(t.v, limits.low) << t << t << (k ? limits.high : limits.high); }
 void t_small_constant(int k) { Above(Twice{k}, k); }
+
+struct Maybe { bool yes; explicit operator bool() const { return yes; } bool operator!() const { return !yes; } };
+struct Level { int v; Maybe operator<=(const Level& o) const { return {v <= o.v}; } };
+std::ostream& operator<<(std::ostream& out, const Level& level) { return out << level.v; }
+void t_explicit_result(int k) { Level a{k}, b{1}; CHECK_LE(a, b); }
