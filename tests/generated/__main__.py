@@ -19,7 +19,7 @@ def main():
     parser.add_argument("--only", nargs="+", metavar="NAME", help="run only these cases, such as case_1_20")
     arguments = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    totals, kinds = Counter(), Counter()
+    totals, kinds, assumed = Counter(), Counter(), Counter()
     with tempfile.TemporaryDirectory() as folder:
         workshop = Workshop(folder)
         while totals["valid"] < arguments.count and not (arguments.only and totals):
@@ -32,9 +32,14 @@ def main():
             valid, rewritten, failing, faults = workshop.compare(cases)
             totals.update(generated=len(cases), valid=valid, rewritten=rewritten, failing=failing)
             for fault in faults:
-                kinds[fault.kind] += 1
-                print(fault, flush=True)
+                if fault.assumption:
+                    assumed[fault.assumption] += 1
+                else:
+                    kinds[fault.kind] += 1
+                    print(fault, flush=True)
     print("Cases:", ", ".join(f"{count:,} {name}" for name, count in totals.items()))
+    for assumption, count in assumed.most_common():
+        print(f"{count:,} differ because the manual assumes that {assumption}.")
     print("Faults:", ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common()) or "none")
     return int(bool(kinds))
 

@@ -34,6 +34,20 @@ class Fault(NamedTuple):
     detail: str
     migrated: str
 
+    @property
+    def assumption(self):
+        """Return the assumption under "Limits" in docs/cpp.md that the case breaks, if that explains the fault."""
+        has_own_negation = 'operator!() const { Note("!")' in self.case.source + self.case.header
+        if (
+            has_own_negation
+            and "static_cast<bool>(" in self.migrated
+            and self.kind in ("verdict", "side effects")
+        ):
+            return "an unknown type's operator! agrees with its conversion to bool"
+        if self.kind == "compile error" and "const volatile" in self.detail:
+            return "an unknown type is not volatile"
+        return ""
+
     def __str__(self):
         case = self.case
         header = (
