@@ -1,36 +1,35 @@
 """`cd tests && python -m generated --seed 1 --count 10000` compares that many cases, and prints each fault."""
 
 import argparse
+import os
 import resource
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 from generated.cases import make_case
 from generated.trial import Workshop
 
-BATCH = 400
+BATCH = 500
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--count", type=int, default=10_000, help="how many valid cases to compare at least")
+    parser.add_argument("--count", type=int, default=10_000, help="how many cases to generate")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="run only these cases, such as case_1_20")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many batches to build at once")
     arguments = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     totals, kinds, assumed = Counter(), Counter(), Counter()
-    with tempfile.TemporaryDirectory() as folder:
-        workshop = Workshop(folder)
-        while totals["valid"] < arguments.count and not (arguments.only and totals):
-            numbers = [
-                (arguments.seed, totals["generated"] + at) for at in range(min(BATCH, arguments.count))
-            ]
-            cases = [
-                make_case(*pair) for pair in [name.split("_")[1:] for name in arguments.only or ()] or numbers
-            ]
-            valid, rewritten, failing, faults = workshop.compare(cases)
-            totals.update(generated=len(cases), valid=valid, rewritten=rewritten, failing=failing)
+    named = [name.split("_")[1:] for name in arguments.only or ()]
+    cases = [make_case(*pair) for pair in named or [(arguments.seed, at) for at in range(arguments.count)]]
+    batches = [cases[start : start + BATCH] for start in range(0, len(cases), BATCH)]
+    totals["generated"] = len(cases)
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(arguments.jobs) as pool:
+        for rewritten, compared, failing, faults in pool.map(Workshop(folder).compare, batches):
+            totals.update(rewritten=rewritten, compared=compared, failing=failing)
             for fault in faults:
                 if fault.assumption:
                     assumed[fault.assumption] += 1

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,11 +60,11 @@ class Fault(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """A case is `valid` if it compiles and runs soundly before the migration. Only those are compared."""
+    """A rewritten case is compared if it compiles and runs soundly before the migration."""
 
-    valid: int
     rewritten: int
-    failing: int  # This counts the rewritten cases that fail for some k.
+    compared: int
+    failing: int  # This counts the compared cases that fail for some k.
     faults: list[Fault]
 
 
@@ -73,7 +74,7 @@ class Workshop:
     def __init__(self, folder):
         self.folder = Path(folder).resolve()
         paddle, glog = toolchain.paddle().flags, toolchain.glog().flags
-        self.flags = [*FLAGS, paddle[0], f"-I{self.folder}", f"-I{self.folder}/hidden"]
+        self.flags = [*FLAGS, paddle[0], f"-I{self.folder}", "-I../hidden"]
         # A case that does not link is named in a warning, which spares building the others again.
         self.libraries = [*paddle[1:], *glog, "-no-pie", "-Wl,--warn-unresolved-symbols"]
         (self.folder / "all.h").write_text('#include "probe.h"\n#include "paddle/common/enforce.h"\n')
@@ -83,19 +84,22 @@ class Workshop:
             subprocess.run(["g++", *self.flags, *step], cwd=self.folder, check=True)
 
     def compare(self, cases):
-        old, new, hidden = (self._emptied(name) for name in ("old", "new", "hidden"))
-        for case in cases:
-            (old / f"{case.name}.cc").write_text(case.source)
-            ((hidden if case.is_hidden else old) / f"{case.name}.h").write_text(case.header)
-        before, _ = self._observe(old, cases)
-        sound = [
-            case
-            for case in cases
-            if {run.ending for run in before.get(case.name, [Run(1, [], "")])} <= {PASSED, FAILED}
-        ]
-        migrated = self._migrate(old, new)
-        changed = [case for case in sound if migrated[case.name] != case.source]
-        after, errors = self._observe(new, changed)
+        with tempfile.TemporaryDirectory(dir=self.folder) as batch:
+            old, new, hidden = (Path(batch, name) for name in ("old", "new", "hidden"))
+            old.mkdir()
+            hidden.mkdir()
+            for case in cases:
+                (old / f"{case.name}.cc").write_text(case.source)
+                ((hidden if case.is_hidden else old) / f"{case.name}.h").write_text(case.header)
+            migrated = self._migrate(old, new)
+            # A case whose check is left has not changed, so it need not be built.
+            rewritten = [case for case in cases if migrated[case.name] != case.source]
+            before, _ = self._observe(old, rewritten)
+            sound = {
+                name for name, runs in before.items() if {run.ending for run in runs} <= {PASSED, FAILED}
+            }
+            changed = [case for case in rewritten if case.name in sound]
+            after, errors = self._observe(new, changed)
         faults = []
         for case in changed:
             found = [("compile error", errors[case.name])] if case.name in errors else []
@@ -103,12 +107,7 @@ class Workshop:
                 found += ((kind, f"k={k}: {detail}") for kind, detail in differences(case, *runs))
             faults += (Fault(case, *first, migrated[case.name]) for first in found[:1])
         failing = sum(any(run.ending for run in before[case.name]) for case in changed)
-        return Outcome(len(sound), len(changed), failing, faults)
-
-    def _emptied(self, name):
-        shutil.rmtree(self.folder / name, ignore_errors=True)
-        (self.folder / name).mkdir()
-        return self.folder / name
+        return Outcome(len(rewritten), len(changed), failing, faults)
 
     def _migrate(self, old, new):
         shutil.copytree(old, new, dirs_exist_ok=True)
@@ -147,7 +146,7 @@ class Workshop:
         (folder / "unit.cpp").write_text(
             "\n".join([*lines, f"extern void (*const cases[])() = {{{table}nullptr}};\n"])
         )
-        sources = ["-include", "all.h", "unit.cpp", "../driver.o", "-o", "program", *self.libraries]
+        sources = ["-include", "all.h", "unit.cpp", "../../driver.o", "-o", "program", *self.libraries]
         built = subprocess.run(
             ["g++", *self.flags, *sources], cwd=folder, capture_output=True, text=True, errors="replace"
         )
