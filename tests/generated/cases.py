@@ -11,7 +11,7 @@ RESPELLED = "<|", "|>"  # These stand around a value that may be spelled in anot
 _MACROS = {"==": "EQ", "!=": "NE", "<": "LT", "<=": "LE", ">": "GT", ">=": "GE"}
 # "Limits" in docs/cpp.md lists what is assumed of code out of view, so declarations that break it stay in view.
 _NEEDS_TO_BE_SEEN = re.compile(
-    r"""\#define | std::hex | _t&[ ]x\) | static[ ]const | operator (?: ! | < | \|\| ) \( (?! const | double ) | (?: int | auto | void\* ) [ ] operator==""",
+    r"""\#define | std::hex | _t&[ ]x\) | static[ ]const | operator (?: ! | < | \|\| | && ) \( (?! const[ ]Kind | double ) | (?: int | auto | void\* ) [ ] operator==""",
     re.X,
 )
 _LITERAL = re.compile(r"""(R"\(.*?\)"|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|^#.*)""", re.M)

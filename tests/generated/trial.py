@@ -47,6 +47,10 @@ class Fault(NamedTuple):
             return "an unknown type's operator! agrees with its conversion to bool"
         if self.kind == "compile error" and "const volatile" in self.detail:
             return "an unknown type is not volatile"
+        if self.kind.startswith("lost") and "\\x00" in self.detail and "std::ostringstream" in self.migrated:
+            return "a value of unknown type in a streaming lambda holds no zero byte"
+        if "of anonymous union" in self.detail and "#define REQUIRE" in self.case.source:
+            return "a #define's message names no member of an anonymous union"
         return ""
 
     def __str__(self):
