@@ -25,7 +25,10 @@ class ReportEntry(NamedTuple):
 
 
 def severity_of(lint: str) -> str:
-    """A mistake that changes what the program does is an error, and a matter of style is a warning."""
+    """Return `error` or `warning`.
+
+    A mistake that changes what the program does is an error, and a matter of style is a warning.
+    """
     return "error" if reasons()[lint].bug else "warning"
 
 

@@ -192,7 +192,10 @@ class CaseMaker:
         return "".join(f" << {item}" for item in [*items, *[random.choice(frames.WORDS)] * self.chance(0.5)])
 
     def streamed(self, value, kind):
-        """The manual says that a byte is shown as a number, and a bool may be shown as a word."""
+        """Return the items that stream a value, with marks around one that may be spelled otherwise.
+
+        The manual says that a byte is shown as a number, and a bool may be shown as a word.
+        """
         value = value if re.fullmatch(r"[\w.()*]+", value) else f"({value})"
         is_respelled = re.search(r"int8_t|bool", kind.name) or "int8_t" in kind.declarations + value
         return [f'"{RESPELLED[0]}"', value, f'"{RESPELLED[1]}"'] if is_respelled else [value]

@@ -171,7 +171,10 @@ class Workshop:
 
 
 def _blamed(output):
-    """An error in a library's header belongs to the case that the compiler named last before it."""
+    """Return the first error of each case.
+
+    An error in a library's header belongs to the case that the compiler named last before it.
+    """
     errors, name = {}, None
     for line in output.splitlines():
         if "note:" not in line and (names := _NAME.findall(line)):
@@ -202,17 +205,26 @@ def differences(case, old, new):
 
 
 def _effects_of(run):
-    """In a run that fails, it is no difference whether a temporary ends just before the failure or after it."""
+    """Return the side effects that must stay the same.
+
+    In a run that fails, it is no difference whether a temporary ends just before the failure or after it.
+    """
     return [effect for effect in run.effects if not (run.ending and effect.startswith("gone"))]
 
 
 def _pattern_of(words):
-    """A zero byte would end the message, so the rest of a value that holds one is excused."""
+    """Return a pattern for the author's words.
+
+    A zero byte would end the message, so the rest of a value that holds one is excused.
+    """
     opening, closing = map(re.escape, RESPELLED)
     kept = re.split(f"(?<={opening}).*?(?={closing})|\0(?:after|aft|a)?", words, flags=re.S)
     return ".{0,30}".join(map(re.escape, kept))
 
 
 def _is_telling(value, case):
-    """A value counts if it has only one spelling. A character, or a literal in the source, may have another."""
+    """Say whether the new message must hold this operand as glog printed it.
+
+    A value counts if it has only one spelling. A character, or a literal in the source, may have another.
+    """
     return len(value) > 3 and "char value" not in value and not re.search(r"0x3F3|1LL ?<<", case.source)

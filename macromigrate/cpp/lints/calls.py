@@ -225,7 +225,10 @@ class CallReader:
                 yield Use("::".join((*name.outer, namespace, name.last)), name.start, name.opening, [])
 
     def _is_ours(self, outer: tuple[str, ...]) -> bool:
-        """TensorFlow has an `errors::NotFound` too, which joins its arguments."""
+        """Say whether the namespaces around `errors` are the target's.
+
+        TensorFlow has an `errors::NotFound` too, which joins its arguments.
+        """
         if outer:
             own = self.target.message.namespace.split("::")[-2:-1]
             return outer[-1] in {*own, *self.target.lint.error_namespaces}
@@ -253,7 +256,10 @@ class CallReader:
         return [argument_text(self.source, span, ()) for span in spans]
 
     def _message(self, spans: list[Span], end: int, holder: Holder) -> Message:
-        """`end` is just past the parenthesis that closes the arguments."""
+        """Return the message that these arguments make.
+
+        `end` is just past the parenthesis that closes the arguments.
+        """
         span = (spans[0][0], spans[-1][1]) if spans else (end - 1, end - 1)
         return Message(span, spans, self._texts(spans), holder)
 
@@ -271,7 +277,10 @@ class CallReader:
         call.tested = tested
 
     def _constructor_in(self, site: Site, message: list[Span]) -> Message | None:
-        """As a check's whole message, a constructor is the target's under any alias or `using`."""
+        """Return the arguments of the error constructor that is a check's whole message, if it has one.
+
+        As a check's whole message, a constructor is the target's under any alias or `using`.
+        """
         call = whole_call(site.code, message[0]) if len(message) == 1 else None
         if not call or call.last_word not in self.target_names.constructors:
             return None

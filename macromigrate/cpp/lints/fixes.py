@@ -118,6 +118,6 @@ class CallFixer:
 
 
 def _without_semicolon(text: str) -> str:
-    """A layout always ends a statement, but a #define or an expression may go on after the call."""
+    """Remove the semicolon that a layout adds, since a #define or an expression may go on after the call."""
     before, after = text[: (at := mask(text).rindex(";"))], text[at + 1 :]
     return before + (" " if after.isspace() else "") + after

@@ -36,7 +36,7 @@ def directives_in(text: str) -> list[re.Match[str]]:
 
 
 def values_wanted(directives: list[re.Match[str]]) -> int:
-    """Each directive takes a value, and so does each `*` in it."""
+    """Count the values that a format needs. Each directive takes a value, and so does each `*` in it."""
     return sum(1 + each[0][:-1].count("*") for each in directives)
 
 
@@ -74,7 +74,10 @@ def mend(call: TargetCall, draft: Draft) -> bool:
 
 
 def _in_order(text: str, values: list[str]) -> tuple[str | None, list[str]]:
-    """`"%2$s %1$d", n, name` becomes `"%s %d", name, n`, if each value is used once."""
+    """Return the format without positions, and its values in order.
+
+    `"%2$s %1$d", n, name` becomes `"%s %d", name, n`, if each value is used once.
+    """
     found = [each for each in directives_in(text) if each["letter"] == "$"]
     positions = [int(match[1]) - 1 for each in found if (match := POSITION.fullmatch(each[0]))]
     if sorted(positions) != list(range(len(values))) or len(positions) != len(directives_in(text)):
@@ -107,7 +110,10 @@ def _without_strays(text: str, value_count: int, style: str) -> str | None:
 
 
 def _completed(text: str, at: int) -> Edit | None:
-    """`is d%.` was meant as `is %d.`, and `[%]` as `[%s]`."""
+    """Return the edit that makes a directive of a stray `%`, if it was meant as one.
+
+    `is d%.` was meant as `is %d.`, and `[%]` as `[%s]`.
+    """
     before, after = text[max(at - 2, 0) : at], text[at + 1 : at + 3]
     if re.fullmatch(r"(?:^|[ =:(\['])[dsf]", before) and not re.match(r" ?\w", after):
         return Edit(at - 1, at + 1, "%" + before[-1])

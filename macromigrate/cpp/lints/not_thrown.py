@@ -35,7 +35,10 @@ def find(call: TargetCall) -> Iterator[Mistake]:
 
 
 def _starts_statement(site: Site) -> bool:
-    """The start of a #define does not count, since a use of it may follow `return` or `throw`."""
+    """Say whether the call starts a statement.
+
+    The start of a #define does not count, since a use of it may follow `return` or `throw`.
+    """
     code, floor = site.code, site.scopes.root.start
     before = code_before(code, site.use.start, floor)
     if before == floor or (site.scope.holds_functions and not (site.define and site.scope.parent is None)):

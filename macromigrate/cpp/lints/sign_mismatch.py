@@ -39,7 +39,10 @@ def find(call: TargetCall) -> Iterator[Mistake]:
 
 
 def _make_signed(side: int, draft: Draft) -> bool:
-    """`1UL` becomes `1`, and `sizes.size()` becomes `static_cast<int64_t>(sizes.size())`."""
+    """Make one operand signed.
+
+    `1UL` becomes `1`, and `sizes.size()` becomes `static_cast<int64_t>(sizes.size())`.
+    """
     operand = draft.operands[side]
     bare = re.sub(r"(?i)[ul]+$", "", operand)
     is_signed = (number := type_of_number(bare)).is_known and not number.is_unsigned

@@ -31,7 +31,10 @@ def find(call: TargetCall) -> Iterator[Mistake]:
 
 
 def _is_on_host(call: TargetCall) -> bool:
-    """In device code `PADDLE_ENFORCE` takes a printf format, and a header may be compiled for either."""
+    """Say whether a check that also works in device code is certain to be in host code.
+
+    In device code `PADDLE_ENFORCE` takes a printf format, and a header may be compiled for either.
+    """
     if call.name not in call.target.lint.device_checks or call.site.define or call.is_in_device_code:
         return False
     return call.reader.view.table.path.endswith(_HOST_SOURCES)

@@ -55,7 +55,10 @@ def is_declared_to_throw(destructor: Declaration, source: str) -> bool:
 
 
 def destructor_may_throw(class_: Type, place: Place) -> bool:
-    """A destructor that says nothing may throw if that of a base or a member may."""
+    """Say whether the class's destructor may throw.
+
+    A destructor that says nothing may throw if that of a base or a member may.
+    """
     return any(
         each.declaration.kind == "opaque"
         or is_declared_to_throw(each.declaration, body.code[body.statement_start(each.at) : body.scope.end])
@@ -65,7 +68,7 @@ def destructor_may_throw(class_: Type, place: Place) -> bool:
 
 
 def _has_virtual_method(body: Body) -> bool:
-    """A virtual destructor alone changes no comparison."""
+    """Say whether the class declares a virtual method. A virtual destructor alone changes no comparison."""
     declarations = (member.declaration for member in body.members)
     return any("virtual" in each.traits and not each.name.startswith("~") for each in declarations)
 
@@ -85,7 +88,10 @@ def is_sliced(expr: Expr, context: CheckContext) -> bool:
 
 
 def _may_be_derived(expr: Expr, context: CheckContext) -> bool:
-    """A container holds its elements by value, and `auto&` may stand for one of those."""
+    """Say whether the object may be of a derived class.
+
+    A container holds its elements by value, and `auto&` may stand for one of those.
+    """
     if expr.kind == "unary":
         return context.type_of(expr.args[0]).may_be_null
     symbols = context.symbols_of(expr)

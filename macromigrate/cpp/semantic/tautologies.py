@@ -35,7 +35,10 @@ def why_comparison_holds(operator: str, left: Expr, right: Expr, context: CheckC
 
 
 def _why_one_differs(left: Expr, right: Expr, context: CheckContext) -> str:
-    """`rank != 1 || rank != 2` was meant with `&&`."""
+    """Return why one of two `!=` always holds, if that is proved.
+
+    `rank != 1 || rank != 2` was meant with `&&`.
+    """
     if not (left.kind == right.kind == "binary" and left.op == right.op == "!="):
         return ""
     numbers = {integer_value(side.args[1].text) for side in (left, right)}
@@ -54,7 +57,10 @@ def _is_same_value(left: Expr, right: Expr, context: CheckContext) -> bool:
 
 
 def _equals_itself(type_: Type) -> bool:
-    """A NaN does not, and `x == x` is the usual test for one. A class may hold a NaN."""
+    """Say whether every value of the type equals itself.
+
+    A NaN does not, and `x == x` is the usual test for one. A class may hold a NaN.
+    """
     if type_.kind in ("container", "optional"):
         return _equals_itself(type_.element) and len(type_.arguments) == 1
     return type_.is_integral or type_.kind in _EQUAL_TO_THEMSELVES
