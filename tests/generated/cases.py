@@ -197,7 +197,9 @@ class CaseMaker:
         The manual says that a byte is shown as a number, and a bool may be shown as a word.
         """
         value = value if re.fullmatch(r"[\w.()*]+", value) else f"({value})"
-        is_respelled = re.search(r"int8_t|bool", kind.name) or "int8_t" in kind.declarations + value
+        is_respelled = re.search(r"int8_t|bool", kind.name) or re.search(
+            r"int8_t|\[k\]", kind.declarations + value
+        )
         return [f'"{RESPELLED[0]}"', value, f'"{RESPELLED[1]}"'] if is_respelled else [value]
 
     def statement(self):

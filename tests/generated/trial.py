@@ -49,6 +49,8 @@ class Fault(NamedTuple):
             return "an unknown type is not volatile"
         if self.kind.startswith("lost") and "\\x00" in self.detail and "std::ostringstream" in self.migrated:
             return "a value of unknown type in a streaming lambda holds no zero byte"
+        if self.kind == "lost value" and "char value 0" in self.detail:
+            return "an operand that the message shows is no zero byte"
         if "of anonymous union" in self.detail and "#define REQUIRE" in self.case.source:
             return "a #define's message names no member of an anonymous union"
         return ""

@@ -46,7 +46,7 @@ class Wrappers:
         self._defining: dict[str, list[str]] = {}  # These are the headers that define each name.
 
     def check_in(self, name: str) -> str:
-        """Return the name of a check that the macro expands to, also through other macros, or else nothing."""
+        """Return the name of a check that the macro expands to, also through other macros, if any."""
         pending, seen = [name], {name}
         while pending:
             for define in self._definitions(pending.pop()):
