@@ -13,6 +13,7 @@ from macromigrate.cpp.semantic.types import integer_value
 from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.building import FALSE, NULLPTR, binary, filled, parenthesized, read_argument
 from macromigrate.cpp.syntax.catalog import Entry
+from macromigrate.cpp.syntax.expressions import standard_name
 from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.cpp.syntax.literals import literal_text
 from macromigrate.cpp.syntax.statements import Site, Statement
@@ -38,6 +39,15 @@ def _item(expr: Expr) -> Part:
     return Part("") if source == "std::flush" else value_part(expr)
 
 
+def _streamed(items: list[Expr]) -> list[Part]:
+    """Reads a stream. The first literal after a `std::setw` stays a value, since only it is padded."""
+    parts, is_padded = [], False
+    for item in items:
+        parts.append(value_part(item) if is_padded and item.is_literal else _item(item))
+        is_padded = standard_name(item) == "setw" or (is_padded and not item.is_literal)
+    return parts
+
+
 def place_of(site: Site, view: View) -> Place:
     parameters = (site.define.parameters or ()) if site.define else ()
     return Place(view, view.table.body(site.scopes, site.scope), site.use.start, (), parameters)
@@ -59,7 +69,7 @@ def read_check(
     if statement.stream and style != "stream":
         raise Leave("used-as-expression")
     tested = [read_argument(text) for text in arguments[:count]]
-    message = [_item(read_argument(argument_text(source, span, nested))) for span in statement.stream]
+    message = _streamed([read_argument(argument_text(source, span, nested)) for span in statement.stream])
     if macro.status_prefixes:
         _require_no_status(tested[0], macro, context)
     if rest and style != "error":  # An error is kept as it is written.
