@@ -20,6 +20,7 @@ __all__ = ["FileResult", "Finding", "Settings", "UsageError", "migrate_paths", "
 
 
 def _finder(settings: Settings | None) -> SettingsFinder:
+    """Returns a finder that gives these settings everywhere, or that reads settings files if None."""
     if settings is None:
         return SettingsFinder({})
     # The values go through a table, so that they are checked as a settings file's are.
@@ -34,7 +35,7 @@ def _finder(settings: Settings | None) -> SettingsFinder:
 def migrate_text(
     text: str | bytes, filename: str | os.PathLike[str], settings: Settings | None = None
 ) -> FileResult:
-    """Migrate the contents of one file, and write nothing. The new contents are the result's `text`.
+    """Migrates the contents of one file, and writes nothing. The new contents are the result's `text`.
 
     `filename` picks the language, and is where includes are followed from. It need not exist.
     """
@@ -66,7 +67,7 @@ def migrate_paths(
     named = [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
     jobs = selection.jobs(named) if named else []
     selection.allow_repairs(jobs, outside=False)
-    pairs = with_repairs(runner, zip(jobs, run_each(Runner.preview, runner, jobs), strict=True))
+    pairs = with_repairs(runner, zip(jobs, run_each(Runner.migrate_file, runner, jobs), strict=True))
     if write:
         results = save_repairs_first([(job, encoded(result)) for job, result in pairs])
     else:

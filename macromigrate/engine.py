@@ -131,7 +131,7 @@ class Migrator:
         return bool(self.python_dialect if suffix in PYTHON_SUFFIXES else self.catalog.entries)
 
     def is_excluded_test(self, data: bytes, path: str) -> bool:
-        """Tells whether a Python file is a test by its contents. One that is named so never gets here."""
+        """Says whether a Python file is a test by its contents. One that is named so never gets here."""
         if self.settings.include_tests or not (self.python_dialect and suffix_of(path) in PYTHON_SUFFIXES):
             return False
         return bytes_hold(data, b"pytest") and self.python.is_pytest_module(data)
@@ -165,6 +165,7 @@ class Migrator:
         return self.catalog.may_occur_in(cpp)
 
     def _refuse_wide_text(self, narrowed: bytes, is_python: bool) -> None:
+        """Raises FileError if a file that is not UTF-8 seems to hold checks once its zero bytes are gone."""
         if b"assert" in narrowed if is_python else self._may_concern(narrowed):
             raise FileError("it is UTF-16, UTF-32 or binary; save it as UTF-8 and run again")
 

@@ -54,7 +54,7 @@ def starting_in(edits: Sequence[Edit], start: int, end: int) -> list[Edit]:
 
 
 class Repair(NamedTuple):
-    """A repair keeps a unit compiling once it has the target's header. It is right without that, too."""
+    """A repair is an edit that keeps a unit compiling with the target's header, and is harmless without."""
 
     path: str
     line: int

@@ -51,7 +51,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _write_files(session: Session, arguments: Namespace, closing_lines: list[str]) -> Iterable[FileResult]:
-    """Migrate the files and write them. `save_repairs_first` does the writing, also without repairs."""
+    """Migrates the files and writes them. `save_repairs_first` does the writing, also without repairs."""
     settings = session.settings
     if arguments.interactive or arguments.add_ignores or settings.verify or settings.clang_format:
         pairs = _reviewed_results(session, arguments, closing_lines)
@@ -84,17 +84,17 @@ def _reviewed_results(session: Session, arguments: Namespace, closing_lines: lis
 
         verifier = Verifier(session.runner, settings)
     runner = session.runner
-    previews = with_repairs(runner, zip(session.jobs, session.results(Runner.preview), strict=True))
-    pairs: Pairs = previews
+    migrated = with_repairs(runner, zip(session.jobs, session.results(Runner.migrate_file), strict=True))
+    pairs: Pairs = migrated
     if arguments.interactive:
         from macromigrate.cli.interactive import review
 
-        pairs = review(runner, previews)
+        pairs = review(runner, migrated)
     if verifier:
         pairs = verifier.verify(list(pairs))
         closing_lines += verifier.report()
-    if any(result.needs for _, result in previews):
-        pairs = with_repairs(runner, pairs)  # The checks that needed one may have been left since.
+    if any(result.needs for _, result in migrated):
+        pairs = with_repairs(runner, pairs)  # A check that needed a repair may have been left since.
     if formatter:
         pairs = formatter.format_all(list(pairs))
     if arguments.add_ignores:

@@ -10,7 +10,7 @@ Switch = argparse.BooleanOptionalAction
 
 
 def _not_empty(word: str) -> str:
-    """An unset shell variable must not turn `--patches "$DIR"` into a plain apply."""
+    """Refuses an empty value, so that an unset variable cannot turn `--patches "$DIR"` into an apply."""
     if not word:
         raise argparse.ArgumentTypeError("expected a value, not an empty string")
     return word

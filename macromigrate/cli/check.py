@@ -20,13 +20,13 @@ def main(arguments: Namespace) -> int:
 
 
 def print_findings(session: Session, statistics: Callable[[], Iterable[str]]) -> int:
-    """Print the findings and the summary, and return the exit status as far as errors decide it."""
+    """Prints the findings and the summary, and returns the exit status as far as errors decide it."""
     settings = session.settings
     for_people = settings.output_format in ("text", "concise")
     only_counts = settings.statistics and for_people
     needs_text = settings.output_format in ("text", "sarif") and not only_counts
     results = session.results(
-        Runner.preview if needs_text else Runner.check, progress=not sys.stdout.isatty()
+        Runner.migrate_file if needs_text else Runner.check, progress=not sys.stdout.isatty()
     )
     counted = session.counted(results)
     if only_counts:

@@ -52,7 +52,10 @@ def main(arguments: Namespace) -> int:
 
 
 def _final_stock(session: Session, proposal: Proposal, asks: bool) -> Stock:
-    """Reads the project as if each blocker that a setting removes were gone, to see those behind it."""
+    """Reads the project again and again, as if each blocker that a setting removes were gone.
+
+    That shows the blockers behind those. `proposal` collects the settings that it takes.
+    """
     files: dict[str, FileStock] = {}
     pending = session.jobs
     while True:
@@ -79,6 +82,7 @@ def _final_stock(session: Session, proposal: Proposal, asks: bool) -> Stock:
 
 
 def _vouches_for(path: str, macros: dict[str, int]) -> bool:
+    """Shows a header's own check macros, and asks the user whether to trust them."""
     facts = [f"{portable.relpath(path)} defines check macros of its own:", *definitions_in(path, macros)]
     return _confirm(facts, "Do they fail under the usual conditions, and never go on after failing?")
 
@@ -157,6 +161,7 @@ def _blocker_lines(stock: Stock, proposal: Proposal) -> Iterator[str]:
 
 
 def _closing_lines(session: Session, arguments: Namespace, stock: Stock, proposal: Proposal) -> Iterator[str]:
+    """Yields the end of the output: remarks on the build, the hook, the counts and the next command."""
     yield from stock.remarks
     if stock.remarks:
         yield "macromigrate's docs/teams.md has the lines for CMake."

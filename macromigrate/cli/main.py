@@ -51,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def run() -> NoReturn:
-    """Run the command line as a process, and end that process."""
+    """Runs the command line as a process, and ends that process."""
     # Collecting as often as Python does costs time, and never collecting keeps every file's symbols.
     gc.set_threshold(300_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Like Ctrl-C, it leaves no temporary file.

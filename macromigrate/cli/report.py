@@ -9,7 +9,7 @@ from macromigrate.cli.suggestions import as_flags, given_settings
 from macromigrate.config import portable, project
 from macromigrate.model import UsageError
 from macromigrate.report.html import Page
-from macromigrate.run.migrated_count import preview_with_migrated
+from macromigrate.run.migrated_count import migrate_and_count
 from macromigrate.run.unread_macros import OwnMacros
 
 
@@ -29,7 +29,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _html(session: Session, arguments: Namespace) -> str:
-    """Migrate the files in memory, and return the page.
+    """Migrates the files in memory, and returns the page.
 
     The page's paths start at the working folder or, if the run is elsewhere, at its projects' root.
     """
@@ -45,14 +45,14 @@ def _html(session: Session, arguments: Namespace) -> str:
     for failure in session.selection.failures:
         summary.add(failure)
         page.add(failure.path, failure, 0)
-    for job, (result, migrated) in zip(session.jobs, session.each(preview_with_migrated), strict=True):
+    for job, (result, migrated) in zip(session.jobs, session.each(migrate_and_count), strict=True):
         summary.add(result)
         page.add(job.path, result, migrated + own_macros.migrated_in[job.path])
     return page.html(summary.files, summary.skipped, own_macros.unread)
 
 
 def _limit_of(session: Session) -> str:
-    """Says which lines the run looked at, if it did not look at all."""
+    """Returns words such as "that are staged" if the run looked only at some lines, and else ""."""
     if session.selection.staged:
         return "that are staged"
     refs = sorted(

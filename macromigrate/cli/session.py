@@ -65,6 +65,7 @@ class Session:
         return [job] if job else []
 
     def each(self, task: Task[T], progress: bool = True) -> Iterator[T]:
+        """Runs a task on every job, and yields its answers in order."""
         results = run_each(task, self.runner, self.jobs)
         return with_progress(results, len(self.jobs), "Reading") if progress else results
 
@@ -75,7 +76,7 @@ class Session:
         return self.each(task, progress)
 
     def counted(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
-        """Add the results to the summary, and pass on those that have anything to say."""
+        """Adds the results to the summary, and passes on those that have anything to say."""
         for group in (self.selection.failures, results):
             for result in group:
                 self.summary.add(result)
@@ -83,7 +84,7 @@ class Session:
                     yield result
 
     def finish(self, wrote: bool, extra: Iterable[str] = ()) -> int:
-        """Print the summary, and return the exit status as far as errors decide it."""
+        """Prints the summary, and returns the exit status as far as errors decide it."""
         is_migration = self.runner.engine is Migrator and self.stdin is None
         is_partial = self.selection.staged or self.settings.since
         hints = (
@@ -98,6 +99,7 @@ class Session:
         return 2 if self.summary.errors else 0
 
     def _next_command(self, wrote: bool) -> str:
+        """Returns the command that the summary suggests running next, or ""."""
         summary, arguments = self.summary, self.arguments
         if not (summary.changed or summary.left):
             return ""

@@ -1,4 +1,4 @@
-"""The settings file and the hook that `macromigrate init` proposes."""
+"""Writes the settings file and the hook that `macromigrate init` proposes."""
 
 import json
 import os
@@ -34,7 +34,7 @@ _PYTHON: dict[str, tuple[SettingValue, str]] = {
 
 
 class Proposal:
-    """Holds what `init` has learnt that a setting should say. An answer is None if nobody was asked."""
+    """Holds the settings that `init` has found a need for. An answer is None if nobody was asked."""
 
     def __init__(self) -> None:
         self.dialects: list[str] = []
@@ -61,12 +61,12 @@ def _default_dialects(settings: Settings) -> tuple[str, ...]:
 
 
 def _toml(value: SettingValue) -> str:
-    """JSON spells these values as TOML does."""
+    """Spells a value for a TOML file. For these types, JSON's spelling is the same."""
     return json.dumps(value, ensure_ascii=False)
 
 
 def settings_text(given: dict[str, SettingValue], proposal: Proposal, settings: Settings, folder: str) -> str:
-    """Return the keys for a settings file in `folder`. Those that nobody has confirmed are commented out."""
+    """Returns the text of a settings file in `folder`. Keys that nobody confirmed are commented out."""
     given = {name: value for name, value in given.items() if name in Settings._fields}
     if proposal.dialects or "from_" in given:
         given["from_"] = list(proposal.dialects_with(settings))

@@ -9,7 +9,7 @@ from macromigrate.config import portable
 
 
 def anchor(pattern: str, folder: str) -> str:
-    """A pattern with a slash becomes absolute: `gen/*.cc` in `/src` is `/src/gen/*.cc`."""
+    """Makes a pattern with a slash absolute: `gen/*.cc` in `/src` becomes `/src/gen/*.cc`."""
     pattern = portable.with_slashes(pattern)
     if "/" not in pattern.rstrip("/"):
         return pattern
@@ -30,7 +30,7 @@ def _compiled(patterns: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[st
 
 
 def matches(patterns: tuple[str, ...], path: str, root: str) -> bool:
-    """Tells whether a path matches any of the patterns.
+    """Says whether a path matches any of the patterns.
 
     A pattern without a slash is tried on the file's name and on the folders below `root`, so that `build`
     does not match all of a project that lies in `/home/build`.

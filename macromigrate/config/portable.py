@@ -34,7 +34,7 @@ def getcwd() -> str:
 
 
 def relpath(path: str, start: str = ".") -> str:
-    """A path on another drive stays absolute."""
+    """Returns the path relative to `start`. A path on another drive stays absolute."""
     try:
         return with_slashes(os.path.relpath(path, start))
     except ValueError:

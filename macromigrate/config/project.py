@@ -55,7 +55,7 @@ def is_inside(path: str, folder: str) -> bool:
 
 
 def is_repository(folder: str) -> bool:
-    """Tells whether the folder is the top of a clone, a worktree or a submodule."""
+    """Says whether the folder is the top of a clone, a worktree or a submodule."""
     marker = f"{folder}/.git"
     if not os.access(marker, os.F_OK):
         return False

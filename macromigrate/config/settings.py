@@ -52,7 +52,7 @@ class Settings(NamedTuple):
     ignore: tuple[str, ...] = ()
 
     def checked(self) -> "Settings":
-        """Returns these settings with lists of names split at commas. Raise UsageError for a bad value."""
+        """Returns these settings with lists of names split at commas, or raises UsageError."""
         if self.line_length is not None and not _SHORTEST_LINE <= self.line_length <= _LONGEST_LINE:
             raise UsageError(f"line-length must be from {_SHORTEST_LINE} to {_LONGEST_LINE}")
         if min(self.max_files, self.max_lines) < 1:
@@ -68,7 +68,7 @@ class Settings(NamedTuple):
 
 
 def _names(lists: tuple[str, ...]) -> tuple[str, ...]:
-    """`("a,b", "a")` becomes `("a", "b")`."""
+    """Splits names at commas and drops repeats, so `("a,b", "a")` becomes `("a", "b")`."""
     names = (name.strip() for names in lists for name in names.split(","))
     return tuple(dict.fromkeys(filter(None, names)))
 
@@ -143,6 +143,7 @@ class SettingsFinder:
         return nearest and self._files[nearest]
 
     def _own(self, folder: str) -> Settings | None:
+        """Returns the settings in the folder's own settings file, or None if it has none."""
         if os.access(path := portable.join(folder, "macromigrate.toml"), os.F_OK):
             return self._read(path)
         if not os.access(path := portable.join(folder, "pyproject.toml"), os.R_OK) or not os.path.isfile(

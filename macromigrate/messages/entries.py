@@ -51,7 +51,7 @@ class MessageEntry(NamedTuple):
 
     @property
     def needs_asking(self) -> bool:
-        """Tells whether the entry should go to the command.
+        """Says whether the entry should go to the command.
 
         A command is asked again after a refusal, but never replaces what a person wrote.
         """
@@ -78,7 +78,9 @@ def file_id(shown: str) -> str:
 
 def export_entries(runner: Runner, job: Job) -> tuple[FileResult, list[MessageEntry]]:
     """Returns the file's result without its text, and an entry for each of its rewrites."""
-    result = runner.preview(job._replace(choices=job.choices._replace(words=WordsRequest(wants_offers=True))))
+    result = runner.migrate_file(
+        job._replace(choices=job.choices._replace(words=WordsRequest(wants_offers=True)))
+    )
     if result.source is None:
         return result, []
     text, prefix = result.source.text, file_id(job.shown)

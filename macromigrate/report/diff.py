@@ -17,7 +17,7 @@ _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
 class LineChange(NamedTuple):
-    """`old` lines, from the one at the index `at`, become `new`. Lines keep their ends."""
+    """The `old` lines, which start at the index `at`, become the `new` ones. Lines keep their ends."""
 
     at: int
     old: list[str]
@@ -77,7 +77,7 @@ def _hunks(source: Source, changed: list[LineChange]) -> Iterator[str]:
 
 
 class PatchPaths:
-    """Paths start at the repository's root, as git's do. Without one they start at the working folder."""
+    """Spells the paths in a patch from the repository's root, as git does, or else the working folder."""
 
     def __init__(self, jobs: list[Job]) -> None:
         self.root = project.repository_of(portable.getcwd())

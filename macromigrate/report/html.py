@@ -38,7 +38,7 @@ class Page:
         self._dependants: dict[str, list[tuple[str, str]]] = {}
 
     def _shown(self, path: str) -> str:
-        """A path that is not below the top folder stays as it is."""
+        """Returns a path relative to the top folder. One that is not below it stays as it is."""
         return "" if path == self._top else path.removeprefix(portable.join(self._top, ""))
 
     def add(self, path: str, result: FileResult, migrated: int) -> None:

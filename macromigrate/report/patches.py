@@ -24,7 +24,7 @@ def _folder(file: FileDiff) -> str:
 
 
 def series(files: list[FileDiff], max_files: int, max_lines: int) -> Iterator[list[FileDiff]]:
-    """A folder is split if it must be. Whole small folders share a patch with their siblings and parent."""
+    """Groups files into patches. A folder is split only if it must be, and small related ones share."""
 
     def fits(patch: list[FileDiff]) -> bool:
         return len(patch) <= max_files and sum(file.added_lines for file in patch) <= max_lines
@@ -49,7 +49,7 @@ def series(files: list[FileDiff], max_files: int, max_lines: int) -> Iterator[li
 
 
 def require_free(folder: str) -> None:
-    """An older series in the same folder would mix with the new one."""
+    """Refuses a folder that has patches already, since they would mix with the new series."""
     if os.path.exists(folder) and (
         not os.path.isdir(folder) or any(name.endswith(".patch") for name in os.listdir(folder))
     ):
@@ -59,7 +59,7 @@ def require_free(folder: str) -> None:
 def write_series(
     folder: str, repairs: list[FileDiff], files: list[FileDiff], max_files: int, max_lines: int
 ) -> Iterator[str]:
-    """Write the patches, and yield a line about each."""
+    """Writes the patches, and yields a line about each."""
     os.makedirs(folder, exist_ok=True)
     named = [
         (

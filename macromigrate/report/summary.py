@@ -145,7 +145,7 @@ class Summary:
                 yield from (heading, *lines_by_file(places), "")
 
     def lines(self, wrote: bool, paint: Painter, extra: Sequence[str] = (), below: int = 0) -> list[str]:
-        """Return lines that fit the screen, with `below` to spare. Errors and `extra` are never cut short."""
+        """Returns lines that fit the screen with `below` to spare. Errors and `extra` are never cut."""
         repairs = repaired_lines(NO_REPAIRS.union(self._needs))
         for self._detail in _DETAILS:
             lines = [*self._body(wrote, paint, repairs), *self.error_lines(paint), *extra]

@@ -57,7 +57,7 @@ def _stamp(status: os.stat_result) -> tuple[int, int, int]:
 
 
 def _still_holds(path: str, old: bytes, new: bytes) -> bool:
-    """Return True if the file holds `old`, and False if another run has written `new`. Else raise."""
+    """Returns True if the file holds `old`, and False if it holds `new`. Anything else is an error."""
     try:
         now = read(path)
     except IsSymlink:
@@ -68,7 +68,7 @@ def _still_holds(path: str, old: bytes, new: bytes) -> bool:
 
 
 def _write_like(path: str, data: bytes, original: int) -> None:
-    """Write a new file that the same people may read and write as the open file `original`."""
+    """Writes a new file with the owner and the permissions of the open file `original`."""
     try:
         descriptor = os.open(path, _CREATE_FLAGS, 0o600)
     except FileExistsError:
@@ -90,7 +90,7 @@ def _write_like(path: str, data: bytes, original: int) -> None:
 
 
 def _copy_attributes(original: int, copy: int) -> None:
-    """An ACL is an extended attribute too. The copy may have got one from its folder, and must lose it."""
+    """Copies the extended attributes, such as an ACL, and removes any that the copy got from its folder."""
     wanted, given = _attributes(original), _attributes(copy)
     try:
         for name in given.keys() - wanted.keys():

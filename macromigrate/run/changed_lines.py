@@ -29,7 +29,7 @@ class _Hunk(NamedTuple):
 
 
 def changed_since(repository: Repository, ref: str) -> ChangedLines:
-    """Like a pull request, this compares with the point where the branch left `ref`."""
+    """Returns the lines changed since the branch left `ref`, as a pull request shows them."""
     untracked = map(repository.absolute, repository.records("ls-files", "--others", "--exclude-standard"))
     return {**_changed(repository, _branch_point(repository, ref)), **dict.fromkeys(untracked)}
 
@@ -75,14 +75,13 @@ def _hunks(repository: Repository, *options: str) -> dict[str, list[_Hunk]]:
 
 
 def _unquoted(name: bytes) -> bytes:
-    """git writes an unusual name as a C string, such as `"caf\\303\\251.cc"`."""
+    """Decodes a name that git has written as a C string, such as `"caf\\303\\251.cc"`."""
     return name[1:-1].decode("unicode_escape").encode("latin-1") if name.startswith(b'"') else name
 
 
 def _lines(first: bytes, count: bytes | None) -> range:
-    start = (
-        int(first) + 1 if count == b"0" else int(first)
-    )  # An empty range is numbered by the line before it.
+    # An empty range is numbered by the line before it.
+    start = int(first) + 1 if count == b"0" else int(first)
     return range(start, start + int(count or 1))
 
 

@@ -168,7 +168,7 @@ class Selection:
         return self._vendored[folder]
 
     def _changed_lines(self, path: str, root: str, since: str | None) -> Choices | None:
-        """Choose the lines changed since a ref, or else the staged ones. Return None if there are none."""
+        """Chooses the lines changed since a ref, or else the staged ones. None means there are none."""
         if (root, since) not in self._changes:
             from macromigrate.run.changed_lines import changed_since, staged
 
@@ -201,7 +201,7 @@ class WholeProject:
         return path in self._named or (isinstance(path, str) and self._job(path) is not None)
 
     def repair_job(self, path: str) -> Job:
-        """Return a job that looks at none of the file's checks, and so makes only the repairs given to it."""
+        """Returns a job that looks at none of the file's checks, and so makes only the repairs it gets."""
         job = self._job(path)
         assert job  # Only a file that is `in` the project is given repairs.
         return job._replace(choices=Choices(lines=frozenset()))

@@ -42,7 +42,7 @@ def migrate_example(file: RuleFile, example: Example, rule_paths: tuple[str, ...
 
 
 def _as_numbers(finding: Finding, migrator: Migrator) -> Decision:
-    """An example need not declare the operands of a comparison macro, or the values of a message."""
+    """Decides that the undeclared operands or values in an example are `int`, so that it can be short."""
     entries = migrator.catalog.entries.get(finding.macro, ())
     compares = any(entry.macro.test in COMPARISONS for entry in entries)
     return Decision(
@@ -51,7 +51,7 @@ def _as_numbers(finding: Finding, migrator: Migrator) -> Decision:
 
 
 def _comparable(text: str) -> str:
-    """Includes, line breaks and the splitting of literals are the layout's business, not a rule's."""
+    """Drops includes, line breaks and the seams of literals, which a rule does not decide."""
     return " ".join(_LAYOUT.sub("", text).split()).replace("( ", "(")
 
 

@@ -37,7 +37,7 @@ class Repository:
                 self._environment["GIT_INDEX_FILE"] = portable.realpath(index)
 
     def run(self, *arguments: str) -> bytes:
-        """Return git's output. Status 1 with no complaint is git's way to say "none", and gives no output."""
+        """Returns git's output. Status 1 with no complaint is git's way to say "none", and gives b""."""
         try:
             done = subprocess.run(
                 ["git", *arguments],
@@ -58,10 +58,11 @@ class Repository:
         return self._prefix + name
 
     def records(self, command: str, *options: str) -> list[str]:
+        """Runs a git command with `-z`, and returns the records that it prints."""
         return os.fsdecode(self.run(command, "-z", *options)).split("\0")[:-1]
 
     def listing(self, folder: str) -> Listing | None:
-        """List what is in a folder and not ignored. Return None if the folder itself is ignored."""
+        """Lists what is in a folder and not ignored, or returns None if the folder itself is ignored."""
         inside, listing = portable.relpath(folder, self.top), Listing([], [])
         pathspec = [] if folder == self.top else [f":(literal){inside}"]
         records = self.records("ls-files", "-t", "--stage", "--others", "--exclude-standard", "--", *pathspec)

@@ -16,7 +16,7 @@ _ABOUT_NEXT_LINE = ("nextline", "next-line", "disable-next", "-suppress", "cover
 
 
 def wants_ignore(finding: Finding) -> bool:
-    """Tells whether `check --strict` refuses the check, and no later run is going to rewrite it."""
+    """Says whether `check --strict` refuses the check, and no later run is going to rewrite it."""
     return bool(finding.reason and finding.reason != NEEDS_REPAIR and not reasons()[finding.reason].asked)
 
 
@@ -78,11 +78,12 @@ class _Marker:
         }
 
     def is_edited(self, start: int, end: int) -> bool:
-        """Tells whether a rewrite replaces any of the text between the offsets."""
+        """Says whether a rewrite replaces any of the text between the offsets."""
         following = bisect_right(self._edits, start, key=lambda edit: edit.end)
         return following < len(self._edits) and self._edits[following].start < end
 
     def above(self, checks: list[Finding]) -> Edit | None:
+        """Returns the edit that puts a comment above these checks, or None if none can stand there."""
         text, start = self._source.text, self._source.line_start(checks[0].start)
         previous = text[self._source.line_start(max(start - 1, 0)) : start].rstrip().lower()
         before = text[start : checks[0].start]

@@ -41,7 +41,7 @@ class Runner:
         self._migrators: dict[Settings, Migrator] = {}
 
     def __reduce__(self) -> tuple[type["Runner"], tuple[type[Migrator]], dict[str, object]]:
-        """A spawned worker starts without the headers."""
+        """Pickles the runner for a spawned worker, without the headers that it has read."""
         return Runner, (self.engine,), {"editable": self.editable, "repairable": self.repairable}
 
     def forget(self) -> None:
@@ -74,11 +74,8 @@ class Runner:
             self.migrate(job._replace(choices=choices), source.encode(source.original)) if source else result
         )
 
-    def preview(self, job: Job) -> FileResult:
-        """Reads and migrate a file in memory. Every command starts so, also an `apply` that then writes.
-
-        The result keeps the file's text if it has findings.
-        """
+    def migrate_file(self, job: Job) -> FileResult:
+        """Reads a file and migrates it in memory. The result keeps the file's text if it has findings."""
         try:
             result = self.migrate(job, reading.read(job.path))
         except reading.IsSymlink:
@@ -91,8 +88,11 @@ class Runner:
             return result
         return result._replace(source=None) if result.notes or result.error or result.skipped else NOTHING
 
+    preview = migrate_file
+
     def check(self, job: Job) -> FileResult:
-        result = self.preview(job)
+        """Migrates a file in memory, and drops its text, for a run that needs only the findings."""
+        result = self.migrate_file(job)
         return result._replace(source=None) if result.source else result
 
 

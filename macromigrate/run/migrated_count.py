@@ -13,11 +13,11 @@ from macromigrate.text.search import bytes_hold
 from macromigrate.text.source import Source
 
 
-def preview_with_migrated(runner: Runner, job: Job) -> tuple[FileResult, int]:
+def migrate_and_count(runner: Runner, job: Job) -> tuple[FileResult, int]:
     """Returns the result, and how many of the target's checks the file holds already."""
     migrator, data = runner.migrator(job.settings), reading.read_or_nothing(job.path)
     if not data:
-        return runner.preview(job), 0  # It says why the file cannot be read.
+        return runner.migrate_file(job), 0  # It says why the file cannot be read.
     result = runner.migrate(job, data)
     if not result.findings:
         result = result._replace(source=None)

@@ -30,12 +30,15 @@ def with_repairs(runner: Runner, pairs: Iterable[tuple[Job, FileResult]]) -> lis
         if not result.error and (made_anyway or needed.get(job.path, set()) != set(result.repairs)):
             choices = job.choices._replace(made_anyway=job.choices.made_anyway | made_anyway)
             job = job._replace(repairs=tuple(sorted(needed.get(job.path, ()))), choices=choices)
-            results[index] = job, runner.again(job, result, choices) if result.source else runner.preview(job)
+            results[index] = (
+                job,
+                runner.again(job, result, choices) if result.source else runner.migrate_file(job),
+            )
     return results
 
 
 def prepared_with_repairs(runner: Runner, prepared: list[tuple[Job, Unsaved]]) -> list[tuple[Job, Unsaved]]:
-    """Does what `with_repairs` does. Only a file whose result changes is encoded again."""
+    """Does what `with_repairs` does, for results that are encoded already. It encodes only what changes."""
     before = {job.path: unsaved for job, unsaved in prepared}
     return [
         (

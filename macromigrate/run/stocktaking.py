@@ -28,7 +28,7 @@ class FileStock(NamedTuple):
 
 def take_stock(runner: Runner, job: Job) -> FileStock:
     """Migrates a file as if nothing kept the target's header out of it."""
-    result = runner.preview(job._replace(choices=Choices(ignores_obstacles=True)))
+    result = runner.migrate_file(job._replace(choices=Choices(ignores_obstacles=True)))
     is_python = project.is_python(job.path)
     imports = bool(is_python and result.source and re.search(_IMPORTS_PADDLE, result.source.text))
     return FileStock(result._replace(source=None), is_python, imports)
@@ -103,7 +103,7 @@ def definitions_in(path: str, macros: Iterable[str]) -> Iterator[str]:
 def repair_results(
     runner: Runner, jobs: Sequence[Job], repairs: SharedSet[Repair]
 ) -> list[tuple[Job, FileResult]]:
-    """Return the results that make these repairs, and rewrite no check."""
+    """Returns the results that make these repairs and rewrite no check."""
     by_path: dict[str, list[Edit]] = {}
     for repair in repairs:
         by_path.setdefault(repair.path, []).append(repair.edit)
@@ -112,5 +112,5 @@ def repair_results(
         assert runner.repairable
         job = known.get(path) or runner.repairable.repair_job(path)
         job = job._replace(choices=Choices(lines=frozenset()), repairs=tuple(sorted(edits)))
-        pairs.append((job, runner.preview(job)))
+        pairs.append((job, runner.migrate_file(job)))
     return pairs

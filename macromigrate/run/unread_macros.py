@@ -29,9 +29,8 @@ _AFTER_DEFINE = r"""(?x:
     (?P<body>(?:[^\n\\]++|\\[\s\S])*+)     # The rest, with its continued lines
 )"""
 _CALLS_OR_THROWS = re.compile(r"\w>?\s*\(|\bthrow\b")
-_LONGEST_SHORT_BODY = (
-    40  # This counts words. A longer one does some work of its own, such as a dispatch on a type.
-)
+# A macro with more words than this does some work of its own, such as a dispatch on a type.
+_LONGEST_SHORT_BODY = 40
 
 
 class UnreadMacro(NamedTuple):

@@ -36,11 +36,11 @@ def encoded(result: FileResult) -> Unsaved:
 
 
 def prepare(runner: Runner, job: Job) -> Unsaved:
-    return encoded(runner.preview(job))
+    return encoded(runner.migrate_file(job))
 
 
 def prepare_without_text(runner: Runner, job: Job) -> Unsaved:
-    """Prepare a file for a run that only prints a summary, so that a worker does not send its text twice."""
+    """Prepares a file for a run that only prints a summary, so that a worker sends its text only once."""
     unsaved = prepare(runner, job)
     return unsaved._replace(result=unsaved.result._replace(source=None)) if unsaved.result.source else unsaved
 

@@ -131,7 +131,7 @@ class AnswerSheet:
         return self._results[start]
 
     def shows(self, start: int, source: str) -> bool:
-        """Tells whether the answer for the check at `start` names this value."""
+        """Says whether the answer for the check at `start` names this value."""
         answer = self._request.answers.get(self._results[start].id)
         return bool(answer and answer.message and f"{{{value_name(source)}}}" in answer.message)
 

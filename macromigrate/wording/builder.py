@@ -57,7 +57,7 @@ class ClaimBuilder:
         return ShownValue(expr, source, self.facts.category(expr) == "text" and not is_quoted)
 
     def may_read(self, expr: Expr) -> bool:
-        """Tells whether the expression is sure to have a value when the check fails.
+        """Says whether the expression is sure to have a value when the check fails.
 
         In `p && p->size > n`, only `n` can be read if the test of `p` failed.
         """

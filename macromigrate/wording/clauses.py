@@ -224,6 +224,6 @@ class ClauseWriter:
 
 
 def _mentions_again(requirement: Requirement, item: Expr) -> bool:
-    """Tells whether `x` stands on both sides of a claim, as in `all(x > x.parent for x in xs)`."""
+    """Says whether `x` stands on both sides of a claim, as in `all(x > x.parent for x in xs)`."""
     others = (claim.peer for claim in claims_in(requirement) if claim.peer)
     return any(part.text == item.text for other in others for part in other.walk())

@@ -60,12 +60,12 @@ class Facts(Protocol):
         """Returns the items of a literal tuple, list or set, or of a union of classes, and otherwise none."""
 
     def is_module(self, expr: Expr) -> bool:
-        """Tells whether the expression is an imported name, or is reached from one, as `os.path` is."""
+        """Says whether the expression is an imported name, or is reached from one, as `os.path` is."""
 
     def is_type_name(self, name: str) -> bool: ...
 
     def may_narrow(self, cast: Expr) -> bool:
-        """Tells whether a cast goes from one integer type to a narrower one."""
+        """Says whether a cast goes from one integer type to a narrower one."""
 
     def must_show(self, expr: Expr) -> str | None:
         """Returns the source that prints `expr`, if the old check printed it and only the message can now."""

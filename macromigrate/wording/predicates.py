@@ -115,7 +115,7 @@ class NameReader:
         return Meaning(operands[0], "be-related" if other else "be", complement, other, "", is_negated)
 
     def _is_sized(self, word: str, call: CallParts) -> bool:
-        """Tells whether the argument is a width in bits, as in `type.is_float(32)`."""
+        """Says whether the argument is a width in bits, as in `type.is_float(32)`."""
         return self.words.has("scalars", word) and call.arguments[0].text in _WIDTHS
 
     def _picks_element(self, holder: Expr, index: Expr, call: CallParts) -> bool:

@@ -15,7 +15,7 @@ class SearchReader:
         self.facts = builder.facts
 
     def is_count(self, expr: Expr) -> bool:
-        """Tells whether the expression counts a container's items, or its matches for a key.
+        """Says whether the expression counts a container's items, or its matches for a key.
 
         `blob.count(1)` and `blob.count(axis)` may multiply dimensions, and look nothing up.
         """

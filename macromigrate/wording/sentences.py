@@ -152,7 +152,7 @@ class Describer:
         return _parts(self.words.say("statement", clause=clause[:1].upper() + clause[1:]))
 
     def _is_about_own_state(self, claim: Claim) -> bool:
-        """Tells whether the subject is a member, and no argument has a part in the claim."""
+        """Says whether the subject is a member, and no argument has a part in the claim."""
         compared = claim.other_value.expr.walk() if claim.other_value else []
         names = [part for part in claim.subject.walk() + compared if part.kind == "name"]
         roles = {self.facts.role(name) for name in names if not self.terms.is_constant(name)}

@@ -29,7 +29,7 @@ class StatusReader:
         return not call.receiver and (call.name in listed or prefix in listed)
 
     def is_action(self, call: CallParts) -> bool:
-        """Tells whether the call's name says that it does something.
+        """Says whether the call's name says that it does something.
 
         `Parse`, `try_lock` and `StringToType` are actions. `load_finished` and `UpdateIsDue` are not.
         """
@@ -140,7 +140,7 @@ class StatusReader:
         return self.terms.is_constant(expr) and self.words.has("successes", self.terms.last_word(expr))
 
     def _reports_status(self, call: CallParts, key: str, tested: Expr) -> bool:
-        """Tells whether the call's result says if it succeeded.
+        """Says whether the call's result says if it succeeded.
 
         0 is success only for a variable such as `rc`, and not from `Read`, which may give a count.
         """

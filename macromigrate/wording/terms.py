@@ -100,7 +100,7 @@ class Terms:
         return expr
 
     def _may_cut(self, cast: Expr) -> bool:
-        """Tells whether a cast may change an integer's value.
+        """Says whether a cast may change an integer's value.
 
         `(int)big` may be 0 where `big` is not. A size or a constant is taken to fit.
         """
@@ -108,7 +108,7 @@ class Terms:
         return self.facts.may_narrow(cast) and not (self.is_constant(inner) or self.measure(inner))
 
     def is_made_of_literals(self, expr: Expr) -> bool:
-        """Tells whether it is like `(int)-1`, `size_t(0)` or `64 * 1024`."""
+        """Says whether it is like `(int)-1`, `size_t(0)` or `64 * 1024`."""
         is_conversion = expr.kind == "call" and self.words.has("scalars", expr.op.removeprefix("std::"))
         if expr.args and (is_conversion or expr.kind in ("binary", "unary", "cast")):
             return all(map(self.is_made_of_literals, expr.args))
@@ -121,7 +121,7 @@ class Terms:
         return self.words.is_constant(text) and self.is_plain(text)
 
     def is_plain(self, source: str) -> bool:
-        """Tells whether the source means what it says, which a #define's parameter does not."""
+        """Says whether the source means what it says, which a #define's parameter does not."""
         return self.facts.spelled(source) == source
 
     def quote(self, source: str, if_long: str = "long-term") -> str:
@@ -207,7 +207,7 @@ class Terms:
         return None
 
     def _is_list_of_its_name(self, expr: Expr) -> bool:
-        """Tells whether it is a container whose name says what it holds, as `layers` is.
+        """Says whether it is a container whose name says what it holds, as `layers` is.
 
         The size of a matrix called `points` is not the number of points.
         """

@@ -90,7 +90,7 @@ class Vocabulary:
         return self._has_ending("participle-endings", word)
 
     def is_noun(self, word: str) -> bool:
-        """Tells whether the word is a noun that takes an article."""
+        """Says whether the word is a noun that takes an article."""
         if self.has("adjectives", word) or self.has("uncountable", word):
             return False
         return self.has("nouns", word) or self._has_ending("noun-endings", word)
@@ -105,7 +105,7 @@ class Vocabulary:
         )
 
     def names_many(self, name: str) -> bool:
-        """Tells whether a name is a plural.
+        """Says whether a name is a plural.
 
         `layers` and `input_dims` name many things. `num_layers` and `id_to_names` do not.
         """

@@ -65,7 +65,7 @@ class CppAnswers:
         self._is_utf_8 = text.isascii() or not _UNDECODED_BYTE.search(text)
 
     def needs_operands(self, start: int, check: Check, context: CheckContext) -> bool:
-        """Tells whether the answer shows an operand that the direct form would leave to the target's hint.
+        """Says whether the answer shows an operand that the direct form would leave to the target's hint.
 
         With a compiler's types, `CHECK_EQ(Next(), n)` gets that form, whose message cannot show `Next()`.
         """
@@ -145,7 +145,7 @@ class _GeneratedMessage:
         return in_format(self._message.author, self._streams, self._planner.minimum)
 
     def _is_repeatable(self, value: Part) -> bool:
-        """Tells whether an answer may show one of the author's values again.
+        """Says whether an answer may show one of the author's values again.
 
         A value that the author formats, as with `%x`, would print so in the answer's words too.
         """

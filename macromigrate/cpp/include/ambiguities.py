@@ -68,7 +68,7 @@ class UnitLookup:
             return [UNSEEN]
 
     def is_hidden(self, file: ProjectFile, mention: WordUse) -> bool:
-        """Tell whether an inner scope declares the word, so that its lookup never comes to a global name."""
+        """Says whether an inner scope declares the word, so that its lookup never gets to a global name."""
         found = () if mention.is_rooted else self.meanings(file, mention)
         return any(each.certain and each is not UNSEEN and _owner_of(each) != "" for each in found)
 
@@ -98,7 +98,7 @@ class Ambiguities:
     ) -> None:
         """`declared` are the word's declarations in namespaces, and are empty if none is in sight.
 
-        The header's name `rivals_scope` if it can stand before `::`.
+        `rivals_scope` says that the header's name is a namespace or a type, and so can stand before `::`.
         """
         self._lookup = unit_lookup
         self._unit = unit_lookup.unit
@@ -155,6 +155,7 @@ class Ambiguities:
                     yield Clash(file, mention.at, self._word)
 
     def _is_active(self, directive: UsingDirective, file: ProjectFile, mention: WordUse) -> bool:
+        """Says whether a `using namespace` line is in effect at a use of the word."""
         if mention.is_rooted and (directive.within or directive.end is not None):
             return False
         if directive.end is not None:
@@ -169,7 +170,7 @@ class Ambiguities:
         return self._lookup.place(file, mention.at).body.namespace.qualified_name
 
     def _candidates(self, file: ProjectFile, mention: WordUse) -> dict[str, UsingDirective]:
-        """Return the namespaces whose word the use would find beside the header's, with their directives."""
+        """Returns the namespaces in which a use would also find the word, each with its directive."""
         found = {
             owner: directive
             for directive, owners in self._opened.items()
@@ -215,7 +216,7 @@ class Ambiguities:
     def _qualified(
         self, file: ProjectFile, mention: WordUse, found: dict[str, UsingDirective]
     ) -> Edit | None:
-        """Returns the edit, if the word can mean nothing else, here or in another unit with the file."""
+        """Returns the edit from `common::` to `game::common::`, if every unit means that by the word."""
         (owner, directive), *others = found.items()
         if others or not mention.has_members:
             return None
@@ -227,6 +228,7 @@ class Ambiguities:
         return Edit(mention.at, mention.at + len(self._word), f"{owner}::{self._word}")
 
     def _has_namesake(self, owner: str) -> bool:
+        """Says whether a namespace or a type of this name is also declared anywhere but in `owner`."""
         tables = ((self._lookup.place(file, 0).body.table, file) for file in self._lookup.files)
         inner = (each for table, file in tables for each in names.in_any_scope(table, file, self._word))
         return any(each.owner != owner and each.has_members for each in (*self._declared, *inner))

@@ -82,7 +82,7 @@ def _build_files(folder: str, depth: int = 0) -> Iterator[str]:
 
 
 def _is_passed(before: str) -> bool:
-    """Tells whether a flag counts that follows this text on its line."""
+    """Says whether a flag is really passed, given the text before it on its line, such as a `#`."""
     words = (re.escape(word).replace(r"\*", r"\w*") for word in _rules().not_passed_after)
     return not re.search("|".join([_COMMENT, *words]), before, re.X | re.I)
 
@@ -95,7 +95,10 @@ def _text_of(path: str) -> str:
 
 
 class BuildFlags:
-    """A build file counts for its folder and all below it, and an entry of a database for its own unit."""
+    """Finds the refused flags that the build passes to each unit.
+
+    A build file counts for its folder and all below it, and an entry of a database for its own unit.
+    """
 
     def __init__(self, refused: Iterable[str], needs: str, database: str | None) -> None:
         """`needs` is the target's sentence about the build, which may name a standard such as C++17."""
@@ -115,6 +118,7 @@ class BuildFlags:
             )
 
     def passed_to(self, unit: str, root: str) -> list[RefusedFlag]:
+        """Returns the refused flags that the build may pass when it compiles this unit."""
         found = list(self._everywhere)
         for folder in project.ancestors(project.folder_of(unit)) if self._flag_of else ():
             if folder not in self._by_folder:
@@ -162,7 +166,7 @@ class BuildFlags:
         return list(found.values())
 
     def _in_database(self, path: str) -> list[RefusedFlag]:
-        """Note the flags of each unit. Return those of a broken database, which count for every unit."""
+        """Notes the flags of each unit. If the database is broken, returns its flags for all units."""
         import json
 
         try:

@@ -44,7 +44,7 @@ class Demands(NamedTuple):
     obstacles: SharedSet[Obstacle] = NO_OBSTACLES
     # These definitions clash unless the file includes them before the header.
     definitions: frozenset[Clash] = frozenset()
-    # These `using namespace` lines clash in the headers that come after them, which are the values.
+    # This maps each `using namespace` line to the later headers, where the new include would clash with it.
     directives: dict[Clash, FileBits] = {}  # noqa: RUF012
     c_unit: str = ""  # One of the units is this C file.
     has_unit: bool = False
@@ -72,13 +72,14 @@ def _joined(demands: list[Demands]) -> Demands:
 
 
 def _is_only_cpp(file: ProjectFile) -> bool:
+    """Says whether a header cannot be meant for C, since it opens a namespace without testing for C++."""
     return not holds(file.text, "__cplusplus") and bool(
         re.search(r"\bnamespace\s+[\w:]+\s*\{", file.scanned.code)
     )
 
 
 def _is_off_limits(file: ProjectFile) -> bool:
-    """Tell whether the file is generated, asks to be ignored, or is a symlink, which a run never follows."""
+    """Says whether the file may not be edited, since it is generated, asks to be ignored, or is a symlink."""
     source = Source(file.text.encode(errors="surrogateescape"))
     return check_filter(source, file.scanned, NO_CHOICES, []).leaves_whole_file or os.path.islink(file.path)
 
@@ -156,7 +157,7 @@ class ProjectDemands:
         return _joined([demands, Demands(obstacles=SharedSet(fragments))]) if fragments else demands
 
     def _of_unit(self, top: ProjectFile, may_gain_header: bool) -> Demands:
-        """Examines one unit. Unless its top file `may_gain_header`, only the headers that it reaches do."""
+        """Returns one unit's demands. Without `may_gain_header`, the include goes only into its headers."""
         if self.home and project.is_inside(top.path, self.home):
             return _CONTENT_UNIT
         unit, clashes, obstacles = TranslationUnit(top, self.graph), Clashes([], [], []), list[Obstacle]()
@@ -191,7 +192,7 @@ class ProjectDemands:
         )
 
     def _is_in_library(self, clash: Clash) -> bool:
-        """Tells whether the clash lies in a header of the target's own library.
+        """Says whether the clash lies in a header of the target's own library.
 
         The `#define UNUSED` in the project's copy of paddle/common/macros.h is the header's own.
         """
@@ -200,7 +201,7 @@ class ProjectDemands:
         return bool(which_header(clash.file.path[len(self.home) :], self._target.header.library_folders))
 
     def _follows_header(self, unit: TranslationUnit, clash: Clash) -> bool:
-        """Tells whether the unit has included the header by the time that it comes to the clash."""
+        """Says whether the unit has included the header by the time that it comes to the clash."""
         survey = self._bringing_header
         is_direct = any(at < end for file, end in unit.way_to(clash) for at in survey.question(file))
         return is_direct or bool(survey.holders(unit.headers_before(clash)))

@@ -97,7 +97,7 @@ class IncludeRequest:
         self.remarks = remarks
 
     def definers(self, at: int) -> list[Definer]:
-        """Return the file's includes that bring a clashing #define whenever the code at `at` is compiled."""
+        """Returns the file's includes that bring a clashing #define whenever the code at `at` is built."""
         if not self._demands.definitions:
             return []
         graph, file = self._graph, self._file

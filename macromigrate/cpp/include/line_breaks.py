@@ -50,7 +50,7 @@ def line_break(file: CppFile, edits: Sequence[Edit], width: int) -> Edit | None:
 
 
 def _is_marked(file: CppFile, line_start: int) -> bool:
-    """Tells whether a comment above speaks of this very line, or has turned the formatter off."""
+    """Says whether a comment above speaks of this very line, or has turned the formatter off."""
     above = file.text[code_before(file.masked, line_start) : line_start]
     return MARKER in above or "NOLINTNEXTLINE" in above or line_start in unformatted(file.text)
 

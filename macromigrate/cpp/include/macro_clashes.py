@@ -24,7 +24,7 @@ def _is_identical(ours: Define, theirs: Define | None) -> bool:
 
 
 def _is_undone_at_once(file: CppFile, name: str, at: int) -> bool:
-    """Tells whether an #undef follows before any header can come in, the new one included."""
+    """Says whether an #undef follows before any header can come in, the new one included."""
     follows_includes = (
         file.branch_at(each.start) is file.branch_at(at) for each, _ in file.includes if each.start < at
     )
@@ -50,7 +50,10 @@ class MacroClashes:
         self._uses = Survey(headers.graph, self._uses_in)
 
     def add(self, unit: TranslationUnit, found: Clashes, has_library: bool) -> None:
-        """Adds the unit's clashes. With `has_library`, the macros that it uses are the target's already."""
+        """Adds the unit's clashes. `has_library` says that it includes other headers of the target.
+
+        Such a unit already means the target's macros when it uses their names.
+        """
         for clash in unit.collect(self._definitions):
             (found.if_header_is_earlier if clash.word in self._defaults else found.anywhere).append(clash)
         for clash in () if has_library else unit.collect(self._uses):

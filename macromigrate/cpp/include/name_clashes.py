@@ -75,7 +75,7 @@ class NameClashes:
         had: int,
         has_library: bool,
     ) -> Iterator[Ambiguities]:
-        """Yields one search for each word that a `using namespace` line may bring beside the header's."""
+        """Yields one search for each word that both the header and a `using namespace` line may bring."""
         nested: dict[str, list[DeclaredName]] = {word: [] for word in self._rules.namespaces}
         for declared in unit.collect(self._nested):
             if declared.word in self._own_words or self._hides_system_name(declared, unit, had):
@@ -195,6 +195,7 @@ class NameClashes:
         return [each for each in found if each.owner]
 
     def _collides(self, declared: DeclaredName, unit: TranslationUnit, had: int) -> bool:
+        """Says whether a declaration collides with a name that the header would add to this unit."""
         if declared.owner == "" and declared.word in self._own_words:
             return not (declared.kind == "namespace" and declared.word in self._rules.namespaces)
         if f"{declared.owner}::{declared.word}" in self._rules.names:
@@ -212,7 +213,7 @@ class NameClashes:
         return any(each.kind != "macro" and self._rivals(declared, each, unit) for each in meanings)
 
     def _rivals(self, declared: DeclaredName, meaning: SystemName, unit: TranslationUnit) -> bool:
-        """Tells whether the two cannot both be in sight. Functions can, if no call could mean either."""
+        """Says whether a declaration conflicts with a system name. A distinct overload does not."""
         if declared.repeats_system:
             if declared.kind != "function" or not declared.declaration:
                 return declared.kind == "variable" and meaning.kind != "value"

@@ -33,7 +33,7 @@ class DeclaredName(NamedTuple):
 
     @property
     def has_members(self) -> bool:
-        """Tells whether it can stand before `::`, as a namespace or a type can."""
+        """Says whether it can stand before `::`, as a namespace or a type can."""
         return self.kind not in ("variable", "function", "enumerator", "using")
 
 
@@ -91,7 +91,7 @@ def in_any_scope(table: SymbolTable, file: ProjectFile, word: str) -> Iterator[D
 
 
 def _introduces_name(symbol: Symbol) -> bool:
-    """Tells whether a declaration brings a new name into its namespace.
+    """Says whether a declaration brings a new name into its namespace.
 
     `void Pool::Drain() {` and `TEST(Pool, Drains) {` bring no new name into their namespace.
     """
@@ -145,7 +145,7 @@ def using_directives(
 
 
 def renames_namespace(file: ProjectFile) -> bool:
-    """Tells whether the file has a line such as `namespace g = game;`."""
+    """Says whether the file has a line such as `namespace g = game;`."""
     return any(line["alias"] for line in find_pattern(file.text, "namespace", _NAMES_NAMESPACE))
 
 
@@ -171,7 +171,7 @@ def mentions(code: str, word: str) -> Iterator[WordUse]:
 
 
 def follows_type(code: str, at: int) -> bool:
-    """Tells whether the word at the offset is being declared, as in `double phi`. A macro may be no type."""
+    """Says whether the word at the offset is being declared, as in `double phi`. A macro may be no type."""
     before = word_before(code, code_before(code, at))
     return bool(before) and not before.isupper() and before not in _BEFORE_A_USE
 
@@ -182,7 +182,7 @@ def _ends_in_name(code: str, end: int) -> bool:
 
 
 def _names_namespace(code: str, end: int) -> bool:
-    """Tells whether the code before the offset is `using namespace` or `namespace g =`."""
+    """Says whether the code before the offset is `using namespace` or `namespace g =`."""
     end = code_before(code, end)
     if code.endswith("=", 0, end):
         end = code_before(code, end - 1)

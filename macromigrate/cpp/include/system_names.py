@@ -1,4 +1,4 @@
-"""The global names that the target's header brings along from the system's headers, such as `pause`."""
+"""Knows the global names, such as `pause`, that the target's header brings from the system's headers."""
 
 import re
 import sys
@@ -14,7 +14,7 @@ SystemKind = Literal["function", "value", "type", "macro"]
 
 
 class _NameGroup(NamedTuple):
-    """A group as the files in rules/system-names/ have it. Each field is a list with spaces between."""
+    """Holds one group from rules/system-names/. Each field is a list of words with spaces between them."""
 
     had_with: str
     functions: str = ""
@@ -24,14 +24,14 @@ class _NameGroup(NamedTuple):
 
 
 class _LibraryHeaders(NamedTuple):
-    """Headers of other libraries, with the system's headers that every version of them includes."""
+    """Lists another library's headers, with the system's headers that every version of them includes."""
 
     headers: tuple[str, ...]
     include: tuple[str, ...]
 
 
 class SystemName(NamedTuple):
-    """One meaning of a word. `group` is a single bit, which stands for the names that come together."""
+    """Holds one meaning of a word. `group` is a single bit, which stands for the names that come together."""
 
     kind: SystemKind
     group: int
@@ -45,7 +45,10 @@ class SystemName(NamedTuple):
 
 
 def file_name_for(target: Target) -> str:
-    """`<c10/util/Exception.h>` becomes `c10-util-Exception`, so a user's target of that header has it too."""
+    """Returns the name of a target's file of system names: `c10-util-Exception` for c10/util/Exception.h.
+
+    It is made from the header, so that a user's target with the same header gets that file too.
+    """
     return target.headers[0].rpartition(".")[0].replace("/", "-")
 
 
@@ -91,10 +94,11 @@ class SystemNames:
         return groups
 
     def is_new(self, word: str, had: int) -> bool:
-        """Tells whether the header gives the word a meaning that the groups in `had` do not."""
+        """Says whether the header gives the word a meaning that the groups in `had` do not."""
         return bool(self._group_of_word.get(word, 0) & ~had)
 
     def new_meanings(self, word: str, had: int) -> list[SystemName]:
+        """Returns the meanings that the header gives a word, but for those in the groups in `had`."""
         if word not in self._meanings:
             self._meanings[word] = self._all_meanings(word)
         return [meaning for meaning in self._meanings[word] if not meaning.group & had]

@@ -1,4 +1,4 @@
-"""A translation unit, as far as the project's own files show it, and what may clash in it."""
+"""Describes a translation unit, as far as the project's own files show it, and what may clash in it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
@@ -47,7 +47,7 @@ class TranslationUnit:
         return path == self.top.path or self.graph.holds(self.headers, path)
 
     def has(self, survey: Survey[T]) -> bool:
-        """Tells whether any of the unit's files answers the survey's question."""
+        """Says whether any of the unit's files answers the survey's question."""
         return bool(survey.holders(self.headers) or survey.question(self.top))
 
     def collect(self, survey: Survey[list[T]]) -> Iterator[T]:

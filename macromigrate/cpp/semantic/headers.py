@@ -138,7 +138,7 @@ class Headers:
         return lead
 
     def landmarks(self, path: str, includes: Iterable[str]) -> set[Landmark]:
-        """Return what a file reaches. A header that reaches nothing means what its includers make it mean."""
+        """Returns the landmarks that a file reaches. A header that reaches none gets its includers'."""
         paths, named = self._follow(path, includes)
         found = set(named).union(*map(self._landmarks.of, paths))
         if not found and path.lower().endswith(project.HEADER_SUFFIXES):
@@ -185,7 +185,7 @@ class Headers:
         return []
 
     def landmarks_near(self, folder: str) -> set[Landmark]:
-        """Returns what the nearest files reach that reach anything: in the folder, below it, then upwards.
+        """Returns the landmarks of the nearest files that have any: in the folder, below it, then upwards.
 
         A macro that a source file defines for itself says nothing about its neighbours.
         """

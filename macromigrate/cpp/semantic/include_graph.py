@@ -1,4 +1,4 @@
-"""Questions about all the files that a file reaches, answered without walking those files each time."""
+"""Answers questions about all the files that a file reaches, without walking those files each time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Generic, TypeVar
@@ -6,8 +6,10 @@ from typing import Generic, TypeVar
 from macromigrate.cpp.semantic.project_file import ProjectFile
 
 T = TypeVar("T")
-FileBits = int  # A set of files, with one bit for each, so that a union of thousands costs next to nothing.
-Way = tuple[tuple[str, int], ...]  # Each file on the way to a header, with the offset of its #include.
+# This is a set of files with one bit for each, so that a union of thousands costs next to nothing.
+FileBits = int
+# This lists each file on the way to a header, with the offset of its #include.
+Way = tuple[tuple[str, int], ...]
 
 
 def any_bits(values: Iterable[int]) -> int:
@@ -41,7 +43,7 @@ class Totals(Generic[T]):
         return self._totals[path]
 
     def _add(self, start: str) -> None:
-        """Finds the circles by the path-based algorithm, with a stack of its own in place of recursion."""
+        """Works out the totals of all that `start` leads to, finding circles by the path-based algorithm."""
         totals, edges = self._totals, {start: self._neighbours(start)}
         unfinished, index_of, circle_starts = [start], {start: 0}, [0]
         walk = [(start, iter(edges[start]))]
@@ -95,6 +97,7 @@ class IncludeGraph:
         return file.resolved_includes
 
     def included_by(self, path: str) -> list[str]:
+        """Returns the headers that this file includes directly."""
         if path not in self._included:
             self._included[path] = [header for _, header in self.includes_of(self.read(path))]
         return self._included[path]

@@ -44,7 +44,7 @@ def _by_included_name(paths: Iterable[str]) -> dict[bytes, list[str]]:
 
 
 def is_c_file(path: str) -> bool:
-    """Tells whether a file is compiled as C.
+    """Says whether a file is compiled as C.
 
     Only `.c` is C. GCC, Clang and CMake compile `.C` as C++.
     """
