@@ -30,6 +30,7 @@ _IN_THIS, _SOME_MEMBER = frozenset({"->"}), frozenset({"."})
 _THIS = frozenset({"this"}) | _SOME_MEMBER
 _NOTHING: frozenset[str] = frozenset()
 _CHANGES = ("update_expression", "assignment_expression")
+_DROPPING = ("expression_statement", "comma_expression")  # `Log();` and `return Log(), n;` drop a result.
 _MOST_COMPARED = 64
 _LONGEST_BODY = 4000
 
@@ -285,11 +286,7 @@ def _body_changes(body: Body, place: Place) -> bool:
     """Says whether a body is seen to change anything but its own locals. A very long one is not read."""
     node = body.node if body.scope.end - body.scope.opening < _LONGEST_BODY else None
     for inner in descendants(node) if node else ():
-        if inner.type in _CHANGES or inner.type in (
-            "expression_statement",
-            "call_expression",
-            "pointer_expression",
-        ):
+        if inner.type in (*_CHANGES, *_DROPPING, "call_expression", "pointer_expression"):
             at = body.function.span(inner)[0]
             if _node_changes(inner, body, place.inside(body.body_at(at), at)):
                 return True
@@ -299,9 +296,9 @@ def _body_changes(body: Body, place: Place) -> bool:
 def _node_changes(node: "Node", body: Body, place: Place) -> bool:
     if not node.named_children:
         return False
-    expr = body.function.expr(node.named_children[0] if node.type == "expression_statement" else node)
-    if node.type == "expression_statement":
-        # A statement that drops its result is there for its effect, unless it is a check.
+    expr = body.function.expr(node.named_children[0] if node.type in _DROPPING else node)
+    if node.type in _DROPPING:
+        # An expression whose result is dropped is there for its effect, unless it is a check.
         while expr.kind == "binary":
             expr = expr.args[0]
         if expr.kind == "call":
