@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from macromigrate.api import FileResult, Finding, Settings, UsageError, migrate_paths, migrate_text
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["FileResult", "Finding", "Settings", "UsageError", "migrate_paths", "migrate_text"]
 
 
