@@ -12,9 +12,9 @@ Kind = Literal[
 _LITERALS = frozenset({"number", "string", "char", "bool", "null"})
 
 
-# What is built many times for each check is a plain class, which costs half as much as a NamedTuple.
+# These are built many times for each check, and a plain class costs half as much as a NamedTuple.
 class Expr:
-    """An expression, without its outer parentheses.
+    """Holds an expression, without its outer parentheses.
 
     `op` is the operator (logic is spelled `and`, `or`, `not`), the member's or callee's name, or a cast's
     type. The object of a member, method or index is `args[0]`, reached `by_arrow` in `p->size`.
@@ -59,7 +59,7 @@ class Expr:
 
 
 class Part:
-    """A piece of a message: text, or the source of a value with the printf conversion it was given.
+    """Holds a piece of a message: text, or the source of a value with the printf conversion it was given.
 
     A value of a C++ check also has its `expr`.
     """
@@ -90,7 +90,7 @@ def values_in(parts: Iterable[Part]) -> list[Expr]:
 
 
 class Check:
-    """A check as its author wrote it. It passes when `condition` is `holds`, and never if that is None."""
+    """Holds a check as its author wrote it. It passes if `condition` is `holds`, and never if it is None."""
 
     def __init__(
         self,

@@ -31,6 +31,7 @@ _COMPARE: dict[str, Callable[[int, int], bool]] = {
 
 
 def _item(expr: Expr) -> Part:
+    """Turns one streamed item into text if it is a literal or `std::endl`, and else into a value."""
     source = expr.source
     if source[-1:] in "\"'" and (literal := literal_text(source)) is not None:
         return Part(literal)
@@ -161,7 +162,7 @@ def _message_from_arguments(arguments: list[str], entry: Entry, context: CheckCo
 
 
 def joined_at_template_commas(arguments: list[str]) -> list[str]:
-    """The preprocessor splits `max<int, 2>(x)` and `T{1, 2}`, but the call that gets the pieces does not."""
+    """Joins again the arguments that the preprocessor split, as it does `max<int, 2>(x)` and `T{1, 2}`."""
     joined: list[str] = []
     last_closing = max(
         (at for at, text in enumerate(arguments) if re.search(r"(?<![- ])>[({:]", text)), default=0
@@ -181,6 +182,7 @@ def joined_at_template_commas(arguments: list[str]) -> list[str]:
 
 
 def _check(macro: Macro, tested: list[Expr], message: list[Part], context: CheckContext) -> Check:
+    """Builds the Check from the operands, according to what the rule file says that the macro tests."""
     if macro.test == "fail":
         return Check(None, True, [], message)
     if macro.test in COMPARISONS:
@@ -217,7 +219,7 @@ def _split_explanation(condition: Expr) -> tuple[Expr, Expr] | None:
 
 
 def _constant_truth(condition: Expr) -> bool | None:
-    """Evaluates a condition such as `1 == 0`. The compiler knows that nothing runs after a check of it."""
+    """Returns the value of a constant condition such as `1 == 0`, or None for any other."""
     if condition.is_literal:
         value = _integer(condition)
         return None if value is None else bool(value)

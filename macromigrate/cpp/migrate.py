@@ -7,7 +7,7 @@ from macromigrate.config.project import FRAGMENT_SUFFIXES, suffix_of
 from macromigrate.config.settings import Settings
 from macromigrate.cpp.checks import place_of
 from macromigrate.cpp.emit import hoisting
-from macromigrate.cpp.emit.debug_guards import with_shared_guards
+from macromigrate.cpp.emit.debug_switches import with_shared_switches
 from macromigrate.cpp.emit.header import HeaderAdder
 from macromigrate.cpp.emit.rewriter import CheckRewriter
 from macromigrate.cpp.emit.style import Styles
@@ -170,7 +170,7 @@ class _FileMigration:
         outcome = self._with_includes(Outcome(tuple(reversed(findings)), (), notes, self.choices.repairs))
         if self.rewriter.debug_switches:
             outcome = outcome._replace(
-                findings=with_shared_guards(outcome.findings, self.rewriter.debug_switches, file)
+                findings=with_shared_switches(outcome.findings, self.rewriter.debug_switches, file)
             )
         return self.respelling.added_to(outcome, wanted, self.choices) if self.respelling else outcome
 
@@ -248,7 +248,7 @@ class _FileMigration:
         return switch
 
     def _with_includes(self, outcome: Outcome) -> Outcome:
-        """If the target's header would do harm here, all the checks are left after all."""
+        """Adds the includes. If the target's header would do harm here, all the checks are left after all."""
         if not self.rewriter.needs_header:
             return outcome
         uses = [edit.start for edit in reversed(self.rewriter.edits)]

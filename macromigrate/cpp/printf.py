@@ -92,7 +92,7 @@ def format_text(source: str) -> str | None:
 
 
 def is_unfit(conversion: str, value: Expr, context: CheckContext) -> bool:
-    """Tells whether C's printf is known to misread a value of this type."""
+    """Says whether C's printf is known to misread a value of this type."""
     return context.type_of(value).kind in _NOT_FOR.get(conversion[-1], ())
 
 
@@ -136,7 +136,11 @@ def read_format(arguments: list[str], context: CheckContext, type_safe: bool) ->
 
 
 def as_meant(parts: list[Part], arguments: list[str], context: CheckContext, repairs: bool) -> list[Part]:
-    """In a macro that concatenates, `"n is %d", n` was meant as a format. `repairs` makes it one."""
+    """Handles `"n is %d", n` in a macro that only concatenates, where a format was clearly meant.
+
+    With `repairs` it is read as a format, and otherwise the check is left. Any other message is returned as
+    it is.
+    """
     first = Part(text) if (text := format_text(arguments[0])) and "PRI" in arguments[0] else parts[0]
     meant = [found for found in re.findall(CONVERSION, first.text) if found != "%%" and " " not in found]
     if not meant or first.is_value or len(parts) == 1:

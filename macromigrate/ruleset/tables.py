@@ -191,12 +191,12 @@ class Target(NamedTuple):
 
     @property
     def headers(self) -> tuple[str, ...]:
-        """These are its own header, and those that provide it."""
+        """These are the target's own header, and those that provide it."""
         return (self.include.strip("<>"), *self.provided_by)
 
     @property
     def spelled_kinds(self) -> list[str]:
-        """These are all that `{kind}` can stand for."""
+        """These are all the error kinds, as `{kind}` spells them."""
         return [self.kind_spellings.get(kind, kind) for kind in self.kinds or (self.default_kind,)]
 
     @property

@@ -88,7 +88,7 @@ def _check_dialect(dialect: Dialect, macros: tuple[Macro, ...]) -> None:
 
 
 def _is_one_call(template: str) -> bool:
-    """Tells whether the first parenthesis closes at the very end, and nothing could hide a statement."""
+    """Says whether the first parenthesis closes at the very end, and nothing could hide a statement."""
     closes_last = closing_parenthesis(template, template.index("(")) == len(template) - 1
     return closes_last and not re.search(r"""[{};"'#/\\]""", FIELD.sub("", template))
 

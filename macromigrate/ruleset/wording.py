@@ -35,7 +35,7 @@ def merged_wording(built_in: Wording, users: Iterable[Wording]) -> Wording:
 
 
 def _chooses_frame(sentences: dict[str, str], built_in: dict[str, str]) -> bool:
-    """Tells whether a rule file asks for sentences of the shape "Expected ...".
+    """Says whether a rule file asks for sentences of the shape "Expected ...".
 
     A copy of the built-in file has the keys of both frames, so there only a change chooses.
     """

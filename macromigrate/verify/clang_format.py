@@ -106,7 +106,7 @@ class ClangFormat:
 
 
 def _copy_of(scratch: str, path: str) -> Path:
-    """The scratch folder repeats each absolute path, so a copy finds the style that its original would."""
+    """Returns the path of a file's copy. It repeats the original's path, so it finds the same style."""
     return Path(portable.below(f"{scratch}/root", path))
 
 

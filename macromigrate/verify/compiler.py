@@ -24,7 +24,7 @@ _DIAGNOSTIC = re.compile(
 
 
 class Error(NamedTuple):
-    """`places` are the files and lines that the error, its expansions and its instantiations name."""
+    """Holds one error. `places` are the files and lines that it, its macros and its templates name."""
 
     message: str
     places: list[tuple[str, int]]

@@ -41,7 +41,7 @@ _DEEPEST_RESPONSE_FILE = 8
 
 
 class Unit(NamedTuple):
-    """`flags` pairs each argument with whether it is an absolute path, which a trial redirects."""
+    """Holds one compile command. `flags` pairs each argument with whether it is an absolute path."""
 
     file: str
     directory: str
@@ -94,7 +94,7 @@ def _program(path: str) -> str:
 def _split(command: str) -> list[str]:
     if sys.platform != "win32":
         return shlex.split(command)
-    # There a backslash escapes only on its way to a double quote, and a single quote is plain text.
+    # On Windows a backslash escapes only before a double quote, and a single quote is plain text.
     words = shlex.shlex(re.sub(r'\\(?!\\*")', r"\\\\", command), posix=True)
     words.whitespace_split, words.commenters, words.quotes = True, "", '"'
     return list(words)

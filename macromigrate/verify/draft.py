@@ -23,7 +23,7 @@ def _touching(replacements: list[Edit], start: int, end: int) -> list[Edit]:
 
 
 class FormatterDraft:
-    """`text` is read as Latin-1, which makes each byte one character, as clang-format counts its offsets."""
+    """Holds a migrated file for clang-format. `text` is Latin-1, since clang-format counts in bytes."""
 
     def __init__(self, result: FileResult) -> None:
         assert result.source
@@ -61,7 +61,7 @@ class FormatterDraft:
         return lines
 
     def is_indented_anew(self, replacements: list[Edit]) -> bool:
-        """Tells whether they change the indentation that a statement's first line had."""
+        """Says whether the replacements change the indentation of any statement's first line."""
         for region in self.statements:
             new = self._statement(region, replacements).text
             if new.removesuffix(new.lstrip()) != region.text.removesuffix(region.text.lstrip()):

@@ -67,7 +67,7 @@ class Mirror:
                 shutil.copyfile(file.path, self._inside(file.path))
 
     def _add_folder(self, folder: os.DirEntry[str]) -> bool:
-        """Tells whether its contents are to be mirrored one by one."""
+        """Mirrors a folder, and says whether its contents are to be mirrored one by one."""
         if project.is_virtual_environment(folder.path) or project.is_inside(self.base, folder.path):
             self._link(folder.path, folder.path)
             return False

@@ -20,6 +20,8 @@ _MARK = re.compile(r"/\*macromigrate (\d+|end)\*/")
 
 
 class Trial:
+    """Holds one file's rewrites during `--verify`, with what the compiler has said about each."""
+
     def __init__(
         self, number: int, runner: Runner, job: Job, result: FileResult, include_folders: tuple[str, ...]
     ) -> None:
@@ -85,10 +87,11 @@ class Trial:
         self.result = self._under(self.decisions)
 
     def retreat(self, detail: str) -> None:
-        """Answers an error that names no check: first the guarded checks go, and then all."""
+        """Answers an error that names no check, by leaving the checks under a debug `#if`, or else all."""
         rewrites = self.rewrites
         guarded = [start for start, found in rewrites.items() if found.edit and "#endif" in found.edit.text]
-        self.leave(guarded or list(rewrites), "does-not-compile", detail)  # Guards leave variables unused.
+        # A check under an #if can leave a variable unused.
+        self.leave(guarded or list(rewrites), "does-not-compile", detail)
 
     def fall_back(self, failures: dict[int, list[str]]) -> None:
         """Moves each failing check to the next form that differs from all that it has tried."""

@@ -70,7 +70,7 @@ class Verifier:
         ]
 
     def _include_folders(self, path: str) -> tuple[str, ...]:
-        """Returns those of the file's own unit, or for a header those of the nearest unit."""
+        """Returns the include folders of the file's own unit, or for a header those of the nearest unit."""
         shared = {unit: len(os.path.commonprefix([unit.file, path])) for unit in self.units}
         nearest = max(shared, key=shared.__getitem__, default=None)
         return nearest.include_folders if nearest else ()

@@ -13,7 +13,7 @@ _PARAMETER_NAMES = {1: ("value",), 2: ("lhs", "rhs")}
 
 
 class Binding(NamedTuple):
-    """A local `needs_block` if it may have a destructor that matters, which must run after the check."""
+    """Gives an operand a name. A local `needs_block` if its destructor must run right after the check."""
 
     name: str
     operand: Expr
@@ -21,7 +21,7 @@ class Binding(NamedTuple):
     needs_block: bool = False
 
     def declaration(self, reference: str) -> str:
-        """`reference` is how the project spaces an ampersand, such as `"& "`."""
+        """Returns the local's declaration. `reference` is how the project spaces an ampersand, as `"& "`."""
         return f"const auto{reference if self.kept_as == 'reference' else ' '}{self.name} = {self.operand};"
 
 
@@ -72,13 +72,14 @@ def as_locals(
 
 
 def _is_inert(side: Operand, context: CheckContext) -> bool:
-    """Tells whether it is a value that nobody misses if it lives until the end of the block."""
+    """Says whether it is a value that nobody misses if it lives until the end of the block."""
     type_ = side.type
     may_hold_objects = type_.is_class and bool(type_.arguments)
     return not may_hold_objects and copy_of(type_, context.place) != "differs"
 
 
 def _way_to_keep(side: Operand, is_alone: bool, is_status: bool, context: CheckContext) -> Kept | None:
+    """Returns how a local may hold the operand, as a copy or by reference, or None if neither is safe."""
     expr, type_, place = side.expr, side.type, context.place
     if ";" in expr.text or "co_await" in expr.text:
         return None

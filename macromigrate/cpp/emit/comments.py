@@ -73,7 +73,7 @@ class StatementComments:
         self.end = end
         self.above = _displaced(source.text[start:end], call)
         self.trailing = _TRAILING.match(source.text, end)
-        # One that an operand carries along, inside a lambda, is still beside its code.
+        # A NOLINT that moves with an operand, inside a lambda, is still beside its code and needs no help.
         self.markers = [
             marker
             for marker in nolints(source, start, end)
@@ -112,7 +112,7 @@ class StatementComments:
     def _with_trailing(
         self, trailing: re.Match[str], statement: str, style: Style, indent: int
     ) -> tuple[str, str]:
-        """A comment stays after the statement if there is room for it, and otherwise goes above."""
+        """Returns the statement and the comment to put after it. One that has no room goes above instead."""
         comment, self.end = trailing["comment"], trailing.end()
         after = " " * min(len(trailing["gap"]), style.comment_gap) + comment
         roomy = lay_out(self.call, style, indent, columns(after))

@@ -28,7 +28,7 @@ _FUNCTORS = {
 
 
 class Operand:
-    """One side of a comparison. It is written as `spelled`, which is a name of ours once it is bound."""
+    """Holds one side of a comparison. `spelled` is the expression, or our name for it once it is bound."""
 
     def __init__(self, expr: Expr, type_: Type) -> None:
         self.expr = self.spelled = expr
@@ -50,7 +50,7 @@ class Operand:
 
 
 class Comparisons:
-    """Answers for the operands of one check. `includes` gathers the headers that its spellings need."""
+    """Decides how one check's operands may be compared. `includes` gathers the headers that this needs."""
 
     def __init__(self, context: CheckContext) -> None:
         self.context = context
@@ -61,7 +61,7 @@ class Comparisons:
         return Operand(expr, BOOL if self.is_boolean(expr) else self.context.type_of(expr))
 
     def is_boolean(self, expr: Expr) -> bool:
-        """Tells whether it is a `bool` by its type or, as `a < b` and `!a` are, by its operator."""
+        """Says whether it is a `bool` by its type or, as `a < b` and `!a` are, by its operator."""
         if expr.kind in ("unary", "binary"):
             # `!SUM` is a number if that macro is `a + b`.
             if self.context.hides_operator(expr.text, beyond_arithmetic=expr.op != "not"):
@@ -71,7 +71,7 @@ class Comparisons:
         return self.context.type_of(expr).kind == "bool" or self._is_bit(expr)
 
     def _is_bit(self, expr: Expr) -> bool:
-        """Tells whether it is an element of a `vector<bool>` or a `bitset`, which acts as a `bool`."""
+        """Says whether it is an element of a `vector<bool>` or a `bitset`, which acts as a `bool`."""
         if expr.kind != "index":
             return False
         holder = self.context.type_of(expr.args[0])
@@ -81,13 +81,14 @@ class Comparisons:
         return is_packed and not holds_temporary(expr, self.place)
 
     def are_cheap(self, left: Operand, right: Operand) -> bool:
-        """Tells whether both are known to be cheap and safe to copy, and compare as their copies do."""
+        """Says whether both are known to be cheap and safe to copy, and compare as their copies do."""
         families = {self._family(left), self._family(right)}
         if families == {"pointer", "null"}:
             return True
         return len(families) == 1 and not families & {"", "null"}
 
     def _family(self, operand: Operand) -> str:
+        """Returns the operand's family of cheap values, such as `number` or `text`, or "" if it has none."""
         expr, type_ = operand.spelled, operand.type
         if type_.is_number or type_.kind == "enum":
             return "number"
@@ -107,14 +108,14 @@ class Comparisons:
         return ""
 
     def may_be_copied(self, left: Operand, right: Operand) -> bool:
-        """Tells whether both are proved to be as good as their copies, cheap or not."""
+        """Says whether both are proved to be as good as their copies, cheap or not."""
         return self.are_cheap(left, right) or all(
             self._family(side) not in ("", "null", "pointer") or self._is_plain_object(side)
             for side in (left, right)
         )
 
     def _is_plain_object(self, operand: Operand) -> bool:
-        """Tells whether it is a container, a class that is only a value, or a new value of unknown type."""
+        """Says whether it is a container, a class that is only a value, or a new value of unknown type."""
         expr, type_ = operand.spelled, operand.type
         if not type_.is_known:
             is_new = is_made_in_place(expr, self.place) and not holds_temporary(expr, self.place)
@@ -139,13 +140,13 @@ class Comparisons:
         return None
 
     def is_system_constant(self, operand: Operand) -> bool:
-        """Tells whether it is like `GRAPH_SUCCESS` or `cudaSuccess`, and not like `errno` or `FLAGS_size`."""
+        """Says whether it is like `GRAPH_SUCCESS` or `cudaSuccess`, and not like `errno` or `FLAGS_size`."""
         name = operand.expr.text
         is_named_so = name.isupper() or not (name.islower() or "_" in name)
         return operand.expr.kind == "name" and is_named_so and self._is_from_the_system(name)
 
     def _is_from_the_system(self, name: str) -> bool:
-        """Tells whether it is a global name that nothing in view declares, nor an unseen base may."""
+        """Says whether no visible file declares the name, and no unseen base class may, so it is a global."""
         if not name.isidentifier() or self.place.is_macro(name) or self.place.view.symbols(name):
             return False
         try:
@@ -181,7 +182,7 @@ class Comparisons:
         return call(f"std::{_FUNCTORS[operator]}<>()", *listed)
 
     def may_refuse_reference(self, operand: Operand) -> bool:
-        """Tells whether it may be a bit-field or a packed field, which only a const reference can take."""
+        """Says whether it may be a bit-field or a packed field, which only a const reference can take."""
         if operand.is_bound or operand.type.is_bit_field:
             return operand.type.is_bit_field
         if symbols := self.context.symbols_of(operand.expr):
@@ -201,6 +202,7 @@ def _mirrored(operator: str) -> str:
 
 
 def _is_size(operand: Operand) -> bool:
+    """Says whether it is a call of `size()` or `length()` that gives a `size_t`."""
     return (
         operand.expr.kind == "method"
         and operand.expr.op in ("size", "length")
@@ -219,12 +221,12 @@ def _number_in(type_: Type) -> Type:
 
 
 def is_quiet(operator: str, left: Operand, right: Operand) -> bool:
-    """Tells whether the plain comparison surely draws no warning."""
+    """Says whether the plain comparison surely draws no warning."""
     return _is_quiet(operator, left, right) and _is_quiet(_mirrored(operator), right, left)
 
 
 def _is_quiet(operator: str, own: Operand, other: Operand) -> bool:
-    """Tells whether `own` gives no cause for a warning about signs, limits or addresses."""
+    """Says whether `own` gives no cause for a warning about signs, limits or addresses."""
     mine, theirs = _number_in(own.type), _number_in(other.type)
     if own.expr.kind == "null" or other.expr.kind == "null":
         return mine.kind != "array"

@@ -55,7 +55,7 @@ def spelled_out(operator: str, left: Operand, right: Operand, comparisons: Compa
 
 
 def _is_declared(operand: Operand, place: Place) -> bool:
-    """Tells whether declarations give its type. `--verify` learns an integer's sign, but not its width."""
+    """Says whether declarations give its type. `--verify` learns an integer's sign, but not its width."""
     untold = Place(place.view, place.body, place.at, place.bindings, place.parameters)
     return type_of(operand.expr, untold).is_known
 
@@ -70,7 +70,7 @@ def _passed_on(expr: Expr) -> tuple[Expr, ...]:
 
 
 def _is_constant(expr: Expr, comparisons: Comparisons) -> bool:
-    """Tells whether its author knows its value, as with `kMaxRank` or `numeric_limits<int>::max()`."""
+    """Says whether its author knows its value, as with `kMaxRank` or `numeric_limits<int>::max()`."""
     if expr.is_literal or (expr.kind == "name" and comparisons.place.is_macro(expr.text)):
         return True
     if expr.kind == "call" and expr.args:
@@ -79,7 +79,10 @@ def _is_constant(expr: Expr, comparisons: Comparisons) -> bool:
 
 
 def _is_fixed(symbol: Symbol) -> bool:
-    """A template's parameter is fixed, but a local const or a const member may differ each time."""
+    """Says whether a name has the same value in every run, as a template's parameter has.
+
+    A local const or a const member may differ each time.
+    """
     declaration, home = symbol.declaration, symbol.home
     template = home.owner.declaration.template if home.scope.kind in ("class", "function") else ()
     if any(parameter.name == declaration.name for parameter in template):

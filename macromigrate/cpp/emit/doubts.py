@@ -13,7 +13,7 @@ from macromigrate.cpp.syntax.type_names import read_type_name
 from macromigrate.expr import COMPARISONS, Check, Expr
 from macromigrate.model import Decision, Doubts
 
-# The compiler's answer for any enum. Nothing is known of its printer.
+# This is the compiler's answer for any enum. Nothing is known of its printer.
 ENUM = "enum"
 _NUMBERS = {"long", "unsigned long", "double"}
 _POINTERS = {"void*", "std::unique_ptr<void>"}
@@ -31,7 +31,7 @@ def agreed_type(told: set[str], is_generic: bool) -> str:
 
 
 def place_with_told_types(place: Place, decision: Decision) -> Place:
-    """Gives the place the compiler's answers."""
+    """Records the types that the compiler told in the place, and returns that place."""
     for expression, name in decision.types.items():
         told = Type("enum", name, name) if name == ENUM else resolve(read_type_name(name), place)
         # The compiler was asked through a reference, which hides whether it is a bit-field.
@@ -41,6 +41,8 @@ def place_with_told_types(place: Place, decision: Decision) -> Place:
 
 
 def doubts_about(check: Check, form: Form, values: list[Expr], context: CheckContext) -> Doubts:
+    """Returns the expressions of a rewrite whose types are unknown, and worth asking a compiler for."""
+
     def unknown(expressions: list[Expr]) -> tuple[str, ...]:
         # One that holds statements may hold checks, which must not be written twice.
         askable = (each for each in expressions if not each.is_literal and ";" not in each.text)

@@ -46,7 +46,7 @@ class Form(NamedTuple):
 
 
 class FormChooser:
-    """Chooses for one check. `printing` is None where the old check printed through a std::ostream."""
+    """Chooses the form for one check. `printing` is None if the old check printed through a std::ostream."""
 
     def __init__(
         self,
@@ -84,6 +84,7 @@ class FormChooser:
         return self._truth(condition) if check.holds else self._falsity(condition)
 
     def _form(self, key: str, condition: Expr) -> Form:
+        """Returns the form `key` around a condition, with the parentheses that it needs and no others."""
         # Inside a call of the form's own, a comma is protected already.
         enclosed = self.forms[key].partition("{condition}")[0].count("(") > 1
         source = condition.source
@@ -95,6 +96,7 @@ class FormChooser:
         return Form(key, {"condition": condition if enclosed else self.context.protected(condition)})
 
     def _boolean(self, condition: Expr) -> Form:
+        """Returns the form for a condition that is known to be a `bool`."""
         if self.double_not:
             condition = condition if is_parenthesized(condition.source) else parenthesized(condition)
             condition = prefixed("not", prefixed("not", condition))
@@ -153,6 +155,7 @@ class FormChooser:
         return self._form("boolean" if holds != is_stream else "boolean-falsity", state)
 
     def _against_zero(self, operator: str, operand: Operand) -> Form | None:
+        """Tries the form that compares an integer with 0, as `PADDLE_ENFORCE_NE(n, 0, ...)` does."""
         if not (operand.type.is_integral and operator in self.forms and self.may_copy):
             return None
         is_unsigned = operand.type.is_unsigned and operand.type.kind == "integer"
@@ -191,6 +194,7 @@ class FormChooser:
         return self._boolean(binary(self.context.compared(pointer), "!=", NULLPTR))
 
     def _direct(self, operator: str, left: Operand, right: Operand) -> Form:
+        """Returns the form `PADDLE_ENFORCE_EQ(a, b, ...)`, which copies both operands and prints them."""
         first, second = spelled_out(operator, left, right, self.comparisons)
         fields = {
             "left": self.comparisons.for_hint(first, second),
@@ -199,7 +203,7 @@ class FormChooser:
         return Form(operator, fields, (left.expr, right.expr))
 
     def _comparison_macro(self, check: Check, operator: str) -> Form:
-        """`CHECK_EQ(a, b)` takes the first form that is sure to behave the same."""
+        """Chooses for `CHECK_EQ(a, b)` the first form that is sure to behave the same."""
         left, right = map(self.comparisons.operand, check.operands)
         if pointer := _tested_for_null(operator, left, right):
             if pointer.type.may_be_null:
@@ -239,7 +243,7 @@ class FormChooser:
         return self._direct(operator, left, right)._replace(to_show=_by_expr(shown))
 
     def _is_hidden_by_hint(self, type_: Type) -> bool:
-        """Tells whether the hint would lose an enum's name, or print nothing since no stream takes it."""
+        """Says whether the hint would lose an enum's name, or print nothing since no stream takes it."""
         if type_.kind != "enum":
             return False
         is_scoped = any("scoped" in symbol.declaration.traits for symbol in type_.symbols)
@@ -359,6 +363,7 @@ class FormChooser:
         return form._replace(bound=bound, to_show=_by_expr(shown))
 
     def _case_for(self, sides: list[Operand]) -> Case:
+        """Returns the first of a custom macro's cases that fits these operands, or leaves the check."""
         cases = self.entry.macro.case
         not_null = {number for number, side in enumerate(sides, 1) if self.context.is_never_null(side.expr)}
         for case in cases:

@@ -42,7 +42,10 @@ class HeaderAdder:
         others: Iterable[str],
         choices: Choices,
     ) -> Outcome:
-        """`uses` are the sorted offsets of the rewritten checks, and `others` the includes of their forms."""
+        """Adds the includes to an outcome, or leaves its checks if something keeps the header out.
+
+        `uses` are the sorted offsets of the rewritten checks, and `others` the includes of their forms.
+        """
         includes = Includes(source, view.table.file, view.table.path, uses)
         wanted, placed = [include for include in others if not includes.has(include)], {}
         if header := includes.missing_header(self._target):
@@ -79,5 +82,10 @@ def _position(
 
 
 def _all_left(findings: Iterable[Finding], obstacle: Obstacle) -> tuple[Finding, ...]:
-    why = obstacle.reason, obstacle.detail, obstacle.flags
-    return tuple(Finding(*each[:5], None, *why) if each.edit else each for each in findings)
+    """Turns each rewrite into a check that is left because of the obstacle."""
+
+    def left(rewrite: Finding) -> Finding:
+        where = (rewrite.macro, rewrite.line, rewrite.column, rewrite.start, rewrite.end)
+        return Finding(*where, reason=obstacle.reason, detail=obstacle.detail, flags=obstacle.flags)
+
+    return tuple(left(each) if each.edit else each for each in findings)

@@ -22,7 +22,7 @@ from macromigrate.text.source import Source
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-# In each of these nodes, the named field is evaluated first, and whatever happens.
+# In each of these nodes, the named field is always evaluated, and before any other.
 _EVALUATED_FIRST = {
     "field_expression": "argument",
     "pointer_expression": "argument",
@@ -39,7 +39,7 @@ class Hoisted(NamedTuple):
     tested: Expr
     before: tuple[str, ...]
     after: tuple[str, ...]
-    is_declaration: bool  # Then no block of ours may stand around it.
+    is_declaration: bool  # A block around a declaration would hide its variable.
 
 
 def _chain(site: Site, function: Function) -> list["Node"]:

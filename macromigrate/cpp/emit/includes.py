@@ -59,7 +59,7 @@ class Includes:
         self.first_code = self.module.end() if self.module and self.module["fragment"] else file.first_code
 
     def has(self, *headers: str) -> bool:
-        """Tells whether the file is one of those headers, or includes one for all the rewritten checks."""
+        """Says whether the file is one of those headers, or includes one for all the rewritten checks."""
         names = [header.strip('"<>') for header in headers]
         for directive, header in self.file.includes:
             is_namesake = "/" in header and "." not in header  # <cuda/functional>
@@ -76,14 +76,14 @@ class Includes:
         return target.include if target.include.startswith("<") else f'"{target.include}"'
 
     def _proves_header(self, use: int) -> bool:
-        """Tells whether a macro that compiles there must be defined at every rewritten check too."""
+        """Says whether a macro that compiles there must be defined at every rewritten check too."""
         if use < self.uses[0]:
             return self._covers_uses(use)
         is_included_later = any(self.uses[0] < each.start < use for each, _ in self.file.includes)
         return not is_included_later and self.branches.at(use).conditions <= self._conditions
 
     def edits(self, wanted: Iterable[str], style: Style, placed: Mapping[str, Position] = {}) -> list[Edit]:
-        """Return the edits that add the includes, each at its sorted position unless it has been `placed`."""
+        """Returns the edits that add the includes, each where it sorts unless it has been `placed`."""
         added: dict[int, tuple[Position, list[str]]] = {}
         for include in sorted(wanted, key=_order):
             position = placed.get(include) or self.position(include)
@@ -104,7 +104,7 @@ class Includes:
         return edits
 
     def _is_late_for_cpplint(self, include: str, at: int) -> bool:
-        """Tells whether cpplint would object to a standard header such as <sstream> at this offset.
+        """Says whether cpplint would object to a standard header such as <sstream> at this offset.
 
         It objects if another library's header, or one of the project other than the file's own, comes earlier
         in the same branch of an #if.
@@ -154,15 +154,16 @@ class Includes:
         return guard if guard and self._covers_uses(guard.start) else self.branches.at(-1)
 
     def _is_shared_with_c(self, at: int) -> bool:
-        """Tell whether only an #if further down hides the checks from C, which cannot compile the header."""
+        """Says whether C may compile this offset, and only a later #if hides the checks from it."""
         conditions = self._conditions - self.branches.at(at - 1).conditions
         return any(re.fullmatch(_IF_CPLUSPLUS, condition) for condition in conditions)
 
     def _covers_uses(self, at: int) -> bool:
-        """Tells whether every rewritten check comes later, and is compiled only if that place is."""
+        """Says whether every rewritten check comes later, and is compiled only if that place is."""
         return at < self.uses[0] and self.branches.at(at).conditions <= self._conditions
 
     def position(self, include: str) -> Position:
+        """Returns the place where an include belongs."""
         if self.module and not self.module["fragment"]:
             at, before, after = self._set_apart(self._after_licence())
             return Position(at, f"{before}module;\n\n", after)
@@ -173,7 +174,7 @@ class Includes:
         return self._outside_unformatted(position)
 
     def position_below(self, directive: Directive, comment: str) -> Position | None:
-        """Return a position of its own below the block of includes that holds the directive, if one is free.
+        """Returns a position below the block of includes that holds the directive, if one is free.
 
         The comment above it keeps clang-format from sorting it back into that block.
         """
@@ -185,6 +186,7 @@ class Includes:
         return Position(at, f"{before}// {comment}\n", after)
 
     def _after_first(self, first: Directive) -> Position | None:
+        """Returns the position after `extern "C" { #include "z.h" }`, if the first include is in one."""
         linkage = self.file.scopes.at(first.start)  # `extern "C" { #include "z.h" }`
         if linkage.kind != "linkage" or not (linkage.parent and linkage.parent.kind == "file"):
             return None
@@ -197,7 +199,7 @@ class Includes:
         return None
 
     def _is_free(self, at: int) -> bool:
-        """Tells whether an include can start that line and serve all the checks."""
+        """Says whether an include can start that line and serve all the checks."""
         masked = self.file.masked
         is_between_declarations = self.file.code[:at].rstrip()[-1:] in ";}" and not self.module
         return (
@@ -221,6 +223,7 @@ class Includes:
         return Position(above) if above and follows_first and self._is_free(above) else position
 
     def _sorted_position(self, include: str) -> Position:
+        """Returns the place among the file's own includes at which this one sorts."""
         preamble = set(self._preamble)
         includes = [(directive, header) for directive, header in self.file.includes if directive in preamble]
         sortable = includes[1:] if includes and self._must_lead(includes[0][1]) else includes
@@ -253,12 +256,14 @@ class Includes:
         return Position(at, before, "" if self.source.text.startswith(("\n", "#endif", "#el"), at) else "\n")
 
     def _must_lead(self, header: str) -> bool:
+        """Says whether an include must stay first, as the file's own header or a precompiled one must."""
         if header[0] != '"':
             return False
         own = stem_of(self.path).removesuffix("_test").removesuffix("_unittest")
         return stem_of(header) in {own, *_PRECOMPILED}
 
     def _blocks(self, includes: list[tuple[Directive, str]]) -> list[list[tuple[Directive, str]]]:
+        """Splits the includes into blocks, wherever other lines stand between two of them."""
         blocks = [includes[:1]]
         for include in includes[1:]:
             if self.source.text.count("\n", blocks[-1][-1][0].end, include[0].start) > 1:
@@ -302,7 +307,7 @@ def stem_of(path: str) -> str:
 
 
 def _first_word(path: str) -> str:
-    """cpplint takes `pool.h` for the own header of `pool_test.cc`."""
+    """Returns `pool` for `pool_test.cc`, by which cpplint knows that `pool.h` is the file's own header."""
     return re.split("[-_.]", stem_of(path))[0]
 
 

@@ -9,7 +9,7 @@ from macromigrate.expr import Part
 
 
 class Call(NamedTuple):
-    """Stands for `name(operands..., wrapper(formatter(message...)));`, where the inner two may be empty.
+    """Stands for `name(operands..., wrapper(formatter(message...)));`. Either inner call may be missing.
 
     `bound` pairs a parameter with an operand. The call then stands in a lambda that is called at once:
     `[&](const auto& lhs, const auto& rhs) { call; }(left, right);`

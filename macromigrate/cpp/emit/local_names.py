@@ -39,7 +39,7 @@ def _proposals(operand: Expr, role: str) -> Iterator[list[str]]:
 
 
 class LocalNames:
-    """Serves one check. `taken` has the names that later checks of the file declare, by their function.
+    """Picks the names for one check. `taken` has those that later checks declare, by their function.
 
     Only the first check of a function gets a short name such as `status`, so that the names read in order.
     """
@@ -53,7 +53,7 @@ class LocalNames:
 
     @property
     def _function(self) -> Function | None:
-        """This is None in a #define, where a name of ours could capture one of the caller's."""
+        """This is the function around the check, or None in a #define, where our name could hide another."""
         body = self.place.body
         return body.function if body.context == "block" and body.scopes is body.table.file.scopes else None
 
@@ -85,7 +85,7 @@ class LocalNames:
         return not (may_be_keyword or self.place.is_macro(name) or self.context.may_be_declared(name))
 
     def need_block(self, start: int) -> bool:
-        """Tells whether the picked names must end with the check at `start`, and keeps them from others."""
+        """Says whether the picked names need a block of their own, and reserves them against other checks."""
         function = self._function
         if function is None or not self.picked:
             return False
@@ -94,6 +94,7 @@ class LocalNames:
         return not is_free
 
     def _are_free_from(self, start: int, function: Function) -> bool:
+        """Says whether the picked names can be declared at `start` and live to the end of its block."""
         body = self.place.body
         end = body.scope.end
         if not function.is_whole or end - body.scope.opening > _LONGEST_BLOCK:

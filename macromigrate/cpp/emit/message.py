@@ -26,6 +26,7 @@ def joined(parts: Iterable[Part]) -> list[Part]:
 
 
 def authored(parts: Iterable[Part]) -> list[Part]:
+    """Returns the author's message with neighbouring texts joined, and without a final line break."""
     merged = joined(parts)
     if merged and not merged[-1].is_value and merged[-1].text.endswith("\\n"):
         return joined([*merged[:-1], Part(without_trailing_newline(merged[-1].text))])
@@ -74,7 +75,7 @@ def _long_opening(author: list[Part], minimum: int) -> list[Part]:
 
 
 def starts_safely(parts: list[Part], minimum: int) -> bool:
-    """Tells whether the first literal has that length, even once it is broken before a long name."""
+    """Says whether the first literal has that length, even once it is broken before a long name."""
     text = _first_literal(parts)
     if not minimum or len(text) < minimum:
         return len(text) >= minimum
@@ -84,7 +85,7 @@ def starts_safely(parts: list[Part], minimum: int) -> bool:
 
 
 def with_hidden_quotes(author: list[Part], minimum: int) -> list[Part]:
-    """If a quote would end the first literal too soon, each is written as an escape that holds none."""
+    """Writes each `\\"` as `\\042`, if a quote would make Paddle's CI find the first literal too short."""
     if leading_length(author) >= minimum:
         return author
     return [part if part.is_value else Part(part.text.replace('\\"', "\\042")) for part in author]

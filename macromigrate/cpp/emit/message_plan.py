@@ -27,6 +27,8 @@ _FORMS_WITH_NO_HINT = frozenset({"truth", "fail"})
 
 
 class PlannedMessage(NamedTuple):
+    """Holds the author's message, with the generated words that go before it and after it."""
+
     lead: list[Part]
     author: list[Part]
     tail: list[Part]
@@ -44,7 +46,7 @@ def _gap_after(author: list[Part], gap: str) -> list[Part]:
 
 
 class MessagePlanner:
-    """Plans one check's message. `upsets_linter` tells whether some code may not be repeated."""
+    """Plans one check's message. `upsets_linter` says whether a linter would flag some code if repeated."""
 
     def __init__(
         self,
@@ -99,6 +101,7 @@ class MessagePlanner:
         return ("system-call", *shapes) if self.macro.append else shapes
 
     def around(self, author: list[Part], streams: bool) -> PlannedMessage:
+        """Returns the author's message with the words and values that it needs before or after it."""
         if not any(map(self._has_words, author)):
             lead = self._before(author)
             tail = self._aside(author, self._unshown(self.to_show, lead + author))
@@ -120,7 +123,7 @@ class MessagePlanner:
         )
 
     def _has_words(self, part: Part) -> bool:
-        """A value has words if it is a message itself, as `msg` and `"no " + name` are and `path` is not."""
+        """Says whether a part has words, as text does and values like `msg` do, but `path` does not."""
         expr = part.expr
         if expr is None:
             return bool(_LETTER.search(part.text))
@@ -164,7 +167,7 @@ class MessagePlanner:
         return [reading for reading in readings if reading.source not in shown]
 
     def _offending(self, author: list[Part]) -> list[ShownValue]:
-        """An author who shows any value has chosen which."""
+        """Returns the values worth adding to a message. An author who shows any value gets none added."""
         if self.condition is None or any(part.is_value for part in author):
             return []
         if self.check.written_as == "comparison":
@@ -176,7 +179,7 @@ class MessagePlanner:
         return [reading for reading in readings if reading.expr.text not in hinted]
 
     def _unmet(self, author: list[Part]) -> tuple[Expr, bool] | None:
-        """Returns the comparison, if its literal was printed and now would be nowhere."""
+        """Returns the comparison, if the old check printed its literal and the new one would not."""
         if not (self.condition and self.check.written_as == "comparison" and self.to_show):
             return None
         literals = [
@@ -200,6 +203,7 @@ class MessagePlanner:
         is_placed: bool = False,
         unmet: tuple[Expr, bool] | None = None,
     ) -> list[Part]:
+        """Returns words such as ` (n is 3)` to follow `before`, or nothing if there is nothing to add."""
         aside = self.describer.aside(readings, is_placed, unmet) if readings or is_placed or unmet else []
         return (
             [*(_gap_after(before, " ") if before else [Part(" ")]), *self._generated(aside)] if aside else []

@@ -140,7 +140,7 @@ class _GeneratedMessage:
         return self._names[value.text]
 
     @property
-    def _author_s_start(self) -> list[Part]:
+    def _start_by_author(self) -> list[Part]:
         """These are the author's parts that go into the format, and so count towards its minimum length."""
         return in_format(self._message.author, self._streams, self._planner.minimum)
 
@@ -171,7 +171,7 @@ class _GeneratedMessage:
         if self._has_author:
             text, shortest = (
                 _template(tail, self._names),
-                planner.minimum - leading_length(self._author_s_start),
+                planner.minimum - leading_length(self._start_by_author),
             )
         else:
             is_whole = len(repeatable) == len(theirs)
@@ -200,7 +200,7 @@ class _GeneratedMessage:
         shown = {part.text for part in words if part.is_value}
         if self._has_author:
             words.insert(0, Part(gap_between(_template(author[-1:], {}), pieces), is_generated=True))
-            if leading_length(self._author_s_start + words) < minimum:
+            if leading_length(self._start_by_author + words) < minimum:
                 words = with_hidden_quotes(words, LONGEST_MESSAGE * 100)
             return PlannedMessage([], author, words + self._omitted(shown))
         words = with_hidden_quotes(words, minimum)

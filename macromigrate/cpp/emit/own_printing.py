@@ -21,7 +21,7 @@ _NEVER_PRINTED = ("std::optional", "std::pair", "std::tuple", "std::variant", "s
 
 
 class OwnPrinting:
-    """Serves one check. `includes` gathers the headers of the library's functions that it calls."""
+    """Respells one check's values. `includes` gathers the headers of the library functions that it calls."""
 
     def __init__(self, rules: Printing, context: CheckContext) -> None:
         self.rules = rules
@@ -32,7 +32,7 @@ class OwnPrinting:
         return [value_part(self._streamed(part.expr)) if part.expr else part for part in parts]
 
     def _streamed(self, value: Expr) -> Expr:
-        """The author streamed it, so it has either the library's hook or an `operator<<`."""
+        """Returns what prints a value that the author streamed, or leaves the check if that is unknown."""
         context, type_ = self.context, self.context.type_of(value)
         if is_plain_text(value):
             return value
@@ -78,6 +78,7 @@ class OwnPrinting:
         raise _unknown(value)
 
     def _through(self, function: str, value: Expr) -> Expr:
+        """Wraps a value in one of the library's functions, or leaves the check if the rules name none."""
         if not function:
             raise _unknown(value)
         self.includes = self.rules.includes
@@ -96,7 +97,7 @@ class OwnPrinting:
         )
 
     def _has_hook(self, value: Expr, type_: Type) -> bool:
-        """Tells whether the library's hook surely takes it, as a friend or as a free function."""
+        """Says whether the library's hook surely takes it, as a friend or as a free function."""
         hook, listed = self.rules.hook, self.rules.hooked
         if value.kind == "call" and value.op.removeprefix("::") in listed:
             return True
@@ -115,7 +116,7 @@ class OwnPrinting:
 
 
 def _is_in_view(type_: Type) -> bool:
-    """Tells whether a hook for the type would be seen."""
+    """Says whether a hook for the type would be seen."""
     return type_.is_known and (not type_.is_class or any(symbol.braces for symbol in type_.symbols))
 
 

@@ -8,14 +8,14 @@ from macromigrate.cpp.syntax.lexing import mask
 
 
 class Text(NamedTuple):
-    """A string literal may become several, of which the first must hold `shortest_first` characters."""
+    """Holds a string literal, which may be split. Its first piece must hold `shortest_first` characters."""
 
     flat: str
     shortest_first: int = 0
 
 
 class Bracketed(NamedTuple):
-    """`opening` and `closing` are all that stands around the items, such as `m.at(` and `).size()`."""
+    """Holds a list of items. `opening` and `closing` are all around them, such as `m.at(` and `).size()`."""
 
     flat: str
     opening: str
@@ -61,6 +61,7 @@ _DEEPEST_TEMPLATE = 6
 
 
 def flat(piece: Piece) -> str:
+    """Returns the piece as it is written on one line."""
     return piece if isinstance(piece, str) else piece.flat
 
 
@@ -70,7 +71,7 @@ def call(opening: str, items: list[Piece], closing: str = ")") -> Bracketed:
 
 @lru_cache(maxsize=256)
 def ways_to_break(code: str) -> list[Bracketed | Chain]:
-    """Code breaks at its loosest operators, or else inside one of its brackets or before its members."""
+    """Returns the ways to break code: at its loosest operators, inside a bracket, or before its members."""
     outline, brackets = _outline(code)
     # The author's own line breaks stay, and are safe from us only inside braces.
     if "\n" in code and "\n" in _outline(code, hidden="{")[0]:
@@ -94,7 +95,7 @@ def ways_to_break(code: str) -> list[Bracketed | Chain]:
 
 
 def _is_preferred(code: str, joint: re.Match[str]) -> bool:
-    """`a.b()` is broken after its calls, and a stream's `"size: " << n` is kept together."""
+    """Says whether to break at this operator. `a.b()` breaks after calls, and `"size: " << n` not at all."""
     if joint[0] in (".", "->"):
         return code[joint.start() - 1] == ")"
     if joint[0] != " << " or not code.endswith((':"', ': "', '="', '= "'), 0, joint.start()):
@@ -104,17 +105,17 @@ def _is_preferred(code: str, joint: re.Match[str]) -> bool:
 
 
 def has_adjacent(code: str) -> bool:
-    """Tells whether one literal follows another, which clang-format never leaves on one line."""
+    """Says whether one literal follows another, which clang-format never leaves on one line."""
     return '" "' in code and '" "' in mask(code)
 
 
 def opens_block(line: str) -> bool:
-    """Tells whether the line ends in `{`, as the first line of a lambda does."""
+    """Says whether the line ends in `{`, as the first line of a lambda does."""
     return "{" in line and mask(line).rstrip().endswith("{")
 
 
 def ends_in_block(items: list[Piece]) -> bool:
-    """`f(a, [&] {` may stay on one line, if the lambda is the last item."""
+    """Says whether only the last item has several lines, as the lambda of `f(a, [&] {` does."""
     *others, last = map(flat, items)
     return opens_block(last.partition("\n")[0]) and not any("\n" in other for other in others)
 
@@ -128,7 +129,7 @@ def with_body_indented(lines: list[str], step: int) -> list[str]:
 
 
 def is_operation(code: str) -> bool:
-    """`a + b` is an operation, and `f(a + b).c` is not."""
+    """Says whether the code's outermost part is an operator, as in `a + b` but not in `f(a + b).c`."""
     return any(isinstance(way, Chain) and way.precedence != MEMBER for way in ways_to_break(code))
 
 

@@ -1,4 +1,4 @@
-"""Puts a laid-out call where the statement stood: its comments, braces, guard and backslashes."""
+"""Puts a laid-out call where the statement stood: its comments, braces, switch and backslashes."""
 
 import re
 from typing import NamedTuple
@@ -29,13 +29,13 @@ _NEXT_ON_LINE = re.compile(
 _AFTER_STATEMENT = r"(?x) \s* (?: (?P<keyword> else | while ) \b | (?P<end> \Z ) )?"
 
 
-def needs_braces(site: Site, statement: Statement, is_guarded: bool, expands_to_if: bool) -> bool:
-    """Tells whether, without braces, a debug guard or the target's `if` could take or lose an `else`."""
-    if not (is_guarded or expands_to_if):
+def needs_braces(site: Site, statement: Statement, has_switch: bool, expands_to_if: bool) -> bool:
+    """Says whether, without braces, a debug switch or the target's `if` could take or lose an `else`."""
+    if not (has_switch or expands_to_if):
         return False
     following = re.compile(_AFTER_STATEMENT).match(site.code, statement.end, site.scopes.root.end)
     ends_define = bool(site.define and following and following["end"] is not None)
-    return ends_define or (statement.unbraced and bool(is_guarded or (following and following["keyword"])))
+    return ends_define or (statement.unbraced and bool(has_switch or (following and following["keyword"])))
 
 
 class _Frame(NamedTuple):
@@ -48,6 +48,8 @@ class _Frame(NamedTuple):
 
 
 class Placement:
+    """Makes the edit that puts one call in the place of one statement."""
+
     def __init__(
         self, source: Source, site: Site, statement: Statement, style: Style, previous_end: int
     ) -> None:
@@ -70,13 +72,13 @@ class Placement:
         before = self.source.text[max(self.source.line_start(at), at - LOOK_AROUND) : at]
         return columns(before.expandtabs(self.style.tab_width))
 
-    def is_only_guarded(self, edit: Edit) -> bool:
-        """Tells whether the edit takes whole lines, from the `#if` of a guard to its `#endif`."""
+    def is_only_under_switch(self, edit: Edit) -> bool:
+        """Says whether the edit takes whole lines, from the `#if` of a switch to its `#endif`."""
         rest = self.site.code[edit.end : self.source.line_end(edit.end)]
         return edit.start == self.line_start and not rest.strip()
 
-    def edit(self, call: Call, guard: str, braces: bool, around: tuple[str, str]) -> tuple[Edit, str]:
-        """Returns the edit, and the call as it was laid out. `guard` is an `#if` line, or an `if (...)`."""
+    def edit(self, call: Call, switch: str, braces: bool, around: tuple[str, str]) -> tuple[Edit, str]:
+        """Returns the edit, and the call as it was laid out. `switch` is an `#if` line, or an `if (...)`."""
         if call.bound:
             self.style = self.style._replace(reference=reference_in(self.source, self.style))
         is_open = self.statement.is_open
@@ -84,8 +86,10 @@ class Placement:
         frame = self._braces() if braces else _Frame(self.start, self.indent, [], [])
         if braces and is_open:  # The semicolon of whoever uses the macro must end the statement.
             frame = frame._replace(opening=["do {"], closing=[f"{frame.closing[0]} while (0)"])
-        if guard:
-            frame = self._in_directives(frame, guard) if guard.startswith("#") else self._in_if(frame, guard)
+        if switch:
+            frame = (
+                self._in_directives(frame, switch) if switch.startswith("#") else self._in_if(frame, switch)
+            )
         if around[0]:  # A trial is only for the compiler, which needs no comments.
             return self._trial(frame, call, around)
         if not (self.starts_line or frame.opening):
@@ -106,6 +110,7 @@ class Placement:
         return self._finished(frame.start, end, text), laid_out
 
     def _trial(self, frame: _Frame, call: Call, around: tuple[str, str]) -> tuple[Edit, str]:
+        """Returns the edit for `--verify`, in which the code `around` encloses the call."""
         laid_out = lay_out(call, self.style, frame.indent)
         before, after = (
             [lay_out_beside(each, self.style, frame.indent) for each in row]
@@ -135,7 +140,7 @@ class Placement:
         return self.indent if follows_statement else self.indent + self.style.block_indent
 
     def _with_rest_of_line_below(self, end: int, text: str, indent: int) -> tuple[int, str]:
-        """A statement of several lines shares the last with no other code."""
+        """Moves any code that follows the statement to a new line, and returns the edit's end and text."""
         following = _NEXT_ON_LINE.match(self.source.text, end)
         if not following:
             return end, text
@@ -152,6 +157,7 @@ class Placement:
         return end, text + "\n" + " " * (indent - len(following["gap"]))
 
     def _braces(self) -> _Frame:
+        """Returns the frame that puts the statement in a block of its own."""
         text, indent = self.source.text, self.indent
         previous = code_before(text, self.start)
         # The brace joins the `if`, unless a comment or a directive stands between them.
@@ -168,15 +174,16 @@ class Placement:
             [" " * outer + "}"],
         )
 
-    def _in_if(self, frame: _Frame, guard: str) -> _Frame:
+    def _in_if(self, frame: _Frame, switch: str) -> _Frame:
+        """Adds an `if (...) {` and its closing brace to the frame."""
         margin = " " * frame.indent
-        opening = [*frame.opening, f"{margin if frame.opening else ''}{guard} {{"]
+        opening = [*frame.opening, f"{margin if frame.opening else ''}{switch} {{"]
         return _Frame(
             frame.start, frame.indent + self.style.block_indent, opening, [margin + "}", *frame.closing]
         )
 
-    def _in_directives(self, frame: _Frame, guard: str) -> _Frame:
-        """Each directive needs a line of its own."""
+    def _in_directives(self, frame: _Frame, switch: str) -> _Frame:
+        """Adds an `#if` and its `#endif` to the frame, each on a line of its own."""
         end = self.statement.end
         code_follows = self.site.code[end : min(self.source.line_end(end), end + LOOK_AROUND)].strip()
         closing = ["#endif", *frame.closing]
@@ -184,9 +191,10 @@ class Placement:
             closing.append(" " * (self.indent - 1))
         if not frame.opening:
             frame = frame._replace(start=self.line_start) if self.starts_line else self._on_its_own_line()
-        return frame._replace(opening=[*frame.opening, guard], closing=closing)
+        return frame._replace(opening=[*frame.opening, switch], closing=closing)
 
     def _finished(self, start: int, end: int, text: str) -> Edit:
+        """Returns the edit, with the backslashes of a #define and the file's own tabs."""
         if self.site.define:
             end, text = self._continued(start, end, text)
         if self.style.indents_with_tabs:

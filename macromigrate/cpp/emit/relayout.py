@@ -62,7 +62,7 @@ def enclosing_call(source: Source, site: Site) -> Enclosing | None:
 
 
 def as_written(arguments: list[str]) -> list[Part]:
-    """Makes values of them, which a layout never cuts. Adjacent literals keep a line each."""
+    """Turns arguments into values, which a layout never cuts. Adjacent literals keep a line each."""
     return [Part(_one_literal_a_line(text), True) for text in arguments]
 
 
@@ -143,7 +143,7 @@ def realigned(source: Source, site: Site, edit: Edit, style: Style) -> tuple[Edi
 
 
 def _with_backslash_kept(old: str, new: str) -> str:
-    """Keeps it in its column, if there is room."""
+    """Returns the new line with its backslash in the old one's column, if there is room."""
     if not old.endswith(" \\") or mask(old + "\n")[-2] != " ":
         return new
     return _BEFORE_BACKSLASH.sub("", new).ljust(len(old) - len(" \\")) + " \\"

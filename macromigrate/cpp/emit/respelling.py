@@ -23,7 +23,7 @@ _ALIAS = r"(?x: \s+ (?P<alias> \w+ ) \s* = \s* (?: :: )? (?P<meant> [\w:]+ ) \s*
 
 
 class _OldSpelling:
-    """`renaming` replaces the name alone. `span` is the statement's, as far as that can be told."""
+    """Marks one use of an old name. `renaming` replaces the name alone, and `span` is its statement."""
 
     def __init__(self, source: Source, site: Site, end: int, renaming: Edit | Leave) -> None:
         self.site = site
@@ -71,6 +71,7 @@ class Respelling:
         return self._lacks(name.last) or Edit(name.start, name.end, fill(rules.call, {"kind": kind}))
 
     def _lacks(self, kind: str) -> Leave | None:
+        """Returns the reason to leave an error of this kind, if the target has none like it."""
         if self.target.message.namespace and kind in self.target.kinds:
             return None
         return Leave("no-exact-form", f"the target has no error like {kind}")
@@ -125,11 +126,11 @@ class Respelling:
         if reason := wanted.reason_to_leave(spelling.span[0]):
             return Finding(*where, reason=reason)
         if isinstance(renaming, Leave):
-            return Finding(*where, None, renaming.reason, renaming.detail)
+            return Finding(*where, reason=renaming.reason, detail=renaming.detail)
         return (
-            Finding(*where, None, decision.leave, decision.detail)
+            Finding(*where, reason=decision.leave, detail=decision.detail)
             if decision.leave
-            else Finding(*where, renaming)
+            else Finding(*where, edit=renaming)
         )
 
     def _with_layout(self, spelling: _OldSpelling, edit: Edit, edits: list[Edit]) -> Edit:

@@ -60,7 +60,7 @@ class _Shape(NamedTuple):
 
 
 class CheckRewriter:
-    """Takes the checks from the last to the first, so that a nested one is done before the one around it."""
+    """Rewrites the checks from the last to the first, so that a nested one is done before its host."""
 
     def __init__(
         self,
@@ -83,9 +83,8 @@ class CheckRewriter:
         self.edits: list[Edit] = []  # The latest offset comes first, and none is inside another.
         self.includes: set[str] = set()
         self.needs_header = False
-        self.last_without_switch = len(
-            source.text
-        )  # Here is the nearest check that is left as `cannot-guard`.
+        # This is the offset of the nearest later check that is left as `cannot-guard`.
+        self.last_without_switch = len(source.text)
         self.debug_switches: dict[int, str] = {}  # A neighbouring check may share one of these.
         self._local_names: set[tuple[int, str]] = set()  # Each goes with the offset of its function.
         self._printings: dict[str, Printing | None] = {}  # The key is the name of a dialect.
@@ -164,7 +163,7 @@ class CheckRewriter:
         check_replacement(
             laid_out, call, self.target.message.style != "concat" and job.entry.style != "error"
         )
-        if switch.startswith("#") and not is_in_trial and placement.is_only_guarded(edit):
+        if switch.startswith("#") and not is_in_trial and placement.is_only_under_switch(edit):
             self.debug_switches[site.use.start] = switch
         return edit
 
@@ -189,7 +188,7 @@ class CheckRewriter:
         return _Shape(form, before, (), names.need_block(start) or is_short_lived)
 
     def _is_long(self, form: Form) -> bool:
-        """Tells whether the form has a cast, a name or a function object that known types might spare it."""
+        """Says whether the form has a cast, a name or a function object that known types might spare it."""
         return bool(form.bound or form.includes) or (
             form.key in ("truth", "falsity") and "boolean" in self.target.forms
         )
@@ -208,6 +207,6 @@ class CheckRewriter:
         return self.edits[first:][::-1]
 
     def _small_edits_in(self, site: Site, statement: Statement) -> list[Edit]:
-        """Drops the line breaks among them, since the check is laid out anew."""
+        """Returns the repairs and renamings inside a statement, without those that only break a line."""
         edits = starting_in(self._small_edits, statement.start(site), statement.end)
         return [edit for edit in edits if not edit.text.isspace()]

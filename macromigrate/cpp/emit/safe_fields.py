@@ -16,7 +16,7 @@ _MOST_FIELDS = 16
 
 
 def has_this(function: Body, class_body: Body) -> bool:
-    """Tells whether the function is a method that has a `this`.
+    """Says whether the function is a method that has a `this`.
 
     Only the declaration in the class says whether a method is static.
     """
@@ -28,7 +28,7 @@ def has_this(function: Body, class_body: Body) -> bool:
 
 
 class ClassFields:
-    """This knows the fields that one class declares itself. A base's may be private."""
+    """Knows the fields that one class declares itself. Those of a base may be private."""
 
     def __init__(self, body: Body, place: Place) -> None:
         self._body = body
@@ -37,7 +37,7 @@ class ClassFields:
 
     @cached_property
     def names(self) -> list[str]:
-        """These are the free fields. The marks around a word spare most methods from being parsed."""
+        """These are the names of the fields that `is_free` accepts. A quick test skips most methods."""
         if "union" in self._body.scope.outline.split():
             return []
         code, names = self._body.code, list[str]()
@@ -52,7 +52,7 @@ class ClassFields:
         return names[:_MOST_FIELDS]
 
     def is_free(self, field: Symbol) -> bool:
-        """Tells whether it is a plain field of this class, which no other thread is meant to change."""
+        """Says whether it is a plain field of this class, which no other thread is meant to change."""
         declaration = field.declaration
         if declaration.kind != "variable" or declaration.type.layers or field.home is not self._body:
             return False
@@ -61,6 +61,7 @@ class ClassFields:
         return declaration.type.is_const or not self._has_lock
 
     def is_set(self, field: Symbol, type_: Type) -> bool:
+        """Says whether the field is surely initialised once any constructor has run."""
         code, declaration = self._body.code, field.declaration
         following = code[field.at + len(declaration.name) : field.at + len(declaration.name) + 80].lstrip()
         if following.startswith(("=", "{")) or is_made_by_constructor(type_) or declaration.type.is_const:
@@ -69,7 +70,7 @@ class ClassFields:
 
     @cached_property
     def _set_by_every_constructor(self) -> set[str]:
-        """These are in the initializer list of each constructor. None is, unless all of them are in view."""
+        """These fields are in every constructor's initializer list. It is empty if one cannot be seen."""
         name = self._body.owner.declaration.name
         declared = [each for each in self._body.symbols(name) if "deleted" not in each.declaration.traits]
         # A defaulted constructor with a parameter copies another object.

@@ -50,7 +50,7 @@ class _SureUse(NamedTuple):
 
 
 def is_made_by_constructor(type_: Type) -> bool:
-    """Tells whether a variable of this type is always initialised.
+    """Says whether a variable of this type is always initialised.
 
     A string or a container has a value from the start, even if it is given none.
     """
@@ -58,7 +58,7 @@ def is_made_by_constructor(type_: Type) -> bool:
 
 
 def is_held_by_value(variable: Symbol, type_: Type) -> bool:
-    """Tells whether the variable owns its value.
+    """Says whether the variable owns its value.
 
     A reference or a view depends on something else to stay alive.
     """
@@ -67,7 +67,7 @@ def is_held_by_value(variable: Symbol, type_: Type) -> bool:
 
 
 def has_lock(body: Body | None) -> bool:
-    """Tells whether a class or a function names a lock or a thread. One that cannot be seen may."""
+    """Says whether a class or a function names a lock or a thread. One that cannot be seen may."""
     return body is None or bool(_LOCK_OR_THREAD.search(body.code[body.scope.start : body.scope.end].lower()))
 
 
@@ -117,7 +117,7 @@ class FunctionHistory:
         return self._surroundings(at)[0]
 
     def _any_before(self, offsets: list[int], at: int, declared_at: int = -1) -> bool:
-        """Tells whether the code at any of the offsets may have run before `at`.
+        """Says whether the code at any of the offsets may have run before `at`.
 
         Later code has run too if it shares a loop with the offset, unless each turn declares anew.
         """
@@ -127,7 +127,7 @@ class FunctionHistory:
         return bisect_left(offsets, declared_at) < bisect_left(offsets, max(ends, default=at))
 
     def can_tell_about(self, at: int) -> bool:
-        """Tells whether the code at an offset has parsed, and comes before any OpenMP pragma.
+        """Says whether the code at an offset has parsed, and comes before any OpenMP pragma.
 
         OpenMP may leave a variable uninitialised, share it with other threads, or refuse to name it.
         """
@@ -149,7 +149,7 @@ class FunctionHistory:
         return sorted(each.at for word in _FREEING & self._words for each in self._function.mentions(word))
 
     def may_have_lost_this(self, at: int) -> bool:
-        """Tells whether the method's own object may be gone, or moved from.
+        """Says whether the method's own object may be gone, or moved from.
 
         The object may be gone after `delete this`, or once a coroutine has been suspended.
         """
@@ -163,7 +163,7 @@ class FunctionHistory:
         return self._any_before(offsets, at) or self.was_moved("this", at)
 
     def was_moved(self, name: str, at: int, declared_at: int = -1) -> bool:
-        """Tells whether the variable or a part of it may have been moved from."""
+        """Says whether the variable or a part of it may have been moved from."""
         if self._words.isdisjoint(_MOVING):
             return False
         if name not in self._moves:
@@ -175,7 +175,7 @@ class FunctionHistory:
         return bool(self._body.variables.writes(name))
 
     def is_safe(self, variable: Symbol, type_: Type, at: int) -> bool:
-        """Tells whether a parameter or a local is initialised, alive, and this thread's alone."""
+        """Says whether a parameter or a local is initialised, alive, and this thread's alone."""
         declaration = variable.declaration
         name, traits, is_const = declaration.name, declaration.traits, declaration.type.is_const
         declared_at = -1 if "parameter" in traits else variable.at
@@ -199,7 +199,7 @@ class FunctionHistory:
         return start <= at and (is_own or self._still_refers(variable, start, at))
 
     def _still_refers(self, reference: Symbol, start: int, at: int) -> bool:
-        """Tells whether a local reference or view is proved not to dangle.
+        """Says whether a local reference or view is proved not to dangle.
 
         `for (auto& row : rows)` holds while nothing touches `rows`. Any other needs no change since.
         """
@@ -223,7 +223,7 @@ class FunctionHistory:
         return sorted(function.span(node)[0] for node in function.nodes(*_CHANGING))
 
     def _may_be_shared(self, variable: Symbol, at: int, declared_at: int) -> bool:
-        """Tells whether another thread may be using the variable.
+        """Says whether another thread may be using the variable.
 
         Another thread may have a variable that a lambda refers to, or whose address went to a thread.
         """
@@ -253,7 +253,7 @@ class FunctionHistory:
         )
 
     def was_read(self, name: str, at: int) -> bool:
-        """Tells whether every path to the offset has read the variable or assigned to it."""
+        """Says whether every path to the offset has read the variable or assigned to it."""
         return any(not use.is_passed for use in self._uses_before(name, at))
 
     def parts_read(self, name: str, at: int, is_const: bool) -> list[Expr]:

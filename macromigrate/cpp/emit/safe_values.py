@@ -60,7 +60,7 @@ def _evaluated_parts(expr: Expr, failed_as: bool | None) -> Iterator[Expr]:
 
 
 class SafeValues:
-    """This finds the values for one check. Only a name that `is_wanted` is looked into."""
+    """Finds the values for one check. Only a name that `is_wanted` is looked into."""
 
     def __init__(self, planner: "MessagePlanner", is_wanted: Callable[[str], bool]) -> None:
         self._check = planner.check
@@ -72,14 +72,18 @@ class SafeValues:
         # The parameters of a lambda that the form puts around the call hide other variables of their names.
         self._hidden = {each.name for each in planner.form.bound}
         self._facts = CppFacts(context, None, {}, lambda code: True)
-        self._is_linted = planner.upsets_linter
+        self._upsets_linter = planner.upsets_linter
 
     def find(self) -> list[Expr]:
         """Returns the condition's own values first, and then those that were declared nearest."""
         found: dict[str, Expr] = {}
         with suppress(TooDeep):
             for value in self._candidates():
-                if value.text not in found and not self._is_linted(value.text) and self._is_unchanged(value):
+                if (
+                    value.text not in found
+                    and not self._upsets_linter(value.text)
+                    and self._is_unchanged(value)
+                ):
                     found[value.text] = value
                 if len(found) == _MOST_VALUES:
                     break
@@ -87,7 +91,7 @@ class SafeValues:
 
     @cached_property
     def _acting(self) -> list[Expr]:
-        """These may change something: the condition, and the values that the author shows."""
+        """These are the parts that may change something, among the condition and the author's values."""
         code, place = filter(None, (self._check.condition, *values_in(self._check.message))), self._place
         return [each for each in code if not may_read_again(each, place) and effects_of(each, place).writes]
 
@@ -122,6 +126,7 @@ class SafeValues:
         return self._check.condition in self._acting
 
     def _candidates(self) -> Iterator[Expr]:
+        """Yields each value that is proved to be in scope and initialised when the check fails."""
         condition, place = self._check.condition, self._place
         if place.body.scopes is not place.body.table.file.scopes:  # Nothing is known of a #define's caller.
             return
@@ -163,6 +168,7 @@ class SafeValues:
         return None if name.text in self._hidden or self._place.is_macro(name.text) else found[0].symbol
 
     def _variables(self, function: Body, history: FunctionHistory) -> Iterator[tuple[Expr, Symbol]]:
+        """Yields the locals, parameters and fields that are safe to read at the check."""
         place = self._place
         # A lambda would have to capture anything else, which changes what it copies and what may dangle.
         own_lambda = history.lambda_around(place.at)

@@ -31,7 +31,7 @@ def _words_in(values: Iterable[Expr]) -> list[str]:
 
 
 def names_the_function(values: Iterable[Expr]) -> bool:
-    """Tells whether they use `__func__` or the like, which a lambda around them would change."""
+    """Says whether they use `__func__` or the like, which a lambda around them would change."""
     return not NAMES_OF_THE_FUNCTION.isdisjoint(_words_in(values))
 
 
@@ -44,7 +44,7 @@ def _refuses_capture(symbol: Symbol) -> bool:
 
 
 def bindings_in(values: Iterable[Expr], context: CheckContext) -> list[str]:
-    """Lists their names that a lambda cannot capture: those of an `auto [a, b]`, or of an unnamed union."""
+    """Lists the names in these values that a lambda cannot capture, such as those of `auto [a, b]`."""
     symbols = (symbol for word in _words_in(values) for symbol in context.symbols_of(Expr("name", word)))
     return [symbol.declaration.name for symbol in symbols if _refuses_capture(symbol)]
 
@@ -87,7 +87,7 @@ class ValueSpeller:
         return author if self.need_stream([part for part in parts if part.is_value]) else parts
 
     def need_stream(self, values: list[Part]) -> bool:
-        """Tells whether only a stream of the whole message prints the author's values as the source did."""
+        """Says whether only a stream of the whole message prints the author's values as the source did."""
         if self.rules.style == "printf" and self._is_plainer_as_stream(values):
             return True
         if self.source_style in ("printf", "tinyformat"):
@@ -106,7 +106,7 @@ class ValueSpeller:
         return len(special) > 1
 
     def _is_plainer_as_stream(self, values: list[Part]) -> bool:
-        """Tells whether to give C's printf one stream for all values, which a zero byte would cut short."""
+        """Says whether to give C's printf one stream for all values, which a zero byte would cut short."""
         if all(each.expr and self._as_c_string(each.expr, each.conversion) for each in values):
             return False
         return not any(
@@ -114,7 +114,7 @@ class ValueSpeller:
         )
 
     def _may_steer_stream(self, expr: Expr) -> bool:
-        """Tells whether it may be a manipulator, or several pieces of a stream."""
+        """Says whether it may be a manipulator, or several pieces of a stream."""
         context, type_ = self.context, self.context.type_of(expr)
         # In `<< message`, a caller of the #define may pass `"a" << b`.
         if self.source_style == "stream" and (
@@ -129,7 +129,7 @@ class ValueSpeller:
         return expr.kind == "name" and not type_.is_known and self._is_function(expr)
 
     def _prints_only_here(self, expr: Expr) -> bool:
-        """Tells whether its `operator<<` may be one that the target's formatter would not find."""
+        """Says whether its `operator<<` may be one that the target's formatter would not find."""
         type_ = self.context.type_of(expr)
         if type_.is_number or type_.is_c_string or type_.kind == "string" or type_.name == "std::string_view":
             return False
@@ -144,7 +144,7 @@ class ValueSpeller:
         return may_have_foreign_printer(UNKNOWN if is_told_enum else type_, self.context.place)
 
     def _is_function(self, name: Expr) -> bool:
-        """A name that cannot be looked up counts as one if some manipulator is called that."""
+        """Says whether a name is a function, or is unknown but has the name of some manipulator."""
         if symbols := self.context.symbols_of(name):
             return any(symbol.declaration.kind == "function" for symbol in symbols)
         namesakes = (symbol.declaration for symbol in self.context.place.view.symbols(name.text))
@@ -183,7 +183,7 @@ class ValueSpeller:
     def _spelled(
         self, part: Part, value: Expr, more_follows: bool, author_goes_on: bool
     ) -> tuple[Part, bool]:
-        """Also tells whether the value may not be copied, and so must be made a string first."""
+        """Spells one value, and says whether it must be made a string first since it may not be copied."""
         context, conversion, style = self.context, part.conversion, self.rules.style
         if value is self.streamed_alone:
             stream = self._stream([part], inline=True)
@@ -218,7 +218,7 @@ class ValueSpeller:
         return max((at for at, part in enumerate(parts) if _is_authored(part)), default=0)
 
     def _take_references(self, parts: list[Part]) -> bool:
-        """Tells whether the formatter can take all the values by reference, which it cannot if volatile."""
+        """Says whether the formatter can take all the values by reference, which it cannot if volatile."""
         return not any(self.context.type_of(value).is_volatile for value in values_in(parts))
 
     def _printable(self, part: Part, value: Expr) -> Expr:
@@ -230,7 +230,7 @@ class ValueSpeller:
         return static_cast("int", value) if is_unprintable else value
 
     def _may_hold_zero(self, value: Expr) -> bool:
-        """Tells whether a value of unknown type may print a zero byte that the old check printed past."""
+        """Says whether a value of unknown type may print a zero byte that the old check printed past."""
         if not self.printed_past_zero or self.context.type_of(value).is_known or is_plain_text(value):
             return False
         return not (value.kind == "binary" and value.op in _NEVER_TEXT)
@@ -260,14 +260,14 @@ class ValueSpeller:
         return value
 
     def _cannot_be_printed(self, enum: Type, value: Part) -> bool:
-        """Tells whether it is an `enum class` with no printer. An author who streamed one has a printer."""
+        """Says whether it is an `enum class` with no printer. An author who streamed one has a printer."""
         is_scoped = any("scoped" in symbol.declaration.traits for symbol in enum.symbols)
         if value.conversion:
             return is_scoped and self.source_style == "printf" and self.rules.style != "printf"
         return is_scoped and value.is_generated and not has_own_printer(enum, self.context.place)
 
     def _survives_copy(self, expr: Expr, type_: Type) -> bool:
-        """Tells whether the formatter may copy it. The copy ends before any temporary that it points into."""
+        """Says whether the formatter may copy it. The copy ends before any temporary that it points into."""
         if type_.is_scalar or type_.kind == "array" or is_plain_text(expr):
             return True
         place = self.context.place
@@ -276,6 +276,7 @@ class ValueSpeller:
         return not is_spoiled_by_copy(expr, type_, place) and copy_of(type_, place) != "differs"
 
     def _as_c_string(self, value: Expr, conversion: str) -> Part | None:
+        """Spells a value for C's printf without a stream, or returns None if its type does not allow that."""
         if self.source_style == "printf" and conversion and "q" not in conversion:
             return value_part(value, conversion)
         type_ = self.context.type_of(value)
@@ -349,7 +350,7 @@ def _from_template(template: str, fields: dict[str, str]) -> Expr:
 
 
 def _prints_as_byte(enum: Type) -> bool:
-    """Tells whether it is like `enum Mode : uint8_t`, which a stream prints as a character."""
+    """Says whether it is like `enum Mode : uint8_t`, which a stream prints as a character."""
     heads = (
         each.braces.head for each in enum.symbols if each.braces and "scoped" not in each.declaration.traits
     )
@@ -357,5 +358,5 @@ def _prints_as_byte(enum: Type) -> bool:
 
 
 def _is_authored(part: Part) -> bool:
-    """Tells whether it is one of the author's values, or text with more than a full stop."""
+    """Says whether it is one of the author's values, or text with more than a full stop."""
     return not part.is_generated and bool(part.text.strip(". "))

@@ -56,12 +56,15 @@ class LayoutSpot(NamedTuple):
 
 
 class Wrapper:
+    """Finds the cheapest layout of each piece, under one style."""
+
     def __init__(self, style: Style) -> None:
         self.style = style
         self.width = style.width
         self._known: dict[tuple[str, LayoutSpot], Priced] = {}
 
     def place(self, piece: Piece, spot: LayoutSpot) -> Priced:
+        """Returns the price and the text of the best layout of a piece at a spot."""
         text = flat(piece)
         if self._fits(text, spot.column + spot.tail):
             return 0, text
@@ -203,7 +206,7 @@ class Wrapper:
         return best
 
     def _stream(self, chain: Chain, spot: LayoutSpot) -> Priced:
-        """Each `<<` stands under the first, which follows the stream's name or else hangs."""
+        """Lays out a stream. Each `<<` stands under the first, which follows the stream's name or hangs."""
 
         def items_from(column: int) -> Priced:
             start = column + len("<< ")
@@ -238,7 +241,7 @@ class Wrapper:
         penalty: int,
         packs: bool,
     ) -> Priced:
-        """Items share a line while they fit whole. One that is broken has its lines to itself."""
+        """Lays out a list. Items share a line while they fit whole, and a broken one has its own lines."""
         leads = penalty in (MEMBER, PRECEDENCE["?"], PRECEDENCE["<<"]) or (
             self.style.operators_lead and penalty != _AFTER_COMMA
         )

@@ -1,1 +1,1 @@
-"""The reasons to leave a check as it is."""
+"""Holds the reasons to leave a check that concern its macro and its names, and not its place."""

@@ -25,7 +25,10 @@ _END = r"\s*(?:(?P<semicolon>;)\s*(?P<else>else\b)?|\Z)"
 
 
 def require_closed(define: Define, view: View, takes_else: bool, depth: int = 0) -> None:
-    """`takes_else` says that the check expands to an `if`, which takes an `else` that follows a use."""
+    """Leaves the check unless every use of its #define in the project is a whole statement.
+
+    `takes_else` says that the check expands to an `if`, which takes an `else` that follows a use.
+    """
     headers, own = view.project.headers, view.table
     others = (path for path in _files_with(define.name, headers) if path != own.path)
     for path, file in [(own.path, own.file), *((path, headers.read(path).scanned) for path in others)]:
@@ -43,13 +46,13 @@ def require_closed(define: Define, view: View, takes_else: bool, depth: int = 0)
 
 @lru_cache(maxsize=64)
 def _files_with(name: str, headers: Headers) -> list[str]:
-    """Searches the whole project, since a file may use a macro without including its header."""
+    """Returns all the project's files with this word, since a file may use a macro without its header."""
     paths, needle = headers.tree.code_below(headers.root), name.encode()
     return [path for path in paths if bytes_hold(read_or_nothing(path, follow_symlink=True), needle)]
 
 
 def _read_use(file: CppFile, at: int, define: Define, takes_else: bool) -> Define | None:
-    """Raises unless it is a whole statement. Returns the other #define that ends in this use, if one does."""
+    """Raises Leave unless a use is a whole statement. If it ends another #define, that is returned."""
     outer = file.define_at(at)
     if file.code[at] == " " and (outer is None or at < outer.body_start):
         return None  # A directive defines or tests the name.

@@ -38,7 +38,7 @@ class Ownership:
         self._verdicts: dict[tuple[Entry, str], Entry | Leave] = {}
 
     def entry_for(self, use: Use) -> Entry:
-        """Return the meaning of a use, or raise Leave if it may have another."""
+        """Returns the meaning of a use, or raises Leave if it may have another."""
         key = use.entries[0], use.name
         if key not in self._verdicts:
             self._verdicts[key] = self._judge(use)
@@ -93,6 +93,7 @@ class Ownership:
         return Leave("project-macro", detail, " ".join(_trust(definers)))
 
     def _owner(self, header: str) -> Dialect | None:
+        """Returns the known dialect that this header belongs to, if there is one."""
         dialects = (self._rulebook.family(name)[0] for name in self._rulebook.dialect_names())
         owners = (dialect for dialect in dialects if header in dialect.headers)
         return min(owners, key=lambda dialect: dialect.headers.index(header), default=None)

@@ -40,12 +40,13 @@ def _header_holds(headers: Headers, names: tuple[str, ...], text: str) -> bool:
 
 
 def has_other_version(target: Target, headers: Headers) -> bool:
-    """Tells whether the project's copy of the target's header is one that the rule file does not describe."""
+    """Says whether the project's copy of the target's header is one that the rule file does not describe."""
     other_version = target.header.other_version_holds
     return bool(other_version) and _header_holds(headers, target.headers, other_version)
 
 
 def in_this_project(entry: Entry, target: Target, headers: Headers) -> Entry:
+    """Returns the entry as the project's own copy of the dialect's header changes it."""
     if has_other_version(target, headers):
         other_version = target.header.other_version_holds
         raise Leave("no-exact-form", f"the project's {target.include} is a version with {other_version}")
@@ -72,6 +73,7 @@ def own_printing(dialect: Dialect, view: View) -> Printing | None:
 def in_this_statement(
     entry: Entry, statement: Statement, text: str, context: CheckContext
 ) -> tuple[Entry, Statement]:
+    """Fits the entry to a use whose last argument names an error, or is converted before the test."""
     macro, arguments = entry.macro, statement.arguments
     if not (arguments and (macro.kind_argument or macro.converts_to)):
         return entry, statement
@@ -117,7 +119,7 @@ def _expansions(macros: Macros, name: str, count: int) -> list[list[str]]:
 
 
 def _only(comparison: list[str], tokens: list[str]) -> bool:
-    """Tells whether the operands stand nowhere but in that comparison."""
+    """Says whether the operands stand nowhere but in that comparison."""
     bare = [token for token in tokens if token not in "()"]
     first = bare.index(_OPERANDS[0]) if _OPERANDS[0] in bare else 0
     return bare[first : first + 3] == comparison and sum(token in _OPERANDS for token in bare) == 2
@@ -135,7 +137,7 @@ def _require_kept_whole(operand: Expr, before: str, after: str, name: str, conte
 
 
 def _survives(condition: Expr, converted_to: str, context: CheckContext) -> bool:
-    """Tells whether it is as true after the conversion as before. A pointer would not have compiled."""
+    """Says whether it is as true after the conversion as before. A pointer would not have compiled."""
     if condition.kind in ("unary", "binary") and condition.op in {*COMPARISONS, "and", "or", "not"}:
         return True
     found = context.type_of(condition)

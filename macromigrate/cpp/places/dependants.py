@@ -33,7 +33,7 @@ def find_dependants(source: Source, catalog: Catalog, target: Target, rulebook: 
 
 
 def _handlers(file: CppFile, names: Places) -> Iterator[tuple[int, Handler]]:
-    """Each is parsed by itself, since its `try` may be in a macro, and nothing else in the file matters."""
+    """Yields each `catch` of the file. Each is parsed by itself, since its `try` may be in a macro."""
     for at in find_word(file.masked, "catch"):
         define = file.define_at(at)
         scopes = file.scopes_of(define) if define else file.scopes

@@ -64,7 +64,7 @@ class CheckContext:
         return symbols if len(symbols) == len(found) else []
 
     def may_be_declared(self, name: str) -> bool:
-        """Tells whether a lookup finds anything of that name, even something that it cannot read."""
+        """Says whether a lookup finds anything of that name, even something that it cannot read."""
         try:
             return any(each.symbol for each in declarations_of(Expr("name", name), self.place))
         except TooDeep:
@@ -74,6 +74,7 @@ class CheckContext:
         return self.symbols_of(Expr("member", "", name, (holder,)))
 
     def is_harmless(self, expr: Expr) -> bool:
+        """Says whether the expression may be evaluated a second time."""
         return may_read_again(expr, self.place)
 
     def is_never_null(self, expr: Expr) -> bool:
@@ -112,7 +113,7 @@ class CheckContext:
         return expr.kind in ("name", "member") and any(map(_is_class_constant, self.symbols_of(expr)))
 
     def _may_be_class_constant(self, expr: Expr) -> bool:
-        """Tells whether it is like `T::kRank` or `this->kRank`, where the class is not known."""
+        """Says whether it is like `T::kRank` or `this->kRank`, where the class is not known."""
         if expr.kind == "member":
             if self.symbols_of(expr):
                 return any(map(_is_class_constant, self.symbols_of(expr)))
@@ -133,7 +134,7 @@ class CheckContext:
         return wanted
 
     def has_parameter(self, text: str) -> bool:
-        """Tells whether the code uses a parameter of the #define that the check is in."""
+        """Says whether the code uses a parameter of the #define that the check is in."""
         return bool(self.parameters) and any(word in self.parameters for word in WORD.findall(mask(text)))
 
     def protected(self, expr: Expr) -> Expr:
@@ -165,7 +166,7 @@ class CheckContext:
         return parenthesized(expr) if has_prefix else self.tight(expr)
 
     def hides_operator(self, text: str, beyond_arithmetic: bool) -> bool:
-        """Tells whether a macro or parameter, with no parentheses around it, may bring a binary operator."""
+        """Says whether a macro or parameter, with no parentheses around it, may bring a binary operator."""
         if self.has_parameter(text) and self.has_parameter(without_parentheses(mask(text))):
             return True
         return self.macros.hides(_LOOSE_OPERATOR if beyond_arithmetic else _ANY_OPERATOR, text)

@@ -1,4 +1,4 @@
-"""Tells whether a copy of a value is as good as the value. A check that binds by reference never had to ask.
+"""Says whether a copy of a value is as good as the value. A check that binds by reference never had to ask.
 
 A class counts as a plain value only if every member of it is read, and none bears on copying it.
 """
@@ -49,6 +49,7 @@ class _Copies:
 
 
 def copy_of(type_: Type, place: Place) -> Copy:
+    """Says whether a copy of this type is the `same` as the value, `points` into something, or `differs`."""
     if type_.is_number or type_.kind in ("enum", "null", "string", "constant", "smart"):
         return "same"
     if type_.kind in ("pointer", "view", "iterator"):
@@ -94,7 +95,7 @@ def _class_parts(symbol: Symbol, bindings: Bindings, place: Place) -> list[Copy]
 
 
 def _is_plain_class(name: str, body: Body, place: Place) -> bool:
-    """Tells whether anyone may copy the class member by member, and nothing in it could notice."""
+    """Says whether anyone may copy the class member by member, and nothing in it could notice."""
     if not all(_only_decorates(body, at, place.view) for at in body.macro_calls):
         return False
     has_defaulted_copy = needs_defaulted_copy = False
@@ -141,7 +142,7 @@ def _role(member: Declaration, owner: str) -> Literal["copy", "move", "destructo
 
 
 def _only_decorates(body: Body, at: int, view: View) -> bool:
-    """Tells whether a word in capitals is a type, or a macro such as `#define INLINE __forceinline`.
+    """Says whether a word in capitals is a type, or a macro such as `#define INLINE __forceinline`.
 
     Any other may be like `DISALLOW_COPY(Pool)`.
     """
@@ -161,7 +162,7 @@ def _only_decorates(body: Body, at: int, view: View) -> bool:
 
 
 def _may_use_address(body: Body) -> bool:
-    """Tells whether a function uses where an object is, as `this == &other` and `&a < &b` do."""
+    """Says whether a function uses where an object is, as `this == &other` and `&a < &b` do."""
     code = body.code[body.scope.opening : body.scope.end]
     if "this" not in code and "&" not in code.replace("&&", "") and "addressof" not in code:
         return False
@@ -178,20 +179,23 @@ def _may_use_address(body: Body) -> bool:
 
 
 def _is_compared_by_value(type_: Type, view: View) -> bool:
-    """Tells whether each free comparison of the class has a body in view that uses no address."""
+    """Says whether each free comparison of the class has a body in view that uses no address."""
     operators = view.analysis(_Copies).free_comparisons.get(type_.symbols[0].declaration.name, ())
     return all(each.body and not _may_use_address(each.body) for each in operators)
 
 
 def is_spoiled_by_copy(expr: Expr, type_: Type, place: Place) -> bool:
-    """Tells whether copying this very expression does harm, whatever `copy_of` says of its type."""
+    """Says whether copying this very expression does harm, whatever `copy_of` says of its type."""
     return is_moved(expr) or (
         type_.kind == "class" and type_.is_reference and _may_be_a_base(expr, type_, place.view)
     )
 
 
 def _may_be_a_base(expr: Expr, type_: Type, view: View) -> bool:
-    """A class with a tag and a cast in place of virtual methods may read the rest of a derived object."""
+    """Says whether a reference may be to part of a derived object, which a copy would cut off.
+
+    Even a class without virtual methods may read the rest of that object, through a tag and a cast.
+    """
     if expr.op == "*":
         return True
     name, has_derived = type_.symbols[0].declaration.name, view.analysis(_Copies).has_derived
@@ -203,7 +207,7 @@ def _may_be_a_base(expr: Expr, type_: Type, view: View) -> bool:
 
 
 def _derives_from(name: str, table: SymbolTable) -> bool:
-    """Tells whether some class of the file names that base. Only the likely heads are parsed."""
+    """Says whether some class of the file names that base. Only the likely heads are parsed."""
     code = table.file.code
     for at in find_word(code, name):
         before = code_before(code, at)
@@ -221,7 +225,7 @@ def _derives_from(name: str, table: SymbolTable) -> bool:
 
 
 def is_moved(expr: Expr) -> bool:
-    """`auto copy = std::move(name);` empties `name`, which binding a reference did not."""
+    """Says whether a copy may empty a variable, as `auto copy = std::move(name);` does."""
     return "(" in expr.text and any(map(_may_move, expr.walk()))
 
 
@@ -234,7 +238,7 @@ def _may_move(part: Expr) -> bool:
 
 
 def holds_temporary(expr: Expr, place: Place) -> bool:
-    """Tells whether an object is made inside the expression, which the result may point into."""
+    """Says whether an object is made inside the expression, which the result may point into."""
     for part in expr.walk()[1:]:
         if part.kind in ("call", "method", "binary", "cast", "other"):
             made = type_of(part, place)
@@ -244,7 +248,7 @@ def holds_temporary(expr: Expr, place: Place) -> bool:
 
 
 def is_made_in_place(expr: Expr, place: Place) -> bool:
-    """Tells whether the expression makes a new value, which can be stored whatever its type.
+    """Says whether the expression makes a new value, which can be stored whatever its type.
 
     Arithmetic and casts do, and so does a function that is declared to return no reference.
     """
@@ -261,7 +265,7 @@ def is_made_in_place(expr: Expr, place: Place) -> bool:
 
 
 def makes_no_temporary(expr: Expr, place: Place) -> bool:
-    """Tells whether a reference to the result stays valid after the statement that evaluates it.
+    """Says whether a reference to the result stays valid after the statement that evaluates it.
 
     It may not if an argument is converted for a reference parameter, as in `std::max(size, 1)`.
     """

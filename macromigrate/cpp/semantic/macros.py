@@ -20,7 +20,7 @@ class Macros:
         self._hidden: dict[tuple[str, str, int], bool] = {}
 
     def hides(self, pattern: str, text: str, depth: int = 0) -> bool:
-        """Tells whether a macro in `text` expands to `pattern`, with no parentheses around either."""
+        """Says whether a macro in `text` expands to `pattern`, with no parentheses around either."""
         names = [word for word in WORD.findall(text) if self._view.defines(word)]
         if not names or depth > _DEEPEST_EXPANSION:
             return False

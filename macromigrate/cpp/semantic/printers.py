@@ -132,7 +132,7 @@ def _namespace(body: Body) -> tuple[str, bool]:
 
 
 def _sets_stream(printer: Symbol) -> bool:
-    """Tells whether its body has `std::hex` or `out.precision(3)`. A field such as `box.width` is neither."""
+    """Says whether its body has `std::hex` or `out.precision(3)`. A field such as `box.width` is neither."""
     braces, code = printer.braces, printer.home.code
     stream = printer.declaration.parameters[0].name if printer.declaration.parameters else ""
     for word in WORD.finditer(code, braces.opening, braces.end) if braces else ():
@@ -142,7 +142,7 @@ def _sets_stream(printer: Symbol) -> bool:
 
 
 def may_steer_stream(type_: Type, place: Place) -> bool:
-    """Tells whether the project's printer for a type may be a manipulator, as one for an empty class is."""
+    """Says whether the project's printer for a type may be a manipulator, as one for an empty class is."""
     steering = place.view.analysis(_Printers).steering
     if not type_.is_known:
         return bool(steering)
@@ -154,7 +154,7 @@ def may_steer_stream(type_: Type, place: Place) -> bool:
 
 
 def has_own_printer(type_: Type, place: Place) -> bool:
-    """Tells whether the project may print a class or an enum in a way of its own."""
+    """Says whether the project may print a class or an enum in a way of its own."""
     printers = place.view.analysis(_Printers)
     if type_.name in printers.by_type or (type_.kind == "enum" and _ANY_ENUM in printers.foreign):
         return True
@@ -162,7 +162,7 @@ def has_own_printer(type_: Type, place: Place) -> bool:
 
 
 def surely_has_printer(type_: Type, place: Place) -> bool:
-    """Tells whether it has a printer for a std::ostream, under no #if that the type is not under."""
+    """Says whether it has a printer for a std::ostream, under no #if that the type is not under."""
     if not type_.symbols:
         return False
     printers, wanted = place.view.analysis(_Printers), ["ostream", type_.symbols[0].declaration.name]
@@ -192,7 +192,7 @@ def _has_printer_by_macro(type_: Type, place: Place) -> bool:
 
 
 def may_have_foreign_printer(type_: Type, place: Place) -> bool:
-    """Tells whether only a stream at the check itself would find the operator that prints the type."""
+    """Says whether only a stream at the check itself would find the operator that prints the type."""
     printers = place.view.analysis(_Printers)
     if not type_.is_known:
         return bool(printers.foreign) and _sees_foreign_printer(printers, place)
@@ -209,7 +209,7 @@ def may_have_foreign_printer(type_: Type, place: Place) -> bool:
 
 
 def _sees_foreign_printer(printers: _Printers, place: Place) -> bool:
-    """Tells whether the check itself may find one, which it cannot in a namespace that it does not use."""
+    """Says whether the check itself may find one, which it cannot in a namespace that it does not use."""
     foreign = {each.operator for each in printers.free if each.is_foreign}
     body, outermost = place.body, place.body.outermost_block
     if (
@@ -232,7 +232,7 @@ def _sees_foreign_printer(printers: _Printers, place: Place) -> bool:
 
 
 def _may_derive_from(type_: Type, base: Type, place: Place) -> bool:
-    """Tells whether `base` may be a base of the type, whose name would then be found as a member."""
+    """Says whether `base` may be a base of the type, whose name would then be found as a member."""
     if base.kind != "class" or not any(symbol.declaration.bases for symbol in type_.symbols):
         return False
     try:
@@ -243,7 +243,7 @@ def _may_derive_from(type_: Type, base: Type, place: Place) -> bool:
 
 
 def may_print_unasked(type_: Type, place: Place) -> bool:
-    """Tells whether a message may show a class or an enum that the old check did not print.
+    """Says whether a message may show a class or an enum that the old check did not print.
 
     It may not from inside a printer, where printing the value would fail the same check again.
     """
@@ -259,7 +259,7 @@ def may_print_unasked(type_: Type, place: Place) -> bool:
 
 
 def prints_as_address(pointer: Type, place: Place) -> bool:
-    """Tells whether a stream surely prints the pointer itself. A printer of the project's would follow it."""
+    """Says whether a stream surely prints the pointer itself. A printer of the project's would follow it."""
     printers = place.view.analysis(_Printers)
     if any(each.printed.kind == "pointer" or not each.printed.is_known for each in printers.free):
         return pointer.element.is_number or pointer.element.kind == "void"

@@ -9,7 +9,7 @@ _EQUAL_TO_THEMSELVES = ("enum", "pointer", "string", "view", "iterator", "smart"
 
 
 def why_always_true(condition: Expr, context: CheckContext) -> str:
-    """Return a few words on why the condition holds for every input, or nothing if that is not proved."""
+    """Returns a few words on why the condition holds for every input, or nothing if that is not proved."""
     if condition.kind == "string":
         return "a string literal is always true"
     if condition.kind != "binary":
@@ -22,7 +22,7 @@ def why_always_true(condition: Expr, context: CheckContext) -> str:
 
 
 def why_comparison_holds(operator: str, left: Expr, right: Expr, context: CheckContext) -> str:
-    """Do the same for `left operator right`."""
+    """Returns a few words on why `left operator right` always holds, or nothing if that is not proved."""
     if operator == "!=" and {left.kind, right.kind} == {"string", "null"}:
         return "a string literal is never null"
     for condition, value in ((left, right), (right, left)):
@@ -35,7 +35,7 @@ def why_comparison_holds(operator: str, left: Expr, right: Expr, context: CheckC
 
 
 def _why_one_differs(left: Expr, right: Expr, context: CheckContext) -> str:
-    """Return why one of two `!=` always holds, if that is proved.
+    """Returns why one of two `!=` always holds, if that is proved.
 
     `rank != 1 || rank != 2` was meant with `&&`.
     """
@@ -57,7 +57,7 @@ def _is_same_value(left: Expr, right: Expr, context: CheckContext) -> bool:
 
 
 def _equals_itself(type_: Type) -> bool:
-    """Say whether every value of the type equals itself.
+    """Says whether every value of the type equals itself.
 
     A NaN does not, and `x == x` is the usual test for one. A class may hold a NaN.
     """

@@ -1,4 +1,4 @@
-"""Tells whether `a < b`, `!a` or `a && b` gives a `bool`, which an overloaded operator need not.
+"""Says whether `a < b`, `!a` or `a && b` gives a `bool`, which an overloaded operator need not.
 
 With `int operator<(Key, Key)`, a check passes on 2, and so `a < b` may not be compared with `true`.
 """
@@ -51,7 +51,7 @@ class _OddOperatorsInView:
         self._mutable: dict[str, bool] = {}
 
     def may_take_mutable(self, symbol: str) -> bool:
-        """Tells whether one of them has an overload for operands that are not const."""
+        """Says whether some operator of that symbol has an overload for operands that are not const."""
         if symbol not in self._mutable:
             bodies = {body for file in self._files for body in file.paired.get(symbol, ())}
             declared = (each for body in bodies for each in body.symbols("operator" + symbol))
@@ -62,7 +62,7 @@ class _OddOperatorsInView:
         return any(symbol in file.symbols for file in self._files)
 
     def may_be_called(self, symbol: str, place: Place) -> bool:
-        """Tells whether one of them gives a result that a check could have tested."""
+        """Says whether some operator of that symbol gives a result other than `bool` that can be tested."""
         if symbol not in self._verdicts:
             declared = (each for file in self._files for each in file.by_symbol.get(symbol, ()))
             self._verdicts[symbol] = any(_gives_other_truth(each, place) for each in declared)
@@ -85,12 +85,12 @@ def _takes_mutable(operator: Symbol) -> bool:
 
 
 def depends_on_const(operator: str, place: Place) -> bool:
-    """Tells whether a class in view compares in another way when it is not const, as it was for the macro."""
+    """Says whether a class in view compares in another way when it is not const, as it was for the macro."""
     return place.view.analysis(_OddOperatorsInView).may_take_mutable(operator)
 
 
 def has_plain_logic(operand: Expr, place: Place) -> bool:
-    """Tells whether `operand && "text"` is sure to be as true as the check of `operand` alone."""
+    """Says whether `operand && "text"` is sure to be as true as the check of `operand` alone."""
     if _is_logic(operand, place):
         return True
     type_ = type_of(operand, place)
@@ -110,7 +110,7 @@ def _gives_other_truth(operator: Symbol, place: Place) -> bool:
 
 
 def gives_bool(operation: Expr, place: Place) -> bool:
-    """An operand of unknown type is taken to give one, unless some operator in view would not."""
+    """Says whether the operation gives a `bool`. With an unknown type, every visible overload must."""
     types = [type_of(operand, place) for operand in operation.args]
     if all(type_.is_scalar and type_.kind != "enum" for type_ in types):
         return True

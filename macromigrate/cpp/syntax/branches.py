@@ -7,7 +7,7 @@ from macromigrate.cpp.syntax.file import CppFile
 
 
 class IfBranch(NamedTuple):
-    """`conditions` are the lines, without spaces, that lead into it and into the branches around it."""
+    """Marks one branch. `conditions` are the #if lines, without spaces, of it and of those around it."""
 
     start: int
     conditions: frozenset[str]
@@ -31,7 +31,7 @@ class Branches:
                 self._innermost.append(stack[-1])
 
     def at(self, at: int) -> IfBranch:
-        """An `#if` line is in the branch that it opens, and an `#endif` in the one around."""
+        """Returns the branch at an offset. An `#if` is in the one it opens, and an `#endif` is not."""
         return self._innermost[bisect_right(self._changes, at) - 1]
 
     def include_guard(self) -> IfBranch | None:

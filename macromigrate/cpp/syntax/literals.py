@@ -34,7 +34,7 @@ NAMES_OF_THE_FUNCTION = frozenset({"__func__", "__FUNCTION__", "__PRETTY_FUNCTIO
 
 
 def is_plain_text(value: Expr) -> bool:
-    """Tells whether it is `#parameter`, `__func__`, or a literal that a macro continues: `"is " QUOTA`."""
+    """Says whether it is `#parameter`, `__func__`, or a literal that a macro continues: `"is " QUOTA`."""
     text = value.text
     return text in NAMES_OF_THE_FUNCTION or text == "__FILE__" or (text[0] in '#"' and not value.args)
 

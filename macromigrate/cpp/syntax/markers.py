@@ -61,7 +61,7 @@ def nolints(source: Source, start: int, end: int) -> list[Nolint]:
 
 
 def would_upset_linter(source: Source, start: int, end: int, code: str) -> bool:
-    """Tells whether a second copy of `code`, from the statement between these offsets, would be flagged.
+    """Says whether a second copy of `code`, from the statement between these offsets, would be flagged.
 
     It would if a NOLINT covers it, or if it has a C-style cast, which cpplint excuses only in a macro's
     own arguments. A bare name is always harmless.

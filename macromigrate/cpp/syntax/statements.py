@@ -33,10 +33,11 @@ class Site:
 
 
 class Statement:
-    """`end` is past the semicolon. `unbraced` says that it is the whole body of an `if`, loop or label.
+    """Holds the spans of a check's arguments and of its streamed items. `end` is past the semicolon.
 
-    One that `is_open` ends a #define, and has no semicolon. Where the check is only a value in a larger
-    statement, `host` gives the start of that statement and the end of the check's own call.
+    `unbraced` says that it is the whole body of an `if`, a loop or a label. One that `is_open` ends a
+    #define, and has no semicolon. Where the check is only a value in a larger statement, `host` gives the
+    start of that statement and the end of the check's own call.
     """
 
     def __init__(
@@ -68,7 +69,7 @@ class RunsInto(Leave):
 
 
 def locate(file: CppFile, use: Use) -> Site | None:
-    """Returns None for a name that is not a use, such as one that is being defined or tested."""
+    """Returns where a use stands, or None if the name is only being defined or tested there."""
     if file.code[use.start] != " ":
         if use.opening < 0 and not _is_macro_argument(file.code, use):
             return None
@@ -88,7 +89,7 @@ def locate(file: CppFile, use: Use) -> Site | None:
 
 
 def _is_macro_argument(code: str, use: Use) -> bool:
-    """Tells whether the bare name is passed to another macro, as in `APPLY(CHECK_EQ, a, b)`."""
+    """Says whether the bare name is passed to another macro, as in `APPLY(CHECK_EQ, a, b)`."""
     end = use.start + len(use.name)
     if not code[end : end + 100].lstrip().startswith((",", ")")):
         return False
@@ -99,7 +100,7 @@ def _is_macro_argument(code: str, use: Use) -> bool:
 
 
 def declares_function(site: Site) -> bool:
-    """Tells whether the name is that of a function being declared, as in `void CHECK(bool ok)`."""
+    """Says whether the name is that of a function being declared, as in `void CHECK(bool ok)`."""
     return (
         site.scope.holds_functions
         and word_before(site.code, code_before(site.code, site.use.start)) in _RETURN_TYPES
@@ -111,7 +112,7 @@ def is_outside_functions(site: Site) -> bool:
 
 
 def read_statement(file: CppFile, site: Site, entry: Entry, calls: Container[int]) -> Statement:
-    """`calls` holds the opening parenthesis of every check in the file."""
+    """Cuts out the check's statement, or raises Leave. `calls` has the `(` of every check in the file."""
     use, code, limit = site.use, site.code, site.scopes.root.end
     if use.opening < 0:
         if use.name.endswith(PASTE):
@@ -143,7 +144,7 @@ def read_statement(file: CppFile, site: Site, entry: Entry, calls: Container[int
 
 
 def _is_value_of_block(site: Site, end: int) -> bool:
-    """Tells whether the statement that ends there is the last of a `({ ... })`."""
+    """Says whether the statement that ends there is the last of a `({ ... })`."""
     code, scope = site.code, site.scope
     return code.endswith("(", 0, code_before(code, scope.opening)) and code_before(code, scope.end) <= end
 
@@ -206,7 +207,7 @@ def _split_stream(file: CppFile, site: Site, start: int, calls: Container[int]) 
 
 
 def _follows_operand(code: str, opening: int) -> bool:
-    """Tells whether no operator or cast stands before a call, as one does in `<< *CHECK_NOTNULL(p)`."""
+    """Says whether no operator or cast stands before a call, as one does in `<< *CHECK_NOTNULL(p)`."""
     name_end = code_before(code, opening)
     before = code_before(code, name_end - len(word_before(code, name_end)))
     if code[before - 1] == ")":  # It ends a call, or else a cast.
@@ -216,7 +217,7 @@ def _follows_operand(code: str, opening: int) -> bool:
 
 
 def _in_template_arguments(item: str) -> bool:
-    """Tells whether a streamed value stops inside template arguments, as `<< Get<int` does at a comma.
+    """Says whether a streamed value stops inside template arguments, as `<< Get<int` does at a comma.
 
     A less-than cannot stand bare in a stream, so an open `<` is a template's.
     """

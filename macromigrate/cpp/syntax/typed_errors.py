@@ -44,7 +44,7 @@ def typed_error(code: str, arguments: list[Span], entry: Entry) -> WholeCall | N
 
 
 def meanings_by_message(use: Use, code: str) -> list[Entry]:
-    """A macro may be one dialect's with an error as its message, and another's, or nobody's, with text."""
+    """Returns the meanings of a macro that fit its message, which may be a typed error or plain text."""
     typed = [entry for entry in use.entries if entry.style == "error"]
     try:
         arguments = split_arguments(code, use.opening, len(code))[0] if typed and use.opening >= 0 else []

@@ -6,25 +6,25 @@ from macromigrate.cpp.syntax.file import CppFile
 from macromigrate.model import Edit, Finding
 
 
-def with_shared_guards(
-    findings: Sequence[Finding], guards: Mapping[int, str], file: CppFile
+def with_shared_switches(
+    findings: Sequence[Finding], switches: Mapping[int, str], file: CppFile
 ) -> tuple[Finding, ...]:
-    """Widens the edit of the first check in each row to all of the row.
+    """Merges each row of debug checks into the first one's edit, so that they share one `#if`.
 
-    `guards` has the `#if` of each check whose edit is that line, the statement and `#endif`, by its offset.
-    The other checks keep their own edits, so that each finding's fix is still right alone.
+    `switches` has the `#if` line of each check whose edit is that line, the statement and `#endif`, by its
+    offset. The other checks keep their own edits, so that each finding's fix is still right alone.
     """
     rows: list[list[tuple[int, Edit]]] = []
-    guard = ""
+    switch = ""
     for index, finding in enumerate(findings):
         edit, end = finding.edit, rows[-1][-1][1].end if rows else 0
-        if edit is None or finding.start not in guards or edit.start < end:
+        if edit is None or finding.start not in switches or edit.start < end:
             continue
-        is_next = guards[finding.start] == guard and not file.code[end : edit.start].strip()
+        is_next = switches[finding.start] == switch and not file.code[end : edit.start].strip()
         if not is_next or file.has_directive(end, edit.start):
             rows.append([])
         rows[-1].append((index, edit))
-        guard = guards[finding.start]
+        switch = switches[finding.start]
     shared = list(findings)
     for (first, edit), *others in rows:
         pieces, end = [edit.text], edit.end
