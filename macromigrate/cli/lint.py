@@ -42,7 +42,7 @@ class FixingSession(Session):
         from macromigrate.report import diff
 
         paint, paths, text = Painter(self.output), diff.PatchPaths(self.jobs), self.stdin
-        for job, result in zip(self.jobs, super().results(Runner.preview, progress), strict=True):
+        for job, result in zip(self.jobs, super().results(Runner.migrate_file, progress), strict=True):
             unsaved = encoded(result)
             result = unsaved.result if self.is_dry_run or text is not None else save(job, unsaved)
             if not (result.source and result.changed):
