@@ -27,6 +27,9 @@ def raised(text):
         ("def f(n: int, strict):\n    if strict:\n        assert isinstance(n, int)", "TypeError"),
         ("def f(n: int | None, ready):\n    if ready:\n        assert n is not None", "AssertionError"),
         ("def f(entry: Entry):\n    assert entry.size is not None", "AssertionError"),
+        ("def f(**rest):\n    assert not rest, m", "TypeError"),
+        ("def f(x):\n    assert isinstance(x, Array) and x.dtype == uint8", "TypeError"),
+        ("def eq(a, b, why=None):\n    assert a == b, why or 'they differ'", "AssertionError"),
         ("def _helper(n):\n    assert n > 0", "AssertionError"),
         ("def f():\n    def inner(n):\n        assert n > 0", "AssertionError"),
         ("def f():\n    def decorate(g):\n        assert callable(g)\n    return decorate", "TypeError"),
@@ -46,9 +49,85 @@ def raised(text):
 )
 def test_the_role_decides(text, exception):
     assert raised(text) == [exception]
-    assert reasons(text + "\n", "a.py", asserts="arguments") == [
-        "invariant" if exception == "AssertionError" else None
-    ]
+    if exception == "AssertionError":
+        assert reasons(text + "\n", "a.py", asserts="arguments") == ["invariant"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def area(r): assert r > 0",
+        "def f(name):\n    start()\n    assert isinstance(name, str), 'name must be a string'",
+        "def f(job):\n    for _ in g():\n        assert job.ready, f'{job} is not ready'",
+        "def f(job):\n    why = 'not ready'\n    assert job.ready, why",
+        "def f(n):\n    assert n is not None",
+        "def f(n):\n    assert n < 256, n",
+        "def f(n):\n    assert isinstance(n, int) and n % 2 == 0",
+        "def f(n):\n    assert n is None or callable(n)",
+        "def f(n):\n    if n is not None:\n        assert n >= 0",
+        "def f(n, m):\n    if not m:\n        return\n    assert 0 <= n < LIMIT",
+        "def f(a, b):\n    assert not (a and b)",
+        "def f(rows: List[int]):\n    assert isinstance(rows, list)",
+        "def f(rows):\n    'Add them.'\n    assert rows",
+        "def f(rows):\n    assert all(type(each) is int for each in rows)",
+        "def f(x, **rest):\n    assert x.ndim == 2 and not rest\n    x = x.T",
+        "def f(path):\n    assert os.path.exists(path)",
+        "def f():\n    def decorate(g):\n        assert callable(g)\n    return decorate",
+        "__all__ = ['A']\nclass A:\n    def __init__(self, n):\n        super().__init__()\n        assert n > 0",
+        "__all__ = ['g']\n__all__.append('f')\ndef f(n):\n    assert n > 0",
+    ],
+)
+def test_evidence_that_callers_are_meant_has_an_assert_rewritten(text):
+    assert reasons(text + "\n", "a.py", asserts="arguments") == [None]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def f(n):\n    start()\n    assert n > 0",
+        "def f(n):\n    if n == 0:\n        return 1\n    assert n > 1",
+        "def f(n, strict):\n    if strict:\n        assert n > 1",
+        "def f(n):\n    if n is None:\n        return\n    else:\n        assert n > 1",
+        "def f(n):\n    assert n > 0, 'This should never happen.'",
+        "def f(n):\n    # This is for mypy.\n    assert n is not None",
+        "def f(n):\n    assert n > 0, ('too small', n)",
+        "def f(n):\n    assert n > 0, ValueError('too small')",
+        "def f(n):\n    assert n < _LIMIT",
+        "def f(n):\n    assert n is None",
+        "def f(rows):\n    assert rows",
+        "def f(job):\n    assert job.ready",
+        "def f(job):\n    assert owner_of(job) is None",
+        "def f(node: Node):\n    assert isinstance(node, Leaf)",
+        "class A:\n    def f(self, n):\n        assert n is not None",
+        "class _A:\n    def f(self, n):\n        assert n > 0",
+        "__all__ = ['g']\ndef f(n):\n    assert n > 0",
+    ],
+)
+def test_an_assert_on_parameters_stays_without_such_evidence(text):
+    assert reasons(text + "\n", "a.py", asserts="arguments") == ["invariant"]
+
+
+@pytest.mark.parametrize(("branch", "allowed"), [("return a", "4 or 5"), ("raise Old", "5")])
+def test_a_message_names_the_lengths_that_earlier_branches_accept(branch, allowed):
+    text = f"def f(a):\n    if len(a) == 4:\n        {branch}\n    else:\n        assert len(a) == 5\n"
+    assert f"should be {allowed}, but it is {{len(a)}}." in becomes(text, "a.py", line_length=200)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        ('"a "', '"b"', '"a b"'),
+        ('"a "', 'f"{n}"', 'f"a {n}"'),
+        ('"a %d"', '"b" % n', '"a %db" % n'),
+        ('"{a} "', 'f"{n}"', '"{a} " f"{n}"'),
+        (r'"\1"', '"2"', r'"\1" "2"'),
+        ('r"a"', r'"\n"', r'r"a" "\n"'),
+        ("'\"'", '"b"', '\'"\' "b"'),
+    ],
+)
+def test_literals_that_come_to_share_a_line_are_merged_if_that_keeps_their_text(first, second, message):
+    text = f"def f(n):\n    assert n, (\n        {first}\n        {second}\n    )\n"
+    assert f"raise AssertionError({message})" in becomes(text, "a.py")
 
 
 @pytest.mark.parametrize("path", ["pkg/testing.py", "pkg/testing/checks.py"])

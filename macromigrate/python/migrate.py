@@ -96,7 +96,7 @@ class _PythonFileMigration:
         self.sheet: AnswerSheet | None = None
 
     @cached_property
-    def habits(self) -> FileLayout:
+    def file_layout(self) -> FileLayout:
         style = self.migrator.styles.at(os.path.dirname(self.file.path))
         return FileLayout(self.file, style, self.model.run.settings.line_length)
 
@@ -121,7 +121,7 @@ class _PythonFileMigration:
                 self._migrate_line(line, wanted.reason_to_leave(line[0].line.start))
         for at in unread:
             if wanted.includes(at, at):
-                self._note(at, at + len(KEYWORD), None, file.scope_at(at).problem or "invalid-python")
+                self._add_finding(at, at + len(KEYWORD), None, file.scope_at(at).problem or "invalid-python")
         raised = ExceptionClass(file, run.exception_module, run.exception)
         support = raised.import_edits(self.raises[0]) if self.raises else []
         notes = (*wanted.unused_comments(), *self._handlers_to_review(), *self._doctests_to_review())
@@ -154,7 +154,9 @@ class _PythonFileMigration:
         starts = doctests_expecting(self.file, old, only_bare=not self.migrator.reviewed)
         return [Note("doctest", self.model.source.line(start), old) for start in starts]
 
-    def _note(self, start: int, end: int, edit: Edit | None, reason: str | None, detail: str = "") -> None:
+    def _add_finding(
+        self, start: int, end: int, edit: Edit | None, reason: str | None, detail: str = ""
+    ) -> None:
         source = self.model.source
         where = (KEYWORD, source.line(start), source.column(start), start, end)
         words = self.sheet.result(start) if self.sheet and edit else None
@@ -163,7 +165,7 @@ class _PythonFileMigration:
     def _migrate_line(self, sites: list[AssertSite], reason: str | None) -> None:
         line = sites[0].line
         margin = indentation(self.file.text, line.start)
-        indent = margin + self.habits.at(margin).step if line.colon >= 0 else margin
+        indent = margin + self.file_layout.at(margin).step if line.has_header else margin
         rewrites = {}
         for site in sites:
             decision = self.choices.decisions.get(site.start, NO_DECISION)
@@ -173,17 +175,17 @@ class _PythonFileMigration:
                 require_rewritable(site)
                 if decision.leave:
                     raise Leave(decision.leave)
-                rewriter = AssertRewriter(site, self.habits, margin, indent)
+                rewriter = AssertRewriter(site, self.file_layout, margin, indent)
                 rewrites[site.start] = rewriter.rewrite(self.migrator.writer, self.sheet)
             except Leave as left:
-                self._note(site.start, site.end, None, left.reason, left.detail)
+                self._add_finding(site.start, site.end, None, left.reason, left.detail)
             except RecursionError:
-                self._note(site.start, site.end, None, "too-deep")
+                self._add_finding(site.start, site.end, None, "too-deep")
         if rewrites:
             edit = self._edit(line, rewrites, indent)
             for site in sites:
                 if site.start in rewrites:
-                    self._note(site.start, site.end, edit, rewrites[site.start].reason)
+                    self._add_finding(site.start, site.end, edit, rewrites[site.start].reason)
             self.raises += (start for start, rewrite in rewrites.items() if rewrite.raises)
 
     def _edit(self, line: LogicalLine, rewrites: dict[int, NewStatement], indent: str) -> Edit:
@@ -191,8 +193,8 @@ class _PythonFileMigration:
         text = self.file.text
         last_start, last_end = line.statements[-1]
         comment = text[last_end : line.end].lstrip(" \t;").rstrip()
-        is_shared = is_pragma(comment) and (line.colon >= 0 or len(line.statements) > 1)
-        lines = [""] if line.colon >= 0 else []
+        is_shared = is_pragma(comment) and (line.has_header or len(line.statements) > 1)
+        lines = [""] if line.has_header else []
         for start, end in line.statements:
             lines += rewrites[start].lines if start in rewrites else [indent + text[start:end]]
         if comment.startswith("#") and last_start not in rewrites:
@@ -201,6 +203,6 @@ class _PythonFileMigration:
             shared = f"  {repeatable(comment)}"
             lines = [each.removesuffix(f"  {comment}").removesuffix(shared) for each in lines]
             lines = [each if each.lstrip().startswith("#") else each + shared for each in lines]
-        start = line.colon + 1 if line.colon >= 0 else line.statements[0][0]
+        start = line.colon + 1 if line.has_header else line.statements[0][0]
         replacement = "\n".join(lines).replace(STRING_BREAK, "\n")
-        return Edit(start, line.end, replacement if line.colon >= 0 else replacement.lstrip())
+        return Edit(start, line.end, replacement if line.has_header else replacement.lstrip())

@@ -168,7 +168,7 @@ class PythonLayout:
 
 
 class FileLayout:
-    """This knows the habits of one file: its indentation, its quotes, and where its formatter is off."""
+    """This knows a file's indentation, its quotes and where its formatter is off, and lays out its lines."""
 
     def __init__(self, file: PythonFile, style: FormatterStyle, width: int | None) -> None:
         block = _FIRST_BLOCK.search(file.code)

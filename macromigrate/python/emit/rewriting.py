@@ -1,4 +1,4 @@
-"""Turns one assert that no guard objects to into its new lines."""
+"""Turns one assert into its new lines, and asks the guards that need to know the class to raise."""
 
 import ast
 import builtins
@@ -24,7 +24,13 @@ from macromigrate.python.guards.registry import require_raisable
 from macromigrate.python.semantic.asserts import KEYWORD, AssertSite
 from macromigrate.python.semantic.directives import FORMATTER_SKIP
 from macromigrate.python.syntax.lexing import comments_in, indentation
-from macromigrate.python.syntax.shapes import STRING_BREAK, flattened, unparenthesized, with_string_breaks
+from macromigrate.python.syntax.shapes import (
+    STRING_BREAK,
+    flattened,
+    unparenthesized,
+    with_literals_merged,
+    with_string_breaks,
+)
 from macromigrate.text.source import Span, trim
 
 if TYPE_CHECKING:
@@ -42,15 +48,15 @@ class NewStatement(NamedTuple):
 class AssertRewriter:
     """This rewrites one assert, whose new lines start with `indent`."""
 
-    def __init__(self, site: AssertSite, habits: FileLayout, margin: str, indent: str) -> None:
+    def __init__(self, site: AssertSite, file_layout: FileLayout, margin: str, indent: str) -> None:
         self.site = site
         self.source = site.model.source
-        self.layout = habits.at(margin)
+        self.layout = file_layout.at(margin)
         self.indent = indent
         self.comment_end = site.line.end if site.start == site.line.statements[-1][0] else site.end
         self.comment = site.file.text[site.end : self.comment_end].lstrip(" \t;").rstrip()
         self.pragma_above = pragma_above(self.source, self.source.line_start(site.start))
-        self.keeps_lines = site.start in habits.unformatted or bool(FORMATTER_SKIP.search(self.comment))
+        self.keeps_lines = site.start in file_layout.unformatted or bool(FORMATTER_SKIP.search(self.comment))
         comma = site.file.code.find(",", site.scope.parsed.end(site.node.test)) if site.node.msg else site.end
         self.condition_span = self._inner_span(site.start + len(KEYWORD), comma)
         self.message_span = self._inner_span(comma + 1, site.end) if site.node.msg else None
@@ -127,10 +133,19 @@ class AssertRewriter:
         """Words are added only to a string literal, which they follow as a literal of their own."""
         text, (start, end) = self.site.file.text, span
         if not (added and self.site.node.msg):
-            return self._joined(text[start:end])
+            return self._whole_message(text[start:end])
         cut = self.site.scope.parsed.end(self.site.node.msg)
         literals = self.layout.string(added, self.indent + 2 * self.layout.step)
         return self._joined(f"{text[start:cut]} {literals}{text[cut:end]}")
+
+    def _whole_message(self, written: str) -> str:
+        """Return the author's message. Literals that were split over lines become one, if it now fits."""
+        joined = self._joined(written)
+        if "\n" not in written or "\n" in joined or self.keeps_lines:
+            return joined
+        merged = with_literals_merged(joined)
+        depth = 1 if self.site.always_fails else 2
+        return merged if self.layout.fits(merged, self.indent + depth * self.layout.step) else joined
 
     def _is_declared(self, node: ast.expr) -> bool:
         if isinstance(node, ast.Name):

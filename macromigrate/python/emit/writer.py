@@ -3,12 +3,12 @@
 import ast
 from typing import TYPE_CHECKING, NamedTuple
 
-from macromigrate.expr import Part
+from macromigrate.expr import Expr, Part
 from macromigrate.model import Leave
 from macromigrate.python.emit.facts import PythonFacts
 from macromigrate.python.semantic.asserts import AssertSite
 from macromigrate.python.semantic.model import PythonRun
-from macromigrate.python.semantic.roles import checks_argument, tests_only_types
+from macromigrate.python.semantic.roles import checks_argument, is_type_error
 from macromigrate.python.syntax.parsing import dotted_name, names_in
 from macromigrate.ruleset.rulebook import Rulebook
 from macromigrate.ruleset.tables import fill
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from macromigrate.wording.answers import AnswerSheet
 
 _MOST_NODES = 2000  # The wording recurses once for each operator of a condition.
-_FOR_ARGUMENTS = ("ValueError", "TypeError")  # `--exception auto` raises these for a value and for a type.
+_ACCEPTING = (ast.Return, ast.Assign)  # A branch that ends in one of these has accepted its input.
+_WRONG_VALUE, _WRONG_TYPE = "ValueError", "TypeError"  # `--exception auto` raises these for an argument.
 
 
 class Failure(NamedTuple):
@@ -37,12 +38,13 @@ class FailureWriter:
         self._run = run
         self._refinements = self._target.exceptions.get(run.settings.exception or "", {})
         self._is_auto = run.settings.exception == "auto"
-        self.exceptions = (run.exception, *(_FOR_ARGUMENTS if self._is_auto else self._refinements.values()))
+        others = (_WRONG_VALUE, _WRONG_TYPE) if self._is_auto else self._refinements.values()
+        self.exceptions = (run.exception, *others)
 
     def _exception(self, site: AssertSite) -> str:
         if not (self._is_auto and checks_argument(site)):
             return self._run.exception
-        return _FOR_ARGUMENTS[tests_only_types(site.node.test)]
+        return _WRONG_TYPE if is_type_error(site) else _WRONG_VALUE
 
     def failure(self, facts: PythonFacts, sheet: "AnswerSheet | None") -> Failure:
         """Choose the failure of an assert. `sheet` holds the words of a message file or a reviewer."""
@@ -86,10 +88,34 @@ class FailureWriter:
         site, setting = facts.site, facts.site.settings.error_kind
         if site.end - site.start > _MOST_NODES and sum(1 for _ in ast.walk(site.node.test)) > _MOST_NODES:
             raise Leave("too-deep")
-        condition = None if site.always_fails else site.condition
+        condition = None if site.always_fails else _with_earlier_lengths(site)
         words, shapes = Describer(self.vocabulary, facts).describe(condition, wants_kind=setting == "auto")
         fixed_kind = None if setting == "none" else setting
         return words, shapes, error_kind(self.vocabulary, shapes, fixed_kind, self._target.default_kind)
+
+
+def _with_earlier_lengths(site: AssertSite) -> Expr:
+    """Return the condition to put in words. In the `else` of `if len(a) == 4`, 4 is allowed too."""
+    condition, measured = site.condition, _measured_name(site.node.test)
+    clause: ast.AST = site.node
+    for suite in site.suite.outward() if measured else ():
+        branch = suite.owner
+        if not (isinstance(branch, ast.If) and suite.part == "orelse" and suite.clauses[0] is clause):
+            break
+        if _measured_name(branch.test) != measured or not isinstance(branch.body[-1], _ACCEPTING):
+            break
+        earlier = site.expr_of(branch.test)
+        condition = Expr("binary", f"{earlier.text} or {condition.text}", "or", (earlier, condition))
+        clause = branch
+    return condition
+
+
+def _measured_name(test: ast.expr) -> str:
+    """Return the `a` of `len(a) == 4`, and the empty string for a condition of any other form."""
+    match test:
+        case ast.Compare(ast.Call(ast.Name("len"), [ast.Name(name)]), [ast.Eq()], [ast.Constant(int())]):
+            return name
+    return ""
 
 
 def _explanation(condition: ast.expr) -> str:

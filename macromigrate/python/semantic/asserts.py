@@ -30,6 +30,11 @@ class LogicalLine(NamedTuple):
     colon: int
     statements: list[Span]
 
+    @property
+    def has_header(self) -> bool:
+        """Say whether the statements are the body of a one-line block, as in `if a: assert b`."""
+        return self.colon >= 0
+
 
 class AssertSite:
     """This is one assert in its place. A guard is given one, and reaches all else through it."""

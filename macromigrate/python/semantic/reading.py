@@ -72,7 +72,10 @@ def _is_plain_field(owner: ast.expr, name: str, site: AssertSite) -> bool:
 
 
 def _is_made_here(name: str, site: AssertSite) -> bool:
-    """Accept `self` and `box = Box()`. An annotation is no proof, since a caller can pass anything."""
+    """Say whether the class of a name's object is known, as it is for `self` and after `box = Box()`.
+
+    The annotation in `def f(box: Box)` does not settle the class, since a caller can pass anything.
+    """
     owner = site.scope.lookup(name)
     if owner is None or len(owner.bindings(name)) != 1:
         return False

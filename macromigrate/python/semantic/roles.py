@@ -17,7 +17,7 @@ def checks_argument(site: AssertSite) -> bool:
     It may also name what the module defines, as `mode in MODES` and `isinstance(x, Node)` do.
     """
     scope, test = site.scope, site.node.test
-    if scope.kind != "def" or _is_private(scope) or _is_test_helper(scope) or _is_internal(test):
+    if scope.kind != "def" or _is_private(scope) or _is_test_helper(site) or _is_internal(test):
         return False
     names = _free_names(test)
     parameters = names & scope.parameters.keys()
@@ -32,13 +32,21 @@ def _is_private(function: PythonScope) -> bool:
     """Recognise `_helper`, and an inner function that is not returned. Only the author's code calls those."""
     if function.parent and function.parent.kind == "def":
         return function.name not in function.parent.returned_names
-    return _is_private_name(function.name)
+    return is_private_name(function.name)
 
 
-def _is_test_helper(function: PythonScope) -> bool:
-    """Recognise `assert_close` and all of a `testing` module, whose users count on the assert's own class."""
-    *_, folder, name = f"/{function.file.path}".split("/")
-    return function.name.startswith("assert") or folder == "testing" or name == "testing.py"
+def _is_test_helper(site: AssertSite) -> bool:
+    """Recognise a function whose users count on the assert's own class, since its failure is a verdict.
+
+    That is `assert_close`, all of a `testing` module, and `assert a == b, msg` where the caller gives `msg`.
+    """
+    *_, folder, name = f"/{site.file.path}".split("/")
+    if site.scope.name.startswith(("assert", "test_")) or folder == "testing" or name == "testing.py":
+        return True
+    match site.node.msg:
+        case ast.Name(given) | ast.BoolOp(ast.Or(), [ast.Name(given), *_]):
+            return given in site.scope.parameters and given not in names_in(site.node.test)
+    return False
 
 
 def _is_internal(test: ast.expr) -> bool:
@@ -48,10 +56,10 @@ def _is_internal(test: ast.expr) -> bool:
             return True
         case ast.Call(_, [ast.Call(ast.Attribute(ast.Constant(str()), "format"))]):
             return True
-    return any(isinstance(node, ast.Attribute) and _is_private_name(node.attr) for node in ast.walk(test))
+    return any(isinstance(node, ast.Attribute) and is_private_name(node.attr) for node in ast.walk(test))
 
 
-def _is_private_name(name: str) -> bool:
+def is_private_name(name: str) -> bool:
     return name.startswith("_") and not name.endswith("__")
 
 
@@ -129,16 +137,30 @@ def _is_fixed(name: str, scope: PythonScope) -> bool:
     return all(binding.how in ("definition", "import") for binding in owner.bindings(name))
 
 
-def tests_only_types(test: ast.expr) -> bool:
+def is_type_error(site: AssertSite) -> bool:
+    """Say whether Python's own functions raise TypeError for such a failure: a wrong type or keyword."""
+    function = site.scope.node
+    keywords = function.args.kwarg if isinstance(function, Function) else None
+    match site.node.test:
+        case ast.UnaryOp(ast.Not(), ast.Name(name)) | ast.Compare(
+            ast.Call(ast.Name("len"), [ast.Name(name)]), [ast.Eq()], [ast.Constant(0)]
+        ):
+            return keywords is not None and name == keywords.arg
+        case ast.BoolOp(ast.And(), [first, ast.Compare(ast.Attribute(_, "dtype"))]):
+            return is_only_about_types(first)
+    return is_only_about_types(site.node.test)
+
+
+def is_only_about_types(test: ast.expr) -> bool:
     """Accept `isinstance(x, int)`, `type(x) is int` and `x is None or callable(x)`, but not `x is None`."""
     match test:
         case ast.BoolOp(_, terms):
-            rest = [term for term in terms if not _compares_with_none(term)]
-            return bool(rest) and all(map(tests_only_types, rest))
+            rest = [term for term in terms if not compares_with_none(term)]
+            return bool(rest) and all(map(is_only_about_types, rest))
         case ast.UnaryOp(ast.Not(), inner):
-            return tests_only_types(inner)
+            return is_only_about_types(inner)
         case ast.Call(ast.Name("all" | "any"), [ast.GeneratorExp(inner) | ast.ListComp(inner)]):
-            return tests_only_types(inner)
+            return is_only_about_types(inner)
         case ast.Call(ast.Name(name)):
             return name in _TYPE_TESTS
         case ast.Compare(ast.Call(ast.Name("type")) | ast.Attribute(_, "__class__")):
@@ -146,7 +168,7 @@ def tests_only_types(test: ast.expr) -> bool:
     return False
 
 
-def _compares_with_none(test: ast.expr) -> bool:
+def compares_with_none(test: ast.expr) -> bool:
     match test:
         case ast.Compare(_, [ast.Is() | ast.IsNot()], [ast.Constant(None)]):
             return True

@@ -34,6 +34,7 @@ _INNER_BLOCKS: dict[type[ast.AST], tuple[str, ...]] = {
 }
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _BIND_NOTHING = frozenset({ast.Expr, ast.If, ast.Return, ast.Assert, ast.Raise})
+_PREPARATIONS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.Assert, ast.Raise, ast.Return)
 _OWN_FIELD = re.compile(r"self\.\w++(?![.(\[])")
 _START, _AT = attrgetter("start"), attrgetter("at")
 
@@ -208,6 +209,24 @@ class PythonScope:
     def returned_names(self) -> dict[str, int]:
         """This holds where a `return` first mentions each name."""
         return self._first_places(lambda clause: names_in(clause) if isinstance(clause, ast.Return) else ())
+
+    @cached_property
+    def work_start(self) -> int:
+        """This is where the first statement stands that does more than check and store the arguments."""
+        return next((self.start_of(each) for each in self.node.body if not _only_prepares(each)), self.end)
+
+    @cached_property
+    def listed_names(self) -> set[str] | None:
+        """These are the names in a module's `__all__`. It is None unless literals spell them all out."""
+        names = set[str]()
+        for binding in self.bindings("__all__"):
+            if not isinstance(binding.value, (ast.List, ast.Tuple)):
+                return None
+            for item in binding.value.elts:
+                if not isinstance(item, ast.Constant):
+                    return None
+                names.add(str(item.value))
+        return names if names and "__all__" not in self.first_changes else None
 
     def _first_places(self, names_of: Callable[[Clause], Iterable[str]]) -> dict[str, int]:
         found: dict[str, int] = {}
@@ -399,6 +418,16 @@ class PythonFile:
                 )
             )
         return self._imports[module]
+
+
+def _only_prepares(statement: ast.stmt) -> bool:
+    """Accept a docstring, an import, an assignment, a check, an early exit and `super().__init__()`."""
+    match statement:
+        case ast.If(_, body, orelse):
+            return all(map(_only_prepares, body + orelse))
+        case ast.Expr(ast.Constant() | ast.Call(ast.Attribute(_, "__init__"))):
+            return True
+    return isinstance(statement, _PREPARATIONS)
 
 
 def _imports(scope: PythonScope, module: str) -> bool:

@@ -39,6 +39,11 @@ LEVEL_OF = {token: level for level, tokens in enumerate(_LEVELS) for token in to
 COMMA, DOT = LEVEL_OF[","], LEVEL_OF["."]
 _ENDS_IN_VALUE = re.compile(r'[\w)\]}"]')
 _TRAILING_COMMA = re.compile(r", *[)\]}]")
+_LITERAL = re.compile(r'(?P<prefix>\w*)"_*"')  # This and the next match masked code.
+_ADJACENT_LITERALS = re.compile(r'(?<![\w"])\w*"_*"(?: \w*"_*")+')
+_UNMERGEABLE = re.compile(
+    r"""^(.)\1\1|\\\d{1,2}.$"""
+)  # Quotes are tripled, or an escape such as \1 could grow.
 _LINE_BREAK = re.compile(
     r"""(?<=[(\[{]) \s*\n\s*                # After an opening bracket, or
       | \s*\n\s* (?= [)\]}] | \.[^\W\d] )   # before a closing one or `.name`, it leaves nothing.
@@ -143,6 +148,26 @@ def flattened(text: str) -> str:
         return _LINE_BREAK.sub(lambda gap: " " if gap["spaced"] else "", text)
     first, line_break, rest = text.partition("\n")
     return first + line_break + dedent(rest)
+
+
+def with_literals_merged(text: str) -> str:
+    """Turn `"a " f"{b}"` into `f"a {b}"`, wherever two literals on a line can become one as they are."""
+    code = mask(text)
+    for row in reversed(list(_ADJACENT_LITERALS.finditer(code))):
+        found = list(_LITERAL.finditer(code, *row.span()))
+        prefixes = [each["prefix"] for each in found]
+        literals = [text[each.end("prefix") : each.end()] for each in found]
+        quote, prefix = literals[0][0], max(prefixes)
+        if all(
+            own in ("", "f")
+            and literal[0] == quote
+            and not _UNMERGEABLE.search(literal)
+            and (own == prefix or not re.search("[{}]", literal))
+            for own, literal in zip(prefixes, literals, strict=True)
+        ):
+            inside = "".join(literal[1:-1] for literal in literals)
+            text = f"{text[: row.start()]}{prefix}{quote}{inside}{quote}{text[row.end() :]}"
+    return text
 
 
 def unparenthesized(text: str, code: str) -> str:
