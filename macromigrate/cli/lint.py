@@ -61,7 +61,7 @@ class FixingSession(Session):
 
 
 def _after_edits(job: Job, result: FileResult) -> Job:
-    """Return the job for the fixed text, in which the lines that `--since` chose have moved."""
+    """Returns the job for the fixed text, in which the lines that `--since` chose have moved."""
     source, lines = result.source, job.choices.lines
     if source is None or lines is None:
         return job

@@ -38,7 +38,7 @@ def _artifact(path: str) -> Json:
 
 
 def _message(text: str) -> Json:
-    """Return a SARIF message with its braces doubled. A single brace would start a placeholder."""
+    """Returns a SARIF message with its braces doubled. A single brace would start a placeholder."""
     return {"text": valid_unicode(text).replace("{", "{{").replace("}", "}}")}
 
 
@@ -70,7 +70,7 @@ def _result(entry: ReportEntry, path: str, source: Source | None) -> Json:
 
 
 def _results(file: FileResult, path: str) -> Iterator[Json]:
-    """Yield one file's results.
+    """Yields one file's results.
 
     Each fix stands alone, so it holds the new include, and the repairs that this needs in any file.
     """
@@ -93,7 +93,7 @@ def _results(file: FileResult, path: str) -> Iterator[Json]:
 
 
 def _rule(code: str, is_lint: bool) -> Json:
-    """Return the description of a rule. GitHub requires all three texts."""
+    """Returns the description of a rule. GitHub requires all three texts."""
     if reason := reasons().get(code):
         verdict = "has a mistake" if is_lint else "is left"
         summary, why, advice = f"The check {verdict}: {reason.summary}.", reason.why, reason.advice

@@ -25,7 +25,7 @@ class ReportEntry(NamedTuple):
 
 
 def severity_of(lint: str) -> str:
-    """Return `error` or `warning`.
+    """Returns `error` or `warning`.
 
     A mistake that changes what the program does is an error, and a matter of style is a warning.
     """

@@ -1,4 +1,4 @@
-"""What `lint` needs to know of a target, beyond its forms."""
+"""Declares what `lint` needs to know of a target, beyond its forms."""
 
 from typing import NamedTuple
 

@@ -88,8 +88,6 @@ class Runner:
             return result
         return result._replace(source=None) if result.notes or result.error or result.skipped else NOTHING
 
-    preview = migrate_file
-
     def check(self, job: Job) -> FileResult:
         """Migrates a file in memory, and drops its text, for a run that needs only the findings."""
         result = self.migrate_file(job)

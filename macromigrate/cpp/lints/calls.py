@@ -56,7 +56,7 @@ class Message(NamedTuple):
 
 
 class TargetNames:
-    """These are the names of a target's calls. A file that spells one holds one of the `needles`."""
+    """Holds the names of a target's calls. A file that uses any of them contains one of the `needles`."""
 
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -81,7 +81,7 @@ class TargetNames:
         self.throwing = self.signatures.keys() - target.lint.assertions
 
     def may_occur_in(self, data: bytes) -> bool:
-        """Say whether a file is worth reading, since it may hold a call or a macro that wraps one."""
+        """Says whether a file is worth reading, since it may hold a call or a macro that wraps one."""
         return any(bytes_hold(data, needle) for needle in self.needles) or any(
             macros_in_unthrowing_bodies(data)
         )
@@ -118,7 +118,7 @@ class TargetCall:
 
     @cached_property
     def sides(self) -> list[Operand]:
-        """Return both operands of a comparison with their types. That reads headers, so ask it last."""
+        """These are both operands of a comparison, with their types. Finding those reads headers."""
         return [self.comparisons.operand(expr) for expr in self.expressions]
 
     @property
@@ -131,7 +131,7 @@ class TargetCall:
 
     @property
     def function(self) -> Scope | None:
-        """Return the braces of the innermost function or lambda that the call stands in."""
+        """Returns the braces of the innermost function or lambda that the call stands in."""
         return callable_around(self.site.scope)
 
     @property
@@ -140,7 +140,7 @@ class TargetCall:
         return any(map(is_on_device, view.analysis(Heads).around(view.table.body_at(self.start))))
 
     def may_be_several(self, argument: str) -> bool:
-        """Say whether the preprocessor or a pack may turn it into any number of arguments."""
+        """Says whether the preprocessor or a pack may turn it into any number of arguments."""
         define, code = self.site.define, mask(argument)
         if "__VA_" in code or code.startswith("##") or code.endswith("..."):
             return True
@@ -151,6 +151,8 @@ class TargetCall:
 
 
 class CallReader:
+    """Finds the target's calls in one file."""
+
     def __init__(self, target_names: TargetNames, source: Source, view: View) -> None:
         self.target_names = target_names
         self.target = target_names.target
@@ -164,7 +166,7 @@ class CallReader:
         return Macros(self.view)
 
     def calls(self) -> list[TargetCall]:
-        """Return the calls in the order of the file."""
+        """Returns the calls in the order of the file."""
         calls: list[TargetCall] = []
         around: list[TargetCall] = []
         rules = self.target.lint
@@ -225,7 +227,7 @@ class CallReader:
                 yield Use("::".join((*name.outer, namespace, name.last)), name.start, name.opening, [])
 
     def _is_ours(self, outer: tuple[str, ...]) -> bool:
-        """Say whether the namespaces around `errors` are the target's.
+        """Says whether the namespaces around `errors` are the target's.
 
         TensorFlow has an `errors::NotFound` too, which joins its arguments.
         """
@@ -243,7 +245,7 @@ class CallReader:
                     yield Use(name, qualifiers_before(code, match.start())[0], match.end() - 1, [])
 
     def _arguments(self, site: Site, opening: int) -> tuple[list[Span], int]:
-        """Return the arguments and the end of the call, which is 0 if they cannot be told apart."""
+        """Returns the arguments and the end of the call, which is 0 if they cannot be told apart."""
         try:
             spans, end = split_arguments(site.code, opening, site.scopes.root.end)
         except Leave:
@@ -256,7 +258,7 @@ class CallReader:
         return [argument_text(self.source, span, ()) for span in spans]
 
     def _message(self, spans: list[Span], end: int, holder: Holder) -> Message:
-        """Return the message that these arguments make.
+        """Returns the message that these arguments make.
 
         `end` is just past the parenthesis that closes the arguments.
         """
@@ -277,7 +279,7 @@ class CallReader:
         call.tested = tested
 
     def _constructor_in(self, site: Site, message: list[Span]) -> Message | None:
-        """Return the arguments of the error constructor that is a check's whole message, if it has one.
+        """Returns the arguments of the error constructor that is a check's whole message, if it has one.
 
         As a check's whole message, a constructor is the target's under any alias or `using`.
         """

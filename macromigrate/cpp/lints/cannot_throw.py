@@ -65,7 +65,7 @@ def _is_noexcept(lambda_: "Node | None") -> bool:
 
 
 def _may_be_caught(call: TargetCall, function: Scope) -> bool:
-    """Say whether it is in a `try`, in a macro's argument, or after a macro that may open a `try`.
+    """Says whether it is in a `try`, in a macro's argument, or after a macro that may open a `try`.
 
     This asks the scopes, since a statement such as `EAGER_TRY PADDLE_THROW(error);` does not parse.
     """

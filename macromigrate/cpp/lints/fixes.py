@@ -40,7 +40,7 @@ class CallFixer:
         self.mended: list[Mistake] = []
 
     def edit(self, mistakes: list[Mistake]) -> Edit | None:
-        """Return the edit that mends those of the mistakes that end up in `mended`."""
+        """Returns the edit that mends those of the mistakes that end up in `mended`."""
         own = self.call.own_message
         # A message may hold another, as an error holds a `Sprintf`, so the last goes first.
         for message in reversed(self.call.messages):
@@ -54,7 +54,7 @@ class CallFixer:
             return None
 
     def _statement(self) -> Enclosing:
-        """Return what is laid out anew: the call, or a statement such as `return Wrap(error);`."""
+        """Returns what is laid out anew: the call, or a statement such as `return Wrap(error);`."""
         call, code = self.call, self.call.site.code
         around = enclosing_call(self.source, call.site) if call.own_message and not call.is_check else None
         if around and (around.arguments == call.spans or around.arguments[-1:] == [(call.start, call.end)]):
@@ -118,6 +118,6 @@ class CallFixer:
 
 
 def _without_semicolon(text: str) -> str:
-    """Remove the semicolon that a layout adds, since a #define or an expression may go on after the call."""
+    """Removes the semicolon that a layout adds, since a #define or an expression may go on after the call."""
     before, after = text[: (at := mask(text).rindex(";"))], text[at + 1 :]
     return before + (" " if after.isspace() else "") + after

@@ -36,12 +36,12 @@ def directives_in(text: str) -> list[re.Match[str]]:
 
 
 def values_wanted(directives: list[re.Match[str]]) -> int:
-    """Count the values that a format needs. Each directive takes a value, and so does each `*` in it."""
+    """Counts the values that a format needs. Each directive takes a value, and so does each `*` in it."""
     return sum(1 + each[0][:-1].count("*") for each in directives)
 
 
 def is_stray(directive: re.Match[str], style: str, lacks_values: bool) -> bool:
-    """Say whether its `%` was not meant to start a directive, as in `100%` or `k % 16`."""
+    """Says whether its `%` was not meant to start a directive, as in `100%` or `k % 16`."""
     letter = directive["letter"]
     if not letter.isalpha():
         return True
@@ -51,7 +51,7 @@ def is_stray(directive: re.Match[str], style: str, lacks_values: bool) -> bool:
 
 
 def mend(call: TargetCall, draft: Draft) -> bool:
-    """Make the format agree with its values, unless that would take a guess."""
+    """Makes the format agree with its values, unless that would take a guess."""
     text, values, style = draft.text, draft.arguments[1:], call.target.message.style
     if text is not None and POSITION.search(text):
         text, values = _in_order(text, values)
@@ -74,7 +74,7 @@ def mend(call: TargetCall, draft: Draft) -> bool:
 
 
 def _in_order(text: str, values: list[str]) -> tuple[str | None, list[str]]:
-    """Return the format without positions, and its values in order.
+    """Returns the format without positions, and its values in order.
 
     `"%2$s %1$d", n, name` becomes `"%s %d", name, n`, if each value is used once.
     """
@@ -86,7 +86,7 @@ def _in_order(text: str, values: list[str]) -> tuple[str | None, list[str]]:
 
 
 def _without_strays(text: str, value_count: int, style: str) -> str | None:
-    """Double each `%` that is meant as text, and complete each that was meant to take a value."""
+    """Doubles each `%` that is meant as text, and completes each that was meant to take a value."""
     strays, real, at = list[int](), list[re.Match[str]](), 0
     while directive := _DIRECTIVE.search(text, at):
         at = directive.end()
@@ -101,7 +101,7 @@ def _without_strays(text: str, value_count: int, style: str) -> str | None:
     completions = [edit for at in strays if (edit := _completed(text, at))]
     spare = value_count - values_wanted(real)
     if completions and spare != len(completions):
-        return None  # It is one that lacks its value, or one of several that may take a spare value.
+        return None  # A value is missing, or it is unclear which stray `%` takes a spare one.
     if spare > len(completions) and any(directives_in(text[at:])[0]["letter"].isalpha() for at in strays):
         return None  # The `% d` may be meant to take the spare value.
     completed = {edit.end - 1 for edit in completions}
@@ -110,7 +110,7 @@ def _without_strays(text: str, value_count: int, style: str) -> str | None:
 
 
 def _completed(text: str, at: int) -> Edit | None:
-    """Return the edit that makes a directive of a stray `%`, if it was meant as one.
+    """Returns the edit that makes a directive of a stray `%`, if it was meant as one.
 
     `is d%.` was meant as `is %d.`, and `[%]` as `[%s]`.
     """
@@ -123,7 +123,7 @@ def _completed(text: str, at: int) -> Edit | None:
 
 
 def _with_places(call: TargetCall, text: str, extra: list[str]) -> tuple[str | None, list[str]]:
-    """Give a place in the format to each extra value. Return the format, and those that are still values."""
+    """Adds a directive for each extra value. Returns the format, and the extras that are still values."""
     values: list[str] = []
     has_fields = bool(extra) and text.count("{}") == len(extra) and not directives_in(text)
     joins = any(editable_text(value) is not None for value in extra)  # `"a (", size, ") is bad"`
@@ -145,7 +145,7 @@ def _with_places(call: TargetCall, text: str, extra: list[str]) -> tuple[str | N
 
 
 def _conversion(call: TargetCall, value: str) -> str | None:
-    """Return a directive that prints the value. C's printf needs the one for its very type."""
+    """Returns a directive that prints the value. C's printf needs the one for its very type."""
     if call.target.message.style != "printf":
         return "%s"
     type_ = _type_of(call, value)

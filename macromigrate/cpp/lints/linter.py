@@ -48,7 +48,7 @@ _ALL = "ALL"
 
 @cache
 def chosen_lints(select: tuple[str, ...], ignore: tuple[str, ...]) -> list[str]:
-    """Return the lints to run. A lint's own name outranks `ALL`, and otherwise `ignore` outranks `select`."""
+    """Returns the lints to run. A lint's own name outranks `ALL`, and else `ignore` outranks `select`."""
     for name in (*select, *ignore):
         if name != _ALL and name not in LINTS:
             raise UsageError(unknown("lint", name, (*LINTS, _ALL)))
@@ -88,7 +88,7 @@ class FileLinter:
         return sorted(found, key=attrgetter("start"))
 
     def idle_comments(self) -> set[Note]:
-        """Return the ignore comments that hide no mistake, whichever lints are selected."""
+        """Returns the ignore comments that hide no mistake, whichever lints are selected."""
         lints = list({*self.lints, *chosen_lints((), ())})
         spans = [(call.start, call.end) for call in self.calls if self._mistakes_in(call, lints)]
         return set(self._filter(spans).unused_comments())
@@ -116,7 +116,7 @@ class FileLinter:
             yield Finding(*where, own_edit, name, mistake.detail, flags, is_lint=True)
 
     def _is_namesake(self, call: TargetCall) -> bool:
-        """Say whether the project has a macro of its own by that name, of which we know nothing."""
+        """Says whether the project has a macro of its own by that name, of which we know nothing."""
         view, name, target = self.view, call.wraps or call.name, call.target
         reached = view.reached  # This reads the headers, so it comes before `definitions`.
         definers = [path for path, _ in view.project.headers.definitions(name) if path in reached]

@@ -14,7 +14,7 @@ _OPEN_ESCAPE = r'\\(?:x[\da-fA-F]*|[0-7]{1,2})"'
 
 
 def editable_text(source: str) -> str | None:
-    """Return the text of adjacent string literals, if one plain literal can stand for them."""
+    """Returns the text of adjacent string literals, if one plain literal can stand for them."""
     if not STRING_LITERALS.fullmatch(mask(source)) or source.startswith("u8"):
         return None
     return None if re.search(_OPEN_ESCAPE, source) else format_text(source)
@@ -31,7 +31,7 @@ class Draft:
 
     @property
     def text(self) -> str | None:
-        """Return the text of the format, if a fix may change it."""
+        """Returns the text of the format, if a fix may change it."""
         return editable_text(self.arguments[0]) if self.arguments else ""
 
     def set_text(self, text: str) -> None:
@@ -39,9 +39,10 @@ class Draft:
 
 
 class Mistake(NamedTuple):
-    """`fix` mends the draft of `message`, or of the call's own message, and says whether it could.
+    """Describes one mistake that a lint has found.
 
-    A fix `is_unsafe` if it changes which inputs pass.
+    `fix` mends the draft of `message`, or of the call's own message, and says whether it could. A fix
+    `is_unsafe` if it changes which inputs pass.
     """
 
     detail: str

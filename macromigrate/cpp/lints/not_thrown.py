@@ -35,7 +35,7 @@ def find(call: TargetCall) -> Iterator[Mistake]:
 
 
 def _starts_statement(site: Site) -> bool:
-    """Say whether the call starts a statement.
+    """Says whether the call starts a statement.
 
     The start of a #define does not count, since a use of it may follow `return` or `throw`.
     """

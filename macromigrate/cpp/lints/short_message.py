@@ -44,7 +44,7 @@ def has_minimum(message: Message, call: TargetCall) -> bool:
 
 
 def first_literal_length(source: str) -> int:
-    """Count the characters between the first quote of the source and the next."""
+    """Counts the characters between the first quote of the source and the next."""
     return len(source.partition('"')[2].partition('"')[0])
 
 
@@ -70,7 +70,7 @@ def _fault(message: Message, call: TargetCall) -> str:
 
 
 def lengthen(call: TargetCall, draft: Draft) -> bool:
-    """Join the literals, which the layout cuts again further on, and add a sentence if they are too short."""
+    """Joins the message's literals into one, and adds a sentence if that is still too short."""
     text, minimum = draft.text, call.target.message.minimum_length
     # Words after a stray `%` would become part of its directive.
     if text is None or any(is_stray(each, call.target.message.style, True) for each in directives_in(text)):
@@ -86,6 +86,7 @@ def lengthen(call: TargetCall, draft: Draft) -> bool:
 
 
 def _is_bare(call: TargetCall) -> bool:
+    """Says whether the message stands directly in the check, though the target wants an error around it."""
     return bool(call.target.message.call and call.own_message and call.own_message.holder == "check")
 
 
@@ -95,7 +96,7 @@ def _as_sentence(text: str) -> str:
 
 
 def _sentences(call: TargetCall) -> Iterator[str]:
-    """Yield true sentences about the call, the most useful first."""
+    """Yields true sentences about the call, the most useful first."""
     function = call.function
     name = function.qualified_name[-1] if function and function.kind == "function" else ""
     where = f" in {name}" if name.isidentifier() and not name.isupper() else ""

@@ -39,7 +39,7 @@ def find(call: TargetCall) -> Iterator[Mistake]:
 
 
 def _make_signed(side: int, draft: Draft) -> bool:
-    """Make one operand signed.
+    """Makes one operand signed.
 
     `1UL` becomes `1`, and `sizes.size()` becomes `static_cast<int64_t>(sizes.size())`.
     """

@@ -43,12 +43,12 @@ def find(call: TargetCall) -> Iterator[Mistake]:
 
 
 def _is_no_object(expr: Expr) -> bool:
-    """Say whether it is written as an iterator, an address or an enumerator, which nothing slices."""
+    """Says whether it is written as an iterator, an address or an enumerator, which nothing slices."""
     if expr.kind == "name":
         return expr.text.rpartition(":")[2].isupper() and len(expr.text) > 2
     return (expr.kind, expr.op) in (("method", "begin"), ("method", "end"), ("unary", "&"))
 
 
 def _is_plain(expr: Expr) -> bool:
-    """Say whether it is written as a number or as null, so that the other side is a number or an address."""
+    """Says whether it is written as a number or as null, so that the other side is a number or an address."""
     return expr.kind in ("number", "bool", "char", "null") or expr.op in _GIVE_NUMBERS.get(expr.kind, ())

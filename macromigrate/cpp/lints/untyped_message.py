@@ -31,7 +31,7 @@ def find(call: TargetCall) -> Iterator[Mistake]:
 
 
 def _is_on_host(call: TargetCall) -> bool:
-    """Say whether a check that also works in device code is certain to be in host code.
+    """Says whether a check that also works in device code is certain to be in host code.
 
     In device code `PADDLE_ENFORCE` takes a printf format, and a header may be compiled for either.
     """

@@ -24,7 +24,7 @@ _MAY_CONTAIN_THROW = re.compile(r"\b(?:try|struct|class)\b|TRY|\]\s*(?:\([^()]*\
 
 
 def macros_in_unthrowing_bodies(code: bytes) -> Iterator[tuple[int, str]]:
-    """Yield the offset and name of what may be a macro in a destructor or a `noexcept` function."""
+    """Yields the offset and name of what may be a macro in a destructor or a `noexcept` function."""
     for word, pattern in _BODIES.items():
         for function in pattern.finditer(code) if bytes_hold(code, word) else ():
             for use in _MACRO_USE.finditer(code, *function.span("body")):
@@ -46,7 +46,7 @@ class Wrappers:
         self._defining: dict[str, list[str]] = {}  # These are the headers that define each name.
 
     def check_in(self, name: str) -> str:
-        """Return the name of a check that the macro expands to, also through other macros, if any."""
+        """Returns the name of a check that the macro expands to, also through other macros, if any."""
         pending, seen = [name], {name}
         while pending:
             for define in self._definitions(pending.pop()):
@@ -77,6 +77,6 @@ class Wrappers:
 
 
 def _macros_run_by(define: Define) -> list[str]:
-    """Return the macros that start a statement of its body, as a check does."""
+    """Returns the macros that start a statement of its body, as a check does."""
     words = [] if _MAY_CONTAIN_THROW.search(define.body) else _STATEMENT_MACRO.findall(define.body)
     return [word for word in words if word not in (define.parameters or ())]

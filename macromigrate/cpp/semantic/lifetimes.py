@@ -1,4 +1,4 @@
-"""This module proves that a copy is wrong, and says whether a destructor may throw."""
+"""Proves that a copy of an operand is sliced or dangles, and says whether a destructor may throw."""
 
 from collections.abc import Iterator
 
@@ -22,7 +22,7 @@ _DEEPEST = 8
 
 
 def _classes_in(type_: Type, place: Place, with_members: bool) -> Iterator[Body]:
-    """Yield the bodies of a class and of its bases and, if asked, of the members that they hold by value."""
+    """Yields the bodies of a class and of its bases and, if asked, of the members that they hold by value."""
     pending, seen = [type_], set[str]()
     while pending and len(seen) < _MOST_CLASSES:
         type_ = pending.pop()
@@ -49,13 +49,13 @@ def _is_held(member: Symbol) -> bool:
 
 
 def is_declared_to_throw(destructor: Declaration, source: str) -> bool:
-    """Say whether it has a `noexcept(...)` that may be false, or a macro that may stand for one."""
+    """Says whether it has a `noexcept(...)` that may be false, or a macro that may stand for one."""
     after_parameters = source.partition("~")[2].partition(")")[2].partition("{")[0].partition(";")[0]
     return "may-throw" in destructor.traits or any(map(str.isupper, WORD.findall(after_parameters)))
 
 
 def destructor_may_throw(class_: Type, place: Place) -> bool:
-    """Say whether the class's destructor may throw.
+    """Says whether the class's destructor may throw.
 
     A destructor that says nothing may throw if that of a base or a member may.
     """
@@ -68,13 +68,13 @@ def destructor_may_throw(class_: Type, place: Place) -> bool:
 
 
 def _has_virtual_method(body: Body) -> bool:
-    """Say whether the class declares a virtual method. A virtual destructor alone changes no comparison."""
+    """Says whether the class declares a virtual method. A virtual destructor alone changes no comparison."""
     declarations = (member.declaration for member in body.members)
     return any("virtual" in each.traits and not each.name.startswith("~") for each in declarations)
 
 
 def is_sliced(expr: Expr, context: CheckContext) -> bool:
-    """Say whether it is an object with virtual methods, whose own class may be a derived one."""
+    """Says whether it is an object with virtual methods, whose own class may be a derived one."""
     if expr.kind not in ("name", "member", "call", "method", "unary"):
         return False
     type_ = context.type_of(expr)
@@ -88,7 +88,7 @@ def is_sliced(expr: Expr, context: CheckContext) -> bool:
 
 
 def _may_be_derived(expr: Expr, context: CheckContext) -> bool:
-    """Say whether the object may be of a derived class.
+    """Says whether the object may be of a derived class.
 
     A container holds its elements by value, and `auto&` may stand for one of those.
     """
@@ -101,7 +101,7 @@ def _may_be_derived(expr: Expr, context: CheckContext) -> bool:
 
 
 def temporary_behind(expr: Expr, context: CheckContext) -> Expr | None:
-    """Return the temporary string or container that a pointer, a view or an iterator points into."""
+    """Returns the temporary string or container that a pointer, a view or an iterator points into."""
     parts = expr.walk()[1:] if expr.kind in _MAY_MAKE_A_VALUE else []
     makes_a_value = any(part.kind in _MAY_MAKE_A_VALUE for part in parts)
     if not makes_a_value or context.type_of(expr).kind not in _POINTING:
@@ -113,13 +113,14 @@ def temporary_behind(expr: Expr, context: CheckContext) -> Expr | None:
 
 
 def _pointed_into(expr: Expr, context: CheckContext, depth: int) -> Expr:
-    """Return `text` for `text.c_str()` or `std::string_view(text).substr(1)`, or where the trail ends."""
+    """Returns `text` for `text.c_str()` or `std::string_view(text).substr(1)`, or where the trail ends."""
     while context.type_of(expr).kind in _POINTING and (source := _source_of(expr, context, depth)):
         expr = source
     return expr
 
 
 def _source_of(expr: Expr, context: CheckContext, depth: int) -> Expr | None:
+    """Returns the expression that a pointer or a view is made from: the `text` of `text.c_str()`."""
     type_ = context.type_of(expr)
     if expr.kind == "cast" or (expr.kind == "binary" and expr.op in ("+", "-")):
         return expr.args[0]
@@ -137,7 +138,7 @@ def _source_of(expr: Expr, context: CheckContext, depth: int) -> Expr | None:
 def _argument_returned(
     function: Symbol, arguments: tuple[Expr, ...], context: CheckContext, depth: int
 ) -> Expr | None:
-    """Return the argument that the function's result is seen to point into."""
+    """Returns the argument that the function's result is seen to point into."""
     returned = returned_expression(function, context.place.of(function))
     if returned is None:
         return None
