@@ -1,7 +1,7 @@
 """Forms that depend on more than a fixture can hold. tests/fixtures/forms/ has the rest."""
 
 import pytest
-from support import flat, migrate, reasons, write
+from support import becomes, flat, migrate, reasons, write
 
 from macromigrate import UsageError
 
@@ -153,3 +153,30 @@ def test_the_author_s_words_survive_a_zero_byte_in_a_result_of_unknown_type():
 
 def test_a_streamed_macro_that_splits_the_stream_is_left():
     assert reasons("#define PICK k ? v : 0\nvoid f(int k, int v) { CHECK(k) << PICK; }") == ["no-exact-form"]
+
+
+def test_a_function_that_is_declared_only_after_a_call_does_not_give_it_a_type():
+    before, after = "const char* Find(int);\n", "void f(int k) { CHECK(Find(k)); }\n"
+    assert "PADDLE_ENFORCE_NOT_NULL" in becomes(before + after)
+    assert "static_cast<bool>(Find(k))" in becomes(after + before)
+
+
+def test_a_call_before_a_comma_is_a_side_effect_whose_order_is_kept():
+    tail = " int Next(); };\nvoid f(Cell a, Cell b) { CHECK_EQ(a.Get(), b.Next()); }"
+    assert "[&]" not in becomes("struct Cell { int n; int Get() const { return n; }" + tail)
+    assert "[&]" in becomes("struct Cell { int n; int Get() const { return Log(), n; }" + tail)
+
+
+def test_a_conversion_of_an_unknown_type_keeps_its_place_in_the_message():
+    assert "ostringstream" in becomes("int Next();\nvoid f() { CHECK(ok) << (short)cell << Next(); }")
+
+
+def test_a_class_that_is_unequal_to_a_constant_shows_both_operands():
+    text = """
+        struct Cell { Cell(); Cell(const Cell&) = delete; bool operator!=(const Cell&) const; };
+        std::ostream& operator<<(std::ostream&, const Cell&);
+        const Cell kNull;
+        void f(const Cell& cell) { CHECK_NE(cell, kNull); }
+    """
+    migrated = becomes(text, line_length=1000)
+    assert ('("%s", cell)' in migrated, '("%s", kNull)' in migrated) == (True, True)

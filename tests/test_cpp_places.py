@@ -305,15 +305,3 @@ def test_a_trusted_comparison_macro_keeps_its_parentheses(definition, written):
         '#include "check.h"\nvoid f(int x) { CHECK_EQ(x, MODE); }', trust=("check.h",), line_length=200
     )
     assert f"PADDLE_ENFORCE_EQ({written}," in migrated
-
-
-def test_a_function_that_is_declared_only_after_a_call_does_not_give_it_a_type():
-    before, after = "const char* Find(int);\n", "void f(int k) { CHECK(Find(k)); }\n"
-    assert "PADDLE_ENFORCE_NOT_NULL" in becomes(before + after)
-    assert "static_cast<bool>(Find(k))" in becomes(after + before)
-
-
-def test_a_call_before_a_comma_is_a_side_effect_whose_order_is_kept():
-    tail = " int Next(); };\nvoid f(Cell a, Cell b) { CHECK_EQ(a.Get(), b.Next()); }"
-    assert "[&]" not in becomes("struct Cell { int n; int Get() const { return n; }" + tail)
-    assert "[&]" in becomes("struct Cell { int n; int Get() const { return Log(), n; }" + tail)

@@ -217,7 +217,7 @@ def test_absurd_input_gets_an_answer_in_bounded_memory(name, text, said):
 
 def test_a_fault_of_our_own_costs_only_that_file(monkeypatch, capsys):
     write({"a.cc": ONE_CHECK, "b.py": "assert x\n"})
-    monkeypatch.setattr("macromigrate.cpp.migrate.read_check", None)
+    monkeypatch.setattr("macromigrate.cpp.emit.rewriter.read_check", None)
     assert main(["apply"]) == 2
     assert "a.cc: left as it is, after a fault" in capsys.readouterr().err
     assert (Path("a.cc").read_text(), "raise" in Path("b.py").read_text()) == (ONE_CHECK, True)

@@ -56,7 +56,10 @@ def test_the_rule_file_s_examples():
         ("ACME(box.Sane() && box.Tally() > 0);", ["be of sound mind plus ", "never be bare"]),
         ("ACME(box.Width() >= 3);", ["the breadth of box", "reach 3"]),
         ("ACME(box.Seek(n));", ["be found"]),
-        ('ACME(u) << "The mask is set to " << std::hex << n;', ["need::Text error_text;", "<need/text.h>"]),
+        (
+            'ACME(u) << "The mask is set to " << std::setw(4) << n;',
+            ["need::Text error_text;", "<need/text.h>"],
+        ),
     ],
 )
 def test_the_rule_file_s_cpp_tables(check, expected):

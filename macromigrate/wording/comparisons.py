@@ -115,7 +115,8 @@ class ComparisonReader:
         if operator == "!=" and not (self.facts.must_show(left) or self.facts.must_show(right)):
             value = None if terms.is_constant(right) else claim.value or claim.other_value
             return claim._replace(value=value, other_value=None, finding="both-are")
-        if operator == "!=" and terms.is_constant(right):
+        # A class's own `!=` may be false for values that differ, as SQL's is for NULL.
+        if operator == "!=" and terms.is_constant(right) and self.facts.category(left) != "object":
             # Both sides are that constant. Its value is shown only if it is a named number, like kLimit.
             is_enumerator = name_of(right) != right.text or self.facts.category(right) == "other"
             is_number = self.facts.category(right) in ("integer", "number")

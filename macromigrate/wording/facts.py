@@ -4,10 +4,11 @@ from typing import Literal, NamedTuple, Protocol
 
 from macromigrate.expr import Expr
 
-# `truthy` is a Python value of no known type, and `other` a type that is known and none of the rest.
+# `truthy` is a Python value of no known type, and `object` is of any other C++ class.
+# `other` is a type that is known and none of the rest, such as an enum.
 Category = Literal[
     "bool", "integer", "number", "text", "container", "pointer", "optional", "stream",
-    "other", "truthy", "unknown",
+    "object", "other", "truthy", "unknown",
 ]  # fmt: skip
 # A call's role is `member` if it is made on `this`, and `function` if it is known not to be.
 # `self` is Python's `this`, which a sentence leaves as it is.

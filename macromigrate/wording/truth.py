@@ -128,7 +128,7 @@ class TruthReader:
             return self.searches.inserted(expr) if holds and expr.kind == "member" else None
         if category != "bool" and call.name in self.words.tables["lookups"]:
             return None
-        may_be_cast = category in {*_MAY_BE_BOOL, "optional", "other"}
+        may_be_cast = category in {*_MAY_BE_BOOL, "optional", "object", "other"}
         meaning = self.names.cast(call, may_be_value=True) if may_be_cast else None
         if meaning is None and category in _MAY_BE_BOOL:
             meaning = self.names.test(self._with_range(call), expr)
@@ -231,7 +231,7 @@ class TruthReader:
         if category == "truthy" and self.words.names_flag(name) and len(words_of(name)) == 1:
             # `upper` or `pending` may as well be a string or a list.
             return builder.says(expr, f"{no}truthy")
-        if category == "bool" or (category != "other" and self.words.names_flag(name)):
+        if category == "bool" or (category not in ("object", "other") and self.words.names_flag(name)):
             return builder.says(expr, f"{no}true")._replace(noun="flag" if name else "value")
         if category != "truthy":
             return builder.says(expr, f"{no}true", case="any type")

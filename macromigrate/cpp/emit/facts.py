@@ -89,7 +89,7 @@ class CppFacts:
             return "text"
         if type_.name.startswith("std::") and type_.name.endswith("stream"):
             return "stream"
-        return _CATEGORIES.get(type_.kind, "other")
+        return _CATEGORIES.get(type_.kind, "object" if type_.kind == "class" else "other")
 
     def _symbols_of(self, expr: Expr) -> list[Symbol]:
         if expr.text not in self._symbols:

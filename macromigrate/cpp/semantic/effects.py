@@ -118,8 +118,8 @@ def _effects(expr: Expr, place: Place) -> Effects:
         return _changing(parts, parts.reads)
     if expr.op in ("<<", ">>") and not infer(expr.args[0], place).is_scalar:  # `in >> count` changes both.
         return _changing(parts, parts.reads)
-    if expr.kind in ("unary", "binary") and expr.op not in ("and", "or"):
-        # An operand of unknown type may have an overloaded operator that changes it.
+    if expr.kind in ("unary", "binary", "cast") and expr.op not in ("and", "or"):
+        # An operand of unknown type may have an overloaded operator or a conversion that changes it.
         pairs = zip(expr.args, each_part, strict=True)
         unknown = _together(effects for part, effects in pairs if not infer(part, place).is_known)
         return _changing(parts, unknown.reads)
