@@ -178,5 +178,4 @@ def test_a_class_that_is_unequal_to_a_constant_shows_both_operands():
         const Cell kNull;
         void f(const Cell& cell) { CHECK_NE(cell, kNull); }
     """
-    migrated = becomes(text, line_length=1000)
-    assert ('("%s", cell)' in migrated, '("%s", kNull)' in migrated) == (True, True)
+    assert 'not be kNull (%s), but it is %s.", kNull, cell)' in becomes(text, line_length=1000)
