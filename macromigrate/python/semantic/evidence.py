@@ -39,8 +39,10 @@ def is_meant_for_callers(site: AssertSite) -> bool:
         return False
     if _TWO_WORDS.search(words):
         return True
-    # A message such as `(len(a), len(b))` is a dump for the author's own debugging.
-    if message and not (words or dotted_name(message) in names_in(test)):
+    # A message such as `(len(a), len(b))` is a dump for the author's own debugging. The bare `n` of
+    # `assert n < 256, n` is not, since a sentence can show it, which a sentence about its type would not.
+    is_tested_value = dotted_name(message) in names_in(test) and not is_only_about_types(test)
+    if message and not (words or is_tested_value):
         return False
     return _is_exported(site.scope) and _opens_function(site) and _is_requirement(test, site.scope)
 

@@ -161,7 +161,7 @@ def is_only_about_types(test: ast.expr) -> bool:
             return is_only_about_types(inner)
         case ast.Call(ast.Name("all" | "any"), [ast.GeneratorExp(inner) | ast.ListComp(inner)]):
             return is_only_about_types(inner)
-        case ast.Call(ast.Name(name)):
+        case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("builtins"), name)):
             return name in _TYPE_TESTS
         case ast.Compare(ast.Call(ast.Name("type")) | ast.Attribute(_, "__class__")):
             return True
