@@ -11,8 +11,8 @@ from macromigrate.engine import FileResult
 from macromigrate.model import UsageError
 from macromigrate.report.terminal import Painter
 from macromigrate.run.jobs import Job, Runner
-from macromigrate.run.repairs import in_two_steps, prepared_with_repairs, save_repairs_first, with_repairs
-from macromigrate.run.writing import encoded, prepare_without_text, save
+from macromigrate.run.repairs import encoded_with_repairs, in_two_steps, save_repairs_first, with_repairs
+from macromigrate.run.writing import encoded, migrate_and_encode, save
 
 Pairs = Iterable[tuple[Job, FileResult]]
 
@@ -43,7 +43,8 @@ def main(arguments: Namespace) -> int:
         results = rewording.reported(results, closing_lines)
     summary = session.summary
     summary.shows_places, summary.names_files = True, writes
-    deque(session.counted(results), maxlen=0)  # Only the summary is wanted.
+    # The results may be lazy, so going through them is what prints a diff, or writes a reviewed file.
+    deque(session.counted(results), maxlen=0)
     status = session.finish(writes or (session.stdin is not None and not arguments.dry_run), closing_lines)
     # A hook that only rewrites must not let a check through that it could not rewrite yet.
     is_hook = arguments.staged or bool(session.settings.since or os.environ.get("PRE_COMMIT"))
@@ -55,11 +56,12 @@ def _write_files(session: Session, arguments: Namespace, closing_lines: list[str
     settings = session.settings
     if arguments.interactive or arguments.add_ignores or settings.verify or settings.clang_format:
         pairs = _reviewed_results(session, arguments, closing_lines)
-        if not isinstance(pairs, list):  # A review is under way, and each file is written once it is decided.
+        # Only --interactive gives its results one by one, and then each file is written once it is decided.
+        if not isinstance(pairs, list):
             return (save(job, encoded(result)) for job, result in pairs)
         return save_repairs_first([(job, encoded(result)) for job, result in pairs])
-    prepared = list(zip(session.jobs, session.each(prepare_without_text), strict=True))
-    return save_repairs_first(prepared_with_repairs(session.runner, prepared))
+    prepared = list(zip(session.jobs, session.each(migrate_and_encode), strict=True))
+    return save_repairs_first(encoded_with_repairs(session.runner, prepared))
 
 
 def _print_changes(session: Session, arguments: Namespace, closing_lines: list[str]) -> Iterable[FileResult]:

@@ -135,7 +135,7 @@ def _beside_operator(operand: Expr, context: CheckContext) -> Expr:
 
 
 def _require_no_status(condition: Expr, macro: Macro, context: CheckContext) -> None:
-    """Leaves a check of a library's status code, since the macro passes on its 0 for success."""
+    """Leaves a check whose operand may be a status code, since the old macro takes 0 for success there."""
     if condition.kind in ("unary", "binary") or context.type_of(condition).kind not in ("unknown", "enum"):
         return
     names = [condition.op or condition.text, context.type_of(condition).name]

@@ -120,6 +120,8 @@ class _Found:
 
 
 class _FileMigration:
+    """Migrates the checks of one file. `run` is the whole path, and `_finding` that of one check."""
+
     def __init__(self, shared: CppMigrator, source: Source, view: View, choices: Choices) -> None:
         self.shared = shared
         self.settings = shared.settings
@@ -143,6 +145,11 @@ class _FileMigration:
         return Ownership(self.file, self.path, self.headers, self.settings.trust, self.shared.rulebook)
 
     def run(self) -> Outcome:
+        """Finds the checks, reads their statements, rewrites or leaves each, and adds the includes.
+
+        `respelling` is set only for a dialect with old error names, and `answers` only if somebody supplies
+        messages.
+        """
         file, source = self.file, self.source
         refuse_ambiguous_backslashes(source)
         uses = self.shared.catalog.uses(file.masked)
@@ -165,7 +172,8 @@ class _FileMigration:
         while found:
             check = found.pop()
             if wanted.includes(check.start, check.end):
-                findings.append(self._finding(check, wanted, found[-1].end if found else 0))
+                previous_end = found[-1].end if found else 0
+                findings.append(self._finding(check, wanted, previous_end))
         notes = self._unused_comments(wanted)
         outcome = self._with_includes(Outcome(tuple(reversed(findings)), (), notes, self.choices.repairs))
         if self.rewriter.debug_switches:
@@ -181,6 +189,7 @@ class _FileMigration:
         return tuple(note for note in unused if note in idle)
 
     def _finding(self, found: _Found, wanted: CheckFilter, previous_end: int) -> Finding:
+        """Asks the guards about one check, and rewrites it. Any step may raise Leave, which leaves it."""
         if reason := wanted.reason_to_leave(found.start):
             return found.finding._replace(reason=reason)
         try:

@@ -88,7 +88,7 @@ class ErrorName(NamedTuple):
 
 
 class Variant(NamedTuple):
-    """Holds what differs in a project whose copy of the dialect's headers holds some text."""
+    """Overrides a dialect's keys in any project whose copy of its headers contains `header_holds`."""
 
     header_holds: str
     message: Style | None = None

@@ -37,7 +37,7 @@ def with_repairs(runner: Runner, pairs: Iterable[tuple[Job, FileResult]]) -> lis
     return results
 
 
-def prepared_with_repairs(runner: Runner, prepared: list[tuple[Job, Unsaved]]) -> list[tuple[Job, Unsaved]]:
+def encoded_with_repairs(runner: Runner, prepared: list[tuple[Job, Unsaved]]) -> list[tuple[Job, Unsaved]]:
     """Does what `with_repairs` does, for results that are encoded already. It encodes only what changes."""
     before = {job.path: unsaved for job, unsaved in prepared}
     return [

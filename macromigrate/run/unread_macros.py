@@ -43,7 +43,7 @@ class UnreadMacro(NamedTuple):
 
 
 class _Signs(NamedTuple):
-    """rules/check-like.toml describes these keys."""
+    """Lists the words by which a macro looks like a check. rules/check-like.toml describes the keys."""
 
     name_endings: tuple[str, ...]
     failure_endings: tuple[str, ...]

@@ -1,6 +1,6 @@
 """Turns a job into the new bytes of its file, and saves those.
 
-Workers run `prepare_without_text`, which migrates the file. Only the main process runs `save`, so that a
+Workers run `migrate_and_encode`, which migrates the file. Only the main process runs `save`, so that a
 worker can be stopped at any time.
 """
 
@@ -35,13 +35,9 @@ def encoded(result: FileResult) -> Unsaved:
         return Unsaved(result._replace(error=str(error)))
 
 
-def prepare(runner: Runner, job: Job) -> Unsaved:
-    return encoded(runner.migrate_file(job))
-
-
-def prepare_without_text(runner: Runner, job: Job) -> Unsaved:
-    """Prepares a file for a run that only prints a summary, so that a worker sends its text only once."""
-    unsaved = prepare(runner, job)
+def migrate_and_encode(runner: Runner, job: Job) -> Unsaved:
+    """Migrates a file into its new bytes. The decoded text is dropped, so that a worker sends less back."""
+    unsaved = encoded(runner.migrate_file(job))
     return unsaved._replace(result=unsaved.result._replace(source=None)) if unsaved.result.source else unsaved
 
 

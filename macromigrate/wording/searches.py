@@ -115,7 +115,7 @@ class SearchReader:
         return claim._replace(other_value=self.builder.shown_value(key) if is_intact else None)
 
     def membership(self, item: Expr, holder: Expr, holds: bool) -> Claim:
-        """Reads Python's `in`."""
+        """Returns the claim that `item in holder` is true, or if not `holds`, that it is false."""
         builder, terms = self.builder, self.terms
         if holder.kind == "other" and holder.text[0] in "([{":
             choices = self.facts.items(holder)

@@ -1,4 +1,8 @@
-"""Picks the target's form for a check, by what is proven of its operands. docs/cpp.md has the tables."""
+"""Picks the target's form for a check, by what is proven of its operands. docs/cpp.md has the tables.
+
+The direct form is `PADDLE_ENFORCE_EQ(a, b, ...)`. It copies both operands, and appends their values to the
+message by itself. That appended text is called the hint.
+"""
 
 from typing import NamedTuple
 
@@ -232,6 +236,8 @@ class FormChooser:
         # The macro stores the result in a `bool`. It converts numbers first, so their signs draw no warning.
         if not gives_bool(binary(left.spelled, operator, right.spelled), self.context.place):
             return None
+        # Whatever the old check printed must still be printed. If the hint prints it in the same way, the
+        # message need not. What remains goes into the message, which evaluates it again.
         shown = self._to_show([left, right])
         hint_prints_all = len(shown) == sum(not side.expr.is_literal for side in (left, right)) and all(
             each is side.spelled for side, each in shown
@@ -297,7 +303,7 @@ class FormChooser:
         return form._replace(to_show=_by_expr(shown))
 
     def _with_locals(self, operator: str, left: Operand, right: Operand, check: Check) -> Form | None:
-        """Tries either form after naming what cannot be read again, as `const auto& n = a.size();` does."""
+        """Tries the direct and the in-place form again, with the unrepeatable operands stored in locals."""
         wanted = [
             side
             for side in (left, right)

@@ -45,7 +45,7 @@ def _host_of(site: Site, table: SymbolTable) -> Host:
     if function.kind != "function":
         return Host()
     start, end = trim(site.code, function.start, function.opening + 1)
-    names, outer = function.qualified_name, function.parent
+    names, outer = function.name_parts, function.parent
     if names[-1].isupper() or "operator" in function.outline:  # In `TEST(Suite, Name)` the name tells little.
         names = [" ".join(function.head.split())]
     while outer and outer.kind == "class":

@@ -38,7 +38,7 @@ class Rewritten(NamedTuple):
     is_lengthened: bool  # An unknown type gave it a longer form.
 
 
-class _Job(NamedTuple):
+class _CheckInputs(NamedTuple):
     """Holds what every step needs of one check. `inner` are the edits that lie inside it."""
 
     site: Site
@@ -50,7 +50,7 @@ class _Job(NamedTuple):
     previous_end: int
 
 
-class _Shape(NamedTuple):
+class _ChosenForm(NamedTuple):
     """Holds a form, the statements around it, and whether they all need a block of their own."""
 
     form: Form
@@ -105,71 +105,81 @@ class CheckRewriter:
         entry, statement = variants.in_this_statement(entry, statement, self.source.text, context)
         nested = self._edits_before(statement.end)
         inner = outermost([*nested, *self._small_edits_in(site, statement)])
-        job = _Job(site, statement, entry, decision, context, inner, previous_end)
+        inputs = _CheckInputs(site, statement, entry, decision, context, inner, previous_end)
 
         check = variants.as_defined(
             site.use.name, entry, read_check(self.source, statement, entry, context, inner), context
         )
-        shape = self._shape(job, check)
-        written = self._write(job, check, shape.form)
-        edit = self._place(job, written.call, shape, switch)
+        chosen = self._choose_form(inputs, check)
+        written = self._write(inputs, check, chosen.form)
+        edit = self._place(inputs, written.call, chosen, switch)
 
         self.edits[len(self.edits) - len(nested) :] = [edit]  # It holds the nested edits now.
         self.includes.update(written.includes)
         self.needs_header |= entry.style != "error"  # A check that builds the target's error has it already.
-        is_long = written.is_lengthened or self._is_long(shape.form)
+        is_long = written.is_lengthened or self._is_long(chosen.form)
         is_asked = is_long or self.wants_doubts
-        doubts = doubts_about(check, shape.form, written.printed, context) if is_asked else Doubts()
+        doubts = doubts_about(check, chosen.form, written.printed, context) if is_asked else Doubts()
         return Rewritten(edit, doubts if self.wants_doubts else Doubts(), is_long and bool(doubts.operands))
 
-    def _chooser(self, job: _Job, check: Check) -> FormChooser:
-        """Sets up the choice of a form. Under Abseil it first respells the values of the message."""
-        printing, cautions = self._own_printing(job.entry.dialect, job.context), job.decision.cautions
+    def _start_choosing(self, inputs: _CheckInputs, check: Check) -> FormChooser:
+        """Returns the form's chooser. Under Abseil it also changes how `check.message` prints."""
+        printing, cautions = (
+            self._own_printing(inputs.entry.dialect, inputs.context),
+            inputs.decision.cautions,
+        )
         if printing:
             check.message = printing.message(check.message)
         answers = self.answers if self.wants_doubts else None
-        if answers and answers.needs_operands(job.site.use.start, check, job.context):
+        if answers and answers.needs_operands(inputs.site.use.start, check, inputs.context):
             cautions |= {"in-place"}
-        names = LocalNames(job.context, self._local_names, job.previous_end)
-        return FormChooser(self.target, job.entry, names, cautions, printing)
+        names = LocalNames(inputs.context, self._local_names, inputs.previous_end)
+        return FormChooser(self.target, inputs.entry, names, cautions, printing)
 
-    def _write(self, job: _Job, check: Check, form: Form) -> WrittenCall:
+    def _write(self, inputs: _CheckInputs, check: Check, form: Form) -> WrittenCall:
         """Spells the call with its message. A check that already builds an error keeps that as written."""
-        site, statement, entry = job.site, job.statement, job.entry
+        site, statement, entry = inputs.site, inputs.statement, inputs.entry
         # Binding would move a nested check out of the macro's arguments, where a second run could reach it.
         if form.bound and self.last_without_switch < statement.end:
             raise Leave("cannot-guard", "a check inside it cannot be guarded")
         keeps_error, kept = entry.style == "error", None
         if self.respelling and keeps_error:
-            entry, kept = self.respelling.kept_error(site, statement, entry, check, job.inner)
+            entry, kept = self.respelling.kept_error(site, statement, entry, check, inputs.inner)
         upsets_linter = partial(would_upset_linter, self.source, site.use.start, statement.end)
         reword = partial(self.answers.reworded, site.use.start, keeps_error) if self.answers else None
-        written = self.writer.write(check, form, entry, job.context, job.decision, upsets_linter, reword)
+        written = self.writer.write(
+            check, form, entry, inputs.context, inputs.decision, upsets_linter, reword
+        )
         if not kept:
             return written
         return written._replace(
             call=written.call._replace(message=kept, formatter=""), includes=form.includes
         )
 
-    def _place(self, job: _Job, call: Call, shape: _Shape, switch: str) -> Edit:
+    def _place(self, inputs: _CheckInputs, call: Call, chosen: _ChosenForm, switch: str) -> Edit:
         """Lays the call out where the check stood, and reads it back."""
-        site, statement, around = job.site, job.statement, job.decision.around
+        site, statement, around = inputs.site, inputs.statement, inputs.decision.around
         is_in_trial = bool(around[0])
-        braces = shape.needs_block or needs_braces(site, statement, bool(switch), self.target.expands_to_if)
+        braces = chosen.needs_block or needs_braces(site, statement, bool(switch), self.target.expands_to_if)
         is_open = statement.is_open and not (braces or is_in_trial)
-        call = call._replace(before=shape.before, after=shape.after, is_open=is_open)
-        placement = Placement(self.source, site, statement, self.style, job.previous_end)
+        call = call._replace(before=chosen.before, after=chosen.after, is_open=is_open)
+        placement = Placement(self.source, site, statement, self.style, inputs.previous_end)
         edit, laid_out = placement.edit(call, switch, braces, around)
         check_replacement(
-            laid_out, call, self.target.message.style != "concat" and job.entry.style != "error"
+            laid_out, call, self.target.message.style != "concat" and inputs.entry.style != "error"
         )
         if switch.startswith("#") and not is_in_trial and placement.is_only_under_switch(edit):
             self.debug_switches[site.use.start] = switch
         return edit
 
-    def _shape(self, job: _Job, check: Check) -> _Shape:
+    def _choose_form(self, inputs: _CheckInputs, check: Check) -> _ChosenForm:
         """Chooses the form, with any locals or statements that go around it."""
-        site, statement, inner, chooser = job.site, job.statement, job.inner, self._chooser(job, check)
+        site, statement, inner, chooser = (
+            inputs.site,
+            inputs.statement,
+            inputs.inner,
+            self._start_choosing(inputs, check),
+        )
         names, start = chooser.names, statement.start(site)
         if statement.host:
             is_fatal = not chooser.entry.dialect.throws
@@ -177,15 +187,15 @@ class CheckRewriter:
             needs_block = names.need_block(start) or statement.unbraced
             if needs_block and moved.is_declaration:
                 raise Leave("used-as-expression")
-            return _Shape(chooser.not_null(moved.tested), moved.before, moved.after, needs_block)
+            return _ChosenForm(chooser.not_null(moved.tested), moved.before, moved.after, needs_block)
         form = chooser.choose(check)
         declared = [each for each in form.bound if each.kept_as != "parameter"]
         if not declared:
-            return _Shape(form)
+            return _ChosenForm(form)
         is_short_lived = statement.unbraced or any(each.needs_block for each in declared)
         reference = reference_in(self.source, self.style)
         before = tuple(each.declaration(reference) for each in declared)
-        return _Shape(form, before, (), names.need_block(start) or is_short_lived)
+        return _ChosenForm(form, before, (), names.need_block(start) or is_short_lived)
 
     def _is_long(self, form: Form) -> bool:
         """Says whether the form has a cast, a name or a function object that known types might spare it."""

@@ -33,6 +33,8 @@ def _printed_operands(check: Check, entry: Entry) -> set[str]:
 
 
 class CallWriter:
+    """Writes the calls of one target. All the files of a run share one."""
+
     def __init__(self, target: Target, wording: Wording, settings: Settings) -> None:
         self.target = target
         self.vocabulary = Vocabulary(wording)
@@ -59,6 +61,11 @@ class CallWriter:
         upsets_linter: Callable[[str], bool],
         reword: Callable[[MessagePlanner, PlannedMessage, str, bool], tuple[PlannedMessage, str]] | None,
     ) -> WrittenCall:
+        """Returns the call for a check in its chosen form, with the planned message and the error kind.
+
+        `upsets_linter` says whether some code may not be repeated in the message. `reword`, if given,
+        replaces the message and the kind with somebody's answer.
+        """
         rules, macro = self.target.message, entry.macro
         copied = {each.text for each in form.copied}
         values = ValueSpeller(rules, context, entry, _printed_operands(check, entry), copied)

@@ -1,1 +1,1 @@
-"""Holds the reasons to leave a check that concern its macro and its names, and not its place."""
+"""Holds the guards on a check's macro and names. Those on its place are in cpp/places/guards/."""

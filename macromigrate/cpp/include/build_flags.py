@@ -23,7 +23,7 @@ _MOST_WARNINGS = 30
 
 
 class _BuildRules(NamedTuple):
-    """rules/build-flags.toml describes these keys."""
+    """Says where build files are, and how they spell flags. rules/build-flags.toml describes the keys."""
 
     files: tuple[str, ...]
     folders: tuple[str, ...]

@@ -98,7 +98,10 @@ class SystemNames:
         return bool(self._group_of_word.get(word, 0) & ~had)
 
     def new_meanings(self, word: str, had: int) -> list[SystemName]:
-        """Returns the meanings that the header gives a word, but for those in the groups in `had`."""
+        """Returns the meanings that the header gives a word, and that the unit does not have already.
+
+        `had` has a bit for each group of names, such as those of <unistd.h>, that the unit already includes.
+        """
         if word not in self._meanings:
             self._meanings[word] = self._all_meanings(word)
         return [meaning for meaning in self._meanings[word] if not meaning.group & had]

@@ -98,7 +98,7 @@ def _as_sentence(text: str) -> str:
 def _sentences(call: TargetCall) -> Iterator[str]:
     """Yields true sentences about the call, the most useful first."""
     function = call.function
-    name = function.qualified_name[-1] if function and function.kind == "function" else ""
+    name = function.name_parts[-1] if function and function.kind == "function" else ""
     where = f" in {name}" if name.isidentifier() and not name.isupper() else ""
     tested = f" {call.key} ".join(map(_as_operand, call.tested))
     condition = f"{tested} != nullptr" if call.key == "not-null" else tested

@@ -93,7 +93,7 @@ def _passes_on(statement: "Node", function: Function, names: Places) -> bool:
     if kind == "if_statement":
         return len(parts) == 3 and all(_passes_on(branch, function, names) for branch in parts[1:])
     if kind == "return_statement":
-        is_main = function.braces is not None and function.braces.qualified_name == ["main"]
+        is_main = function.braces is not None and function.braces.name_parts == ["main"]
         is_own = function.callable_at(function.span(statement)[0]) is function.braces
         return is_main and is_own and bool(parts) and _is_failure(function.expr(parts[0]))
     if kind == "expression_statement" and parts:

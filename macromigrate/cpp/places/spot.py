@@ -9,6 +9,7 @@ from macromigrate.cpp.places.names import last_word
 from macromigrate.cpp.places.try_macros import TryMacros
 from macromigrate.cpp.semantic.heads import Head, Heads
 from macromigrate.cpp.semantic.index import View
+from macromigrate.cpp.semantic.inference import enclosing_function
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.symbols import Body
 from macromigrate.cpp.syntax.functions import Function
@@ -62,11 +63,14 @@ class GuardedFile:
         return self.view.analysis(TryMacros)
 
     def mentions_any(self, names: Iterable[str]) -> bool:
-        """Says whether the file has one of these names from the rule files."""
+        """Says whether the file has any of these words. One may end in `*`, as in `words_listed`."""
         return any(self.words_listed(names))
 
     def words_listed(self, names: Iterable[str]) -> Iterator[str]:
-        """Yields each of the file's words that one of these names matches, as `do_*` matches `do_put`."""
+        """Yields each of the file's words that one of these names matches.
+
+        A `*` is a wildcard only at the end: `do_*` matches `do_put`, but `*_put` matches nothing.
+        """
         code = self.file.masked
         for name in names:
             start = last_word(name)
@@ -120,7 +124,10 @@ class Spot:
 
     @property
     def heads(self) -> tuple[Head, ...]:
-        """These are the heads around the spot, such as `void f() noexcept`, out to the nearest class."""
+        """These are the heads around the spot that may have a keyword, such as `void f() noexcept`.
+
+        A plain head such as `void f(int)` is usually left out, so use `function_name` to test a name.
+        """
         return self.view.analysis(Heads).around(self.body)
 
     @cached_property
@@ -128,6 +135,12 @@ class Spot:
         """This is the function around the spot, or None in a declaration outside functions."""
         variables = self.body.variables_at(self.at)
         return variables.function if variables else None
+
+    @property
+    def function_name(self) -> str:
+        """This is the `Drain` of `void Pool::Drain() {`, also in a lambda there. Elsewhere it is empty."""
+        function = enclosing_function(self.place)
+        return function.scope.name_parts[-1] if function else ""
 
     @property
     def callable(self) -> Scope | None:

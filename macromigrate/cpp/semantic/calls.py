@@ -132,7 +132,11 @@ def is_in_template(place: Place) -> bool:
 
 
 def _viable(found: list[Found], arguments: tuple[Expr, ...], place: Place) -> list[Found]:
-    """Drops the overloads that cannot take so many arguments, or that lose to an exact match of numbers."""
+    """Drops the overloads that a call cannot mean.
+
+    These take another count of arguments, or lose to an exact match, as `f(double)` does to `f(int)` in
+    `f(1)`.
+    """
     if len(found) < 2:
         return found
     if len(found) > MOST_OVERLOADS:

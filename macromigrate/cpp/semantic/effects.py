@@ -127,7 +127,11 @@ def _effects(expr: Expr, place: Place) -> Effects:
 
 
 def _opaque(expr: Expr) -> Effects:
-    """Assumes that an expression of unknown form changes all it names, unless its tree shows otherwise."""
+    """Returns the effects of an expression whose form we do not follow.
+
+    It may read all that it names, `*this` and the globals. It may also change them, unless its tree has no
+    call and no assignment.
+    """
     storage = frozenset(WORD.findall(mask(expr.text))) | _THIS | _GLOBALS
     if expr.node is None:
         return Effects(storage, storage)

@@ -52,7 +52,8 @@ class Heads:
     def around(self, body: Body) -> tuple[Head, ...]:
         """Returns the heads around a body, from the innermost out to the nearest class or namespace.
 
-        A lambda usually runs where it is written, so the head of the function around it counts too.
+        A lambda usually runs where it is written, so the head of the function around it counts too. A head
+        with no keyword of interest and no macro may be left out.
         """
         scope, missing = body.scope, []
         while scope not in self._around and scope.parent and not scope.holds_functions:
@@ -70,7 +71,7 @@ class Heads:
         return heads
 
     def words(self, outline: str, depth: int = _DEEPEST_MACRO) -> list[str]:
-        """Returns the tokens of a head, followed by those that its macros stand for."""
+        """Returns the tokens of a head and of its macros, or none if it has no keyword or macro at all."""
         own_defines = self._view.table.file.defines
         if not (_MAY_MATTER.search(outline) or (own_defines and outline)):
             return []

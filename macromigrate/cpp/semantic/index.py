@@ -238,7 +238,7 @@ class View:
         return declared
 
     def by_namespace(self, name: str) -> dict[str, list[Symbol]]:
-        """Groups a name's declarations by namespace, without qualified ones like `void Pool::Drain() {`."""
+        """Groups a name's declarations by namespace, without constructors or `void Pool::Drain() {`."""
         grouped = self._by_namespace.get(name)
         if grouped is None:
             grouped = self._by_namespace[name] = {}

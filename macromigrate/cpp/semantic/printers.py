@@ -75,7 +75,7 @@ class _Printers:
         reached = [scope for scope in functions if _PRINTER in scope.outline.replace(" ", "")]
         by_name: dict[str, list[Scope]] = {}
         for scope in functions if reached else ():
-            name = "operator" if "operator" in scope.outline else scope.qualified_name[-1]
+            name = "operator" if "operator" in scope.outline else scope.name_parts[-1]
             by_name.setdefault(name, []).append(scope)
         reached += by_name.pop("operator", ())  # An operator is called without its name.
         for scope in reached:

@@ -111,7 +111,7 @@ class Scope:
         return "function" if is_outer and "@" in outline and not is_initializer else "block"
 
     @cached_property
-    def qualified_name(self) -> list[str]:
+    def name_parts(self) -> list[str]:
         """This is `["Pool", "Drain"]` for `void Pool::Drain()`. Every operator has the name `operator`."""
         operator = next(find_word(self.outline, "operator"), -1)
         before = self.outline[:operator] + "operator" if operator >= 0 else self.signature
@@ -122,7 +122,7 @@ class Scope:
     @cached_property
     def owner(self) -> str:
         """This is the `Pool` of `void Pool::Drain()`, or "" if the function's name is not qualified."""
-        return "".join(self.qualified_name[-2:-1]) if "::" in self.outline else ""
+        return "".join(self.name_parts[-2:-1]) if "::" in self.outline else ""
 
     @property
     def signature(self) -> str:

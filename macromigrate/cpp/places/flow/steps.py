@@ -127,7 +127,7 @@ class Steps:
 
     def _callers(self, body: Body, is_own: bool) -> Iterator[Onward]:
         """Yields a step for each place in the file that calls the function, or uses it as a value."""
-        name = body.scope.qualified_name[-1]
+        name = body.scope.name_parts[-1]
         is_operator = name == "operator"
         if is_operator or (name and name == body.class_name):
             yield from self._implicit_callers(body, is_operator)

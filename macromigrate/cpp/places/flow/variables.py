@@ -47,7 +47,7 @@ def uses_of(variable: Variable, guarded: GuardedFile) -> Iterator[tuple[Spot, "N
 
 def calls_of(callable_: Scope, spot: Spot) -> list[tuple[Spot, "Node"]]:
     """Returns the calls in this file of a function, or of the variable that a lambda is given to."""
-    function, variable = spot.function, Variable(callable_.qualified_name[-1], 0, len(spot.body.code))
+    function, variable = spot.function, Variable(callable_.name_parts[-1], 0, len(spot.body.code))
     if callable_.kind == "lambda":
         brace = function and function.node_at(callable_.opening)
         name = brace and brace.parent and brace.parent.parent and variable_given(brace.parent.parent)

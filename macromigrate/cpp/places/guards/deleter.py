@@ -39,7 +39,7 @@ def find_handed(handover: Handover) -> Iterator[Leave]:
 def find(spot: Spot) -> Leave | None:
     """Objects if the spot is in the `operator()` of a deleter, whose smart pointer may be in another file."""
     function = None if spot.change.old else enclosing_function(spot.place)
-    if not (function and function.scope.qualified_name[-1] == "operator"):
+    if not (function and function.scope.name_parts[-1] == "operator"):
         return None
     declaration = function.owner.declaration
     if declaration.name != "operator()" or len(declaration.parameters) != 1:

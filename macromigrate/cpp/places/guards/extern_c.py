@@ -42,7 +42,7 @@ def _is_in_c_block(scope: Scope) -> bool:
 
 
 def _is_declared_for_c(function: Body, view: View) -> bool:
-    outer, names = function.scope.parent, function.scope.qualified_name
+    outer, names = function.scope.parent, function.scope.name_parts
     if outer is None or outer.kind == "class" or len(names) > 1:
         return False
     return _is_in_c_block(outer) or (outer.kind != "linkage" and has_c_linkage(names[0], view))

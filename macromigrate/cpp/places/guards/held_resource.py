@@ -99,7 +99,7 @@ def _by_function(names: tuple[str, ...], guarded: GuardedFile) -> _Resources:
         for function, spot in {spot.function: spot for spot in spots if spot.function}.items():
             for at, resource in _calls(name, spot, function):
                 if function.braces and function.callable_at(at) is function.braces:
-                    found.setdefault(function.braces.qualified_name[-1], set()).add(resource)
+                    found.setdefault(function.braces.name_parts[-1], set()).add(resource)
     return found
 
 

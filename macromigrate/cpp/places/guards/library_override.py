@@ -12,7 +12,7 @@ Rewritten:
 
 from macromigrate.cpp.places.names import is_listed
 from macromigrate.cpp.places.spot import GuardedFile, Spot
-from macromigrate.cpp.semantic.inference import enclosing_class, enclosing_function
+from macromigrate.cpp.semantic.inference import enclosing_class
 from macromigrate.cpp.semantic.spellings import base_words
 from macromigrate.model import Leave
 
@@ -25,8 +25,7 @@ def concerns(guarded: GuardedFile) -> bool:
 
 
 def find(spot: Spot) -> Leave | None:
-    function = enclosing_function(spot.place)
-    method = function.scope.qualified_name[-1] if function else ""
+    method = spot.function_name
     for override in spot.names.overrides:
         if is_listed(method, override.methods):
             bases = base_words(enclosing_class(spot.place), spot.place).intersection(override.bases)

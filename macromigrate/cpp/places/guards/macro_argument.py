@@ -52,7 +52,7 @@ def is_in_macro_call(scope: Scope) -> bool:
 
 
 def _open_calls(scope: Scope) -> list[str]:
-    """Returns the `RUN` and the `g` of `RUN(a, g([&] {`."""
+    """Returns the names of the calls still open at a scope's brace: `RUN` and `g` in `RUN(a, g([&] {`."""
     pieces = [piece.rstrip() for piece in scope.outline.split("(")[:-1]]
     return [word_before(piece, len(piece)) for piece in pieces]
 
