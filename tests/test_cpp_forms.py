@@ -179,3 +179,8 @@ def test_a_class_that_is_unequal_to_a_constant_shows_both_operands():
         void f(const Cell& cell) { CHECK_NE(cell, kNull); }
     """
     assert 'not be kNull (%s), but it is %s.", kNull, cell)' in becomes(text, line_length=1000)
+
+
+def test_a_class_constant_of_unknown_type_needs_no_definition():
+    text = "struct Limits { static const Count most = 2; };\nvoid f(bool ok) { CHECK(ok) << Limits::most; }"
+    assert "std::is_scalar_v<decltype(Limits::most)>" in becomes(text, line_length=1000)

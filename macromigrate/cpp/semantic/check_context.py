@@ -113,10 +113,10 @@ class CheckContext:
         return expr.kind in ("name", "member") and any(map(_is_class_constant, self.symbols_of(expr)))
 
     def _may_be_class_constant(self, expr: Expr) -> bool:
-        """Says whether it is like `T::kRank` or `this->kRank`, where the class is not known."""
+        """Says whether it may be a `static const` member, as `T::kRank` and `this->kRank` may."""
+        if symbols := self.symbols_of(expr):
+            return any(map(_is_class_constant, symbols))
         if expr.kind == "member":
-            if self.symbols_of(expr):
-                return any(map(_is_class_constant, self.symbols_of(expr)))
             is_named_so = bool(re.fullmatch(_CONSTANT_NAME, expr.op))
             return is_named_so or expr.op in self.place.view.analysis(_ClassConstants).names
         path = name_in(expr).path if "::" in expr.text else ()
