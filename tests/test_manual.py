@@ -89,7 +89,6 @@ def test_a_diff_is_what_is_written(example):
     own_header = re.match(r'#include "(.*)\.h"', before)
     name = "a.py" if re.search(r"^ *assert ", before, re.M) else f"{own_header[1] if own_header else 'a'}.cc"
     if not migrate_text(before, name).findings:
-        before = "namespace game::common { int Lives(); }\n" * ("Lives" in before) + before
         before = before + ONE_CHECK if own_header else ONE_CHECK + before
     assert after in migrate_text(before, name).text
 
@@ -134,7 +133,7 @@ def test_each_reason_has_a_section_and_a_place_in_the_table():
 
 def write_example(block):
     """Writes the files that a block's comments name, and returns the words of its "// With" line."""
-    words = re.match(r"(?:// With (?:only )?(.*)\n)?", block)
+    words = re.match(r"(?:// With (?:the path )?(.*)\n)?", block)
     first, *named = re.split(r"^// ([\w./]+\.\w+)\n", block[words.end() :], flags=re.M)
     write(dict(zip(named[::2], named[1::2], strict=True)) or {"main.cc": first})
     return (words[1] or "").split()
