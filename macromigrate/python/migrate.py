@@ -72,20 +72,22 @@ class PythonMigrator:
             self.run.project.forget_old_files()
 
     def is_pytest_module(self, data: bytes) -> bool:
-        """Recognise tests by their contents, since a project can have pytest collect a file of any name."""
+        """Says whether a file holds tests, by its contents, since pytest may collect a file of any name."""
         file = PythonFile("", Source(data).text)
         is_test = file.mentions("def test_") and file.imports("pytest")
         file.close()
         return is_test
 
     def count_raises(self, data: bytes) -> int:
-        """Count the checks that the file already spells as the target does."""
+        """Counts the checks that the file already spells as the target does."""
         if f"raise {self.run.exception}".encode() not in data:
             return 0
         return len(re.findall(rf"raise {self.run.exception}\b", mask(Source(data).text)))
 
 
 class _PythonFileMigration:
+    """Migrates the asserts of one file. `outcome` is the whole path."""
+
     def __init__(self, migrator: PythonMigrator, model: PythonModel, choices: Choices) -> None:
         self.migrator = migrator
         self.model = model
@@ -101,6 +103,7 @@ class _PythonFileMigration:
         return FileLayout(self.file, style, self.model.run.settings.line_length)
 
     def outcome(self) -> Outcome:
+        """Finds the asserts, rewrites or leaves each, and adds the import and the notes."""
         file, run = self.file, self.model.run
         keywords = keyword_offsets(file.code)
         sites = asserts_in(self.model)
@@ -128,7 +131,7 @@ class _PythonFileMigration:
         return Outcome(tuple(sorted(self.findings, key=attrgetter("start"))), tuple(support), notes)
 
     def _preamble_end(self) -> int:
-        """Return the end of the opening comments, which include the first lines of the docstring."""
+        """Returns the end of the opening comments, which include the first lines of the docstring."""
         code, module = self.file.code, self.file.module
         start = len(code) - len(code.lstrip())
         if not (module.node.body and is_docstring(module.node.body[0])):
@@ -149,7 +152,7 @@ class _PythonFileMigration:
         return sorted(notes)
 
     def _doctests_to_review(self) -> list[Note]:
-        """List the doctests that expect a bare exception or, if its class may change, one with a message."""
+        """Lists the doctests that expect a bare exception or, if its class may change, one with a message."""
         old = self.model.run.old_exception
         starts = doctests_expecting(self.file, old, only_bare=not self.migrator.reviewed)
         return [Note("doctest", self.model.source.line(start), old) for start in starts]
@@ -163,6 +166,10 @@ class _PythonFileMigration:
         self.findings.append(Finding(*where, edit, reason, detail, words=words))
 
     def _migrate_line(self, sites: list[AssertSite], reason: str | None) -> None:
+        """Asks the guards about each assert on one logical line, and makes one edit for the whole line.
+
+        A `reason`, as from an ignore comment, leaves them all.
+        """
         line = sites[0].line
         margin = indentation(self.file.text, line.start)
         indent = margin + self.file_layout.at(margin).step if line.has_header else margin
@@ -189,7 +196,7 @@ class _PythonFileMigration:
             self.raises += (start for start, rewrite in rewrites.items() if rewrite.raises)
 
     def _edit(self, line: LogicalLine, rewrites: dict[int, NewStatement], indent: str) -> Edit:
-        """Replace the whole line, since `if a: assert b` and `a; assert b` have to open into several."""
+        """Replaces the whole line, since `if a: assert b` and `a; assert b` have to open into several."""
         text = self.file.text
         last_start, last_end = line.statements[-1]
         comment = text[last_end : line.end].lstrip(" \t;").rstrip()

@@ -31,7 +31,7 @@ def is_pragma(comment: str) -> bool:
 
 
 def repeatable(pragma: str) -> str:
-    """Add `unused-ignore` to a pragma that goes on several lines, since mypy may need it on only one."""
+    """Adds `unused-ignore` to a pragma that goes on several lines, since mypy may need it on only one."""
     return _MYPY_CODES.sub(r"\g<open>, unused-ignore]", pragma, count=1)
 
 
@@ -59,7 +59,7 @@ def loose_comments(source: Source, whole: Span, condition: Span, message: Span |
 
 
 def pragma_above(source: Source, line_start: int) -> str:
-    """Return a pragma on the line before that covers this line, such as `# pylint: disable-next=...`."""
+    """Returns a pragma on the line before that covers this line, such as `# pylint: disable-next=...`."""
     above = source.text[source.line_start(max(line_start - 1, 0)) : line_start].strip()
     return above if _NEXT_LINE_PRAGMA.match(above) else ""
 
@@ -105,7 +105,7 @@ class PragmaTargets(NamedTuple):
 def with_comments(
     test: list[str], raised: list[str], comments: list[LooseComment], layout: PythonLayout
 ) -> list[str]:
-    """Add the comments to the lines of the `if`, which are in `test`, and to those of the `raise`."""
+    """Adds the comments to the lines of the `if`, which are in `test`, and to those of the `raise`."""
     lines = [*test, *raised]
     pragmas = [each for each in comments if is_pragma(each.text) or _COVERAGE.search(each.text)]
     for comment in pragmas:
@@ -142,7 +142,7 @@ def _places_of(comment: LooseComment, test: list[str], raised: list[str], layout
 
 
 def _lines_from(original: str, lines: list[str]) -> list[int]:
-    """Return the indices of the new lines that hold code from the original line."""
+    """Returns the indices of the new lines that hold code from the original line."""
     had = set(re.findall(r"\w+", original)) - _NEW_WORDS
     free = [(place, line) for place, line in enumerate(lines) if not comments_in(line)]
     return [place for place, line in free if had.intersection(re.findall(r"\w+", line))] or [0]

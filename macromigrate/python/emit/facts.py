@@ -38,7 +38,7 @@ _NONE_TYPE = Expr("name", type(None).__name__)
 
 
 def _is_measure(node: ast.expr | None) -> bool:
-    """Recognise a length, a shape or a type, which is short and is no secret."""
+    """Recognises a length, a shape or a type, which is short and is no secret."""
     match node:
         case ast.Call(ast.Name("len" | "type")) | ast.Subscript(ast.Attribute(_, "shape")):
             return True
@@ -48,7 +48,7 @@ def _is_measure(node: ast.expr | None) -> bool:
 
 
 def _always_evaluated(node: ast.AST) -> Iterator[ast.expr]:
-    """Yield the parts of a condition that have run whenever it has failed."""
+    """Yields the parts of a condition that have run whenever it has failed."""
     pending = [node]
     for part in pending:
         if isinstance(part, ast.expr):
@@ -123,7 +123,7 @@ class PythonFacts:
         return "argument" if last.how == "parameter" else "variable"
 
     def origin(self, name: Expr) -> Origin | None:
-        """Return the call that a local is bound to, if it is bound only once, and so in no later loop."""
+        """Returns the call that a local is bound to, if it is bound only once, and so in no later loop."""
         scope, at = self.scope, self.site.start
         bindings = [] if name.text in self._loop_names else scope.bindings(name.text)
         if len(bindings) != 1 or bindings[0].how != "assignment":
@@ -178,7 +178,7 @@ class PythonFacts:
         return None
 
     def shown(self, expr: Expr, other: Expr | None) -> str | None:
-        """Return the field of an f-string that shows a part of the condition, such as `mode!r:.80`."""
+        """Returns the field of an f-string that shows a part of the condition, such as `mode!r:.80`."""
         if expr.node is None or not self._may_read(expr):
             return None
         if expr.kind == "call" and expr.op == "type":
@@ -188,7 +188,7 @@ class PythonFacts:
         return None if expr.text in self._compared_variables else self._field(expr.text, expr.node)
 
     def _field(self, source: str, node: ast.expr) -> str | None:
-        """Spell a value for an f-string. Any object may come for a number, so most need a short repr."""
+        """Spells a value for an f-string. Any object may come for a number, so most need a short repr."""
         if not self._is_value(node) or self._may_be_key(source):
             return None
         if certain_class(node, self.scope) in NUMBERS:
@@ -200,7 +200,7 @@ class PythonFacts:
         return f"str({source})[:{_LONGEST_VALUE}]" if self.scope.sees_built_in("str") else None
 
     def _is_value(self, node: ast.expr) -> bool:
-        """Say whether a name is worth printing.
+        """Says whether a name is worth printing.
 
         A class or a function is known by its name, and `self` may be too unfinished for its `__repr__`.
         """
@@ -229,19 +229,19 @@ class PythonFacts:
         return hidden
 
     def _is_constant(self, expr: Expr) -> bool:
-        """Accept `-1`, `(1, 2)`, `LIMIT` and `Color.Red`."""
+        """Accepts `-1`, `(1, 2)`, `LIMIT` and `Color.Red`."""
         if expr.kind in ("name", "member"):
             *owners, name = dotted_name(expr.node).split(".")
             return is_spelled_as_constant(name, "".join(owners[-1:]))
         return expr.node is not None and not names_in(expr.node)
 
     def _is_count(self, node: ast.expr) -> bool:
-        """Accept a length, a shape or a type, and a local that is bound once to one."""
+        """Accepts a length, a shape or a type, and a local that is bound once to one."""
         bindings = self.scope.bindings(node.id) if isinstance(node, ast.Name) else []
         return _is_measure(bindings[0].value if len(bindings) == 1 else node)
 
     def _may_be_key(self, source: str) -> bool:
-        """In cryptographic code a value may be a key, unless its test is like `n > 0` or `mode == "a"`."""
+        """Says whether a value in cryptographic code may be a key. One tested like `n > 0` is not."""
         if not any(map(self.site.file.imports, self.site.model.run.dialect.secret_modules)):
             return False
         tests = [
@@ -272,7 +272,7 @@ class PythonFacts:
         return is_writable and expr.node is not None and may_read_again(expr.node, self.site)
 
     def offered(self) -> dict[str, str]:
-        """Map each expression that a message may show on failure to its field in an f-string."""
+        """Maps each expression that a message may show on failure to its field in an f-string."""
         fields: dict[str, str | None] = {}
         for node in _always_evaluated(self.site.node.test):
             if isinstance(node, (ast.Name, ast.Attribute, ast.Subscript, ast.Call)):

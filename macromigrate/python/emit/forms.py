@@ -27,7 +27,7 @@ class RaiseParts(NamedTuple):
 
 
 def _pragmas(comments: list[LooseComment], in_message: bool) -> str:
-    """Return the pragmas that will stand beside the condition, or beside the message."""
+    """Returns the pragmas that will stand beside the condition, or beside the message."""
     covering = (each for each in comments if (each.covers_message if in_message else each.covers_condition))
     return "".join(
         f"  {each.text}" for each in covering if is_pragma(each.text) and not is_about_length(each.text)
@@ -35,7 +35,7 @@ def _pragmas(comments: list[LooseComment], in_message: bool) -> str:
 
 
 def _needs_own_line(line: str, pragmas: str, indent: str, layout: PythonLayout) -> bool:
-    """Say whether a formatter would wrap the line, and leave its pragmas behind on a bracket."""
+    """Says whether a formatter would wrap the line, and leave its pragmas behind on a bracket."""
     is_counted = layout.style.formatter == "black" and not pragmas.startswith("  # type: ignore")
     return bool(pragmas) and not layout.fits(line + pragmas if is_counted else line, indent)
 
@@ -65,7 +65,7 @@ def as_raise(new: RaiseParts, comments: list[LooseComment], indent: str, layout:
 def as_unformatted_raise(
     new: RaiseParts, comments: list[LooseComment], indent: str, layout: PythonLayout, message_column: int
 ) -> list[str]:
-    """Under `# fmt: off`, the author's lines keep their breaks and stay aligned with each other."""
+    """Returns the lines under `# fmt: off`, where the author's breaks and alignment are kept."""
     test_lines, (head, tail) = [], new.around_message
     if new.test:
         shift = (
@@ -92,7 +92,7 @@ def _breaks_are_bracketed(text: str) -> bool:
 
 
 def _moved(statement: str, shift: int, step: str) -> list[str]:
-    """Move a statement's later lines along: its first line has moved by `shift`, and its block by `step`."""
+    """Moves a statement's later lines along: its first line has moved by `shift`, and its block by `step`."""
     first, *rest = statement.split("\n")
     if mask(first).rstrip().endswith(("(", "[", "{")):
         return [first, *(step + line if line else line for line in rest)]
@@ -102,7 +102,7 @@ def _moved(statement: str, shift: int, step: str) -> list[str]:
 def as_assert(
     written: str, message: list[Part], comment: str, indent: str, layout: PythonLayout
 ) -> list[str]:
-    """Add a message to the assert that is `written`, and keep the `comment` that follows it."""
+    """Adds a message to the assert that is `written`, and keeps the `comment` that follows it."""
     text = layout.string(message, indent + layout.step)
     *earlier, last = (indent + written).split("\n")
     beside = f"  {comment}" if comment else ""

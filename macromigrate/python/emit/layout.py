@@ -53,7 +53,7 @@ class PythonLayout:
         return _width(line.partition(STRING_BREAK)[0].expandtabs(4)) <= self.room(indent)
 
     def fits(self, line: str, indent: str = "") -> bool:
-        """Say whether a formatter would leave it on one line. A trailing comma asks it not to."""
+        """Says whether a formatter would leave it on one line. A trailing comma asks it not to."""
         if STRING_BREAK in line:
             line = line.partition(STRING_BREAK)[0]
             if line.endswith("\\") and '"""' not in line and "'''" not in line:
@@ -61,16 +61,16 @@ class PythonLayout:
         return self.is_short(line, indent) and "\n" not in line and not spare_commas(line)
 
     def tidied(self, text: str) -> str:
-        """Return an expression without the trailing commas that the project's formatter would drop."""
+        """Returns an expression without the trailing commas that the project's formatter would drop."""
         return text if self.style.keeps_trailing_commas or "\n" in text else without_spare_commas(text)
 
     def string(self, parts: list[Part], indent: str) -> str:
-        """Spell a message as adjacent literals, each of which fits on a line at `indent`."""
+        """Spells a message as adjacent literals, each of which fits on a line at `indent`."""
         room = self.room(indent) - len(",") if self.style.wants_trailing_commas else self.room(indent)
         return _adjacent_literals(parts, room, self.style.quote)
 
     def call(self, head: str, argument: str, tail: str, indent: str) -> list[str]:
-        """Lay out a call with one argument. `head` ends in its `(`, and `tail` starts with its `)`."""
+        """Lays out a call with one argument. `head` ends in its `(`, and `tail` starts with its `)`."""
         if self.fits(head + argument + tail, indent):
             return [indent + head + argument + tail]
         lines = self.opened(head, argument, tail, indent)
@@ -79,11 +79,11 @@ class PythonLayout:
         return lines
 
     def opened(self, head: str, inside: str, tail: str, indent: str) -> list[str]:
-        """Put what is between `head` and `tail` on lines of its own."""
+        """Puts what is between `head` and `tail` on lines of its own."""
         return [indent + head, *self._inside(inside, indent + self.step, 1), indent + tail]
 
     def statement(self, head: str, text: str, tail: str, indent: str) -> list[str]:
-        """Lay out an expression between, say, `if ` and `:`, where parentheses around it are optional."""
+        """Lays out an expression between, say, `if ` and `:`, where parentheses around it are optional."""
         line = head + text + tail
         if self.fits(line, indent):
             return [indent + line]
@@ -103,7 +103,7 @@ class PythonLayout:
         return bare if self.is_short(bare[0]) or not all(map(self.is_short, parenthesized)) else parenthesized
 
     def _may_go_bare(self, code: str, shape: TextShape, indent: str) -> bool:
-        """Say whether the formatters split one of the expression's own brackets, and add none."""
+        """Says whether the formatters split one of the expression's own brackets, and add none."""
         if not shape.brackets or len(shape.cuts) > 1:
             return False
         if not shape.cuts or shape.level == DOT:
@@ -119,7 +119,7 @@ class PythonLayout:
         )
 
     def _inside(self, text: str, indent: str, depth: int, one_a_line: bool = False) -> list[str]:
-        """Lay out what stands between brackets. It is cut at its loosest operators if it is too long."""
+        """Lays out what stands between brackets. It is cut at its loosest operators if it is too long."""
         if "\n" in text:
             first, _, rest = text.rstrip().partition("\n")
             lines = [first.strip()] if first.strip() else []
@@ -159,7 +159,7 @@ class PythonLayout:
         ]
 
     def _splittable(self, code: str, brackets: list[Span], indent: str) -> Iterator[Span]:
-        """Yield the last pair of brackets, and then each earlier one after which the rest fits on a line."""
+        """Yields the last pair of brackets, and then each earlier one after which the rest fits on a line."""
         yield brackets[-1]
         for pair in reversed(brackets[:-1]):
             if not self.fits(code[pair[1] :], indent):
@@ -179,7 +179,7 @@ class FileLayout:
         )
 
     def at(self, margin: str) -> PythonLayout:
-        """Return the layout for a line with this indentation, whose tabs or spaces the new lines follow."""
+        """Returns the layout for a line with this indentation, whose tabs or spaces the new lines follow."""
         usual = self._usual_step
         if margin and ("\t" in margin) != ("\t" in usual):
             return PythonLayout("\t" if "\t" in margin else "    ", self._style)
@@ -193,7 +193,7 @@ def _usual_quote(text: str) -> str:
 
 
 def _adjacent_literals(parts: list[Part], room: int, quote: str) -> str:
-    """Spell a message as literals of at most `room` characters, where its spaces allow that."""
+    """Spells a message as literals of at most `room` characters, where its spaces allow that."""
     pieces = []
     while len(rest := _literal(parts, quote)) > room and (halves := _halves(parts, room, quote)):
         pieces.append(_literal(halves[0], quote))
@@ -202,7 +202,7 @@ def _adjacent_literals(parts: list[Part], room: int, quote: str) -> str:
 
 
 def _halves(parts: list[Part], room: int, quote: str) -> tuple[list[Part], list[Part]] | None:
-    """Cut after a comma if both halves then fit, and otherwise after the last space that fits."""
+    """Cuts after a comma if both halves then fit, and otherwise after the last space that fits."""
     cuts, length = list[tuple[int, int]](), 0
     for index, part in enumerate(parts):
         if not part.is_value:

@@ -22,7 +22,7 @@ def _is_not(node: ast.expr) -> bool:
 
 
 def asks_for_some(node: ast.expr) -> bool:
-    """Recognise `len(x) > 0`, whose opposite is `len(x) == 0`."""
+    """Recognises `len(x) > 0`, whose opposite is `len(x) == 0`."""
     match node:
         case ast.Compare(ast.Call(ast.Name("len")), [ast.Gt()], [ast.Constant(0)]):
             return True
@@ -41,7 +41,7 @@ class Negation:
         self._keeps_lines = keeps_lines or bool(comments_in(self._text[span[0] : span[1]]))
 
     def text(self) -> str:
-        """Whatever stands around the condition's node, such as comments and their parentheses, is kept."""
+        """Returns the negated condition, with any comments and parentheses that stood around it."""
         text, (first, last), (start, end) = self._text, self._span, self._parsed.span(self._node)
         if (plain := self._plain(self._node)) is not None:
             return text[first:start] + plain + text[end:last]
@@ -55,7 +55,7 @@ class Negation:
         return self._keeps_lines and "\n" in self._text[start:end]
 
     def _plain(self, node: ast.expr) -> str | None:
-        """Return the opposite without a leading `not`, if there is one."""
+        """Returns the opposite without a leading `not`, if there is one."""
         start, end = self._parsed.span(node)
         if _is_not(node):
             if self._has_kept_break(start, end):
@@ -79,7 +79,7 @@ class Negation:
         return before + opposite + after
 
     def _distributed(self, node: ast.BoolOp) -> str | None:
-        """Write `a is None or b in c` for `a is not None and b not in c`, if that is plainer than a `not`."""
+        """Returns `a is None or b in c` for `a is not None and b not in c`, if that is plainer than `not`."""
         plain = [self._plain(term) for term in node.values]
         pairs = list(zip(node.values, plain, strict=True))
         if not all(plain) and not any(text and _is_negative(term) for term, text in pairs):
@@ -96,7 +96,7 @@ class Negation:
 
 
 def _is_negative(node: ast.expr) -> bool:
-    """Say whether a `not` before it would make a double negative."""
+    """Says whether a `not` before it would make a double negative."""
     if isinstance(node, ast.BoolOp):
         return any(map(_is_negative, node.values))
     return _is_not(node) or (isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.NotEq))

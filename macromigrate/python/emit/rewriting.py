@@ -62,7 +62,7 @@ class AssertRewriter:
         self.message_span = self._inner_span(comma + 1, site.end) if site.node.msg else None
 
     def _inner_span(self, start: int, end: int) -> Span:
-        """Narrow a span to the expression in it, with the parentheses that it needs."""
+        """Narrows a span to the expression in it, with the parentheses that it needs."""
         text, code = self.site.file.text, self.site.file.code
         start, end = trim(code, start, end)
         if code[start] != "(" or (self.keeps_lines and "\n" in code[start:end]):
@@ -102,7 +102,7 @@ class AssertRewriter:
         return NewStatement(lines, not stays, "traced-code" if is_traced else None)
 
     def _has_pragma(self) -> bool:
-        """Code that needs a pragma is not repeated in a message, which would need it too."""
+        """Says whether the assert has a pragma. Its code is then not repeated in the message."""
         written = self.site.file.text[self.site.start : self.source.line_end(self.site.end)]
         return bool(self.pragma_above) or any(map(is_pragma, comments_in(written)))
 
@@ -130,7 +130,7 @@ class AssertRewriter:
         return lines
 
     def _kept_message(self, span: Span, added: list[Part]) -> str:
-        """Words are added only to a string literal, which they follow as a literal of their own."""
+        """Returns the author's message, followed by any added words as a literal of their own."""
         text, (start, end) = self.site.file.text, span
         if not (added and self.site.node.msg):
             return self._whole_message(text[start:end])
@@ -139,7 +139,7 @@ class AssertRewriter:
         return self._joined(f"{text[start:cut]} {literals}{text[cut:end]}")
 
     def _whole_message(self, written: str) -> str:
-        """Return the author's message. Literals that were split over lines become one, if it now fits."""
+        """Returns the author's message. Literals that were split over lines become one, if it now fits."""
         joined = self._joined(written)
         if "\n" not in written or "\n" in joined or self.keeps_lines:
             return joined
@@ -154,7 +154,7 @@ class AssertRewriter:
 
 
 def _encodable(line: str, encoding: str) -> str:
-    """Escape what the file's encoding lacks. That can only be new text, which is in a string."""
+    """Escapes what the file's encoding lacks. That can only be new text, which is in a string."""
     return re.sub(
         r"[^\0-\x7f\udc80-\udcff]", lambda c: c[0].encode(encoding, "backslashreplace").decode(encoding), line
     )

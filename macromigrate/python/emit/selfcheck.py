@@ -73,7 +73,7 @@ def _letters_and_fields(literal: ast.expr) -> list[object]:
 
 
 def check_replacement(old: ast.Assert, replacement: str, adds_words: bool) -> None:
-    """Leave the assert unless its replacement, which starts at the margin, means the same."""
+    """Leaves the assert unless its replacement, which starts at the margin, means the same."""
     try:
         statements = ParsedText(replacement).tree.body
     except Leave:

@@ -27,7 +27,7 @@ class FormatterStyle(NamedTuple):
 
 
 def _flattened(table: Table, prefix: str = "") -> Table:
-    """Turn `{"format": {"quote_style": ...}}` into `{"format.quote-style": ...}`."""
+    """Turns `{"format": {"quote_style": ...}}` into `{"format.quote-style": ...}`."""
     flat = {}
     for key, value in table.items():
         name = prefix + key.replace("_", "-")
@@ -38,7 +38,7 @@ def _flattened(table: Table, prefix: str = "") -> Table:
 
 
 def _table(path: str, tool: str) -> Table | None:
-    """Return a tool's settings from one file. A broken file is for that tool to report."""
+    """Returns a tool's settings from one file. A broken file is for that tool to report."""
     data = read_or_nothing(path, follow_symlink=True)
     is_shared = os.path.basename(path) == "pyproject.toml"
     if not (tool.encode() in data if is_shared else os.path.isfile(path)):
@@ -65,7 +65,7 @@ def _width(table: Table) -> int:
 
 
 def _enables(ruff: Table, rule: str) -> bool:
-    """Say whether the linter has a rule on. The longest prefix decides."""
+    """Says whether the linter has a rule on. The longest prefix decides."""
 
     def longest_prefix(key: str) -> int:
         lists = (ruff.get(f"{section}{more}{key}") for section in ("", "lint.") for more in ("", "extend-"))
@@ -109,7 +109,7 @@ class StyleFinder:
         return _style(*self._tables(folder))
 
     def _find(self, folder: str) -> tuple[Table | None, Table | None]:
-        """Return ruff's settings, and black's if that is the formatter."""
+        """Returns ruff's settings, and black's if that is the formatter."""
         ruff, black = _own_ruff_table(folder), _table(f"{folder}/pyproject.toml", "black")
         if ruff is not None and "format" in ruff:  # Without such settings, ruff may be only the linter.
             return ruff, None

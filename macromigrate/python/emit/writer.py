@@ -32,10 +32,13 @@ class Failure(NamedTuple):
 
 
 class FailureWriter:
+    """Chooses the message and the exception for the asserts of one run."""
+
     def __init__(self, rulebook: Rulebook, run: PythonRun) -> None:
         self.vocabulary = Vocabulary(rulebook.wording)
         self._target = rulebook.target("python")
         self._run = run
+        # These give some conditions a more exact class: under `ValueError`, `isinstance` gets `TypeError`.
         self._refinements = self._target.exceptions.get(run.settings.exception or "", {})
         self._is_auto = run.settings.exception == "auto"
         others = (_WRONG_VALUE, _WRONG_TYPE) if self._is_auto else self._refinements.values()
@@ -47,12 +50,13 @@ class FailureWriter:
         return _WRONG_TYPE if is_type_error(site) else _WRONG_VALUE
 
     def failure(self, facts: PythonFacts, sheet: "AnswerSheet | None") -> Failure:
-        """Choose the failure of an assert. `sheet` holds the words of a message file or a reviewer."""
+        """Chooses the failure of an assert. `sheet` holds the words of a message file or a reviewer."""
         site = facts.site
         words, kind, exception = list[Part](), "", self._exception(site)
         if not site.node.msg and (explanation := _explanation(site.node.test)):
-            words = [Part(explanation)]
+            words = [Part(explanation)]  # The message is in the condition, as in `assert not "text"`.
         elif not site.node.msg or self._refinements:
+            # The condition is described either for a missing message, or only to refine the class.
             generated, shapes, generated_kind = self._describe(facts)
             refined = (
                 self._refinements[key] for key in (*shapes, generated_kind) if key in self._refinements
@@ -61,6 +65,7 @@ class FailureWriter:
             if not site.node.msg:
                 words, kind = generated, "" if site.settings.error_kind == "none" else generated_kind
         elif exception != self._run.exception and (sentence := self._around_bare_value(facts)):
+            # A sentence replaces a message that is only a name, as in `assert n < 256, n`.
             if sheet:
                 sheet.keep_as_it_is(site.start, f"{{{dotted_name(site.node.msg)}}}")
             return Failure(exception, None, sentence)
@@ -72,7 +77,7 @@ class FailureWriter:
         return Failure(exception, site.node.msg, [*prefix, *words])
 
     def _around_bare_value(self, facts: PythonFacts) -> list[Part]:
-        """`ValueError(n)` for `assert n < 256, n` explains nothing, so return a sentence that shows n."""
+        """Returns a sentence that shows `n` for `assert n < 256, n`, since `ValueError(n)` says nothing."""
         message = facts.site.node.msg
         if not isinstance(message, ast.Name) or message.id not in names_in(facts.site.node.test):
             return []
@@ -84,7 +89,7 @@ class FailureWriter:
         ]
 
     def _describe(self, facts: PythonFacts) -> tuple[list[Part], tuple[str, ...], str]:
-        """Return the generated sentence, the shapes of the condition, and its kind of error."""
+        """Returns the generated sentence, the shapes of the condition, and its kind of error."""
         site, setting = facts.site, facts.site.settings.error_kind
         if site.end - site.start > _MOST_NODES and sum(1 for _ in ast.walk(site.node.test)) > _MOST_NODES:
             raise Leave("too-deep")
@@ -95,7 +100,7 @@ class FailureWriter:
 
 
 def _with_earlier_lengths(site: AssertSite) -> Expr:
-    """Return the condition to put in words. In the `else` of `if len(a) == 4`, 4 is allowed too."""
+    """Returns the condition to put in words. In the `else` of `if len(a) == 4`, 4 is allowed too."""
     condition, measured = site.condition, _measured_name(site.node.test)
     clause: ast.AST = site.node
     for suite in site.suite.outward() if measured else ():
@@ -111,7 +116,7 @@ def _with_earlier_lengths(site: AssertSite) -> Expr:
 
 
 def _measured_name(test: ast.expr) -> str:
-    """Return the `a` of `len(a) == 4`, and the empty string for a condition of any other form."""
+    """Returns the `a` of `len(a) == 4`, and the empty string for a condition of any other form."""
     match test:
         case ast.Compare(ast.Call(ast.Name("len"), [ast.Name(name)]), [ast.Eq()], [ast.Constant(int())]):
             return name
@@ -119,7 +124,7 @@ def _measured_name(test: ast.expr) -> str:
 
 
 def _explanation(condition: ast.expr) -> str:
-    """Return the text of `not "text"` or `False and "text"`, which always fail."""
+    """Returns the text of `not "text"` or `False and "text"`, which always fail."""
     match condition:
         case ast.UnaryOp(ast.Not(), ast.Constant(str(text))):
             return text if text.isprintable() else ""

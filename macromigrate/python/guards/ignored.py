@@ -75,7 +75,7 @@ def _silences(noqa: re.Match[str], may_be_bare: bool, markers: Markers) -> bool:
 
 
 def _ruff_directive(verb: str, markers: Markers) -> str:
-    """Return a pattern for `# ruff: verb[E501, S101]`."""
+    """Returns a pattern for `# ruff: verb[E501, S101]`."""
     codes = "|".join(map(re.escape, _codes_of("noqa", markers))) or "(?!)"
     return rf"# *ruff: *(?:{verb}) *\[[^\]]*\b(?:{codes})\b"
 

@@ -85,7 +85,7 @@ _kernels_of = lru_cache(maxsize=1)(_Kernels)
 
 
 def _jit_names(run: PythonRun, scope: PythonScope, dotted: str) -> list[str]:
-    """Return all the names of a JIT, or none if `dotted` is no JIT."""
+    """Returns all the names of a JIT, or none if `dotted` is no JIT."""
     names = []
     for name in run.project.full_names(scope, dotted) if dotted not in _COMMON_DECORATORS else ():
         names.append(name)
@@ -107,5 +107,5 @@ def _any_ending(patterns: tuple[str, ...]) -> re.Pattern[str]:
 
 @cache
 def _first_words(patterns: tuple[str, ...]) -> set[str]:
-    """Return the `numba` of `numba.*`, but all of `ti.func`, since nearly every file has `ti` and `func`."""
+    """Returns the `numba` of `numba.*`, but all of `ti.func`, since nearly every file has `ti` and `func`."""
     return {word for pattern in patterns for word in re.findall(r"(?:\b\w\w?\.)?\w{3,}", pattern)[:1]}

@@ -32,7 +32,7 @@ class LogicalLine(NamedTuple):
 
     @property
     def has_header(self) -> bool:
-        """Say whether the statements are the body of a one-line block, as in `if a: assert b`."""
+        """Says whether the statements are the body of a one-line block, as in `if a: assert b`."""
         return self.colon >= 0
 
 
@@ -56,7 +56,7 @@ class AssertSite:
         return self.expr_of(self.node.test)
 
     def expr_of(self, node: ast.expr) -> Expr:
-        """Present a node of this assert's scope to the wording."""
+        """Presents a node of this assert's scope to the wording."""
         return ExprBuilder(self.file.text, self.scope.parsed).build(node)
 
     @cached_property
@@ -70,11 +70,11 @@ class AssertSite:
 
     @cached_property
     def tracers(self) -> list[Framework]:
-        """Under these frameworks the condition may be a tensor."""
+        """These are the frameworks under which the condition may be a tensor."""
         return [] if self.settings.unsafe_fixes else self.model.tracers.of(self.node, self.scope)
 
     def caught_name(self) -> str:
-        """Return the `error` of an `except ... as error` around the assert, if it still means that."""
+        """Returns the `error` of an `except ... as error` around the assert, if it still means that."""
         owners = (suite.owner for suite in self.suite.outward()) if self.file.mentions("except") else ()
         handler = next((owner for owner in owners if isinstance(owner, ast.ExceptHandler)), None)
         if handler is None or handler.name is None:
@@ -84,14 +84,14 @@ class AssertSite:
         return handler.name if last and last.at == start else ""
 
     def enclosing(self) -> Iterator[tuple[PythonScope, Suite]]:
-        """Yield the blocks around the assert from the inside out, also those around its function."""
+        """Yields the blocks around the assert from the inside out, also those around its function."""
         suite: Suite | None = self.suite
         for scope in self.scope.outward():
             yield from ((scope, each) for each in (suite.outward() if suite else ()))
             suite = scope.suite
 
     def runs_only_if(self, flag: str) -> bool:
-        """Say whether an `if` around the assert needs a flag such as `__debug__` to be true."""
+        """Says whether an `if` around the assert needs a flag such as `__debug__` to be true."""
         return self.file.mentions(flag) and any(
             isinstance(suite.owner, ast.If) and _implies(suite.owner.test, suite.part == "body", flag, scope)
             for scope, suite in self.enclosing()
@@ -99,7 +99,7 @@ class AssertSite:
 
 
 def _implies(test: ast.expr, outcome: bool, flag: str, scope: PythonScope) -> bool:
-    """Say whether the flag must be true if `test` has this outcome."""
+    """Says whether the flag must be true if `test` has this outcome."""
     match test:
         case ast.UnaryOp(ast.Not(), operand):
             return _implies(operand, not outcome, flag, scope)
@@ -117,7 +117,7 @@ def keyword_offsets(code: str) -> list[int]:
 
 
 def asserts_in(model: PythonModel) -> list[AssertSite]:
-    """Return the asserts in the order of the file. Those in a function that cannot be parsed are missing."""
+    """Returns the asserts in the order of the file. Those in a function that cannot be parsed are missing."""
     sites = []
     for scope in model.file.scopes_with(KEYWORD):
         for suite in scope.suites:
@@ -131,7 +131,7 @@ def asserts_in(model: PythonModel) -> list[AssertSite]:
 
 
 def logical_line(scope: PythonScope, suite: Suite, place: int) -> LogicalLine:
-    """Return the line of the simple statement that has this index in its block."""
+    """Returns the line of the simple statement that has this index in its block."""
     code, clauses = scope.file.code, suite.clauses
 
     def share_line(first: Clause, second: Clause) -> bool:

@@ -42,7 +42,7 @@ def parameters_of(function: Function, at: int) -> dict[str, NameBinding]:
 
 
 def bindings_of(statement: ast.AST, at: int) -> Iterator[NameBinding]:
-    """Yield what a statement binds itself, without its inner blocks and without `:=`."""
+    """Yields what a statement binds itself, without its inner blocks and without `:=`."""
     match statement:
         case ast.Assign(targets, value):
             for target in targets:
@@ -101,7 +101,7 @@ def _pair_off(targets: list[ast.expr], values: list[ast.expr]) -> bool:
 
 
 def items_of(target: ast.expr, values: ast.expr, at: int) -> Iterator[NameBinding]:
-    """Yield what the loop `for target in values` binds."""
+    """Yields what the loop `for target in values` binds."""
     match target, values:
         case ast.Tuple([index, item]), ast.Call(ast.Name("enumerate"), [inner, *_]):
             yield from items_of(index, ast.Call(ast.Name("range"), [], []), at)
@@ -115,7 +115,7 @@ def items_of(target: ast.expr, values: ast.expr, at: int) -> Iterator[NameBindin
 
 
 def changed_by(statement: ast.AST) -> Iterator[str]:
-    """Yield the `a` of such statements as `a.b = 1`, `del a[0]` and `a.sort()`."""
+    """Yields the `a` of such statements as `a.b = 1`, `del a[0]` and `a.sort()`."""
     match statement:
         case ast.Assign(targets) | ast.Delete(targets):
             pass

@@ -43,7 +43,7 @@ class ExpectingCallers:
         return any(_label(scope) in each for scope in function.outward() for each in reached)
 
     def _find_root(self, folder: str) -> str:
-        """Return the folder to search. One with no build file may be a whole home folder."""
+        """Returns the folder to search. One with no build file may be a whole home folder."""
         root = root_of(folder)
         return root if is_marked_root(root) else self._project.package_of(folder) or folder
 
@@ -57,7 +57,7 @@ class ExpectingCallers:
         return files_with(word, root, enter)
 
     def _find_catchers(self, root: str) -> dict[str, list[set[str]]]:
-        """Map each name that is called under such a handler to the words of the files that call it."""
+        """Maps each name that is called under such a handler to the words of the files that call it."""
         found: dict[str, list[set[str]]] = {}
         for file in self._files_with(self._exception, root):
             if called := set(self._called_in(file)):
@@ -71,7 +71,7 @@ class ExpectingCallers:
         return {label for file in files for label in self._follow_calls(file, root)}
 
     def _follow_calls(self, file: PythonFile, root: str) -> set[FunctionLabel]:
-        """Return the functions of a file that such callers use, and those that these call in turn."""
+        """Returns the functions of a file that such callers use, and those that these call in turn."""
         catchers = self._catchers_under(root)
         if catchers.keys().isdisjoint(_DEFINED.findall(file.code)):
             return set()
@@ -92,7 +92,7 @@ class ExpectingCallers:
         return set(map(_label, reached))
 
     def _callees(self, function: PythonScope) -> Iterator[PythonScope]:
-        """Yield the project's functions that one calls as `f()`, `util.f()`, `Box()` or `self.f()`."""
+        """Yields the project's functions that one calls as `f()`, `util.f()`, `Box()` or `self.f()`."""
         calls = (node for node in ast.walk(function.node) if isinstance(node, ast.Call))
         for dotted in {dotted_name(call.func) for call in calls} - {""}:
             owner, _, name = dotted.partition(".")
@@ -120,7 +120,7 @@ def _label(scope: PythonScope) -> FunctionLabel:
 
 
 def _names_used(code: Iterable[ast.AST]) -> Iterator[str]:
-    """Yield the functions that some code calls, and the attributes that it uses, which may be properties."""
+    """Yields the functions that some code calls, and the attributes that it uses, which may be properties."""
     for node in (node for each in code for node in ast.walk(each)):
         match node:
             case ast.Attribute(_, name) | ast.Call(ast.Name(name)):
@@ -128,7 +128,7 @@ def _names_used(code: Iterable[ast.AST]) -> Iterator[str]:
 
 
 def doctests_expecting(file: PythonFile, exception: str, only_bare: bool) -> Iterator[int]:
-    """Yield the offset of each line that ends a traceback in a docstring with this exception."""
+    """Yields the offset of each line that ends a traceback in a docstring with this exception."""
     rest = r":?[ \t]*(?:\n|\"\"\"|''')" if only_bare else r"\b"
     for found in find_pattern(file.text, exception, rest):
         at = found.start()

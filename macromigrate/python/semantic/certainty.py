@@ -20,7 +20,7 @@ _MOST_STEPS = 6  # A step leads from a name to its value.
 
 
 def certain_class(node: ast.expr, scope: PythonScope, steps: int = _MOST_STEPS) -> str:
-    """Return the name of a built-in class, such as "int" for `len(rows) - 1`, or else the empty string."""
+    """Returns the name of a built-in class, such as "int" for `len(rows) - 1`, or else the empty string."""
     match node:
         case ast.Name(name):
             return _variable(name, scope, steps - 1) if steps else ""
@@ -51,7 +51,7 @@ def _variable(name: str, scope: PythonScope, steps: int) -> str:
 
 
 def can_flip(comparison: ast.Compare, site: AssertSite) -> bool:
-    """Say whether the opposite operator may stand for a `not` before a comparison of two values."""
+    """Says whether the opposite operator may stand for a `not` before a comparison of two values."""
     operator, sides, scope = comparison.ops[0], (comparison.left, comparison.comparators[0]), site.scope
     if isinstance(operator, (ast.Is, ast.IsNot, ast.In, ast.NotIn)):
         return True

@@ -30,7 +30,7 @@ class DeclarationReader:
         self._tensor_type = tensor_type
 
     def defined(self, scope: PythonScope, dotted: str) -> list[PythonScope]:
-        """Return the project's functions or classes that a name stands for."""
+        """Returns the project's functions or classes that a name stands for."""
         found = self._project.definition(scope, dotted) if dotted else None
         if found is None:
             return []
@@ -40,7 +40,7 @@ class DeclarationReader:
         return owners
 
     def lineage(self, class_: PythonScope) -> list[PythonScope]:
-        """Return a class, and then those of its ancestors that the project defines."""
+        """Returns a class, and then those of its ancestors that the project defines."""
         if class_ in self._lineages:
             return self._lineages[class_]
         found = self._lineages[class_] = [class_]
@@ -60,7 +60,7 @@ class DeclarationReader:
             yield from each.definitions(name)
 
     def members(self, class_: PythonScope, name: str) -> list[tuple[PythonScope, NameBinding]]:
-        """Return what binds `name` or `self.name` in a class and its ancestors, each with its class."""
+        """Returns what binds `name` or `self.name` in a class and its ancestors, each with its class."""
         return [
             (each, binding)
             for each in self.lineage(class_)
@@ -75,7 +75,7 @@ class DeclarationReader:
         return of_kind("enum" if is_enum else "instance")._replace(classes=(class_,))
 
     def returned(self, callee: PythonScope) -> PythonType:
-        """Return the type that calling a class or a function gives."""
+        """Returns the type that calling a class or a function gives."""
         if callee.kind == "class":
             return self.instance_of(callee)
         node = callee.node
@@ -85,7 +85,7 @@ class DeclarationReader:
         return bool(self._tensor_type.match(name))
 
     def annotated(self, node: ast.expr | None, scope: PythonScope, steps: int = _MOST_ALIASES) -> PythonType:
-        """Return the type of a value that has this annotation."""
+        """Returns the type of a value that has this annotation."""
         match node:
             case ast.Name() | ast.Attribute():
                 return self._named(dotted_name(node), scope, steps)

@@ -14,7 +14,7 @@ _CODE = re.compile(r"\S|\Z")
 
 
 def whole_line_comments(file: PythonFile, word: str) -> Iterator[tuple[int, str]]:
-    """Yield the comments that hold `word` and have a line to themselves, each with that line's start."""
+    """Yields the comments that hold `word` and have a line to themselves, each with that line's start."""
     text, code = file.text, file.code
     for at in offsets(text, word, 0, len(text)):
         start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at)
@@ -23,7 +23,7 @@ def whole_line_comments(file: PythonFile, word: str) -> Iterator[tuple[int, str]
 
 
 def ends_after(file: PythonFile, comment: int) -> Span:
-    """Return where the statement after a comment ends, and where the comment's block does."""
+    """Returns where the statement after a comment ends, and where the comment's block does."""
     following = next(_CODE.finditer(file.code, comment)).start()
     scope = file.scope_at(following - 1)
     if placed := scope.clause_from(following):
@@ -35,7 +35,7 @@ def ends_after(file: PythonFile, comment: int) -> Span:
 
 
 def switched_off(file: PythonFile, word: str, switch: str) -> Iterator[Span]:
-    """Yield a span from each `switch` that matches with its group `off`, to the next or the block's end."""
+    """Yields a span from each `switch` that matches with its group `off`, to the next or the block's end."""
     start = None
     for at, comment in (*whole_line_comments(file, word), (len(file.text), "")):
         found = re.match(switch, comment)

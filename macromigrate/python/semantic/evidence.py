@@ -32,7 +32,7 @@ _QUESTION = re.compile(r"is\w+|exists|callable|startswith|endswith")
 
 
 def is_meant_for_callers(site: AssertSite) -> bool:
-    """Say whether there is such evidence for an assert that tests only parameters."""
+    """Says whether there is such evidence for an assert that tests only parameters."""
     message, test = site.node.msg, site.node.test
     words = _text_of(message, site)
     if _ABOUT_OWN_CODE.search(" ".join([words, *_comments_beside(site)])):
@@ -48,7 +48,7 @@ def is_meant_for_callers(site: AssertSite) -> bool:
 
 
 def _text_of(message: ast.expr | None, site: AssertSite) -> str:
-    """Return the literal text of a message that is a string, also if a variable holds it."""
+    """Returns the literal text of a message that is a string, also if a variable holds it."""
     if isinstance(message, ast.Name) and (owner := site.scope.lookup(message.id)):
         binding = owner.last_binding(message.id, site.start if owner is site.scope else owner.end)
         message = binding.value if binding else None
@@ -62,14 +62,14 @@ def _text_of(message: ast.expr | None, site: AssertSite) -> str:
 
 
 def _comments_beside(site: AssertSite) -> list[str]:
-    """Return the comments on the assert's own lines, and one that has the line above to itself."""
+    """Returns the comments on the assert's own lines, and one that has the line above to itself."""
     text, line = site.file.text, site.line
     above = text[text.rfind("\n", 0, max(line.start - 1, 0)) + 1 : line.start].strip()
     return [above if above.startswith("#") else "", *comments_in(text[line.start : line.end])]
 
 
 def _is_exported(function: PythonScope) -> bool:
-    """Say whether the function, or its class, has a public name that no `__all__` leaves out."""
+    """Says whether the function, or its class, has a public name that no `__all__` leaves out."""
     *_, outermost, module = function.outward()
     if is_private_name(outermost.name):
         return False
@@ -77,7 +77,7 @@ def _is_exported(function: PythonScope) -> bool:
 
 
 def _opens_function(site: AssertSite) -> bool:
-    """Say whether the assert comes before the function's work, and before any branch on what it tests.
+    """Says whether the assert comes before the function's work, and before any branch on what it tests.
 
     It may stand under a test of the same parameter's type, such as `if size is not None:`.
     """
@@ -100,7 +100,7 @@ def _opens_function(site: AssertSite) -> bool:
 
 
 def _is_requirement(test: ast.expr, function: PythonScope) -> bool:
-    """Say whether the whole condition states something that a caller could read in a manual."""
+    """Says whether the whole condition states something that a caller could read in a manual."""
     is_documented = is_docstring(function.node.body[0])
     match test:
         # These two say so little that they are as often notes on the author's own calls.
@@ -117,7 +117,7 @@ def _is_requirement(test: ast.expr, function: PythonScope) -> bool:
 
 
 def _is_plain(test: ast.expr, function: PythonScope) -> bool:
-    """Accept a test of the arguments' own types, values or sizes, but not of the state inside them."""
+    """Accepts a test of the arguments' own types, values or sizes, but not of the state inside them."""
     match test:
         case ast.BoolOp(_, terms):
             return all(_is_plain(term, function) for term in terms)
@@ -142,7 +142,7 @@ def _is_plain(test: ast.expr, function: PythonScope) -> bool:
 
 
 def _is_operand(node: ast.expr, function: PythonScope) -> bool:
-    """Accept an argument, its length, shape or type, a public constant, and arithmetic on those."""
+    """Accepts an argument, its length, shape or type, a public constant, and arithmetic on those."""
     match node:
         case ast.Constant():
             return True
@@ -165,7 +165,7 @@ def _is_operand(node: ast.expr, function: PythonScope) -> bool:
 
 
 def _narrows_annotation(name: str, classes: ast.expr, function: PythonScope) -> bool:
-    """Say whether `isinstance` refuses what the annotation allows, as `Leaf` does for `node: Node`."""
+    """Says whether `isinstance` refuses what the annotation allows, as `Leaf` does for `node: Node`."""
     parameter = function.parameters.get(name)
     if parameter is None or parameter.annotation is None:
         return False
@@ -173,7 +173,7 @@ def _narrows_annotation(name: str, classes: ast.expr, function: PythonScope) -> 
 
 
 def _classes_in(node: ast.expr | None) -> set[str]:
-    """Return the names in a union or a tuple of classes, in lower case so that `List[int]` is `list`."""
+    """Returns the names in a union or a tuple of classes, in lower case so that `List[int]` is `list`."""
     match node:
         case ast.Constant(str(quoted)):
             return _classes_in(quoted_annotation(quoted))

@@ -20,7 +20,7 @@ class ExceptionClass:
         self._name = name
 
     def _is_home(self, level: int, module: str) -> bool:
-        """Say whether an import with `level` leading dots names the class's own module."""
+        """Says whether an import with `level` leading dots names the class's own module."""
         if not level:
             return module == (self._module or "builtins")
         package = os.path.splitext(self._file.path)[0].split("/")[:-level]
@@ -47,7 +47,7 @@ class ExceptionClass:
         return not all(each.imported and self._is_bound_by(each) for each in bindings) or bindings[0].at > at
 
     def can_be_imported_before(self, at: int) -> bool:
-        """Nothing may come before the docstring or a future import, which may share a line with an assert."""
+        """Says whether an import fits before an offset. None may precede a docstring or a future import."""
         for line, first in self._opening_lines() if self._module else ():
             if not (
                 is_docstring(first) or (isinstance(first, ast.ImportFrom) and first.module == "__future__")
@@ -58,7 +58,7 @@ class ExceptionClass:
         return True
 
     def _opening_lines(self) -> Iterator[tuple[LogicalLine, ast.stmt]]:
-        """Yield the lines of the docstring and of the imports that open the file, each with its statement."""
+        """Yields the lines of the file's docstring and opening imports, each with its statement."""
         module, line = self._file.module, None
         for place, statement in enumerate(module.node.body):
             if line and module.start_of(statement) < line.end:
@@ -72,7 +72,7 @@ class ExceptionClass:
                 return
 
     def import_edits(self, first_use: int) -> list[Edit]:
-        """Put the import after those that open the file, or else after its docstring or opening comments."""
+        """Puts the import after those that open the file, or else after its docstring or opening comments."""
         if not self._module or self._is_defined_here() or self._is_imported(first_use):
             return []
         text, code = self._file.text, self._file.code

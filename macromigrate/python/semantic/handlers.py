@@ -20,20 +20,20 @@ class ExceptClause(NamedTuple):
     classes: list[str]
 
     def catches(self, exception: str) -> bool:
-        """A class that is not built in counts as a plain Exception."""
+        """Says whether it catches this class. One that is not built in counts as a plain Exception."""
         built_in = getattr(builtins, exception, None)
         bases = (built_in if isinstance(built_in, type) else Exception).__mro__
         return any(name == exception or getattr(builtins, name, None) in bases for name in self.classes)
 
 
 def catching_names(raised: Sequence[str], old: str) -> list[str]:
-    """Return the names of the classes that catch one of `raised`, and did not catch `old`."""
+    """Returns the names of the classes that catch one of `raised`, and did not catch `old`."""
     bases = (base.__name__ for name in raised for base in getattr(builtins, name, object).__mro__[:-1])
     return [name for name in dict.fromkeys([*raised, *bases]) if not ExceptClause(0, [name]).catches(old)]
 
 
 def handlers_of(suite: Suite, scope: PythonScope, project: PythonProject) -> Iterator[ExceptClause]:
-    """Yield the handlers that an exception meets as it leaves a block, in their order."""
+    """Yields the handlers that an exception meets as it leaves a block, in their order."""
     match suite.owner:
         case ast.Try(handlers=handlers) | ast.TryStar(handlers=handlers) if suite.part == "body":
             for handler in handlers:
@@ -47,7 +47,7 @@ def handlers_of(suite: Suite, scope: PythonScope, project: PythonProject) -> Ite
 
 
 def handled_suites(file: PythonFile, project: PythonProject) -> Iterator[tuple[Suite, ExceptClause]]:
-    """Yield every handler of a file, with the block that it covers."""
+    """Yields every handler of a file, with the block that it covers."""
     words = ("except", "suppress", "raises", "assertRaises")
     for scope in dict.fromkeys(scope for word in words for scope in file.scopes_with(word, "")):
         for suite in scope.suites:
@@ -66,7 +66,7 @@ def _caught_by(manager: ast.expr, scope: PythonScope) -> list[ast.expr]:
 def _classes(
     node: ast.expr | None, scope: PythonScope, project: PythonProject, steps: int = _MOST_ALIASES
 ) -> list[str]:
-    """Return the names of the classes, looking through such variables as `ERRORS = (KeyError, OSError)`."""
+    """Returns the names of the classes, looking through such variables as `ERRORS = (KeyError, OSError)`."""
     match node:
         case ast.Tuple(members) | ast.List(members):
             return [name for member in members for name in _classes(member, scope, project, steps)]

@@ -50,9 +50,10 @@ Assumed = Mapping[str, PythonType]  # A comprehension or an isinstance has just 
 
 
 class PythonInference:
-    """A `thorough` inference follows imported functions and variables, which tracing needs.
+    """Infers the types of expressions, and caches those of variables and members.
 
-    Any other follows only classes into other files, and takes half the time.
+    A `thorough` inference follows imported functions and variables, which tracing needs. Any other follows
+    only classes into other files, and takes half the time.
     """
 
     def __init__(self, project: PythonProject, vocabulary: TensorVocabulary, thorough: bool) -> None:
@@ -97,7 +98,7 @@ class PythonInference:
         return of_kind(DISPLAYS[type(node)]) if type(node) in DISPLAYS else UNKNOWN
 
     def is_declared_member(self, node: ast.expr, scope: PythonScope) -> bool:
-        """Say whether `a.b` is seen in the class of `a`."""
+        """Says whether `a.b` is seen in the class of `a`."""
         if not isinstance(node, ast.Attribute):
             return False
         classes = self.type_of(node.value, scope).classes
@@ -146,7 +147,7 @@ class PythonInference:
                 return
 
     def _tracing_of(self, node: ast.expr, scope: PythonScope, assumed: Assumed) -> PythonType:
-        """Infer a part that bears only on the tracing of the whole, if that is wanted."""
+        """Infers a part that bears only on the tracing of the whole, if that is wanted."""
         return self.type_of(node, scope, assumed) if self._thorough else UNKNOWN
 
     def _bound(self, binding: NameBinding, scope: PythonScope) -> PythonType:
@@ -298,12 +299,12 @@ class PythonInference:
 
 
 def is_spelled_as_constant(name: str, owner: str = "") -> bool:
-    """Accept `LIMIT` and `Color.Red`, but not the matrix `A` or its transpose `A.T`."""
+    """Accepts `LIMIT` and `Color.Red`, but not the matrix `A` or its transpose `A.T`."""
     return (name.isupper() and len(name) > 1) or (owner[:1].isupper() and name[:1].isupper() and name != "T")
 
 
 def _is_computed(scope: PythonScope, name: str) -> bool:
-    """Say whether a name is a function's variable, or is given the result of a call."""
+    """Says whether a name is a function's variable, or is given the result of a call."""
     callees = (
         dotted_name(each.value.func) for each in scope.bindings(name) if isinstance(each.value, ast.Call)
     )

@@ -13,7 +13,10 @@ from macromigrate.text.source import Source
 
 
 class PythonRun:
-    """All files of a run share this. `thrown` is the class to raise, as `ValueError` or `pkg.errors:Bad`."""
+    """Holds what all the files of a run share: the settings, the class to raise, and the project.
+
+    `thrown` names that class, as `ValueError` or `pkg.errors:Bad`.
+    """
 
     def __init__(self, settings: Settings, dialect: Dialect, thrown: str) -> None:
         self.settings = settings
@@ -27,7 +30,7 @@ class PythonRun:
 
 
 class PythonModel:
-    """All asserts of a file share this."""
+    """Holds what all the asserts of one file share: its parsed text, its types and its tracers."""
 
     def __init__(self, run: PythonRun, source: Source, path: str) -> None:
         self.run = run

@@ -29,7 +29,7 @@ def _decoded(data: bytes) -> str:
 
 
 def files_with(word: str, folder: str, enter: Callable[[os.DirEntry[str]], bool]) -> Iterator[PythonFile]:
-    """Yield the Python files below a folder that hold a word. Each is closed when the next is asked for."""
+    """Yields the Python files below a folder that hold a word. Each is closed when the next is asked for."""
     for entry in walk(folder, enter):
         data = read_or_nothing(entry.path, follow_symlink=True) if is_python(entry.name) else b""
         if bytes_hold(data, word.encode()):
@@ -51,7 +51,7 @@ class PythonProject:
         self._imports_anywhere = lru_cache(None)(self._search_for_import)
 
     def _package_of(self, folder: str) -> str | None:
-        """Return the outermost package around a folder. Folders in between may lack their `__init__.py`."""
+        """Returns the outermost package around a folder. Folders in between may lack their `__init__.py`."""
         package = None
         for above in ancestors(folder):
             name = os.path.basename(above)
@@ -65,7 +65,7 @@ class PythonProject:
         return package
 
     def package_imports(self, path: str, module: str) -> bool:
-        """Say whether any file of a file's package, or else of its folder, imports a module."""
+        """Says whether any file of a file's package, or else of its folder, imports a module."""
         folder = os.path.dirname(path)
         return self._imports_anywhere(self.package_of(folder) or folder, module)
 
@@ -75,7 +75,7 @@ class PythonProject:
         return any(file.imports(module) for file in files_with(module, folder, lambda _: is_package))
 
     def _file(self, stem: str) -> PythonFile | None:
-        """Return the module whose path, without `.py`, is `stem`."""
+        """Returns the module whose path, without `.py`, is `stem`."""
         if stem in self._files:
             file = self._files.pop(stem)
         else:
@@ -85,13 +85,13 @@ class PythonProject:
         return file
 
     def forget_old_files(self) -> None:
-        """Call this between two files of a run, so that memory does not grow with the project."""
+        """Drops old files. It is called between two files, so that memory does not grow with the project."""
         for stem in list(self._files)[:-_FILES_KEPT]:
             if file := self._files.pop(stem):
                 file.close()
 
     def _imported(self, file: PythonFile, imported: ImportedName, rest: str) -> tuple[PythonFile, str] | None:
-        """Return the project's file that an import leads to, and the dotted name that is wanted of it."""
+        """Returns the project's file that an import leads to, and the dotted name that is wanted of it."""
         folder = os.path.dirname(file.path)
         if imported.level:
             root = portable.normpath(folder + "/.." * (imported.level - 1))
@@ -105,7 +105,7 @@ class PythonProject:
         return None
 
     def _trail(self, scope: PythonScope, dotted: str, steps: int = _MOST_STEPS) -> Iterator[str | BoundName]:
-        """Yield the full names that imports give to a name, and then the project's own definition of it."""
+        """Yields the full names that imports give to a name, and then the project's own definition of it."""
         first, dot, rest = dotted.partition(".")
         file, owner = scope.file, scope.lookup(first)
         if owner and any(binding.how != "import" for binding in owner.bindings(first)):
@@ -124,11 +124,11 @@ class PythonProject:
                     yield from self._trail(other.module, wanted, steps - 1)
 
     def definition(self, scope: PythonScope, dotted: str) -> BoundName | None:
-        """Say where the project binds a name other than by an import. The name there may still be dotted."""
+        """Says where the project binds a name other than by an import. The name there may still be dotted."""
         return next((step for step in self._trail(scope, dotted) if not isinstance(step, str)), None)
 
     def full_names(self, scope: PythonScope, dotted: str, steps: int = _MOST_STEPS) -> Iterator[str]:
-        """Yield all that a name is called on its way here, through imports and `fast = njit(cache=True)`."""
+        """Yields all that a name is called on its way here, through imports and `fast = njit(cache=True)`."""
         yield dotted
         for step in self._trail(scope, dotted):
             if isinstance(step, str):
@@ -141,7 +141,7 @@ class PythonProject:
 
 
 def applied_name(decorator: ast.expr | None) -> str:
-    """Return `jit` for `jit`, `jit(cache=True)` and `partial(jit, cache=True)`."""
+    """Returns `jit` for `jit`, `jit(cache=True)` and `partial(jit, cache=True)`."""
     if not isinstance(decorator, ast.Call):
         return dotted_name(decorator)
     is_partial = dotted_name(decorator.func).endswith("partial") and decorator.args

@@ -21,12 +21,12 @@ _QUESTIONS = ("is_", "has_")
 
 
 def may_read_again(node: ast.expr, site: AssertSite) -> bool:
-    """Say whether a part of the condition, which has been evaluated, is safe to read once more."""
+    """Says whether a part of the condition, which has been evaluated, is safe to read once more."""
     return _is_plain(node, site) and not _may_change_later(node, site)
 
 
 def _is_plain(node: ast.expr, site: AssertSite) -> bool:
-    """Accept a name, its length, type or shape, and a field or an element that no user's code computes."""
+    """Accepts a name, its length, type or shape, and a field or an element that no user's code computes."""
     scope, inference = site.scope, site.model.inference
     match node:
         case ast.Name():
@@ -54,7 +54,7 @@ def _is_plain(node: ast.expr, site: AssertSite) -> bool:
 
 
 def _is_literal(node: ast.expr) -> bool:
-    """Accept an integer. The quotes of a string could not stand in an f-string before Python 3.12."""
+    """Accepts an integer. The quotes of a string could not stand in an f-string before Python 3.12."""
     match node:
         case ast.Constant(int()) | ast.UnaryOp(ast.USub(), ast.Constant(int())):
             return True
@@ -72,7 +72,7 @@ def _is_plain_field(owner: ast.expr, name: str, site: AssertSite) -> bool:
 
 
 def _is_made_here(name: str, site: AssertSite) -> bool:
-    """Say whether the class of a name's object is known, as it is for `self` and after `box = Box()`.
+    """Says whether the class of a name's object is known, as it is for `self` and after `box = Box()`.
 
     The annotation in `def f(box: Box)` does not settle the class, since a caller can pass anything.
     """
@@ -87,7 +87,7 @@ def _is_made_here(name: str, site: AssertSite) -> bool:
 
 
 def _stores(class_: PythonScope, name: str, site: AssertSite) -> bool:
-    """Say whether a class and all its ancestors are in sight, and keep an attribute as a plain value."""
+    """Says whether a class and all its ancestors are in sight, and keep an attribute as a plain value."""
     declarations = site.model.inference.declarations
     lineage = declarations.lineage(class_)
     if declarations.base_names(class_) - {each.name for each in lineage} - _NEUTRAL_BASES:
@@ -114,7 +114,7 @@ def _stores(class_: PythonScope, name: str, site: AssertSite) -> bool:
 
 
 def _may_change_later(value: ast.expr, site: AssertSite) -> bool:
-    """Say whether the rest of the condition may change a value, as in `stack[-1] == 1 and stack.pop()`."""
+    """Says whether the rest of the condition may change a value, as in `stack[-1] == 1 and stack.pop()`."""
     parsed, names = site.scope.parsed, names_in(value)
     for effect in site.effects:
         if parsed.end(effect) <= parsed.end(value):
@@ -135,7 +135,10 @@ def _only_reads(effect: ast.expr) -> bool:
 
 
 def _is_within_reach(value: ast.expr, names: set[str], effect: ast.expr) -> bool:
-    """A call cannot rebind a local. It may remove any element, and reading that again would then raise."""
+    """Says whether a call in the condition may change the value before the message reads it.
+
+    A call cannot rebind a local. It may remove any element, and reading that again would then raise.
+    """
     if isinstance(value, ast.Name):
         return False
     is_element = isinstance(value, ast.Subscript) and isinstance(value.value, ast.Name)

@@ -76,12 +76,12 @@ def pooled(frameworks: Sequence[Framework]) -> TensorVocabulary:
 
 
 def size_of(value: PythonType) -> Tracing:
-    """Say how a size of this value is traced."""
+    """Says how a size of this value is traced."""
     return Tracing.SCALAR if value.tracing == Tracing.SELECTION else Tracing.SIZE
 
 
 def built_in_result(name: str, given: PythonType) -> PythonType:
-    """Return the type of a built-in call. `given` is that of its arguments or, for `all`, their items."""
+    """Returns the type of a built-in call. `given` is that of its arguments or, for `all`, their items."""
     result = BUILT_IN_RESULTS[name]
     if name == "len":
         may_be_tensor = given.tracing >= Tracing.UNKNOWN and not given.is_only(CONTAINERS | {"shape"})
@@ -96,7 +96,7 @@ def built_in_result(name: str, given: PythonType) -> PythonType:
 def library_result(
     name: str, full_name: str, receiver: PythonType, vocabulary: TensorVocabulary
 ) -> PythonType:
-    """Guess from its name alone what a call such as `x.size()` or `torch.sum(x)` returns."""
+    """Guesses from its name alone what a call such as `x.size()` or `torch.sum(x)` returns."""
     if name in vocabulary.plain or name in _PLAIN_METHODS or full_name.startswith(_PLAIN_MODULES):
         return of_kind("unknown")
     if name in vocabulary.sizes:
@@ -122,7 +122,7 @@ def compared(operator: ast.cmpop, sides: Sequence[ast.expr], types: Sequence[Pyt
 
 
 def _is_enum_like(node: ast.expr, known: PythonType) -> bool:
-    """Recognise `Color.RED` by its spelling, since another project may define `Color`."""
+    """Recognises `Color.RED` by its spelling, since another project may define `Color`."""
     return (
         known.kinds == {"constant"}
         and isinstance(node, ast.Attribute)
@@ -145,7 +145,7 @@ def arithmetic(operator: ast.operator, left: PythonType, right: PythonType) -> P
 
 
 def tested_class(operator: ast.boolop, term: ast.expr) -> tuple[ast.expr, ast.expr] | None:
-    """Return the `a` and `B` of `isinstance(a, B) and ...` or of `not isinstance(a, B) or ...`."""
+    """Returns the `a` and `B` of `isinstance(a, B) and ...` or of `not isinstance(a, B) or ...`."""
     if isinstance(operator, ast.Or):
         if not (isinstance(term, ast.UnaryOp) and isinstance(term.op, ast.Not)):
             return None

@@ -12,7 +12,7 @@ _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 
 
 def checks_argument(site: AssertSite) -> bool:
-    """Say whether the condition tests only its function's parameters, as they were passed.
+    """Says whether the condition tests only its function's parameters, as they were passed.
 
     It may also name what the module defines, as `mode in MODES` and `isinstance(x, Node)` do.
     """
@@ -29,14 +29,14 @@ def checks_argument(site: AssertSite) -> bool:
 
 
 def _is_private(function: PythonScope) -> bool:
-    """Recognise `_helper`, and an inner function that is not returned. Only the author's code calls those."""
+    """Recognises `_helper`, and an inner function that is not returned. Only their author calls those."""
     if function.parent and function.parent.kind == "def":
         return function.name not in function.parent.returned_names
     return is_private_name(function.name)
 
 
 def _is_test_helper(site: AssertSite) -> bool:
-    """Recognise a function whose users count on the assert's own class, since its failure is a verdict.
+    """Recognises a function whose users count on the assert's own class, since its failure is a verdict.
 
     That is `assert_close`, all of a `testing` module, and `assert a == b, msg` where the caller gives `msg`.
     """
@@ -50,7 +50,7 @@ def _is_test_helper(site: AssertSite) -> bool:
 
 
 def _is_internal(test: ast.expr) -> bool:
-    """Recognise a test of private state, as in `box._size > 0`, and the logging idiom `debug(f"got {n}")`."""
+    """Recognises a test of private state, as in `box._size > 0`, and logging such as `debug(f"got {n}")`."""
     match test:
         case ast.Call(_, [ast.JoinedStr() | ast.BinOp(ast.Constant(str()), ast.Mod())]):
             return True
@@ -64,7 +64,7 @@ def is_private_name(name: str) -> bool:
 
 
 def _only_narrows(test: ast.expr, site: AssertSite) -> bool:
-    """Recognise what is written for a type checker, although it names only parameters.
+    """Recognises what is written for a type checker, although it names only parameters.
 
     That is `entry.size is not None` about a field, and `size is not None` about an annotated parameter where
     earlier branches have decided it.
@@ -96,7 +96,7 @@ def _is_union(annotation: ast.expr) -> bool:
 
 
 def _free_names(test: ast.expr) -> set[str]:
-    """Return the names in a condition, without those that its comprehensions, lambdas or `:=` bind."""
+    """Returns the names in a condition, without those that its comprehensions, lambdas or `:=` bind."""
     bound = set()
     for node in ast.walk(test):
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
@@ -107,7 +107,7 @@ def _free_names(test: ast.expr) -> set[str]:
 
 
 def _receiver(function: PythonScope) -> str:
-    """Return the name of a method's `self` or `cls`, which holds state and is no argument."""
+    """Returns the name of a method's `self` or `cls`, which holds state and is no argument."""
     is_method = function.parent is not None and function.parent.kind == "class"
     if not is_method or any(last_name(each) == "staticmethod" for each in function.decorators):
         return "self"
@@ -117,7 +117,7 @@ def _receiver(function: PythonScope) -> str:
 
 
 def _is_as_passed(name: str, site: AssertSite) -> bool:
-    """Say whether nothing has rebound or changed a parameter, also in an earlier turn of a loop."""
+    """Says whether nothing has rebound or changed a parameter, also in an earlier turn of a loop."""
     scope = site.scope
     loops = [
         each.owner for each in site.suite.outward() if isinstance(each.owner, _LOOPS) and each.part == "body"
@@ -128,7 +128,7 @@ def _is_as_passed(name: str, site: AssertSite) -> bool:
 
 
 def _is_fixed(name: str, scope: PythonScope) -> bool:
-    """Accept a built-in, a function, a class, an import, and a module's variable that no function rebinds."""
+    """Accepts a built-in, a function, a class, an import, and a global that no function rebinds."""
     owner = scope.lookup(name)
     if owner is None:
         return True
@@ -138,7 +138,7 @@ def _is_fixed(name: str, scope: PythonScope) -> bool:
 
 
 def is_type_error(site: AssertSite) -> bool:
-    """Say whether Python's own functions raise TypeError for such a failure: a wrong type or keyword."""
+    """Says whether Python's own functions raise TypeError for such a failure: a wrong type or keyword."""
     function = site.scope.node
     keywords = function.args.kwarg if isinstance(function, Function) else None
     match site.node.test:
@@ -152,7 +152,7 @@ def is_type_error(site: AssertSite) -> bool:
 
 
 def is_only_about_types(test: ast.expr) -> bool:
-    """Accept `isinstance(x, int)`, `type(x) is int` and `x is None or callable(x)`, but not `x is None`."""
+    """Accepts `isinstance(x, int)`, `type(x) is int` and `x is None or callable(x)`, but not `x is None`."""
     match test:
         case ast.BoolOp(_, terms):
             rest = [term for term in terms if not compares_with_none(term)]

@@ -49,7 +49,7 @@ class Suite:
         self.outer = outer
 
     def outward(self) -> Iterator["Suite"]:
-        """Yield this block and those around it, up to the body of its function, class or module."""
+        """Yields this block and those around it, up to the body of its function, class or module."""
         suite: Suite | None = self
         while suite:
             yield suite
@@ -135,13 +135,13 @@ class PythonScope:
         return starts, [placed[start] for start in starts]
 
     def clause_from(self, at: int) -> tuple[Clause, Suite] | None:
-        """Return the first clause that starts at or after an offset, with its block."""
+        """Returns the first clause that starts at or after an offset, with its block."""
         starts, clauses = self._placed_clauses
         place = bisect_left(starts, at)
         return clauses[place] if place < len(clauses) else None
 
     def expressions(self) -> Iterator[tuple[Clause, ast.AST]]:
-        """Yield every node of the scope's own expressions, each with its clause."""
+        """Yields every node of the scope's own expressions, each with its clause."""
         for suite in self.suites:
             for clause in suite.clauses:
                 for child in ast.iter_child_nodes(clause):
@@ -187,7 +187,7 @@ class PythonScope:
         return table
 
     def bindings(self, name: str) -> list[NameBinding]:
-        """Return all that binds a name here, in the order of the file."""
+        """Returns all that binds a name here, in the order of the file."""
         return self.names.get(name, [])
 
     def last_binding(self, name: str, before: int) -> NameBinding | None:
@@ -236,7 +236,7 @@ class PythonScope:
         return found
 
     def field_bindings(self, field: str) -> list[NameBinding]:
-        """Return what binds `self.field` in the methods of this class."""
+        """Returns what binds `self.field` in the methods of this class."""
         name = f"self.{field}"
         methods = dict.fromkeys(map(self.file.scope_at, self._field_mentions.get(name, ())))
         return [binding for method in methods for binding in method.names.get(name, ())]
@@ -250,12 +250,12 @@ class PythonScope:
         return found
 
     def definitions(self, name: str) -> list["PythonScope"]:
-        """Return the functions and classes of this name that the scope itself defines."""
+        """Returns the functions and classes of this name that the scope itself defines."""
         defining = (binding for binding in self.names.get(name, ()) if binding.how == "definition")
         return [self.file.scope_at(binding.at) for binding in defining]
 
     def lookup(self, name: str) -> "PythonScope | None":
-        """Return the scope whose variable a name means here, or None for a built-in or unknown name."""
+        """Returns the scope whose variable a name means here, or None for a built-in or unknown name."""
         scope: PythonScope | None = self
         while scope:
             if (scope is self or scope.kind != "class") and (
@@ -269,23 +269,23 @@ class PythonScope:
         return self.lookup(name) is None
 
     def imports_of(self, name: str) -> list[ImportedName]:
-        """Return the imports that give a name its meaning here."""
+        """Returns the imports that give a name its meaning here."""
         owner = self.lookup(name)
         return [each.imported for each in owner.bindings(name) if each.imported] if owner else []
 
     def full_name(self, dotted: str) -> str:
-        """Return `numba.njit` for `nb.njit`, after `import numba as nb`."""
+        """Returns `numba.njit` for `nb.njit`, after `import numba as nb`."""
         first, dot, rest = dotted.partition(".")
         imports = self.imports_of(first) if first else []
         return imports[-1].origin + dot + rest if imports else dotted
 
     def always_precedes(self, binding: NameBinding, at: int) -> bool:
-        """Say whether a binding is in one of the blocks around `at`, and comes before it."""
+        """Says whether a binding is in one of the blocks around `at`, and comes before it."""
         placed = self.clause_from(binding.at)
         return placed is not None and binding.at < at < self.end_of(placed[1].clauses[-1])
 
     def set_names(self, at: int) -> Iterator[str]:
-        """Yield the variables of a function that are sure to have a value at an offset."""
+        """Yields the variables of a function that are sure to have a value at an offset."""
         for name, bindings in self.names.items() if self.kind == "def" else ():
             # A `del` is among the "other" bindings.
             is_never_unset = name.isidentifier() and all(each.how != "other" for each in self.bindings(name))
@@ -317,7 +317,7 @@ class PythonFile:
         self._inner: dict[PythonScope, list[PythonScope]] = {}
 
     def close(self) -> None:
-        """Let the syntax trees be freed at once, without a garbage collection."""
+        """Lets the syntax trees be freed at once, without a garbage collection."""
         self._module, self._inner = None, {}
 
     @property
@@ -336,7 +336,7 @@ class PythonFile:
         return parsed is self._outline and end in self._folded_ends
 
     def scopes_in(self, scope: PythonScope) -> list[PythonScope]:
-        """Return the functions and classes that a scope itself defines, in the order of the file."""
+        """Returns the functions and classes that a scope itself defines, in the order of the file."""
         if scope not in self._inner:
             found = (
                 PythonScope(self, scope.parsed, clause, scope, suite)
@@ -358,7 +358,7 @@ class PythonFile:
         return scope
 
     def scopes_with(self, word: str, rest: str = r"\b") -> Iterator[PythonScope]:
-        """Yield each scope whose own code has `word`, followed by the pattern `rest`. No other is parsed."""
+        """Yields each scope whose own code has `word`, followed by the pattern `rest`. No other is parsed."""
         mentions = find_pattern(self.code, word, rf"(?<!\w{word}){rest}")
         return iter(dict.fromkeys(self.scope_at(mention.start()) for mention in mentions))
 
@@ -368,7 +368,7 @@ class PythonFile:
         return self._mentions[word]
 
     def scopes_named(self, name: str) -> list[PythonScope]:
-        """Return the classes, functions and methods of this name that are inside no function."""
+        """Returns the classes, functions and methods of this name that are inside no function."""
         return [self.scope_at(start) for start in self._definition_starts.get(name, ())]
 
     @cached_property
@@ -379,7 +379,7 @@ class PythonFile:
         return found
 
     def outer_scopes(self) -> list[PythonScope]:
-        """Return the classes, functions and methods that are inside no function. None is parsed for this."""
+        """Returns the classes, functions and methods that are inside no function. None is parsed for this."""
         scopes = list(self.scopes_in(self.module))
         for scope in scopes:
             if scope.kind == "class":
@@ -403,7 +403,7 @@ class PythonFile:
         return {name for _, name in self.sharing_statements}
 
     def imports(self, module: str) -> bool:
-        """Say whether any scope of the file imports a module, or anything from it."""
+        """Says whether any scope of the file imports a module, or anything from it."""
         if module not in self._imports:
             top = module.partition(".")[0]
             # An import in a function is rare, so only the functions that may have one are parsed for it.
@@ -421,7 +421,7 @@ class PythonFile:
 
 
 def _only_prepares(statement: ast.stmt) -> bool:
-    """Accept a docstring, an import, an assignment, a check, an early exit and `super().__init__()`."""
+    """Accepts a docstring, an import, an assignment, a check, an early exit and `super().__init__()`."""
     match statement:
         case ast.If(_, body, orelse):
             return all(map(_only_prepares, body + orelse))

@@ -38,7 +38,7 @@ class Tracers:
         return [each for each in self._candidates if self._file.imports(each.module)]
 
     def of(self, node: ast.Assert, scope: PythonScope) -> list[Framework]:
-        """Return those under which the condition of an assert may be a tensor."""
+        """Returns those under which the condition of an assert may be a tensor."""
         if not ((self.imported or self._follows_reduction(node, scope)) and _may_be_traced(scope)):
             return []
         tracing = self.tracing_of(node.test, scope)
@@ -52,7 +52,7 @@ class Tracers:
         ]
 
     def may_script(self, scope: PythonScope) -> bool:
-        """Say whether TorchScript may compile a scope. It refuses `type(x)` and `{x!r}` anywhere."""
+        """Says whether TorchScript may compile a scope. It refuses `type(x)` and `{x!r}` anywhere."""
         # It compiles no module's statements, and no constructor of a class that has a base.
         owner = scope.parent.node if scope.parent else None
         if scope.kind != "def" or (
@@ -76,7 +76,7 @@ class Tracers:
         return self._inference.type_of(node, scope).tracing
 
     def _follows_reduction(self, node: ast.Assert, scope: PythonScope) -> bool:
-        """Say whether the function calls `.sum()` or the like by the end of an assert."""
+        """Says whether the function calls `.sum()` or the like by the end of an assert."""
         if self._is_in_untraced_framework:
             return False
         count = bisect_left(self._reductions, scope.parsed.end(node))
@@ -88,7 +88,7 @@ class Tracers:
 
 
 def _may_be_traced(scope: PythonScope) -> bool:
-    """A module's own statements and a constructor run before any tracing."""
+    """Says whether a scope may be traced. A module's own statements and `__init__` run before that."""
     function = next((each for each in scope.outward() if each.kind == "def"), None)
     return function is not None and function.name != "__init__"
 

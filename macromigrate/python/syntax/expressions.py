@@ -68,7 +68,7 @@ class ExprBuilder:
 
 
 def _joined(operator: str, terms: list[Expr], text: str, node: ast.expr) -> Expr:
-    """Read `a and b and c` as `(a and b) and c`."""
+    """Reads `a and b and c` as `(a and b) and c`."""
     whole = terms[0]
     for term in terms[1:]:
         whole = Expr("binary", text, operator, (whole, term), node=node)

@@ -57,7 +57,7 @@ def _string_end(text: str, token: re.Match[str], depth: int) -> int:
 
 
 def _literal_end(text: str, at: int, quote: str, depth: int, in_format: bool = False) -> int:
-    """Since Python 3.12 an f-string's fields may reuse its quotes, so they are followed one by one."""
+    """Returns the end of an f-string. Since Python 3.12 its fields may reuse its quotes."""
     while depth <= MAX_NESTING and (token := _IN_LITERAL.search(text, at)):
         at = token.end()
         if token[0] == "{" or (in_format and token[0] == "{{"):
@@ -72,7 +72,7 @@ def _literal_end(text: str, at: int, quote: str, depth: int, in_format: bool = F
 
 
 def _field_end(text: str, at: int, quote: str, depth: int) -> int:
-    """Return the offset after the brace that closes an f-string's field."""
+    """Returns the offset after the brace that closes an f-string's field."""
     brackets = 0
     while token := _IN_FIELD.search(text, at):
         character, at = token[0], token.end()
@@ -88,7 +88,7 @@ def _field_end(text: str, at: int, quote: str, depth: int) -> int:
 
 
 def hidden_spans(text: str) -> Iterator[Span]:
-    """Find the comments, the strings (without their prefixes) and the line continuations."""
+    """Finds the comments, the strings (without their prefixes) and the line continuations."""
 
     def end_of(token: re.Match[str]) -> int:
         start = token.start()
@@ -106,7 +106,7 @@ def comments_in(text: str) -> list[str]:
 
 
 def mask(text: str) -> str:
-    """Turn comments and continuations into spaces, and each string into `"___"`. No offset changes."""
+    """Turns comments and continuations into spaces, and each string into `"___"`. No offset changes."""
     pieces: list[str] = []
     at = 0
     for start, end in hidden_spans(text):
@@ -122,6 +122,6 @@ def _blank(length: int, as_spaces: bool) -> str:
 
 
 def indentation(code: str, line_start: int) -> str:
-    """Return a line's leading white space. Python starts counting again after a form feed."""
+    """Returns a line's leading white space. Python starts counting again after a form feed."""
     line = code[line_start : line_start + 1000]
     return line[: len(line) - len(line.lstrip(" \t\f"))].rpartition("\f")[2]

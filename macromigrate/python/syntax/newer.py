@@ -48,7 +48,7 @@ def in_older_syntax(text: str) -> str:
 
 
 def _require_shallow(code: str) -> None:
-    """libcst recurses in native code, where running out of stack ends the process."""
+    """Raises Leave for deeply nested code, on which libcst could overflow the stack and crash."""
     depth = chain = 0
     for token in _TOKEN.findall(code):
         depth += (token in "([{") - (token in ")]}")
@@ -71,13 +71,13 @@ def _plain_f_string(written: str) -> str:
 
 
 def _without_keyword(written: str) -> str:
-    """Return the `Pair     ` that takes the place of `type Pair`, or the `import     ` of `lazy import`."""
+    """Returns the `Pair     ` that takes the place of `type Pair`, or the `import     ` of `lazy import`."""
     head = re.match(r"\w+[\s\\]+(\w+)", written)
     return head[1].ljust(head.end()) if head else written
 
 
 def _handler(written: str) -> str:
-    """Return the head of an `except` with `|` for the commas that no parentheses surround."""
+    """Returns the head of an `except` with `|` for the commas that no parentheses surround."""
     head = re.match(r"except[ *]+(?:[\w.]+ *, *)+(?P<last>[\w.]*) *(?=:)", mask(written))
     if head is None:
         return written

@@ -81,7 +81,7 @@ class ParsedText:
         return self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
 
     def span(self, node: PlacedNode) -> Span:
-        """Return where a node stands in the file. The span of `(a + b)` leaves out the parentheses."""
+        """Returns where a node stands in the file. The span of `(a + b)` leaves out the parentheses."""
         return self.start(node), self.end(node)
 
 
@@ -98,7 +98,7 @@ def tree_of(text: str) -> ast.Module | None:
 
 
 def parse_outline(text: str, code: str) -> tuple[ParsedText, set[int]]:
-    """Parse a file whose masked text is `code`. Also return where the functions that were folded end."""
+    """Parses a file whose masked text is `code`. Also returns where the folded functions end."""
     if any(find_pattern(code, "print >>", r"(?<![\w.]print >>)")):  # Python 3 parses that, but cannot run it.
         raise Leave("invalid-python")
     # Python 2 could not run the f-strings that we write, and only the whole file shows which version it is.
@@ -120,7 +120,7 @@ def parse_outline(text: str, code: str) -> tuple[ParsedText, set[int]]:
 def parse_function(
     text: str, start: int, end: int
 ) -> tuple[ParsedText, ast.FunctionDef | ast.AsyncFunctionDef]:
-    """Parse the function that was folded between two offsets of a file."""
+    """Parses the function that was folded between two offsets of a file."""
     line_start = text.rfind("\n", 0, start) + 1
     opener = _BLOCK_OPENER if line_start < start else ""
     parsed = ParsedText(opener + text[line_start:end], line_start - len(opener))
@@ -134,7 +134,7 @@ def parse_function(
 
 @lru_cache(maxsize=512)
 def quoted_annotation(text: str) -> ast.expr | None:
-    """Parse the `list[int]` of `rows: "list[int]"`."""
+    """Parses the `list[int]` of `rows: "list[int]"`."""
     match tree_of(f"({text}\n)") if text.isascii() else None:
         case ast.Module(body=[ast.Expr(value)]):
             return value
@@ -142,7 +142,7 @@ def quoted_annotation(text: str) -> ast.expr | None:
 
 
 def dotted_name(node: ast.AST | None) -> str:
-    """Return `a.b.c` for such a chain of names, and the empty string for anything else."""
+    """Returns `a.b.c` for such a chain of names, and the empty string for anything else."""
     rest = ""
     while isinstance(node, ast.Attribute):
         rest = f".{node.attr}{rest}"
@@ -151,7 +151,7 @@ def dotted_name(node: ast.AST | None) -> str:
 
 
 def last_name(node: ast.expr | None) -> str:
-    """Return `List` for both `typing.List` and `List[int]`."""
+    """Returns `List` for both `typing.List` and `List[int]`."""
     return dotted_name(node.value if isinstance(node, ast.Subscript) else node).rpartition(".")[2]
 
 

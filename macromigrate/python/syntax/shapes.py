@@ -62,7 +62,7 @@ class TextShape(NamedTuple):
 
 
 def shape_of(code: str) -> TextShape:
-    """Find the cuts and brackets of one line of masked code."""
+    """Finds the cuts and brackets of one line of masked code."""
     cuts: dict[int, list[int]] = {}
     brackets, depth, opening, in_lambda = [], 0, 0, False
     in_target = code.startswith(("for ", "async for "))
@@ -94,12 +94,12 @@ def shape_of(code: str) -> TextShape:
 
 
 def follows_value(code: str, bracket: int) -> bool:
-    """Say whether a bracket opens a call or a subscript, and no tuple, list or group."""
+    """Says whether a bracket opens a call or a subscript, and no tuple, list or group."""
     return bracket > 0 and bool(_ENDS_IN_VALUE.match(code, bracket - 1))
 
 
 def spare_commas(text: str) -> list[int]:
-    """Find the trailing commas in a line, except those that make a tuple, as in `(a,)` and `x[a,]`."""
+    """Finds the trailing commas in a line, except those that make a tuple, as in `(a,)` and `x[a,]`."""
     if not _TRAILING_COMMA.search(text):
         return []
     code, found = mask(text), []
@@ -124,7 +124,7 @@ def without_spare_commas(text: str) -> str:
 
 
 def with_string_breaks(text: str) -> str:
-    """Put STRING_BREAK for each line break inside a string."""
+    """Puts STRING_BREAK for each line break inside a string."""
     for start, end in hidden_spans(text) if "\n" in text else ():
         if text[start] in "\"'":
             text = text[:start] + text[start:end].replace("\n", STRING_BREAK) + text[end:]
@@ -132,7 +132,7 @@ def with_string_breaks(text: str) -> str:
 
 
 def flattened(text: str) -> str:
-    """Put an expression on one line. With comments it keeps its lines, which then start at the margin."""
+    """Puts an expression on one line. With comments it keeps its lines, which then start at the margin."""
     if "\n" not in text:
         return text
     pieces, at, commented = list[str](), 0, False
@@ -151,7 +151,7 @@ def flattened(text: str) -> str:
 
 
 def with_literals_merged(text: str) -> str:
-    """Turn `"a " f"{b}"` into `f"a {b}"`, wherever two literals on a line can become one as they are."""
+    """Turns `"a " f"{b}"` into `f"a {b}"`, wherever two literals on a line can become one as they are."""
     code = mask(text)
     for row in reversed(list(_ADJACENT_LITERALS.finditer(code))):
         found = list(_LITERAL.finditer(code, *row.span()))
@@ -171,7 +171,7 @@ def with_literals_merged(text: str) -> str:
 
 
 def unparenthesized(text: str, code: str) -> str:
-    """Drop outer parentheses that make no tuple and frame no comments. `code` is the masked text."""
+    """Drops outer parentheses that make no tuple and frame no comments. `code` is the masked text."""
     while code.startswith("(") and code.endswith(")"):
         inner = code[1:-1]
         spaced = " ".join(inner.split())
