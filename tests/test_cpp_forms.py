@@ -184,3 +184,8 @@ def test_a_class_that_is_unequal_to_a_constant_shows_both_operands():
 def test_a_class_constant_of_unknown_type_needs_no_definition():
     text = "struct Limits { static const Count most = 2; };\nvoid f(bool ok) { CHECK(ok) << Limits::most; }"
     assert "std::is_scalar_v<decltype(Limits::most)>" in becomes(text, line_length=1000)
+
+
+def test_a_name_of_ours_hides_nothing_that_a_macro_in_the_message_uses():
+    text = "#define LAST rhs()\n#define SHOWN LAST\nvoid f() { CHECK_GT(a.Next(), b.Next()) << SHOWN; }"
+    assert "[&](const auto& lhs, const auto& rhs_)" in becomes(text)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.syntax.expressions import standard_name
 from macromigrate.cpp.syntax.functions import Function
-from macromigrate.cpp.syntax.lexing import WORD, code_before
+from macromigrate.cpp.syntax.lexing import code_before
 from macromigrate.expr import Expr
 
 _WORD_IN_NAME = r"[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+\d*"
@@ -70,7 +70,7 @@ class LocalNames:
         names = [role] if role and self.previous_end <= function.start else []
         for first, *rest in (words for words in _proposals(operand, role) if len(words) > 1):
             names.append(first + "".join(word.title() if is_camel else f"_{word}" for word in rest))
-        used = {*self.picked, *(word for each in beside for word in WORD.findall(each.text))}
+        used = {*self.picked, *self.context.macros.words_used_by(beside)}
         usable = [
             name for name in names if len(name) <= _LONGEST_NAME and name not in used and self._is_new(name)
         ]

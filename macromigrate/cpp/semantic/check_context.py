@@ -128,7 +128,7 @@ class CheckContext:
 
     def fresh_name(self, wanted: str, beside: Iterable[Expr]) -> str:
         """Returns a name for a variable of ours, which hides nothing that those expressions use."""
-        used = {word for expr in beside for word in WORD.findall(expr.text)}
+        used = self.macros.words_used_by(beside)
         while wanted in used or self.place.is_macro(wanted):
             wanted += "_"
         return wanted

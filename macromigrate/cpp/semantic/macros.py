@@ -1,11 +1,12 @@
 """Tells what the other macros of a file, and of the headers that it reaches, may hide in an operand."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.syntax.file import Define
 from macromigrate.cpp.syntax.lexing import WORD, mask, split_arguments
+from macromigrate.expr import Expr
 from macromigrate.model import Leave
 from macromigrate.text.brackets import without_parentheses
 
@@ -18,6 +19,17 @@ class Macros:
     def __init__(self, view: View) -> None:
         self._view = view
         self._hidden: dict[tuple[str, str, int], bool] = {}
+
+    def words_used_by(self, expressions: Iterable[Expr]) -> set[str]:
+        """Returns the words in the expressions, and in all that their macros may expand to."""
+        words = {word for expr in expressions for word in WORD.findall(expr.text)}
+        pending = list(words)
+        for word in pending:
+            for define in self._view.defines(word):
+                fresh = set(WORD.findall(define.body)).difference(words, define.parameters or ())
+                words |= fresh
+                pending += fresh
+        return words
 
     def hides(self, pattern: str, text: str, depth: int = 0) -> bool:
         """Says whether a macro in `text` expands to `pattern`, with no parentheses around either."""
