@@ -57,4 +57,4 @@ def command_line(command: str, arguments: Namespace, *more: str) -> str:
     if command == "init":
         given = {name: value for name, value in given.items() if name not in ("since", "staged")}
         paths = []
-    return join(["macromigrate", command, *as_flags(given), *more, *paths])
+    return join(["macromigrate", command, *map(portable.with_slashes, (*as_flags(given), *more, *paths))])

@@ -42,10 +42,14 @@ def _item(expr: Expr) -> Part:
 
 def _streamed(items: list[Expr]) -> list[Part]:
     """Reads a stream. The first literal after a `std::setw` stays a value, since only it is padded."""
-    parts, is_padded = [], False
+    parts, is_padded, follows_manipulator = [], False, False
     for item in items:
-        parts.append(value_part(item) if is_padded and item.is_literal else _item(item))
-        is_padded = standard_name(item) == "setw" or (is_padded and not item.is_literal)
+        # `std::endl` is never padded, and "\n" in its place would be.
+        stays = is_padded and (item.is_literal or follows_manipulator)
+        parts.append(value_part(item) if stays else _item(item))
+        sets_width = standard_name(item) == "setw"
+        is_padded = sets_width or (is_padded and not item.is_literal)
+        follows_manipulator = sets_width or item.text.startswith("std::")
     return parts
 
 
