@@ -181,7 +181,7 @@ class Function:
         """Returns each occurrence of a name or a keyword, in order. Nothing is parsed if there is none."""
         found = self._mentions.get(name)
         if found is None:
-            indexes = find_word(self.code, name) if name in self.code else ()
+            indexes = find_word(self.code, name)
             found = self._mentions[name] = [Mention(self.offset(each), self.token(each)) for each in indexes]
         return found
 

@@ -10,6 +10,7 @@ from macromigrate.cpp.syntax.functions import Function, Mention
 from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.cpp.syntax.parser import ancestors
 from macromigrate.cpp.syntax.type_names import TAGGED
+from macromigrate.text.search import offsets
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -71,6 +72,7 @@ class Variables:
         self.function = function
         self._locals: dict[str, list[Local]] = {}
         self._by_offset: dict[str, dict[int, Local]] = {}
+        self._first: dict[str, int] = {}
         self._writes: dict[str, list[int]] = {}
         self._declared: dict[int, list[Declaration] | None] = {}
         # Most names that are looked up are types, and most functions declare none.
@@ -81,8 +83,7 @@ class Variables:
         """Returns the locals of a name that are in scope at an offset, the innermost first."""
         declared = self._locals.get(name)
         if declared is None:
-            function, word = self.function, "using" if name == USING_NAMESPACE else name
-            if function.scopes.code.find(word, function.start, at + len(word)) < 0:
+            if self._first_offset("using" if name == USING_NAMESPACE else name) > at:
                 return []  # A function whose checks come first need not be parsed at all.
             declared = self.locals(name)
         index = bisect_left(declared, at, key=_start_of) if declared else 0
@@ -92,6 +93,13 @@ class Variables:
                 found.append(local)
             local = local.hides
         return found
+
+    def _first_offset(self, word: str) -> int:
+        """Returns where the text first occurs in the function, or else the length of the file."""
+        if word not in self._first:
+            code = self.function.scopes.code
+            self._first[word] = next(offsets(code, word, self.function.start, self.function.end), len(code))
+        return self._first[word]
 
     def declared_or_visible(self, name: str, at: int) -> list[Local]:
         """Returns the visible locals, after the one that is declared at that very offset, if there is one."""
