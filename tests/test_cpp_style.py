@@ -3,14 +3,18 @@
 import os
 import shutil
 import subprocess
+import sysconfig
 
 import pytest
 import yaml
-from support import ONE_CHECK, becomes, require, write
+from support import ONE_CHECK, becomes, write
 
 from macromigrate import migrate_text
 from macromigrate.config.portable import abspath
 from macromigrate.cpp.emit.style import Style, Styles
+
+# The `test` extra installs it beside the interpreter, which need not be on PATH.
+CLANG_FORMAT = shutil.which("clang-format", path=sysconfig.get_path("scripts"))
 
 
 def style(path="a.cc", line_length=None):
@@ -90,9 +94,8 @@ def test_a_file_that_clang_format_refuses_is_named(text, message):
     ],
 )
 def test_the_options_are_those_that_clang_format_reads(text):
-    require(shutil.which("clang-format"), "clang-format")
     write({".clang-format": text, "a.cc": ""})
-    dumped = yaml.safe_load(subprocess.check_output(["clang-format", "--dump-config", "a.cc"]))
+    dumped = yaml.safe_load(subprocess.check_output([CLANG_FORMAT, "--dump-config", "a.cc"]))
     ours = style()
     assert (ours.width, ours.block_indent, ours.continuation, ours.tab_width) == tuple(
         dumped[name] for name in ("ColumnLimit", "IndentWidth", "ContinuationIndentWidth", "TabWidth")
@@ -104,7 +107,6 @@ def test_the_options_are_those_that_clang_format_reads(text):
 @pytest.mark.parametrize("use", ["Always", "ForContinuationAndIndentation", "ForIndentation"])
 @pytest.mark.parametrize("width", [4, 8])
 def test_tabs_are_written_as_clang_format_writes_them(use, width):
-    require(shutil.which("clang-format"), "clang-format")
     write({".clang-format": f"UseTab: {use}\nTabWidth: {width}\nIndentWidth: {width}\nSortIncludes: false\n"})
     text = becomes("void f(int n) {\n\tif (n) {\n\t\tCHECK_GT(n, 0);\n\t}\n}\n")
-    assert subprocess.check_output(["clang-format", "--assume-filename=a.cc"], input=text, text=True) == text
+    assert subprocess.check_output([CLANG_FORMAT, "--assume-filename=a.cc"], input=text, text=True) == text
