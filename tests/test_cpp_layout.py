@@ -10,9 +10,10 @@ from support import INCLUDE, becomes
 from macromigrate.cpp.emit.layout import Call, lay_out
 from macromigrate.cpp.emit.selfcheck import check_replacement
 from macromigrate.cpp.emit.style import Style
-from macromigrate.cpp.syntax.literals import columns, split_at_spaces
+from macromigrate.cpp.syntax.literals import split_at_spaces
 from macromigrate.expr import Part
 from macromigrate.model import Leave
+from macromigrate.text.source import columns
 
 
 def body(text, **settings):

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from unicodedata import east_asian_width
 
 from macromigrate.model import Edit, FileError
 
@@ -142,3 +143,10 @@ class Source:
         newline = self.text.find("\n", offset)
         at = self._original_offset(newline if newline >= 0 else self.text.rfind("\n"))
         return "\r\n" if self.original.startswith("\r\n", at) else self.original[at]
+
+
+def columns(text: str) -> int:
+    """Returns how wide the text is in an editor, where a Chinese character takes two columns."""
+    if text.isascii():
+        return len(text)
+    return len(text) + sum(east_asian_width(character) in "WF" for character in text)

@@ -7,10 +7,9 @@ from itertools import groupby
 from macromigrate.cpp.emit.layout import Call, lay_out, lay_out_beside, without_spaces
 from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.syntax.lexing import mask, tokens_hiding_code
-from macromigrate.cpp.syntax.literals import columns
 from macromigrate.cpp.syntax.markers import LOOK_AROUND, nolints
 from macromigrate.cpp.syntax.statements import Site, Statement
-from macromigrate.text.source import Source
+from macromigrate.text.source import Source, columns
 
 _BARE_NOLINT = re.compile(
     r"""/[/*] \s* NOLINT (?:\([^()]*\))? \s* (?:\*/)?    # `// NOLINT(runtime/int)`, with no reason given

@@ -8,11 +8,10 @@ from macromigrate.cpp.emit.layout import Call, lay_out, lay_out_beside
 from macromigrate.cpp.emit.style import Style, reference_in
 from macromigrate.cpp.syntax.arguments import RAW_BREAK
 from macromigrate.cpp.syntax.lexing import code_before
-from macromigrate.cpp.syntax.literals import columns
 from macromigrate.cpp.syntax.markers import LOOK_AROUND
 from macromigrate.cpp.syntax.statements import Site, Statement
 from macromigrate.model import Edit
-from macromigrate.text.source import Source
+from macromigrate.text.source import Source, columns
 
 _BACKSLASH = " \\"
 _BACKSLASH_AHEAD = re.compile(r"[ \t]*(?=\\\n)")

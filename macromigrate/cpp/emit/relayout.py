@@ -12,7 +12,6 @@ from macromigrate.cpp.syntax.arguments import argument_text
 from macromigrate.cpp.syntax.catalog import Use
 from macromigrate.cpp.syntax.expressions import STRING_LITERALS
 from macromigrate.cpp.syntax.lexing import code_before, mask, split_arguments, word_before
-from macromigrate.cpp.syntax.literals import columns
 from macromigrate.cpp.syntax.markers import LOOK_AROUND, unformatted
 from macromigrate.cpp.syntax.qualified import qualifiers_before
 from macromigrate.cpp.syntax.scopes import callable_around
@@ -21,7 +20,7 @@ from macromigrate.cpp.syntax.typed_errors import whole_call
 from macromigrate.expr import Part
 from macromigrate.model import Edit, Leave, starting_in
 from macromigrate.text.brackets import closing_parenthesis, opening_parenthesis
-from macromigrate.text.source import Source, Span, splice, trim
+from macromigrate.text.source import Source, Span, columns, splice, trim
 
 # This finds `auto error = `, `return ` or `status.`, but no label and no `else`.
 _PLAIN_START = re.compile(r"(?x) (?! else\b | do\b ) (?: [\w.<>=&* -] | :: )*")

@@ -29,7 +29,8 @@ from macromigrate.cpp.emit.pieces import (
 )
 from macromigrate.cpp.emit.style import Style
 from macromigrate.cpp.syntax.arguments import RAW_BREAK
-from macromigrate.cpp.syntax.literals import columns, split_at_spaces
+from macromigrate.cpp.syntax.literals import split_at_spaces
+from macromigrate.text.source import columns
 
 # A break costs more the deeper it is, and the first one in a list costs extra.
 _PER_LEVEL, _FIRST_BREAK = 20, 15

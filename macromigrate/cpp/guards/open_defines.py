@@ -13,7 +13,7 @@ from macromigrate.cpp.semantic.headers import Headers
 from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.syntax.catalog import Use
 from macromigrate.cpp.syntax.file import CppFile, Define
-from macromigrate.cpp.syntax.lexing import find_word, split_arguments
+from macromigrate.cpp.syntax.lexing import split_arguments
 from macromigrate.cpp.syntax.statements import Site, require_statement_start
 from macromigrate.model import Leave
 from macromigrate.text.reading import read_or_nothing
@@ -32,7 +32,7 @@ def require_closed(define: Define, view: View, takes_else: bool, depth: int = 0)
     headers, own = view.project.headers, view.table
     others = (path for path in _files_with(define.name, headers) if path != own.path)
     for path, file in [(own.path, own.file), *((path, headers.read(path).scanned) for path in others)]:
-        for at in find_word(file.masked, define.name):
+        for at in file.uses_of_macro(define.name):
             try:
                 outer = _read_use(file, at, define, takes_else)
             except Leave:
@@ -54,8 +54,6 @@ def _files_with(name: str, headers: Headers) -> list[str]:
 def _read_use(file: CppFile, at: int, define: Define, takes_else: bool) -> Define | None:
     """Raises Leave unless a use is a whole statement. If it ends another #define, that is returned."""
     outer = file.define_at(at)
-    if file.code[at] == " " and (outer is None or at < outer.body_start):
-        return None  # A directive defines or tests the name.
     site = Site(Use(define.name, at, -1, []), file.scopes_of(outer) if outer else file.scopes, outer)
     code, limit, end = site.code, site.scopes.root.end, at + len(define.name)
     if define.parameters is not None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.syntax.file import Define
-from macromigrate.cpp.syntax.lexing import find_word
 from macromigrate.text.search import holds
 
 
@@ -20,8 +19,5 @@ def uses_of_macro(define: Define, view: View) -> Iterator[tuple[View, int]]:
         text = view.table.file.text if path == own else project.headers.read(path).text
         if holds(text, define.name):
             user = view if path == own else project.view_of(path, text)
-            file = user.table.file
-            for at in find_word(file.masked, define.name):
-                inside = file.define_at(at)
-                if file.code[at] != " " or (inside and at >= inside.body_start):
-                    yield user, at
+            for at in user.table.file.uses_of_macro(define.name):
+                yield user, at

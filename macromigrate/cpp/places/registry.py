@@ -82,7 +82,6 @@ class PlaceGuards:
     """Asks the guards about each check. All the files of a run that have the same settings share one."""
 
     def __init__(self, settings: Settings, rulebook: Rulebook, debug_only: Collection[str]) -> None:
-        self._rulebook = rulebook
         self._new = rulebook.target(settings.to).throws
         self._rewrites_unsafe = settings.unsafe_fixes
         self._kept = debug_only if settings.debug_checks == "leave" else ()

@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from macromigrate.cpp.syntax.lexing import mask
+from macromigrate.cpp.syntax.lexing import find_word, mask
 from macromigrate.cpp.syntax.scopes import Scopes
 from macromigrate.model import Edit
 from macromigrate.text.search import find_pattern
@@ -98,6 +99,12 @@ class CppFile:
     def scopes(self) -> Scopes:
         conditionals = [(each.start, each.keyword) for each in self.directives if each.is_conditional]
         return Scopes(self.code, 0, len(self.code), conditionals)
+
+    def uses_of_macro(self, name: str) -> Iterator[int]:
+        """Yields where the macro may be expanded, and not where a directive defines or tests it."""
+        for at in find_word(self.masked, name):
+            if self.code[at] != " " or ((outer := self.define_at(at)) and at >= outer.body_start):
+                yield at
 
     def scopes_of(self, define: Define) -> Scopes:
         if define.end not in self._define_scopes:

@@ -1,11 +1,11 @@
 """Reads and splits string literals. Message text is kept as it would stand between double quotes."""
 
 import re
-from unicodedata import east_asian_width
 
 from macromigrate.cpp.syntax.expressions import STRING_LITERALS
 from macromigrate.cpp.syntax.lexing import mask, tokens_hiding_code
 from macromigrate.expr import Expr
+from macromigrate.text.source import columns
 
 _NUMERIC_ESCAPE = re.compile(
     r"""(?<!\\) (?:\\\\)*   # Backslashes in pairs escape only each other.
@@ -68,13 +68,6 @@ def literal_text(source: str, keep_numeric_escapes: bool = False) -> str | None:
 def without_trailing_newline(text: str) -> str:
     stem = text.removesuffix("\\n")
     return stem if (len(stem) - len(stem.rstrip("\\"))) % 2 == 0 else text
-
-
-def columns(text: str) -> int:
-    """Returns how wide the text is in an editor, where a Chinese character takes two columns."""
-    if text.isascii():
-        return len(text)
-    return len(text) + sum(east_asian_width(character) in "WF" for character in text)
 
 
 def split_at_spaces(text: str, room: int, last_room: int, shortest_first: int = 0) -> list[str]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from textwrap import dedent
-from unicodedata import east_asian_width
 
 from macromigrate.expr import Part
 from macromigrate.python.emit.style import FormatterStyle
@@ -21,7 +20,7 @@ from macromigrate.python.syntax.shapes import (
     spare_commas,
     without_spare_commas,
 )
-from macromigrate.text.source import Ranges, Span
+from macromigrate.text.source import Ranges, Span, columns
 
 _DEEPEST = 24
 _FIRST_BLOCK = re.compile(
@@ -31,12 +30,6 @@ _FIRST_BLOCK = re.compile(
     re.M | re.X,
 )
 _TOKENS_SAMPLED = 100  # This many comments and strings show which quotes a file prefers.
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return len(text) + sum(east_asian_width(letter) in "WF" for letter in text)
 
 
 class PythonLayout:
@@ -50,7 +43,7 @@ class PythonLayout:
         return self.style.width - len(indent.expandtabs(4))
 
     def is_short(self, line: str, indent: str = "") -> bool:
-        return _width(line.partition(STRING_BREAK)[0].expandtabs(4)) <= self.room(indent)
+        return columns(line.partition(STRING_BREAK)[0].expandtabs(4)) <= self.room(indent)
 
     def fits(self, line: str, indent: str = "") -> bool:
         """Says whether a formatter would leave it on one line. A trailing comma asks it not to."""
