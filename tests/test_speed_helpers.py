@@ -9,6 +9,7 @@ from support import CASES, write
 
 from macromigrate import Settings, migrate_paths, migrate_text
 from macromigrate.run.pool import run_in_pool
+from macromigrate.run.workers import run_each
 from macromigrate.text import search
 
 
@@ -54,7 +55,8 @@ def test_a_file_among_many_gets_what_it_gets_alone(copies):
 
 @pytest.mark.parametrize("count", [1, 3, 5000])
 def test_workers_answer_each_job_once_and_in_order(count):
-    assert list(run_in_pool(doubled, None, range(count), 3)) == [2 * job for job in range(count)]
+    assert sorted(run_in_pool(doubled, None, range(count), 3)) == [(job, 2 * job) for job in range(count)]
+    assert list(run_each(doubled, None, range(count))) == [2 * job for job in range(count)]
 
 
 def doubled(runner, job):

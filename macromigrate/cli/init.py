@@ -12,10 +12,9 @@ from macromigrate.config import portable, project
 from macromigrate.engine import FileResult
 from macromigrate.model import Obstacle, UsageError
 from macromigrate.report.summary import lines_by_file, repaired_lines
-from macromigrate.report.terminal import count, printable, with_progress
+from macromigrate.report.terminal import count, printable
 from macromigrate.ruleset.rulebook import reasons
 from macromigrate.run.stocktaking import FileStock, Stock, definitions_in, repair_results, take_stock
-from macromigrate.run.workers import run_each
 from macromigrate.run.writing import encoded, save
 
 _SETTINGS_FILE = "macromigrate.toml"
@@ -60,7 +59,7 @@ def _final_stock(session: Session, proposal: Proposal, asks: bool) -> Stock:
     pending = session.jobs
     while True:
         jobs = [job._replace(settings=proposal.applied_to(job.settings)) for job in pending]
-        results = with_progress(run_each(take_stock, session.runner, jobs), len(jobs), "Reading")
+        results = session.each(take_stock, jobs=jobs)
         files.update(zip((job.path for job in jobs), results, strict=True))
         stock = Stock(files.values())
         dialects = [name for name in stock.dialects if name not in proposal.dialects]

@@ -52,8 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     """Runs the command line as a process, and ends that process."""
-    # Collecting as often as Python does costs time, and never collecting keeps every file's symbols.
-    gc.set_threshold(300_000)
+    gc.disable()  # The runner collects between files, which takes a fraction of the time.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Like Ctrl-C, it leaves no temporary file.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TypeVar
 
 from macromigrate.config import portable, project
@@ -64,10 +65,11 @@ class Session:
         job = self.selection.whole_job(path, project.root_of(os.path.dirname(path)))
         return [job] if job else []
 
-    def each(self, task: Task[T], progress: bool = True) -> Iterator[T]:
-        """Runs a task on every job, and yields its answers in order."""
-        results = run_each(task, self.runner, self.jobs)
-        return with_progress(results, len(self.jobs), "Reading") if progress else results
+    def each(self, task: Task[T], progress: bool = True, jobs: list[Job] | None = None) -> Iterator[T]:
+        """Runs a task on these jobs, or else on all of the session's, and yields its answers in order."""
+        jobs = self.jobs if jobs is None else jobs
+        bar = partial(with_progress, total=len(jobs), label="Reading")
+        return run_each(task, self.runner, jobs, bar if progress else iter)
 
     def results(self, task: Task[FileResult], progress: bool = True) -> Iterator[FileResult]:
         """Yields one result for each job, in order."""

@@ -10,6 +10,7 @@ from macromigrate.model import NO_CHOICES, Choices, Edit, FileError
 from macromigrate.text import reading
 
 NOTHING = FileResult("")  # Most files give this, and one shared object costs nothing to send back.
+_OBJECTS_WORTH_COLLECTING = 20_000
 
 
 class Job(NamedTuple):
@@ -56,6 +57,7 @@ class Runner:
         return migrator
 
     def migrate(self, job: Job, data: bytes) -> FileResult:
+        _collect_garbage()
         migrator = self.migrator(job.settings)
         choices = job.choices._replace(
             repairs=job.repairs, editable=self.editable, repairable=self.repairable or ()
@@ -96,3 +98,12 @@ class Runner:
 
 def describe(error: Exception, verb: str) -> str:
     return f"cannot {verb} it: {error.strerror}" if isinstance(error, OSError) else str(error)
+
+
+def _collect_garbage() -> None:
+    """Frees what the last files have left, if Python's own collector is off.
+
+    What outlives its file, as a header's symbols do, lasts for the whole run and is not visited again.
+    """
+    if not gc.isenabled() and gc.get_count()[0] > _OBJECTS_WORTH_COLLECTING:
+        gc.collect(0)

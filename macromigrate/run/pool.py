@@ -5,9 +5,10 @@ import os
 import signal
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from multiprocessing.context import BaseContext
+from multiprocessing.queues import SimpleQueue
 from typing import Any, TypeVar
 
 from macromigrate.model import WorkerDied
@@ -15,46 +16,70 @@ from macromigrate.run.jobs import Job, Runner
 
 T = TypeVar("T")
 _LARGEST_CHUNK = 64
-# Results wait in memory for their turn, so only this many chunks for each worker are under way.
-_CHUNKS_AHEAD = 8
+_NOBODY = 0  # The jobs stand under this process id until the first worker takes them all.
 
-_work: Callable[[range], list[Any]]  # Each worker sets it once, so its runner keeps what it learns.
+_work: Callable[[], list[tuple[int, Any]]]  # Each worker sets it once, so its runner keeps what it learns.
+
+
+class _Stretches:
+    """Gives each worker a stretch of neighbouring jobs, so that few headers are read by several workers.
+
+    A worker that has no jobs left takes the later half of the longest stretch.
+    """
+
+    def __init__(self, context: BaseContext, jobs: int) -> None:
+        # The queue holds one table, with each process's stretch. Whoever has taken it out may change it.
+        self._table: SimpleQueue[dict[int, range]] = context.SimpleQueue()
+        self._table.put({_NOBODY: range(jobs)})
+
+    def next_chunk(self) -> range:
+        """Returns this worker's next jobs. Chunks shrink, so that the workers end together."""
+        table = self._table.get()
+        own = table.pop(_NOBODY, None) or table.get(os.getpid())
+        if not own:
+            owner, longest = max(table.items(), key=lambda entry: len(entry[1]))
+            table[owner], own = longest[: len(longest) // 2], longest[len(longest) // 2 :]
+        size = min(_LARGEST_CHUNK, 1 + len(own) // 8)
+        self._table.put(table | {os.getpid(): own[size:]})
+        return own[:size]
+
+    def close(self) -> None:
+        self._table.close()
 
 
 def run_in_pool(
     task: Callable[[Runner, Job], T], runner: Runner, jobs: Sequence[Job], workers: int
-) -> Iterator[T]:
-    """Yields the task's result for each job, in order."""
+) -> Iterator[tuple[int, T]]:
+    """Yields the index of each job with the task's result for it, as soon as that is ready."""
     # A fork inherits what is loaded already, but is safe only on Linux and without other threads.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
-    pool = ProcessPoolExecutor(min(workers, len(jobs)), context, _start_worker, (task, runner, jobs))
-    under_way: deque[Future[list[T]]] = deque()
+    workers, left = min(workers, len(jobs)), len(jobs)
+    stretches = _Stretches(context, left)
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (task, runner, jobs, stretches))
+    under_way: set[Future[list[tuple[int, T]]]] = set()
     try:
-        for chunk in _chunks(len(jobs), workers):
-            under_way.append(pool.submit(_run_chunk, chunk))
-            if len(under_way) > workers * _CHUNKS_AHEAD:
-                yield from under_way.popleft().result()
-        while under_way:
-            yield from under_way.popleft().result()
+        while left:
+            # With a spare request for each, no worker waits for this process.
+            under_way.update(
+                [pool.submit(_run_chunk) for _ in range(min(2 * workers, left) - len(under_way))]
+            )
+            done, under_way = wait(under_way, return_when=FIRST_COMPLETED)
+            for chunk in done:
+                left -= len(chunk.result())
+                yield from chunk.result()
     except BrokenExecutor:
         raise WorkerDied from None
     finally:
-        pool.shutdown(wait=not under_way, cancel_futures=True)
+        pool.shutdown(wait=not left, cancel_futures=True)
+        stretches.close()
 
 
-def _chunks(count: int, workers: int) -> Iterator[range]:
-    """Yields runs of neighbouring jobs, which share headers. They shrink, so that workers end together."""
-    start = 0
-    while start < count:
-        size = min(_LARGEST_CHUNK, 1 + (count - start) // (workers * 4))
-        yield range(start, start + size)
-        start += size
-
-
-def _start_worker(task: Callable[[Runner, Job], Any], runner: Runner, jobs: Sequence[Job]) -> None:
+def _start_worker(
+    task: Callable[[Runner, Job], Any], runner: Runner, jobs: Sequence[Job], stretches: _Stretches
+) -> None:
     global _work
-    _work = lambda chunk: [task(runner, jobs[index]) for index in chunk]  # noqa: E731
+    _work = lambda: [(index, task(runner, jobs[index])) for index in stretches.next_chunk()]  # noqa: E731
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports it, once.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
@@ -66,5 +91,5 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _run_chunk(chunk: range) -> list[Any]:
-    return _work(chunk)
+def _run_chunk() -> list[tuple[int, Any]]:
+    return _work()

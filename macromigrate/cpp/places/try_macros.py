@@ -10,6 +10,7 @@ from macromigrate.cpp.syntax.lexing import WORD, find_word, mask
 from macromigrate.cpp.syntax.scopes import Scopes
 from macromigrate.model import Edit
 from macromigrate.text.brackets import closing_parenthesis
+from macromigrate.text.search import holds
 from macromigrate.text.source import outermost, splice
 
 _KEYWORD = re.compile(r"\b(?:try|catch)\b")
@@ -49,7 +50,7 @@ class TryMacros:
         """Returns the definitions of the macros with a `try` or a `catch` that the code uses."""
         if not self.direct:
             return []
-        others = (name for name in (*self.direct, *self._view.table.file.defines) if name in code)
+        others = (name for name in (*self.direct, *self._view.table.file.defines) if holds(code, name))
         return [
             define for name in sorted({*_CAPITALS.findall(code), *others}) if (define := self._named(name, 0))
         ]
