@@ -13,7 +13,7 @@ from macromigrate.cpp.emit.rewriter import CheckRewriter
 from macromigrate.cpp.emit.style import Styles
 from macromigrate.cpp.emit.writer import CallWriter
 from macromigrate.cpp.guards import variants
-from macromigrate.cpp.guards.open_defines import require_closed
+from macromigrate.cpp.guards.open_defines import require_closed, require_plain_ending
 from macromigrate.cpp.guards.ownership import Ownership
 from macromigrate.cpp.guards.reserved import require_free_names
 from macromigrate.cpp.places.guards.macro_argument import is_in_macro_call
@@ -242,6 +242,7 @@ class _FileMigration:
         if decision.leave:
             raise Leave(decision.leave, decision.detail)
         if site.define and statement.is_open:
+            require_plain_ending(site, statement)
             require_closed(site.define, self.view, entry.dialect.expands_to_if)
         require_free_names(site, statement, self.shared.target, self.shared.writer.own_words)
 

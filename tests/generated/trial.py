@@ -20,6 +20,7 @@ PASSED, FAILED, FAILED_WITH_LOCK = 0, 70, 71
 _STACK_TRACE = "*** Check failure stack trace"
 _NAME = re.compile(r"\bcase_\d+_\d+\b")
 _NOTE = re.compile("\2(.*?)\3")
+_C_CALL = re.compile(r"PADDLE_ENFORCE_..\(\s*(?:[^,()]*,\s*)?[a-z]\w*\(|const auto \w+ = [a-z]\w*\(")
 _OPERANDS = re.compile(r"Check failed: .* \((.*) vs\. (.*?)\) ", re.S)
 
 
@@ -38,21 +39,16 @@ class Fault(NamedTuple):
     @property
     def assumption(self):
         """Return the assumption under "Limits" in docs/cpp.md that the case breaks, if that explains the fault."""
-        has_own_negation = 'operator!() const { Note("!")' in self.case.source + self.case.header
-        if (
-            has_own_negation
-            and "static_cast<bool>(" in self.migrated
-            and self.kind in ("verdict", "side effects")
-        ):
-            return "an unknown type's operator! agrees with its conversion to bool"
+        if self.kind == "side effects" and self.case.is_hidden and "'mutable " in self.detail:
+            return "a type out of view compares in the same way whether or not it is const"
         if self.kind == "compile error" and "const volatile" in self.detail:
             return "an unknown type is not volatile"
+        if "use of deleted function" in self.detail and self.case.is_hidden and _C_CALL.search(self.migrated):
+            return "a function out of view that is named as in C returns a value that can be copied"
         if self.kind.startswith("lost") and "\\x00" in self.detail and "std::ostringstream" in self.migrated:
             return "a value of unknown type in a streaming lambda holds no zero byte"
         if self.kind == "lost value" and "char value 0" in self.detail:
             return "an operand that the message shows is no zero byte"
-        if "of anonymous union" in self.detail and "#define REQUIRE" in self.case.source:
-            return "a #define's message names no member of an anonymous union"
         return ""
 
     def __str__(self):

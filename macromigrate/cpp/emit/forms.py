@@ -13,7 +13,7 @@ from macromigrate.cpp.emit.local_names import LocalNames
 from macromigrate.cpp.emit.own_printing import OwnPrinting
 from macromigrate.cpp.semantic.effects import order_matters
 from macromigrate.cpp.semantic.printers import has_own_printer, prints_as_address
-from macromigrate.cpp.semantic.truth_values import depends_on_const, gives_bool
+from macromigrate.cpp.semantic.truth_values import depends_on_const, gives_bool, may_negate_by_itself
 from macromigrate.cpp.semantic.types import CHAR, Type, pointer_to
 from macromigrate.cpp.syntax.building import (
     FALSE,
@@ -123,7 +123,7 @@ class FormChooser:
         if operand.type.is_unsigned and operand.type.kind == "integer":
             return self._against_zero(">", operand) or self._form("truth", condition)
         # The old macro evaluated `!x`, which a class may define by itself.
-        if operand.type.kind == "class" and self.context.members_of(condition, "operator!"):
+        if may_negate_by_itself(operand.type, self.context.place):
             twice = prefixed("not", prefixed("not", self.context.tight(condition)))
             return self._boolean(twice) if self.comparisons.is_boolean(twice) else self._form("truth", twice)
         return self._against_zero("!=", operand) or self._form("truth", condition)

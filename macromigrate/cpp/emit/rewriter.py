@@ -10,6 +10,7 @@ from macromigrate.cpp.emit.doubts import doubts_about, place_with_told_types
 from macromigrate.cpp.emit.forms import Form, FormChooser
 from macromigrate.cpp.emit.layout import Call
 from macromigrate.cpp.emit.local_names import LocalNames
+from macromigrate.cpp.emit.macro_arguments import require_usable_lambda
 from macromigrate.cpp.emit.own_printing import OwnPrinting
 from macromigrate.cpp.emit.placement import Placement, needs_braces
 from macromigrate.cpp.emit.selfcheck import check_replacement
@@ -17,12 +18,13 @@ from macromigrate.cpp.emit.style import Style, reference_in
 from macromigrate.cpp.emit.writer import CallWriter, WrittenCall
 from macromigrate.cpp.guards import variants
 from macromigrate.cpp.semantic.check_context import CheckContext
+from macromigrate.cpp.semantic.effects import assigns_to_any
 from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.semantic.macros import Macros
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.markers import would_upset_linter
 from macromigrate.cpp.syntax.statements import Site, Statement
-from macromigrate.expr import Check
+from macromigrate.expr import Check, values_in
 from macromigrate.model import Choices, Decision, Doubts, Edit, Leave, starting_in
 from macromigrate.ruleset.tables import Dialect, Printing
 from macromigrate.text.source import Source, outermost
@@ -112,6 +114,11 @@ class CheckRewriter:
         )
         chosen = self._choose_form(inputs, check)
         written = self._write(inputs, check, chosen.form)
+        if site.define:
+            referred = [each.operand for each in chosen.form.bound]
+            captured = values_in(check.message) if referred or written.uses_stream else []
+            if referred or captured:
+                require_usable_lambda(site.define, self.view, referred, captured)
         edit = self._place(inputs, written.call, chosen, switch)
 
         self.edits[len(self.edits) - len(nested) :] = [edit]  # It holds the nested edits now.
@@ -142,6 +149,9 @@ class CheckRewriter:
         # Binding would move a nested check out of the macro's arguments, where a second run could reach it.
         if form.bound and self.last_without_switch < statement.end:
             raise Leave("cannot-guard", "a check inside it cannot be guarded")
+        shown = (operand for operand, _ in form.to_show)
+        if assigns_to_any(values_in(check.message), shown, inputs.context.place):
+            raise Leave("no-exact-form", "its message changes an operand that has yet to be printed")
         keeps_error, kept = entry.style == "error", None
         if self.respelling and keeps_error:
             entry, kept = self.respelling.kept_error(site, statement, entry, check, inputs.inner)

@@ -25,6 +25,7 @@ class WrittenCall(NamedTuple):
     includes: tuple[str, ...]
     printed: list[Expr]  # These values go to the formatter, and not through a stream.
     is_lengthened: bool  # Some value needed more than a place in the format.
+    uses_stream: bool
 
 
 def _printed_operands(check: Check, entry: Entry) -> set[str]:
@@ -84,7 +85,8 @@ class CallWriter:
         if values.uses_formatter:
             call = call._replace(formatter=rules.formatter)
         includes = macro.includes + form.includes + (rules.stream_includes if values.uses_stream else ())
-        return WrittenCall(call, includes, [] if streams else values_in(given), values.is_lengthened)
+        printed = [] if streams else values_in(given)
+        return WrittenCall(call, includes, printed, values.is_lengthened, values.uses_stream)
 
     def _call(self, form: Form, kind: str, message: list[Part], context: CheckContext) -> Call:
         name, templates, wrapper, spelled_kind = self._spelling(form.key, kind)

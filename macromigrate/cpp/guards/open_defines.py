@@ -14,7 +14,7 @@ from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.syntax.catalog import Use
 from macromigrate.cpp.syntax.file import CppFile, Define
 from macromigrate.cpp.syntax.lexing import split_arguments
-from macromigrate.cpp.syntax.statements import Site, require_statement_start
+from macromigrate.cpp.syntax.statements import Site, Statement, require_statement_start
 from macromigrate.model import Leave
 from macromigrate.text.reading import read_or_nothing
 from macromigrate.text.search import bytes_hold
@@ -22,6 +22,15 @@ from macromigrate.text.search import bytes_hold
 _DEEPEST = 4
 _ARGUMENTS = r"\s*\("
 _END = r"\s*(?:(?P<semicolon>;)\s*(?P<else>else\b)?|\Z)"
+
+
+def require_plain_ending(site: Site, statement: Statement) -> None:
+    """Leaves a check whose message ends by quoting a parameter, as in `<< "broken: " #rule`.
+
+    Each use finishes such a literal, so its words cannot be put into a format.
+    """
+    if any("#" in site.code[start:end].replace("##", "") for start, end in statement.stream[-1:]):
+        raise Leave("open-define", "each use finishes the text of its message")
 
 
 def require_closed(define: Define, view: View, takes_else: bool, depth: int = 0) -> None:
@@ -36,8 +45,8 @@ def require_closed(define: Define, view: View, takes_else: bool, depth: int = 0)
             try:
                 outer = _read_use(file, at, define, takes_else)
             except Leave:
-                line = file.text.count("\n", 0, at) + 1
-                raise Leave("open-define", f"{portable.relpath(path)}:{line} goes on after it") from None
+                use = f"{portable.relpath(path)}:{file.line(at)}"
+                raise Leave("open-define", f"{use} goes on after it") from None
             if outer and depth >= _DEEPEST:
                 raise Leave("open-define")
             if outer:

@@ -132,7 +132,7 @@ class PlaceGuards:
                 if leave.reason not in found:
                     found[leave.reason] = Leave(
                         leave.reason,
-                        f"see its use at {portable.relpath(view.table.path)}:{there.guarded.line(at)}",
+                        f"see its use at {portable.relpath(view.table.path)}:{there.guarded.file.line(at)}",
                     )
         return list(found.values())
 

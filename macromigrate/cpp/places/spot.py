@@ -85,9 +85,6 @@ class GuardedFile:
         listed = self.names.pairs.items()
         return {name: ends for name, ends in listed if self.mentions_any(ends) and self.mentions_any((name,))}
 
-    def line(self, at: int) -> int:
-        return self.file.text.count("\n", 0, at) + 1
-
     def spot(self, at: int, is_check: bool = False) -> "Spot":
         return Spot(self, self.view.table.body_at(at), at, is_check)
 

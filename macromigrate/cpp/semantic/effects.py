@@ -76,6 +76,12 @@ def order_matters(expressions: list[Expr], place: Place) -> bool:
     return bool(read) and not (written.isdisjoint(read) and _ANYTHING.isdisjoint(written | read))
 
 
+def assigns_to_any(values: Iterable[Expr], operands: Iterable[Expr], place: Place) -> bool:
+    """Says whether a value has a `++` or an assignment that may change what an operand gives."""
+    changes = [part for value in values for part in value.walk() if part.op in _CHANGES]
+    return any(order_matters([change, operand], place) for operand in operands for change in changes)
+
+
 def _may_add_a_key(expr: Expr, place: Place) -> bool:
     """Says whether the expression has a subscript on a map, since `counts[key]` inserts a missing key."""
     subscripts = (part for part in expr.walk() if part.kind == "index") if "[" in expr.text else ()
@@ -233,7 +239,7 @@ def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects
         receiver = _effects(call.args[0], place).reads
     else:
         receiver = parts.reads if function.name == "operator()" else _THIS
-    passed = zip(function.parameters, calls.parameter_types(found, place), arguments, strict=False)
+    passed = list(zip(function.parameters, calls.parameter_types(found, place), arguments, strict=False))
     outputs = _NOTHING.union(
         *(
             _effects(argument, place).reads
@@ -248,6 +254,9 @@ def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects
     # A default argument may have an effect, as in `int size(int n = Next()) const`.
     if any(each and not may_read_again(each, there) for each in defaults):
         return _changing(own, _GLOBALS)
+    # So may the constructor that turns a number into the class of a parameter.
+    if any(type_.kind == "class" and infer(argument, place).is_scalar for _, type_, argument in passed):
+        return _changing(own, _GLOBALS | outputs)
     if not symbol.is_from_library and is_accessor(found, place):
         return own
     if outputs:

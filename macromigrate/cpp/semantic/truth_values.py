@@ -3,6 +3,7 @@
 With `int operator<(Key, Key)`, a check passes on 2, and so `a < b` may not be compared with `true`.
 """
 
+from macromigrate.config.project import FRAGMENT_SUFFIXES, suffix_of
 from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import type_of
 from macromigrate.cpp.semantic.members import of_class
@@ -10,6 +11,7 @@ from macromigrate.cpp.semantic.operators import overloads
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import declared_type
 from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
+from macromigrate.cpp.semantic.types import Type
 from macromigrate.cpp.syntax.declarations import CONVERSION
 from macromigrate.cpp.syntax.lexing import code_before, word_before
 from macromigrate.expr import COMPARISONS, Expr
@@ -25,6 +27,7 @@ class _OddOperators:
     def __init__(self, table: SymbolTable) -> None:
         self.by_symbol: dict[str, list[Symbol]] = {}
         self.symbols: set[str] = set()
+        self.negating: set[str] = set()  # These outermost namespaces have an `operator!` in them.
         self.paired: dict[str, list[Body]] = {}  # These declare an operator of that symbol more than once.
         code, seen, openings = table.file.code, set(), set()
         for found in find_pattern(code, "operator", _AFTER_OPERATOR):
@@ -32,6 +35,9 @@ class _OddOperators:
             if (where, found["symbol"]) in openings:
                 body = table.body(table.file.scopes, table.file.scopes.at(found.start()))
                 self.paired.setdefault(found["symbol"], []).append(body)
+            # A fragment does not show the namespace that it is included in.
+            if found["symbol"] == "!" and suffix_of(table.path) not in FRAGMENT_SUFFIXES:
+                self.negating.add(table.body_at(found.start()).namespace.qualified_name.partition("::")[0])
             self.symbols.add(found["symbol"])
             openings.add((where, found["symbol"]))
             if word_before(code, before) != "bool" and not code.endswith(("::", ".", "->"), 0, before):
@@ -47,6 +53,9 @@ class _OddOperatorsInView:
         view.project.load(view.reached)
         views = (view, *(view.project.view_from(view.project.tables[path]) for path in view.reached))
         self._files = [each for each in (each.analysis(_of_own_file) for each in views) if each.symbols]
+        # The libraries that rule files describe have only the ordinary one.
+        libraries = view.project.library_index.namespaces.keys()
+        self.has_own_negation = any(file.negating - libraries for file in self._files)
         self._verdicts: dict[str, bool] = {}
         self._mutable: dict[str, bool] = {}
 
@@ -87,6 +96,16 @@ def _takes_mutable(operator: Symbol) -> bool:
 def depends_on_const(operator: str, place: Place) -> bool:
     """Says whether a class in view compares in another way when it is not const, as it was for the macro."""
     return place.view.analysis(_OddOperatorsInView).may_take_mutable(operator)
+
+
+def may_negate_by_itself(type_: Type, place: Place) -> bool:
+    """Says whether `!x` may run the project's `operator!`, which may disagree with its `operator bool`."""
+    if not type_.is_known:
+        return place.view.analysis(_OddOperatorsInView).has_own_negation
+    try:
+        return any(each.symbol for each in overloads("not", [type_], place))
+    except TooDeep:
+        return True
 
 
 def has_plain_logic(operand: Expr, place: Place) -> bool:

@@ -100,6 +100,9 @@ class CppFile:
         conditionals = [(each.start, each.keyword) for each in self.directives if each.is_conditional]
         return Scopes(self.code, 0, len(self.code), conditionals)
 
+    def line(self, at: int) -> int:
+        return self.text.count("\n", 0, at) + 1
+
     def uses_of_macro(self, name: str) -> Iterator[int]:
         """Yields where the macro may be expanded, and not where a directive defines or tests it."""
         for at in find_word(self.masked, name):

@@ -48,7 +48,7 @@ def concerns(guarded: GuardedFile) -> bool:
 def find(spot: Spot) -> Leave | None:
     leave = spot.inside(_held)
     if leave and not spot.is_check:
-        return Leave(leave.reason, f"{leave.detail}, and line {spot.guarded.line(spot.at)} leads here")
+        return Leave(leave.reason, f"{leave.detail}, and line {spot.guarded.file.line(spot.at)} leads here")
     return leave
 
 
@@ -70,7 +70,7 @@ def _held(spot: Spot, function: Function) -> Iterator[Region]:
                 for each in later
                 if resource in ("", each.resource) and function.callable_at(each.at) is around
             ]
-            leave = Leave("while-held", f"{last_word(acquire)} is on line {spot.guarded.line(at)}")
+            leave = Leave("while-held", f"{last_word(acquire)} is on line {spot.guarded.file.line(at)}")
             for start, end in _less_what_is_released(at, own, following, function):
                 yield Region(start, end, leave)
 

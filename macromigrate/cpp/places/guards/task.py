@@ -36,7 +36,8 @@ def find(handover: Handover) -> Iterator[Leave | int]:
         yield from sorted(reads)
         if not reads:
             yield Leave(
-                "in-task", f"it is started on line {spot.guarded.line(spot.offset_of(handover.receiver))}"
+                "in-task",
+                f"it is started on line {spot.guarded.file.line(spot.offset_of(handover.receiver))}",
             )
 
 

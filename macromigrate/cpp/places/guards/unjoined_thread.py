@@ -47,7 +47,7 @@ def _while_running(spot: Spot, function: Function) -> Iterator[Region]:
             if local.at < ends[-1].at and _holds_threads(local, name in joined, spot):
                 uses = [each.at for each in function.mentions_between(name, local.at + 1, local.end)]
                 end = next((each.at for each in ends if uses and each.at > uses[-1]), ends[-1].at)
-                leave = Leave("before-join", f"{name} is joined on line {spot.guarded.line(end)}")
+                leave = Leave("before-join", f"{name} is joined on line {spot.guarded.file.line(end)}")
                 start = _first_start(local, function)
                 yield from _outside_lambdas(
                     Region(start, _outermost_loop(end, start, function)[1], leave), function
