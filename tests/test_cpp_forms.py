@@ -189,3 +189,8 @@ def test_a_class_constant_of_unknown_type_needs_no_definition():
 def test_a_name_of_ours_hides_nothing_that_a_macro_in_the_message_uses():
     text = "#define LAST rhs()\n#define SHOWN LAST\nvoid f() { CHECK_GT(a.Next(), b.Next()) << SHOWN; }"
     assert "[&](const auto& lhs, const auto& rhs_)" in becomes(text)
+
+
+def test_a_function_in_a_define_knows_its_parameters():
+    text = "#define DEFINE(name) template <class T> void v##name(int n, T* y) { CHECK_GT(n, 0); CHECK(y); }"
+    assert "GT(n, 0," in flat(text) and "NOT_NULL(y," in flat(text)

@@ -23,12 +23,12 @@ Sink& GetSink();
 """
 
 
-def compare_with_the_compiler(text, *flags):
+def compare_with_the_compiler(text, *flags, compiler="g++"):
     """Returns the expressions of `KNOWN << ...` that were not found, and how many g++ confirmed."""
     Path("a.cc").write_text(re.sub(r"\b(KNOWN|ANY) <<", r'CHECK("\1") <<', text))
     Path("oracle.h").write_text(resolver.ORACLE + SINK)
     claims = resolver.instrument([Path("a.cc").resolve()], os.getcwd(), "glog")
-    unit = Unit("a.cc", ".", "g++", tuple((flag, False) for flag in ("-std=c++17", *flags)))
+    unit = Unit("a.cc", ".", compiler, tuple((flag, False) for flag in ("-std=c++17", *flags)))
     output = resolver.compiler_output(unit, Path("oracle.h").resolve())
     assert not re.findall(".* error: .*", output)
     confirmed, wrong = resolver.disagreements(claims, output)
@@ -97,6 +97,14 @@ def test_the_cuda_runtime():
     includes = [f"-I{path}" for path in toolchain.fetched("cuda").glob("nvidia/*/include")]
     missing, confirmed = compare_with_the_compiler(case("cuda"), *includes)
     assert (missing, confirmed > 12) == ([], True)
+
+
+@pytest.mark.slow
+def test_the_windows_api():
+    compiler = "x86_64-w64-mingw32-g++"
+    require(shutil.which(compiler), "g++-mingw-w64-x86-64")
+    missing, confirmed = compare_with_the_compiler(case("windows"), compiler=compiler)
+    assert (missing, confirmed > 20) == ([], True)
 
 
 NUMBERS = ["bool", "int", "unsigned", "long", "size_t", "double", "char", "uint8_t", "short"]

@@ -106,6 +106,11 @@ class FormChooser:
             condition = prefixed("not", prefixed("not", condition))
         return self._form("boolean" if "boolean" in self.forms else "truth", condition)
 
+    def _as_tested(self, condition: Expr) -> Form:
+        """Returns the form that tests a condition just as it is written."""
+        is_boolean = self.comparisons.is_boolean(condition)
+        return self._boolean(condition) if is_boolean else self._form("truth", condition)
+
     def _truth(self, condition: Expr) -> Form:
         """Chooses for `CHECK(x)`."""
         if self.double_not:
@@ -124,12 +129,13 @@ class FormChooser:
             return self._against_zero(">", operand) or self._form("truth", condition)
         # The old macro evaluated `!x`, which a class may define by itself.
         if may_negate_by_itself(operand.type, self.context.place):
-            twice = prefixed("not", prefixed("not", self.context.tight(condition)))
-            return self._boolean(twice) if self.comparisons.is_boolean(twice) else self._form("truth", twice)
+            return self._as_tested(prefixed("not", prefixed("not", self.context.tight(condition))))
         return self._against_zero("!=", operand) or self._form("truth", condition)
 
     def _falsity(self, condition: Expr) -> Form:
         """Chooses for `LOG_IF(FATAL, x)`."""
+        if may_negate_by_itself(self.comparisons.operand(condition).type, self.context.place):
+            return self._as_tested(prefixed("not", self.context.tight(condition)))
         if not self.double_not:
             if better := self._negation(condition):
                 return better

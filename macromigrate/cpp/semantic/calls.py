@@ -8,7 +8,9 @@ from macromigrate.cpp.semantic.place import MOST_OVERLOADS, TYPE_KINDS, UNSEEN, 
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.semantic.types import BUILT_IN, UNKNOWN, Bindings, Type, agreed
 from macromigrate.cpp.syntax.declarations import Declaration
-from macromigrate.cpp.syntax.expressions import callee_of, name_in
+from macromigrate.cpp.syntax.expressions import callee_of, is_parenthesized, name_in, parse
+from macromigrate.cpp.syntax.file import Define, substituted
+from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.cpp.syntax.type_names import TypeName, read_type_name, written_type
 from macromigrate.expr import Expr
 
@@ -96,6 +98,9 @@ def _by_arguments(call: Expr, found: list[Found], place: Place) -> list[Found]:
         base for type_ in types for named in _classes_in(type_) for base in members.bases_of(named, place)
     ]
     seen = {each.symbol for each in found}
+    homes = {symbol.home.namespace.qualified_name for each in classes for symbol in each.symbols[:1]}
+    if _bring_only_their_homes(types, classes):
+        namesakes = [symbol for symbol in namesakes if symbol.home.namespace.qualified_name in homes]
     added = [
         Found(symbol, certain=False)
         for symbol in namesakes
@@ -103,10 +108,18 @@ def _by_arguments(call: Expr, found: list[Found], place: Place) -> list[Found]:
         if symbol not in seen
     ]
     friends = [friend for each in classes for friend in members.friends_of(each, name, place)]
-    homes = {symbol.home.namespace.qualified_name for each in classes for symbol in each.symbols[:1]}
     if found or friends or any(each.symbol and each.symbol.home.qualified_name in homes for each in added):
         return added + friends
     return []  # No visible function of that name fits, so the call means one that we do not see.
+
+
+def _bring_only_their_homes(types: list[Type], classes: list[Type]) -> bool:
+    """Says whether the arguments are known so well that they bring no namespace but their classes'."""
+    is_plain = all(each.is_fully_known and each.element.kind != "function" for each in types)
+    return is_plain and all(
+        not each.outer and any(symbol.braces and not symbol.is_from_library for symbol in each.symbols)
+        for each in classes
+    )
 
 
 def _classes_in(type_: Type) -> list[Type]:
@@ -263,6 +276,8 @@ def result_of(call: Expr, place: Place) -> Type:
             return resolution.type_named(path, place)
         if [step.name for step in path] == ["std", "get"] and len(call.args) == 1:
             return _element_of_tuple(inference.infer(call.args[0], place), path[1].arguments or ())
+        if defines := place.view.defines(call.op):
+            return agreed([_result_of_macro(define, call, place) for define in defines])
     found = callees(call, place)
     written = path[-1].arguments if path else None
     explicit = (
@@ -282,6 +297,19 @@ def result_of(call: Expr, place: Place) -> Type:
         return function.element if function.kind == "function" else UNKNOWN
     results = (_returned(each, explicit or (), arguments_of(call), place) for each in found)
     return agreed([each for each in results if each])
+
+
+def _result_of_macro(define: Define, call: Expr, place: Place) -> Type:
+    """Returns the type of a macro's call, if it expands to one call or parenthesis that gives a number."""
+    parameters, body = define.parameters or (), define.body.strip()
+    if len(parameters) != len(call.args) or not parameters or "#" in body or call.op in place.parameters:
+        return UNKNOWN
+    expanded = parse(substituted(define, [argument.text for argument in call.args]).strip())
+    if not (expanded.kind == "call" or is_parenthesized(body)) or call.op in WORD.findall(body):
+        return UNKNOWN
+    with place.view.project.depth:
+        result = inference.infer(expanded, place)
+    return result.as_value() if result.is_number and not result.is_reference else UNKNOWN
 
 
 def _element_of_tuple(holder: Type, wanted: tuple[TypeName, ...]) -> Type:
@@ -341,7 +369,7 @@ def result_of_operator(operator: str, operands: list[Type], place: Place) -> Typ
 def _returned(
     found: Found, explicit: tuple[Type, ...], arguments: tuple[Expr, ...], place: Place
 ) -> Type | None:
-    """Returns what one overload gives, or None if its `enable_if` surely rules it out."""
+    """Returns what one overload gives, or None if the arguments or its `enable_if` surely rule it out."""
     if (
         found.symbol is None
         or found.kind != "function"
@@ -352,9 +380,28 @@ def _returned(
     own = resolution.bind(function.template, explicit)
     if len(explicit) < len(own):
         own = own[: len(explicit)] + _deduced(function, own[len(explicit) :], arguments, place)
+    passed = zip(function.parameters, arguments, strict=False) if function.template and not explicit else ()
+    if not all(_may_be_deduced(each, found.symbol, argument, place) for each, argument in passed):
+        return None
     if any(_is_disabled(each.type, found.symbol, found.bindings + own, place) for each in function.template):
         return None
     return resolution.declared_type(found.symbol, found.bindings + own, place)
+
+
+def _may_be_deduced(parameter: Declaration, function: Symbol, argument: Expr, place: Place) -> bool:
+    """Says whether an argument may fit a parameter such as `Box<T>&`, which takes only a box or its heir."""
+    path = parameter.type.path
+    held = {each.path[0].name for each in path[-1].arguments or () if len(each.path) == 1} if path else set()
+    if parameter.type.layers not in ("", "&") or held.isdisjoint(
+        each.name for each in function.declaration.template
+    ):
+        return True
+    wanted, given = lookup.find(path, place.of(function), types_only=True), inference.infer(argument, place)
+    if not (wanted and given.kind == "class" and all(each.kind == "class" for each in wanted)):
+        return True
+    bases = members.bases_of(given, place)
+    is_seen = all(base.is_class and resolution.definitions(base, place) for base in bases)
+    return not is_seen or any(base.name.rpartition(":")[2] == path[-1].name for base in bases)
 
 
 def _is_disabled(written: TypeName, function: Symbol, bindings: Bindings, place: Place) -> bool:

@@ -120,6 +120,8 @@ def _effects(expr: Expr, place: Place) -> Effects:
         return _changing(parts, parts.reads | _GLOBALS)
     if expr.kind in ("call", "method") or (expr.kind == "index" and infer(expr.args[0], place).is_class):
         return _call(expr, parts, place)
+    if (expr.kind == "index" or expr.by_arrow) and not infer(expr.args[0], place).is_known:
+        return parts._replace(reads=parts.reads | _GLOBALS)  # It may run an operator that is out of view.
     if expr.op in _CHANGES:
         return _changing(parts, parts.reads)
     if expr.op in ("<<", ">>") and not infer(expr.args[0], place).is_scalar:  # `in >> count` changes both.

@@ -8,13 +8,11 @@ from macromigrate.cpp.semantic.types import BUILT_IN
 from macromigrate.cpp.syntax.candidates import stands_as_declared
 from macromigrate.cpp.syntax.declarations import Declaration
 from macromigrate.cpp.syntax.decorations import MACRO_NAME
-from macromigrate.cpp.syntax.file import CppFile, Define
+from macromigrate.cpp.syntax.file import CppFile, substituted
 from macromigrate.cpp.syntax.lexing import WORD, split_arguments
 from macromigrate.model import Leave
 
 _CALL = re.compile(rf"\b(?P<name>{MACRO_NAME})\s*(?P<opening>\()?")
-_PASTE = re.compile(r"\s*##\s*")
-_STRINGIZED = re.compile(r"(?<!#)#\s*\w+")
 _LOOK_BACK = 80
 _DEEPEST_EXPANSION = 4
 _MOST_EXPANDED = 50_000
@@ -129,14 +127,8 @@ def _expanded(code: str, view: View, depth: int, only_sure: bool = False) -> str
                 _arguments(code, call) if defines[0].parameters is not None else ([], call.end("name"))
             )
             bodies = (
-                _expanded(_substituted(define, arguments), view, depth + 1, only_sure) for define in defines
+                _expanded(substituted(define, arguments), view, depth + 1, only_sure) for define in defines
             )
             pieces += (code[copied : call.start()], " ; ".join(bodies))
             copied = end
     return "".join([*pieces, code[copied:]])
-
-
-def _substituted(define: Define, arguments: list[str]) -> str:
-    given = dict(zip(define.parameters or (), arguments, strict=False))
-    body = _STRINGIZED.sub('"_"', define.body)
-    return _PASTE.sub("", WORD.sub(lambda word: given.get(word[0], word[0]), body))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from macromigrate.cpp.semantic.index import View
-from macromigrate.cpp.syntax.file import Define
+from macromigrate.cpp.syntax.file import substituted
 from macromigrate.cpp.syntax.lexing import WORD, mask, split_arguments
 from macromigrate.expr import Expr
 from macromigrate.model import Leave
@@ -12,7 +12,6 @@ from macromigrate.text.brackets import without_parentheses
 
 _DEEPEST_EXPANSION = 4
 _MACRO_CALL = r"\b([A-Z_][A-Z\d_]+)\s*\("
-_STRINGIZED = r"(?<!#)#\s*\w+"
 
 
 class Macros:
@@ -55,7 +54,7 @@ class Macros:
         """
         for define in self._view.defines(name):
             if define.parameters and len(define.parameters) == len(arguments):
-                yield self._expanded(_substituted(define, arguments), depth)
+                yield self._expanded(substituted(define, arguments), depth)
 
     def _expanded(self, code: str, depth: int) -> str:
         pieces, copied = list[str](), 0
@@ -70,8 +69,3 @@ class Macros:
                 pieces += (code[copied : call.start()], " ; ".join(inner))
                 copied = end
         return "".join([*pieces, code[copied:]])
-
-
-def _substituted(define: Define, arguments: Sequence[str]) -> str:
-    given = dict(zip(define.parameters or (), arguments, strict=True))
-    return WORD.sub(lambda word: given.get(word[0], word[0]), re.sub(_STRINGIZED, '""', define.body))

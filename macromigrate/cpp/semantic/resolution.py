@@ -151,6 +151,8 @@ def declared_type(symbol: Symbol, bindings: Bindings, place: Place) -> Type:
             type_ = inference.deduce(symbol, there)
         elif symbol.body and declaration.kind != "function":  # An example is `typedef struct { ... } Cell;`.
             type_ = with_layers(class_type(symbol.body.owner, bindings, (), there), declaration.type)
+        elif declaration.type.expression and (body := symbol.body):  # `-> decltype(a + b)` sees parameters.
+            type_ = resolve(declaration.type, there.inside(body, body.scope.opening + 1))
         else:
             type_ = resolve(declaration.type, there)
     if "bit-field" in declaration.traits:

@@ -26,6 +26,7 @@ from macromigrate.cpp.syntax.functions import (
     extent_around,
     extent_outside_braces,
     start_of_code,
+    without_pasting,
 )
 from macromigrate.cpp.syntax.lexing import find_word, without_templates
 from macromigrate.cpp.syntax.scopes import Scope, Scopes
@@ -460,4 +461,7 @@ class Body:
                 return Reading()
             pieces.append(piece if opening < 0 else piece + "{}")
             start = end if opening < 0 else self.scopes.closing.get(opening, end) + 1
-        return read_declarations("".join(pieces).strip() + ending, self.context)
+        statement = without_pasting("".join(pieces).strip() + ending)
+        # A #define may hold a function, which no block can.
+        is_function = self.context == "block" and self.scope.parent is None and ending == "{}"
+        return read_declarations(statement, "namespace" if is_function else self.context)

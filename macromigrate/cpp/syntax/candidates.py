@@ -12,7 +12,7 @@ from macromigrate.text.source import Span
 # that fastest.
 _CANDIDATE = re.compile(
     r"""\w(?<![\w.].)(?:
-          (?<=o)perator\s*(?:\(\s*\)|[^\w\s(;]++|bool\b|(?<=\s)(?=\w))     # operator[], operator int
+          (?<=o)perator\s*(?:\(\s*\)|[^\w\s(;]++|bool(?=\s*\()|(?<=\s)(?=\w))    # operator[], operator int
         | \w*+(?=\s*+(?:[;,(){\[\]<]|=(?!=)|:(?!:)|\Z                      # size; Get( kMax = Pool :
                        |final\b|__|[A-Z_][A-Z\d_]++\b)                     # size GUARDED_BY
                |(?<=using\ namespace)|(?<=using\ enum))

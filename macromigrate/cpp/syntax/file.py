@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from macromigrate.cpp.syntax.lexing import find_word, mask
+from macromigrate.cpp.syntax.lexing import WORD, find_word, mask
 from macromigrate.cpp.syntax.scopes import Scopes
 from macromigrate.model import Edit
 from macromigrate.text.search import find_pattern
@@ -19,6 +19,8 @@ _DEFINE = re.compile(
     """,
     re.X,
 )
+_PASTE = re.compile(r"\s*##\s*")
+_STRINGIZED = re.compile(r"(?<!#)#(?!#)\s*\w+")
 _HEADER = re.compile(r'"[^"]*"|<[^>]*>')
 _CONDITIONALS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif"})
 _DEPTH_CHANGES = {"if": 1, "ifdef": 1, "ifndef": 1, "endif": -1}
@@ -68,6 +70,13 @@ def read_define(code: str, start: int, end: int) -> Define | None:
     if head["parameters"] is not None:
         parameters = tuple(name.strip(" \t.") or "__VA_ARGS__" for name in head["parameters"].split(","))
     return Define(head["name"], parameters, head.end(), end, code[head.end() : end])
+
+
+def substituted(define: Define, arguments: Sequence[str]) -> str:
+    """Returns a macro's body with these arguments in it. One that is only quoted becomes a masked literal."""
+    given = dict(zip(define.parameters or (), arguments, strict=False))
+    body = _STRINGIZED.sub('"_"', define.body)
+    return _PASTE.sub("", WORD.sub(lambda word: given.get(word[0], word[0]), body))
 
 
 class CppFile:

@@ -78,9 +78,7 @@ class Function:
     @cached_property
     def code(self) -> str:
         """This is the text that the parser gets. `offset` turns an index into it into one into the file."""
-        code = for_the_grammar(self._framed(self.scopes.code))
-        if "#" in code:
-            code = _PASTE_OR_QUOTE.sub(lambda mark: "_" * len(mark[0]), code)
+        code = without_pasting(for_the_grammar(self._framed(self.scopes.code)))
         if "<<<" in code:
             code = _LAUNCH.sub(lambda launch: " " * len(launch[0]), code)
         return code
@@ -199,6 +197,11 @@ class Function:
     def nodes(self, *types: str) -> list["Node"]:
         """Returns all the nodes of these types, such as `call_expression` or `lambda_expression`."""
         return [node for type_ in types for node in self._nodes.get(type_, ())]
+
+
+def without_pasting(code: str) -> str:
+    """Makes one word of `a ## b` and of `#a`, with every offset unchanged."""
+    return _PASTE_OR_QUOTE.sub(lambda mark: "_" * len(mark[0]), code) if "#" in code else code
 
 
 def is_in_block(statement: "Node") -> bool:

@@ -125,3 +125,24 @@ void Heads(int k) {
   { enum Local { shadowed }; ANY << shadowed; }
   { union { char shadowed; }; ANY << shadowed; }
 }
+
+namespace any_box { struct Any {}; template <class T> T& take(Any& any); }
+namespace json {
+struct Text {};
+struct Value {};
+template <class T, int N> struct Typed {};
+template <class T, std::enable_if_t<std::is_same_v<T, Text>>* = nullptr> std::string& Held(T& value);
+template <class T, std::enable_if_t<std::is_same_v<T, Value>>* = nullptr> short& Held(T& value);
+template <class T, int N> std::vector<T>& Held(Typed<T, N>& value);
+struct Heir : Typed<char, 1> {};
+template <class T, class U> T* Cast(U* value);
+template <class T, class U> auto take(U& value) -> decltype(Held(*Cast<T>(&value)))& { return Held(*Cast<T>(&value)); }
+bool Report(const char* what, int status, int line);
+#define REPORT(what, status) Report((what), (status), __LINE__)
+#define IS_GOOD(status) ((status) >= 0)
+#define PLUS_HALF(n) n + 0.5
+void Use(Value value, Typed<float, 2> typed, Heir heir, int n) {
+  KNOWN << take<Text>(value) << take<Text>(value).size() << Held(typed).size() << REPORT("a", n) << IS_GOOD(n);
+  ANY << Held(heir) << Held(typed) << (PLUS_HALF(n) * 2);
+}
+}

@@ -3,7 +3,10 @@
 #include <atomic>
 #include <bitset>
 #include <cerrno>
+#include <cinttypes>
 #include <cmath>
+#include <netdb.h>
+#include <sys/mman.h>
 #include <complex>
 #include <cstring>
 #include <deque>
@@ -58,6 +61,7 @@ void Functions(std::vector<int> v, int i, long l, float f, double d, const char*
         << *std::find(v.begin(), v.end(), 1) << std::is_sorted(v.begin(), v.end()) << std::distance(v.begin(), v.end())
         << std::accumulate(v.begin(), v.end(), 0.0) << std::count(v.begin(), v.end(), 1) << std::numeric_limits<float>::max()
         << strlen(s) << std::strcmp(s, s) << strchr(s, 'a') << fread(&i, 1, 1, file) << fclose(file) << fopen(s, s) << malloc(1) << errno
-        << byte << wide << size << isdigit(i) << dup2(i, i) << pthread_join(0, nullptr);
+        << strtol(s, 0, 0) << std::strtoul(s, 0, 0) << std::strtoimax(s, 0, 0) << strtod(s, 0) << *std::unique(v.begin(), v.end())
+        << std::make_shared<int>().unique() << MAP_FAILED << gai_strerror(i) << sysconf(i) << getpid() << byte << wide << size << isdigit(i) << dup2(i, i) << pthread_join(0, nullptr);
   ANY << std::abs(byte) << std::sqrt(i) << std::floor(l) << abs(d) << std::abs(std::complex<float>());
 }
