@@ -194,3 +194,11 @@ def test_a_name_of_ours_hides_nothing_that_a_macro_in_the_message_uses():
 def test_a_function_in_a_define_knows_its_parameters():
     text = "#define DEFINE(name) template <class T> void v##name(int n, T* y) { CHECK_GT(n, 0); CHECK(y); }"
     assert "GT(n, 0," in flat(text) and "NOT_NULL(y," in flat(text)
+
+
+@pytest.mark.parametrize(
+    ("declared", "is_direct"),
+    [("int size", True), ("Unseen size", False), ("int size, Unseen LENGTH", False)],
+)
+def test_an_undeclared_name_in_capitals_is_a_constant_beside_a_number(declared, is_direct):
+    assert ("EQ(size, LENGTH," in flat(f"void f({declared}) {{ CHECK_EQ(size, LENGTH); }}")) == is_direct

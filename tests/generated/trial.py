@@ -45,6 +45,8 @@ class Fault(NamedTuple):
             return "an unknown type is not volatile"
         if "use of deleted function" in self.detail and self.case.is_hidden and _C_CALL.search(self.migrated):
             return "a function out of view that is named as in C returns a value that can be copied"
+        if self.case.is_hidden and re.search(r"out << value.*const std::vector", self.detail):
+            return "an operator<< out of view is in the namespace of the type that it prints"
         if self.kind.startswith("lost") and "\\x00" in self.detail and "std::ostringstream" in self.migrated:
             return "a value of unknown type in a streaming lambda holds no zero byte"
         if self.kind == "lost value" and "char value 0" in self.detail:

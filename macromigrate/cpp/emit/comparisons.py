@@ -109,6 +109,9 @@ class Comparisons:
 
     def may_be_copied(self, left: Operand, right: Operand) -> bool:
         """Says whether both are proved to be as good as their copies, cheap or not."""
+        for number, other in ((left, right), (right, left)):
+            if self._family(number) == "number" and other.text.isupper() and self.is_system_constant(other):
+                return True  # It is like `SHA256_DIGEST_LENGTH`, which is taken for a constant of C's.
         return self.are_cheap(left, right) or all(
             self._family(side) not in ("", "null", "pointer") or self._is_plain_object(side)
             for side in (left, right)

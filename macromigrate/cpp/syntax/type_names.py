@@ -90,7 +90,7 @@ def path_of(node: "Node | None") -> Path:
 
 def _sized_name(words: list[str]) -> str:
     """Returns the one spelling that we use for a built-in type: `unsigned long` for `long unsigned int`."""
-    words = [word for word in words if word != "const"]
+    words = [word for word in " ".join(words).replace("__int64", "long long").split() if word != "const"]
     if not _SIZE_WORDS.issuperset(words):
         raise Unreadable
     size = " ".join(word for word in words if word in ("short", "long", "char", "double")) or "int"
