@@ -202,3 +202,13 @@ def test_a_function_in_a_define_knows_its_parameters():
 )
 def test_an_undeclared_name_in_capitals_is_a_constant_beside_a_number(declared, is_direct):
     assert ("EQ(size, LENGTH," in flat(f"void f({declared}) {{ CHECK_EQ(size, LENGTH); }}")) == is_direct
+
+
+def test_a_mutex_s_operator_not_says_nothing_of_other_types():
+    text = "struct Mutex { const Mutex& operator!() const; }; void f(Unseen x) { CHECK(x); }"
+    assert "EQ(static_cast<bool>(x), true" in flat(text)
+
+
+def test_a_long_calculation_is_left_to_the_hint():
+    text = flat("void f(int word, int base) { CHECK_EQ(word, 0x6800 | (base << 3)); }")
+    assert 'should equal 0x6800 | (base << 3), but it is %s.", word));' in text

@@ -65,9 +65,12 @@ def test_the_other_libraries(name):
     assert (missing, confirmed > 20) == ([], True)
 
 
-@pytest.mark.parametrize(("name", "header"), [("boost", "boost/optional.hpp"), ("flags", "gflags/gflags.h")])
-def test_boost_and_flags(name, header):
-    require(Path("/usr/include", header).exists(), "libboost-dev and libgflags-dev")
+@pytest.mark.parametrize(
+    ("name", "header"),
+    [("boost", "boost/optional.hpp"), ("flags", "gflags/gflags.h"), ("gtest", "gtest/gtest.h")],
+)
+def test_the_libraries_that_the_system_has(name, header):
+    require(Path("/usr/include", header).exists(), "libboost-dev, libgflags-dev and libgtest-dev")
     missing, confirmed = compare_with_the_compiler(case(name))
     assert (missing, confirmed > 15) == ([], True)
 
@@ -104,6 +107,16 @@ def test_the_windows_api():
     compiler = "x86_64-w64-mingw32-g++"
     require(shutil.which(compiler), "g++-mingw-w64-x86-64")
     missing, confirmed = compare_with_the_compiler(case("windows"), compiler=compiler)
+    assert (missing, confirmed > 20) == ([], True)
+
+
+@pytest.mark.slow
+def test_the_java_native_interface():
+    header = next(Path("/usr/lib/jvm").glob("*/include/jni.h"), None)
+    require(header, "default-jdk-headless")
+    missing, confirmed = compare_with_the_compiler(
+        case("jni"), f"-I{header.parent}", f"-I{header.parent}/linux"
+    )
     assert (missing, confirmed > 20) == ([], True)
 
 

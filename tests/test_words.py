@@ -538,6 +538,13 @@ struct Queue {
   std::vector<int> items_;
   const int limit_ = 3;
 };
+void Files(const char* path, const char* mode) {
+  FILE* file = fopen(path, mode);
+  CHECK(file);  // std::strerror(errno)
+  CHECK_EQ(fclose(file), 0);  // std::strerror(errno)
+  CHECK_EQ(fflush(file), 0) << Take("a");  //
+  CHECK(path);  //
+}
 void Threads(std::vector<int> rows, int n) {
   std::thread(Work, std::ref(rows)).detach();
   CHECK(ON);  // n

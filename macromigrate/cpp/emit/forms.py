@@ -249,10 +249,16 @@ class FormChooser:
             each is side.spelled for side, each in shown
         )
         if hint_prints_all:
-            shown = [(side, each) for side, each in shown if self._is_hidden_by_hint(side.type)]
+            hidden = (pair for pair in shown if self._is_hidden_by_hint(pair[0].type))
+            shown = [(side, each) for side, each in hidden if not self._is_enumerator(side.expr)]
         if not all(self._may_read_again(side) for side, _ in shown):
             return None
         return self._direct(operator, left, right)._replace(to_show=_by_expr(shown))
+
+    def _is_enumerator(self, expr: Expr) -> bool:
+        """Says whether it is like `Mode::kFast`, whose name the hint gives as it is written."""
+        symbols = self.context.symbols_of(expr)
+        return bool(symbols) and all(each.declaration.kind == "enumerator" for each in symbols)
 
     def _is_hidden_by_hint(self, type_: Type) -> bool:
         """Says whether the hint would lose an enum's name, or print nothing since no stream takes it."""

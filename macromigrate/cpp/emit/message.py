@@ -10,6 +10,7 @@ from macromigrate.cpp.syntax.expressions import has_bare_comma
 from macromigrate.cpp.syntax.literals import escape, without_trailing_newline
 from macromigrate.expr import Expr, Part, value_part
 
+ERRNO_TEXT, ERRNO_INCLUDES = "std::strerror(errno)", ("<cerrno>", "<cstring>")
 _NEEDS_SPELLING = re.compile(rf'[\\"\n\r{PARAMETER_MARK}]')
 _NARROWEST_LINE = 46  # A formatter leaves this much for a literal that is deep in a statement.
 

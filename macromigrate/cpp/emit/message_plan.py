@@ -23,6 +23,7 @@ from macromigrate.wording.sentences import Describer, Sentence
 from macromigrate.wording.vocabulary import Vocabulary, words_of
 
 _LETTER = re.compile(r"(?<!\\)[^\W\d_]")  # The n of \n is no letter.
+_LONGEST_REPEATED = 16
 _FORMS_WITH_NO_HINT = frozenset({"truth", "fail"})
 
 
@@ -76,7 +77,14 @@ class MessagePlanner:
     def facts(self) -> CppFacts:
         def may_repeat(source: str) -> bool:
             is_in_lambda = any(each.kept_as == "parameter" for each in self.form.bound)
-            return not (is_in_lambda or self.upsets_linter(source))
+            return not (is_in_lambda or source in left_to_hint or self.upsets_linter(source))
+
+        # The hint prints these, and writing such code twice would read badly.
+        left_to_hint = {
+            each.text
+            for each in self.form.copied
+            if each.kind == "binary" and len(each.text) > _LONGEST_REPEATED
+        }
 
         sources = {each.expr: each.source for each in self.to_show}
         return CppFacts(self.context, self.condition, sources, may_repeat)

@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from macromigrate.cpp.emit.facts import CppFacts
+from macromigrate.cpp.emit.message import ERRNO_TEXT
 from macromigrate.cpp.emit.safe_fields import ClassFields, has_this
 from macromigrate.cpp.emit.safe_locals import (
     FunctionHistory,
@@ -18,14 +19,15 @@ from macromigrate.cpp.emit.safe_locals import (
     is_held_by_value,
     is_made_by_constructor,
 )
+from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.effects import effects_of, order_matters
 from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import declarations_of, enclosing_class, enclosing_function
 from macromigrate.cpp.semantic.place import Place
-from macromigrate.cpp.semantic.rereading import may_read_again
+from macromigrate.cpp.semantic.rereading import MOVES, may_read_again
 from macromigrate.cpp.semantic.symbols import Body, Symbol
 from macromigrate.cpp.syntax.building import method
-from macromigrate.cpp.syntax.expressions import parse
+from macromigrate.cpp.syntax.expressions import parse, standard_name
 from macromigrate.expr import COMPARISONS, Expr, values_in
 
 if TYPE_CHECKING:
@@ -59,6 +61,14 @@ def _evaluated_parts(expr: Expr, failed_as: bool | None) -> Iterator[Expr]:
             yield from _evaluated_parts(part, None)
 
 
+def _is_of_c(call: Expr, context: CheckContext) -> bool:
+    """Says whether a function is named as in C, and is neither the project's nor one that only reads."""
+    name = standard_name(call)
+    is_own = not all(each.is_from_library for each in context.place.view.symbols(name))
+    is_named_so = name.isidentifier() and name.islower() and call.op not in MOVES
+    return is_named_so and not (is_own or context.is_harmless(call))
+
+
 class SafeValues:
     """Finds the values for one check. Only a name that `is_wanted` is looked into."""
 
@@ -82,7 +92,7 @@ class SafeValues:
                 if (
                     value.text not in found
                     and not self._upsets_linter(value.text)
-                    and self._is_unchanged(value)
+                    and (value.text == ERRNO_TEXT or self._is_unchanged(value))
                 ):
                     found[value.text] = value
                 if len(found) == _MOST_VALUES:
@@ -138,6 +148,8 @@ class SafeValues:
         read = ran if not self._is_acting else [part for part in ran if not self._is_passed(part, ran)]
         for part in read:
             yield from self._printable(part) if self._is_wanted(" ".join(part.text.split())) else ()
+        if self._is_wanted(ERRNO_TEXT) and self._may_have_set_errno(ran):
+            yield parse(ERRNO_TEXT)
         function = enclosing_function(place)
         if function is None or not function.has_sure_head or place.body.context != "block":
             return
@@ -151,6 +163,21 @@ class SafeValues:
         for name, symbol in self._variables(function, history):
             yield from self._printable_once(name, symbol)
             yield from self._parts_of(name, symbol, history, is_pointer=False)
+
+    def _may_have_set_errno(self, ran: list[Expr]) -> bool:
+        """Says whether the check tests a system call or a file, and its message cannot change `errno`."""
+        context, facts = self._context, self._facts
+        if not all(map(context.is_harmless, values_in(self._check.message))):
+            return False
+        if not all(each.is_from_library for each in context.place.view.symbols("errno")):
+            return False
+        origins = (facts.origin(part) for part in ran if part.kind == "name")
+        tested = [*ran, *(each.value for each in origins if each and each.is_fresh)]
+        return any(
+            context.type_of(each).name.endswith("fstream")
+            or (each.kind == "call" and _is_of_c(each, context))
+            for each in tested
+        )
 
     def _may_be_named(self, expr: Expr) -> bool:
         names = [part.text for part in expr.walk() if part.kind == "name"]

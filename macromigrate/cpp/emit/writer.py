@@ -7,7 +7,7 @@ from typing import NamedTuple
 from macromigrate.config.settings import Settings
 from macromigrate.cpp.emit.forms import Form
 from macromigrate.cpp.emit.layout import Call
-from macromigrate.cpp.emit.message import authored, compose
+from macromigrate.cpp.emit.message import ERRNO_INCLUDES, ERRNO_TEXT, authored, compose
 from macromigrate.cpp.emit.message_plan import MessagePlanner, PlannedMessage
 from macromigrate.cpp.emit.values import ValueSpeller, bindings_in, names_the_function
 from macromigrate.cpp.semantic.check_context import CheckContext
@@ -85,6 +85,8 @@ class CallWriter:
         if values.uses_formatter:
             call = call._replace(formatter=rules.formatter)
         includes = macro.includes + form.includes + (rules.stream_includes if values.uses_stream else ())
+        if any(part.is_generated and part.text == ERRNO_TEXT for part in message.lead + message.tail):
+            includes += ERRNO_INCLUDES
         printed = [] if streams else values_in(given)
         return WrittenCall(call, includes, printed, values.is_lengthened, values.uses_stream)
 

@@ -63,12 +63,21 @@ def _outside_blocks(name: str, body: Body, place: Place, types_only: bool) -> li
     if found is None:
         found, levels = [], _levels(name, body, place, types_only)
         _take(levels, found, place, types_only)
-        if types_only and found == [UNSEEN]:
-            # An unseen base may have any member, but we assume that none hides a namespace such as `Eigen`.
+        if found == [UNSEEN] and (types_only or name.isupper() or name == "errno"):
             outer = next((level for level in levels if level and level != found), found)
-            found = outer if outer[0].type and outer[0].type.kind == "namespace" else found
+            found = outer if _is_never_hidden(outer[0]) else found
         place.view.lookups[key] = found
     return found
+
+
+def _is_never_hidden(outer: Found) -> bool:
+    """Says whether it is a library's macro, such as `errno`, or a namespace, such as `Eigen`.
+
+    An unseen base may have any member, but it cannot hide a macro, and we assume that it hides no namespace.
+    """
+    if outer.symbol:
+        return outer.symbol.is_from_library and outer.kind in ("variable", "function")
+    return outer.type is not None and outer.type.kind == "namespace"
 
 
 def inside(owner: Type, name: str, place: Place) -> list[Found]:

@@ -27,7 +27,7 @@ class _OddOperators:
     def __init__(self, table: SymbolTable) -> None:
         self.by_symbol: dict[str, list[Symbol]] = {}
         self.symbols: set[str] = set()
-        self.negating: set[str] = set()  # These outermost namespaces have an `operator!` in them.
+        self.negating: set[Body] = set()  # These declare an `operator!`.
         self.paired: dict[str, list[Body]] = {}  # These declare an operator of that symbol more than once.
         code, seen, openings = table.file.code, set(), set()
         for found in find_pattern(code, "operator", _AFTER_OPERATOR):
@@ -37,7 +37,7 @@ class _OddOperators:
                 self.paired.setdefault(found["symbol"], []).append(body)
             # A fragment does not show the namespace that it is included in.
             if found["symbol"] == "!" and suffix_of(table.path) not in FRAGMENT_SUFFIXES:
-                self.negating.add(table.body_at(found.start()).namespace.qualified_name.partition("::")[0])
+                self.negating.add(table.body_at(found.start()))
             self.symbols.add(found["symbol"])
             openings.add((where, found["symbol"]))
             if word_before(code, before) != "bool" and not code.endswith(("::", ".", "->"), 0, before):
@@ -53,9 +53,7 @@ class _OddOperatorsInView:
         view.project.load(view.reached)
         views = (view, *(view.project.view_from(view.project.tables[path]) for path in view.reached))
         self._files = [each for each in (each.analysis(_of_own_file) for each in views) if each.symbols]
-        # The libraries that rule files describe have only the ordinary one.
-        libraries = view.project.library_index.namespaces.keys()
-        self.has_own_negation = any(file.negating - libraries for file in self._files)
+        self._negates: bool | None = None
         self._verdicts: dict[str, bool] = {}
         self._mutable: dict[str, bool] = {}
 
@@ -66,6 +64,21 @@ class _OddOperatorsInView:
             declared = (each for body in bodies for each in body.symbols("operator" + symbol))
             self._mutable[symbol] = any(map(_takes_mutable, declared))
         return self._mutable[symbol]
+
+    def has_own_negation(self, place: Place) -> bool:
+        """Says whether an `operator!` gives something to test. Those of known libraries are ordinary."""
+        if self._negates is None:
+            libraries = place.view.project.library_index.namespaces
+            bodies = (body for file in self._files for body in file.negating)
+            self._negates = any(
+                each.declaration.kind != "function"
+                or declared_type(each, (), place).kind == "bool"
+                or _gives_other_truth(each, place)
+                for body in bodies
+                if body.namespace.qualified_name.partition("::")[0] not in libraries
+                for each in body.symbols("operator!")
+            )
+        return self._negates
 
     def declares(self, symbol: str) -> bool:
         return any(symbol in file.symbols for file in self._files)
@@ -100,9 +113,9 @@ def depends_on_const(operator: str, place: Place) -> bool:
 
 def may_negate_by_itself(type_: Type, place: Place) -> bool:
     """Says whether `!x` may run the project's `operator!`, which may disagree with its `operator bool`."""
-    if not type_.is_known:
-        return place.view.analysis(_OddOperatorsInView).has_own_negation
     try:
+        if not type_.is_known:
+            return place.view.analysis(_OddOperatorsInView).has_own_negation(place)
         return any(each.symbol for each in overloads("not", [type_], place))
     except TooDeep:
         return True
@@ -124,7 +137,13 @@ def _gives_other_truth(operator: Symbol, place: Place) -> bool:
         return False
     result = declared_type(operator, (), place)
     if result.kind == "class":
-        return any(of_class(result, name, place) for name in ("operatorbool", "operator!", CONVERSION))
+        ways = (
+            each
+            for name in ("operatorbool", "operator!", CONVERSION)
+            for each in of_class(result, name, place)
+        )
+        # A mutex has an `operator!` that returns the mutex, for thread annotations. That leads to no test.
+        return any(each.symbol is not operator for each in ways)
     return result.kind != "bool" and (result.is_known or operator.declaration.type.is_auto)
 
 
