@@ -212,3 +212,8 @@ def test_a_mutex_s_operator_not_says_nothing_of_other_types():
 def test_a_long_calculation_is_left_to_the_hint():
     text = flat("void f(int word, int base) { CHECK_EQ(word, 0x6800 | (base << 3)); }")
     assert 'should equal 0x6800 | (base << 3), but it is %s.", word));' in text
+
+
+def test_an_author_s_only_value_is_shown_once():
+    text = flat("void f(std::string path) { std::ifstream file(path); CHECK(file.is_open()) << path; }")
+    assert """("The file '%s' could not be opened in f.", path))""" in text

@@ -296,7 +296,7 @@ def test_an_enumerator_in_a_check_is_no_check():
     ("definition", "written"),
     [
         ("CHECK_EQ(a, b) CHECK((a) == (b))", "x == (MODE), true"),
-        ("CHECK_EQ(...) LIB_EQ(__VA_ARGS__)", "std::equal_to<>()(x, MODE), true"),
+        ("CHECK_EQ(...) LIB_EQ(__VA_ARGS__)", "x, MODE"),
     ],
 )
 def test_a_trusted_comparison_macro_keeps_its_parentheses(definition, written):

@@ -34,6 +34,14 @@ class PlannedMessage(NamedTuple):
     author: list[Part]
     tail: list[Part]
 
+    def without_repeated_value(self) -> "PlannedMessage":
+        """Drops the `: %s` for `<< path`, if that is the author's whole message and the sentence shows it."""
+        lead, author, tail = self
+        if not (len(lead) > 1 and lead[-1].text == ": " and len(author) == 1) or tail or author[0].conversion:
+            return self
+        is_shown = author[0].is_value and any(part.is_value and part.text == author[0].text for part in lead)
+        return PlannedMessage([*lead[:-1], Part(".")], [], []) if is_shown else self
+
 
 def _without_full_stop(sentence: list[Part]) -> list[Part]:
     return [*sentence[:-1], Part(sentence[-1].text.removesuffix("."), is_generated=True)]
@@ -171,7 +179,10 @@ class MessagePlanner:
         return stem if author[0].text.startswith(":") else [*stem, Part(": ")]
 
     def _unshown(self, readings: list[ShownValue], message: list[Part]) -> list[ShownValue]:
+        """Returns the readings that the message lacks. After `std::setprecision`, it may show only a part."""
         shown = {part.text for part in message if part.is_value}
+        if readings and any(self.context.type_of(each).kind == "manipulator" for each in values_in(message)):
+            shown = {part.text for part in message if part.is_value and part.is_generated}
         return [reading for reading in readings if reading.source not in shown]
 
     def _offending(self, author: list[Part]) -> list[ShownValue]:

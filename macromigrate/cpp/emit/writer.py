@@ -81,6 +81,7 @@ class CallWriter:
         kind = macro.kind or error_kind(self.vocabulary, shapes, setting, self.target.default_kind)
         if reword:
             message, kind = reword(planner, message, kind, streams)
+        message = message if streams else message.without_repeated_value()
         call = self._call(form, kind, compose(*message, values, streams), context)
         if values.uses_formatter:
             call = call._replace(formatter=rules.formatter)

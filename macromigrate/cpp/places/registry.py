@@ -227,7 +227,7 @@ class FileFlow:
         if body.table is view.table:
             yield held
         elif leave := self._of_header(body.table).loss_after(held):
-            is_in_handler = leave.detail.startswith("catch")
+            is_in_handler = leave.reason in try_block.REASONS
             yield (
                 leave
                 if is_in_handler

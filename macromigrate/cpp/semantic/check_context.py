@@ -19,6 +19,7 @@ from macromigrate.text.brackets import without_parentheses
 from macromigrate.text.search import find_pattern
 
 ARITHMETIC = ("*", "/", "%", "+", "-")
+_PASSING_ON = ("?", "comma_expression")  # These give one of their later operands as it is.
 _AFTER_STATIC = r"\s+[\w\s:]*?\bconst\b[\w\s:]*?\b(?P<name>\w+)\s*[={]"
 _CONSTANT_NAME = r"k[A-Z]\w*|[A-Z][A-Z\d_]{2,}"
 _WORD_OPERATOR = r"\b(?:and|or|xor|bitand|bitor|not_eq)\b"
@@ -90,7 +91,7 @@ class CheckContext:
         moved = self.type_of(expr.args[0]) if expr.op in MOVES and expr.args else type_
         if moved.is_volatile and type_.kind == "integer":  # No const reference takes a volatile rvalue.
             return prefixed("+", self.tight(expr))
-        if expr.kind not in ("name", "member") and expr.op != "?":
+        if expr.kind not in ("name", "member") and expr.op not in _PASSING_ON:
             return expr
         if type_.is_scalar and self._is_known_constant(expr):
             is_promoted = type_.kind in ("integer", "real")
@@ -99,7 +100,7 @@ class CheckContext:
                 if is_promoted
                 else call(f"std::decay_t<decltype({expr.text})>", expr)
             )
-        if type_.is_known or expr.op == "?" or not self._may_be_class_constant(expr):
+        if type_.is_known or expr.op in _PASSING_ON or not self._may_be_class_constant(expr):
             return expr
         # Only a number or an enum is copied, since a value of another type may not allow it.
         declared = f"decltype({expr.text})"
@@ -108,7 +109,7 @@ class CheckContext:
         )
 
     def _is_known_constant(self, expr: Expr) -> bool:
-        if expr.op == "?":
+        if expr.op in _PASSING_ON:
             return any(map(self._is_known_constant, expr.args[1:]))
         return expr.kind in ("name", "member") and any(map(_is_class_constant, self.symbols_of(expr)))
 

@@ -320,12 +320,15 @@ def _binary(expr: Expr, place: Place) -> Type:
 
 
 def _other(expr: Expr, place: Place) -> Type:
-    """Returns the type of `sizeof`, `++`, an assignment, `new Node(1)`, `Size{2, 3}` or `a ? b : c`."""
+    """Returns the type of `sizeof`, `++`, `a = b`, `a, b`, `new Node(1)`, `Size{2, 3}` or `a ? b : c`."""
     if expr.op == "sizeof_expression":
         return SIZE
     if expr.op in ("update_expression", "assignment_expression"):
         operand = infer(expr.args[0], place)
         return operand if operand.is_scalar or operand.kind == "iterator" else UNKNOWN
+    if expr.op == "comma_expression":
+        dropped, result = (infer(part, place) for part in expr.args)
+        return result if result.is_scalar and (dropped.is_scalar or dropped.kind == "void") else UNKNOWN
     if expr.op in ("new_expression", "compound_literal_expression"):
         made = resolution.resolve(written_type(expr.node.child_by_field_name("type")), place)
         is_array = expr.node.child_by_field_name("declarator")

@@ -41,7 +41,7 @@ _SURELY_A_TYPE = re.compile(
     re.X,
 )
 _NOT_TEMPLATE_ARGUMENTS = r"\|\||&&\s*[\w(!*]|\?"
-_WITH_OPERANDS = ("update_expression", "conditional_expression", "assignment_expression")
+_WITH_OPERANDS = ("update_expression", "conditional_expression", "assignment_expression", "comma_expression")
 _LONGEST = 4000
 _DEEPEST = 48
 _PREFIX = "_=("

@@ -42,6 +42,7 @@ from macromigrate.cpp.syntax.scopes import Scopes
 from macromigrate.cpp.syntax.type_names import Path
 from macromigrate.model import Leave
 
+REASONS = ("in-try", "called-in-try", "handler-changes")
 _MOST_ALIASES = 8
 
 

@@ -6,27 +6,36 @@ Left as before-join:
         for (auto& each : all) each.join(); }
     void f() { auto worker = Start(); CHECK(k); worker.join(); }
     void f() { std::thread worker(g); auto step = [] { CHECK(k); }; step(); worker.join(); }
+    struct A { std::thread t; A() : t(g) { CHECK(k); } ~A() { t.join(); } };
+    struct A { std::vector<std::thread> all; A(); ~A() { all[0].join(); } };
+        A::A() { for (;;) { CHECK(k); all.emplace_back(g); } }
 
 Rewritten:
     void f() { std::thread worker(g); worker.join(); CHECK(k); }
     void f() { std::vector<std::thread> all; CHECK(k); all.emplace_back(g); all[0].join(); }
     void f() { std::jthread worker(g); CHECK(k); worker.join(); }
     void f() { std::thread worker([] { CHECK(k); }); worker.join(); }
+    struct A { std::thread t; A() : t() { CHECK(k); t = std::thread(g); } ~A() { t.join(); } };
+    struct A { std::thread t; void Start() { t = std::thread(g); CHECK(k); } ~A() { t.join(); } };
 """
 
 from collections.abc import Iterator
 
 from macromigrate.cpp.places.spot import GuardedFile, Region, Spot
+from macromigrate.cpp.semantic import lookup
+from macromigrate.cpp.semantic.index import TooDeep
+from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.spellings import declared_words
 from macromigrate.cpp.syntax.functions import Function
 from macromigrate.cpp.syntax.nodes import LOOPS
 from macromigrate.cpp.syntax.parser import ancestors, text_of
+from macromigrate.cpp.syntax.type_names import Segment
 from macromigrate.cpp.syntax.variables import Local
 from macromigrate.expr import Expr
 from macromigrate.model import Leave
 
 _ENDS = ("join", "detach")
-_SIZING = ("reserve", "resize", "size", "empty")
+_IDLE = ("reserve", "resize", "size", "empty", "()", "{}")  # These start no thread when they follow its name.
 
 
 def concerns(guarded: GuardedFile) -> bool:
@@ -34,7 +43,7 @@ def concerns(guarded: GuardedFile) -> bool:
 
 
 def find(spot: Spot) -> Leave | None:
-    return spot.inside(_while_running)
+    return spot.inside(_while_running) or spot.inside(_while_constructing)
 
 
 def _while_running(spot: Spot, function: Function) -> Iterator[Region]:
@@ -54,6 +63,34 @@ def _while_running(spot: Spot, function: Function) -> Iterator[Region]:
                 )
 
 
+def _while_constructing(spot: Spot, function: Function) -> Iterator[Region]:
+    """Yields the rest of a constructor that has started a member's thread, which no destructor would join."""
+    body = function.braces and spot.body.body_at(function.braces.opening)
+    if not (body and body.class_name and body.scope.name_parts[-1] == body.class_name):
+        return
+    place = spot.guarded.spot(body.scope.opening + 1).place
+    for name in body.variables.names_before(function.end):
+        is_member = not body.variables.locals(name) and _is_field(name, place)
+        if is_member and not declared_words(Expr("name", name), place).isdisjoint(spot.names.threads):
+            start = _first_use(name, function.start, function.end, function)
+            leave = Leave("before-join", f"the constructor has started {name}")
+            yield from _outside_lambdas(Region(start, function.end, leave), function)
+
+
+def _is_field(name: str, place: Place) -> bool:
+    """Says whether a name is a member that the object holds by value."""
+    try:
+        symbols = [each.symbol for each in lookup.find((Segment(name),), place) if each.symbol]
+    except TooDeep:
+        return False
+    return any(
+        each.home.context == "class"
+        and each.declaration.kind == "variable"
+        and not each.declaration.type.layers
+        for each in symbols
+    )
+
+
 def _holds_threads(local: Local, is_joined: bool, spot: Spot) -> bool:
     declaration = local.declaration
     if declaration.kind != "variable" or "&" in declaration.type.layers or "*" in declaration.type.layers:
@@ -69,10 +106,15 @@ def _first_start(local: Local, function: Function) -> int:
     is_only_sized = bool(path) and path[-1].name == "vector"
     if declarator and declarator.type in ("init_declarator", "function_declarator") and not is_only_sized:
         return function.span(declarator)[1]
-    for at, token in function.mentions_between(local.declaration.name, local.at + 1, local.end):
-        if not (token and token.next_named_sibling and text_of(token.next_named_sibling) in _SIZING):
-            return _outermost_loop(at, local.at, function)[0]
-    return local.end
+    return _first_use(local.declaration.name, local.at + 1, local.end, function)
+
+
+def _first_use(name: str, start: int, end: int, function: Function) -> int:
+    """Returns where a stretch first uses a name, other than to size it or to initialize it as empty."""
+    for at, token in function.mentions_between(name, start, end):
+        if not (token and token.next_named_sibling and text_of(token.next_named_sibling) in _IDLE):
+            return _outermost_loop(at, start, function)[0]
+    return end
 
 
 def _outermost_loop(at: int, after: int, function: Function) -> tuple[int, int]:
