@@ -167,6 +167,13 @@ def test_a_call_before_a_comma_is_a_side_effect_whose_order_is_kept():
     assert "[&]" in becomes("struct Cell { int n; int Get() const { return Log(), n; }" + tail)
 
 
+@pytest.mark.parametrize("operands", ["rows[0], cell.get()", "rows[0], cells[1]", "cell.Next(), count"])
+def test_an_unknown_subscript_or_method_may_have_a_side_effect_whose_order_is_kept(operands):
+    assert "[&]" in becomes(
+        f"int count;\nvoid f(Rows rows, Cells cells, Cell cell) {{ CHECK_GT({operands}); }}"
+    )
+
+
 def test_a_conversion_of_an_unknown_type_keeps_its_place_in_the_message():
     assert "ostringstream" in becomes("int Next();\nvoid f() { CHECK(ok) << (short)cell << Next(); }")
 

@@ -121,7 +121,9 @@ def _effects(expr: Expr, place: Place) -> Effects:
     if expr.kind in ("call", "method") or (expr.kind == "index" and infer(expr.args[0], place).is_class):
         return _call(expr, parts, place)
     if (expr.kind == "index" or expr.by_arrow) and not infer(expr.args[0], place).is_known:
-        return parts._replace(reads=parts.reads | _GLOBALS)  # It may run an operator that is out of view.
+        # It may run an operator that is out of view, and `counts[key]` may insert the key.
+        changed = each_part[0].reads if expr.kind == "index" else _NOTHING
+        return _changing(parts._replace(reads=parts.reads | _GLOBALS), changed)
     if expr.op in _CHANGES:
         return _changing(parts, parts.reads)
     if expr.op in ("<<", ">>") and not infer(expr.args[0], place).is_scalar:  # `in >> count` changes both.
@@ -217,7 +219,7 @@ def _call(call: Expr, parts: Effects, place: Place) -> Effects:
         )
         if call.op == "typeid" or (is_conversion and (made.is_scalar or made.kind in ("string", "view"))):
             return parts
-        beyond = _NOTHING if call.kind != "call" else _GLOBALS | _THIS
+        beyond = _GLOBALS if call.kind != "call" else _GLOBALS | _THIS
         return _changing(parts._replace(reads=parts.reads | beyond), parts.reads | beyond)
     # If a method such as `begin()` has a const overload, we take it that neither overload changes anything,
     # unless one of their bodies is seen to.
