@@ -545,6 +545,24 @@ void Files(const char* path, const char* mode) {
   CHECK_EQ(fflush(file), 0) << Take("a");  //
   CHECK(path);  //
 }
+template <class Map> void Insert(Map* map) {
+  typedef typename Map::value_type value_type;
+  CHECK(map->insert(value_type()).second);  //
+}
+enum class Mode { kFast };
+enum class Wide : long long { kFar };
+struct Options { Mode mode; };
+void Enums(Mode mode, Wide wide, Options options) {
+  switch (options.mode) {
+    default: CHECK(ON);  // static_cast<int>(mode); static_cast<int>(options.mode)
+  }
+}
+struct Link { std::string from; };
+void Passed(std::vector<std::string> own, const std::vector<std::string>& lent, const Link& link, int* out) {
+  CHECK(Parse(own[0], out));  // own[0]; own[0].size(); own.size(); lent.size()
+  CHECK(Parse(lent[0], out));  // own.size(); lent.size()
+  CHECK(Parse(link.from, out));  // link.from; link.from.size(); own.size(); lent.size()
+}
 void Threads(std::vector<int> rows, int n) {
   std::thread(Work, std::ref(rows)).detach();
   CHECK(ON);  // n

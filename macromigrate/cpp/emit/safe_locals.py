@@ -307,7 +307,8 @@ def _always_runs(node: "Node", outer: "Node") -> bool:
     if outer.type == "call_expression":  # A macro need not evaluate its arguments.
         callee = text_of(outer.children[0])
         return not (callee.isupper() or callee in ("assert", "noexcept", "decltype"))
-    return outer.type in _UNCONDITIONAL or (outer.type, node.type) == ("if_statement", "condition_clause")
+    is_tested = outer.type in ("if_statement", "switch_statement") and node.type == "condition_clause"
+    return is_tested or outer.type in _UNCONDITIONAL
 
 
 def _callee_of(argument: "Node") -> str:

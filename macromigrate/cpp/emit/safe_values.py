@@ -4,6 +4,7 @@ A value is offered only if it is proved to be in scope, initialised and alive wh
 unchanged by the condition, and to be out of other threads' reach. Each rule here says what counts as proof.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -26,8 +27,10 @@ from macromigrate.cpp.semantic.inference import declarations_of, enclosing_class
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.rereading import MOVES, may_read_again
 from macromigrate.cpp.semantic.symbols import Body, Symbol
-from macromigrate.cpp.syntax.building import method
+from macromigrate.cpp.semantic.types import Type
+from macromigrate.cpp.syntax.building import method, static_cast
 from macromigrate.cpp.syntax.expressions import parse, standard_name
+from macromigrate.cpp.syntax.lexing import WORD
 from macromigrate.expr import COMPARISONS, Expr, values_in
 
 if TYPE_CHECKING:
@@ -36,6 +39,7 @@ if TYPE_CHECKING:
 _MOST_VALUES = 24
 _MOST_NAMES = 40
 _STEPS = ("member", "method", "index", "call", "cast", "unary", "binary")
+_NARROW = frozenset("std int short char signed int8_t uint8_t int16_t uint16_t int32_t".split())
 _SIZED = ("string", "container", "view")
 
 
@@ -64,9 +68,17 @@ def _evaluated_parts(expr: Expr, failed_as: bool | None) -> Iterator[Expr]:
 def _is_of_c(call: Expr, context: CheckContext) -> bool:
     """Says whether a function is named as in C, and is neither the project's nor one that only reads."""
     name = standard_name(call)
-    is_own = not all(each.is_from_library for each in context.place.view.symbols(name))
+    declared = (*context.place.view.symbols(name), *context.symbols_of(call))
+    is_own = not all(each.is_from_library for each in declared)
     is_named_so = name.isidentifier() and name.islower() and call.op not in MOVES
     return is_named_so and not (is_own or context.is_harmless(call))
+
+
+def _fits_an_int(enum: Type) -> bool:
+    """Says whether an enum is like `enum class Mode {` or `enum Mode : uint8_t {`."""
+    heads = (each.braces.head.rpartition("enum")[2] for each in enum.symbols if each.braces)
+    bases = [re.split(r"(?<!:):(?!:)", head)[1:] for head in heads]
+    return bool(bases) and all(_NARROW.issuperset(WORD.findall(" ".join(base))) for base in bases)
 
 
 class SafeValues:
@@ -109,15 +121,18 @@ class SafeValues:
         return not any(order_matters([value, each], self._place) for each in self._acting)
 
     def _printable(self, expr: Expr) -> list[Expr]:
-        """Returns a number or a string itself, and the size of a string or a container."""
+        """Returns a number or a string itself, the size of a string or a container, and an enum's number."""
         type_, facts = self._context.type_of(expr), self._facts
         if not type_.is_known or self._words.looks_secret(expr.text):
             return []
         value = expr.written_as(expr.text)
         is_shown = facts.shown(value, None) or (expr.kind == "method" and facts.shown_object(value))
-        has_size = type_.kind in _SIZED and expr.kind in ("name", "member", "method", "index", "call")
-        sizes = [method(value, "size")] if has_size else []
-        return [value] * bool(is_shown) + [size for size in sizes if facts.shown(size, None)]
+        numbers = []
+        if type_.kind in _SIZED and expr.kind in ("name", "member", "method", "index", "call"):
+            numbers.append(method(value, "size"))
+        elif type_.kind == "enum" and not is_shown and _fits_an_int(type_):
+            numbers.append(static_cast("int", value))
+        return [value] * bool(is_shown) + [number for number in numbers if facts.shown(number, None)]
 
     def _printable_once(self, expr: Expr, variable: Symbol) -> list[Expr]:
         """Returns what `_printable` does, and keeps it.
@@ -156,6 +171,9 @@ class SafeValues:
         history = self._histories.of(function)
         if not history.can_tell_about(place.at):
             return
+        for part in (part for part in ran if part not in read and part.kind in ("member", "index")):
+            if self._is_wanted(" ".join(part.text.split())) and self._is_text_in_a_local(part, history):
+                yield from self._printable(part)
         followed = (part.args[0] for part in read if part.by_arrow and not self._is_acting)
         for pointer in dict.fromkeys(each.text for each in followed if each.kind == "name"):
             if self._is_wanted(pointer) and (symbol := self._variable(parse(pointer))):
@@ -194,19 +212,44 @@ class SafeValues:
             return None
         return None if name.text in self._hidden or self._place.is_macro(name.text) else found[0].symbol
 
+    def _safe_local(self, name: Expr, history: FunctionHistory) -> Symbol | None:
+        """Returns the parameter or local of this name, if it is safe to read at the check."""
+        symbol, at = self._variable(name), self._place.at
+        # A lambda would have to capture any other, which changes what it copies and what may dangle.
+        if not symbol or symbol.home.context != "block" or symbol.at < history.lambda_around(at):
+            return None
+        return symbol if history.is_safe(symbol, self._context.type_of(name), at) else None
+
+    def _is_text_in_a_local(self, part: Expr, history: FunctionHistory) -> bool:
+        """Says whether it is a string such as `names[i]` or `pair.second`, which a call cannot take away.
+
+        A string is always initialised. A call may empty a container that a reference names, so an element
+        must be in one that the function owns.
+        """
+        type_of, steps = self._context.type_of, part.walk()
+        if type_of(part).kind != "string" or any(step.by_arrow for step in steps):
+            return False
+        has_element = any(step.kind == "index" for step in steps)
+        for step in steps:
+            if step.kind == "name":
+                symbol = self._safe_local(step, history)
+                if symbol is None or (has_element and not is_held_by_value(symbol, type_of(step))):
+                    return False
+            elif not (step.kind in ("member", "index", "cast") or step.is_literal):
+                return False
+            if type_of(step).may_be_null or (step.kind == "member" and type_of(step).is_reference):
+                return False
+        return True
+
     def _variables(self, function: Body, history: FunctionHistory) -> Iterator[tuple[Expr, Symbol]]:
         """Yields the locals, parameters and fields that are safe to read at the check."""
         place = self._place
-        # A lambda would have to capture anything else, which changes what it copies and what may dangle.
-        own_lambda = history.lambda_around(place.at)
-        for word in self._local_names(function, history):
-            if symbol := self._variable(name := parse(word)):
-                is_own = symbol.home.context == "block" and symbol.at >= own_lambda
-                type_ = self._context.type_of(name)
-                is_of_use = type_.is_number or type_.kind in ("enum", "class", *_SIZED)
-                if is_own and is_of_use and history.is_safe(symbol, type_, place.at):
-                    yield name, symbol
-        if own_lambda or history.uses_lock or history.may_have_lost_this(place.at):
+        for name in map(parse, self._local_names(function, history)):
+            type_ = self._context.type_of(name)
+            is_of_use = type_.is_number or type_.kind in ("enum", "class", *_SIZED)
+            if is_of_use and (symbol := self._safe_local(name, history)):
+                yield name, symbol
+        if history.lambda_around(place.at) or history.uses_lock or history.may_have_lost_this(place.at):
             return
         fields = self._histories.fields(function, place)
         for word in filter(self._is_wanted, fields.names) if fields else ():
