@@ -193,6 +193,19 @@ def test_a_class_constant_of_unknown_type_needs_no_definition():
     assert "std::is_scalar_v<decltype(Limits::most)>" in becomes(text, line_length=1000)
 
 
+@pytest.mark.parametrize("constant", ["Limits::most", "Unseen::kMost", "unseen::Limits::MOST"])
+def test_a_class_constant_that_cannot_be_looked_up_needs_no_definition(constant):
+    text = "struct Limits { static const int most = 2; };\nstruct Pool : Base { void f() { CHECK_EQ(size, %s); } };"
+    assert f"std::is_scalar_v<decltype({constant})>" in becomes(text % constant, line_length=1000)
+
+
+def test_an_unseen_base_hides_no_typedef_of_a_c_library():
+    text = flat(
+        "struct Binder : Unseen { void f(jclass type, Handle handle) { CHECK(type); CHECK(handle); } };"
+    )
+    assert "NOT_NULL(type," in text and "static_cast<bool>(handle)" in text
+
+
 def test_a_name_of_ours_hides_nothing_that_a_macro_in_the_message_uses():
     text = "#define LAST rhs()\n#define SHOWN LAST\nvoid f() { CHECK_GT(a.Next(), b.Next()) << SHOWN; }"
     assert "[&](const auto& lhs, const auto& rhs_)" in becomes(text)
@@ -209,6 +222,16 @@ def test_a_function_in_a_define_knows_its_parameters():
 )
 def test_an_undeclared_name_in_capitals_is_a_constant_beside_a_number(declared, is_direct):
     assert ("EQ(size, LENGTH," in flat(f"void f({declared}) {{ CHECK_EQ(size, LENGTH); }}")) == is_direct
+
+
+def test_an_undeclared_class_constant_is_copied_beside_a_number():
+    assert "EQ(size, Limits::kMost," in flat("void f(int size) { CHECK_EQ(size, Limits::kMost); }")
+    assert "EQ(size, Limits::most," not in flat("void f(int size) { CHECK_EQ(size, Limits::most); }")
+
+
+def test_a_byte_is_tested_without_a_cast():
+    text = flat("void f(unsigned char flag, JNIEnv* env) { CHECK(flag); CHECK(!env->ExceptionCheck()); }")
+    assert "EQ(flag != 0, true" in text and "EQ(env->ExceptionCheck() == 0, true" in text
 
 
 def test_a_mutex_s_operator_not_says_nothing_of_other_types():

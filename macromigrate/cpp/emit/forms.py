@@ -168,6 +168,8 @@ class FormChooser:
         """Tries the form that compares an integer with 0, as `PADDLE_ENFORCE_NE(n, 0, ...)` does."""
         if not (operand.type.is_integral and operator in self.forms and self.may_copy):
             return None
+        if operand.type.kind == "byte":  # The hint would print it as a character, unless it were cast.
+            return self._boolean(binary(self.context.compared(operand.expr), operator, Expr("number", "0")))
         is_unsigned = operand.type.is_unsigned and operand.type.kind == "integer"
         zero = Expr("number", "0U" if is_unsigned else "0")
         return self._direct(operator, operand, self.comparisons.operand(zero))

@@ -21,7 +21,7 @@ from macromigrate.text.search import find_pattern
 ARITHMETIC = ("*", "/", "%", "+", "-")
 _PASSING_ON = ("?", "comma_expression")  # These give one of their later operands as it is.
 _AFTER_STATIC = r"\s+[\w\s:]*?\bconst\b[\w\s:]*?\b(?P<name>\w+)\s*[={]"
-_CONSTANT_NAME = r"k[A-Z]\w*|[A-Z][A-Z\d_]{2,}"
+CONSTANT_NAME = r"k[A-Z]\w*|[A-Z][A-Z\d_]{2,}"
 _WORD_OPERATOR = r"\b(?:and|or|xor|bitand|bitor|not_eq)\b"
 _LOOSE_OPERATOR = r"[|&^?=<>,]|" + _WORD_OPERATOR
 _ANY_OPERATOR = r'\S\s*[^\w\s@.:"]|' + _WORD_OPERATOR
@@ -117,10 +117,12 @@ class CheckContext:
         """Says whether it may be a `static const` member, as `T::kRank` and `this->kRank` may."""
         if symbols := self.symbols_of(expr):
             return any(map(_is_class_constant, symbols))
-        if expr.kind == "member":
-            is_named_so = bool(re.fullmatch(_CONSTANT_NAME, expr.op))
-            return is_named_so or expr.op in self.place.view.analysis(_ClassConstants).names
-        path = name_in(expr).path if "::" in expr.text else ()
+        path = name_in(expr).path if expr.kind == "name" and "::" in expr.text else ()
+        name = expr.op if expr.kind == "member" else path[-1].name if path else ""
+        if re.fullmatch(CONSTANT_NAME, name) or (
+            name and name in self.place.view.analysis(_ClassConstants).names
+        ):
+            return True
         try:
             owner = type_named(path[:-1], self.place)
         except TooDeep:

@@ -71,12 +71,13 @@ def _outside_blocks(name: str, body: Body, place: Place, types_only: bool) -> li
 
 
 def _is_never_hidden(outer: Found) -> bool:
-    """Says whether it is a library's macro, such as `errno`, or a namespace, such as `Eigen`.
+    """Says whether it is a library's macro or C typedef, such as `errno` or `jclass`, or a namespace.
 
-    An unseen base may have any member, but it cannot hide a macro, and we assume that it hides no namespace.
+    An unseen base may have any member, but it cannot hide a macro. We assume that it hides no other of these.
     """
-    if outer.symbol:
-        return outer.symbol.is_from_library and outer.kind in ("variable", "function")
+    if symbol := outer.symbol:
+        is_typedef_of_c = outer.kind == "alias" and not symbol.home.qualified_name
+        return symbol.is_from_library and (is_typedef_of_c or outer.kind in ("variable", "function"))
     return outer.type is not None and outer.type.kind == "namespace"
 
 
