@@ -247,3 +247,21 @@ def test_a_long_calculation_is_left_to_the_hint():
 def test_an_author_s_only_value_is_shown_once():
     text = flat("void f(std::string path) { std::ifstream file(path); CHECK(file.is_open()) << path; }")
     assert """("The file '%s' could not be opened in f.", path))""" in text
+
+
+@pytest.mark.parametrize("operand", ["SAME(flags | 2)", "SAME(FLAGS)", "pass_on(FLAGS)"])
+def test_a_macro_may_bring_an_operator_of_its_argument(operand):
+    head = "#define SAME(x) x\n#define pass_on(x) SAME(x)\n#define FLAGS flags | 2\n"
+    assert "static_cast<bool>" in flat(f"{head}void f(int flags) {{ CHECK({operand} <= 3); }}")
+    assert "static_cast<bool>" not in flat(f"{head}void f(int flags) {{ CHECK(SAME(flags) <= 3); }}")
+
+
+def test_an_overloaded_address_operator_runs_once_in_a_comparison_of_c_strings():
+    text = flat('struct Cell { Text& operator&(); };\nvoid f(Cell cell) { CHECK_STREQ(&cell, "a") << "no"; }')
+    assert "&cell &&" not in text and "strcmp(&cell" not in text
+
+
+def test_a_negative_value_is_shown_where_its_cast_would_hide_it():
+    text = 'void f(int n, unsigned mask, std::vector<int> rows) { CHECK_GE(n, %s) << "It is far too small here"; }'
+    assert '(n is %s)", n)' in flat(text % "mask")
+    assert "(n is" not in flat(text % "rows.size()")

@@ -37,6 +37,21 @@ def negative_that_passes(
     return greater if turns_unsigned and _may_be_negative(greater.expr, comparisons) else None
 
 
+def negative_that_fails(
+    operator: str, left: Operand, right: Operand, comparisons: Comparisons
+) -> Operand | None:
+    """Finds the `count` in `count >= mask`, whose cast would hide a negative value from the hint.
+
+    A negative value fails only against a huge one, which no size and no small number is.
+    """
+    signed = negative_that_passes(operator, left, right, comparisons)
+    other = (right if signed is left else left).expr
+    is_small = other.op == "size" or (
+        other.kind == "number" and 0 <= (integer_value(other.text) or 0) < 2**31
+    )
+    return None if is_small else signed
+
+
 def spelled_out(operator: str, left: Operand, right: Operand, comparisons: Comparisons) -> list[Operand]:
     """Returns the operands with `1` for such a `true`, or with such a conversion as a cast."""
     sides = [left, right]

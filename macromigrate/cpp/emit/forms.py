@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from macromigrate.cpp.emit.binding import Binding, as_locals, as_parameters
 from macromigrate.cpp.emit.comparisons import Comparisons, Operand, is_quiet
-from macromigrate.cpp.emit.conversions import spelled_out
+from macromigrate.cpp.emit.conversions import negative_that_fails, spelled_out
 from macromigrate.cpp.emit.local_names import LocalNames
 from macromigrate.cpp.emit.own_printing import OwnPrinting
 from macromigrate.cpp.semantic.effects import order_matters
@@ -251,7 +251,8 @@ class FormChooser:
             each is side.spelled for side, each in shown
         )
         if hint_prints_all:
-            hidden = (pair for pair in shown if self._is_hidden_by_hint(pair[0].type))
+            recast = negative_that_fails(operator, left, right, self.comparisons)
+            hidden = (pair for pair in shown if pair[0] is recast or self._is_hidden_by_hint(pair[0].type))
             shown = [(side, each) for side, each in hidden if not self._is_enumerator(side.expr)]
         if not all(self._may_read_again(side) for side, _ in shown):
             return None
@@ -357,14 +358,15 @@ class FormChooser:
         context, macro = self.context, self.entry.macro
         sides = list(map(self.comparisons.operand, check.operands))
         case = self._case_for(sides)
+        # This is asked before any type is assumed, since an unknown `&text` may run an `operator&`.
+        wanted = [side for side in sides if not self._may_read_again(side)]
         if any(each.not_null for each in macro.case):  # It takes C strings.
             for side in (side for side in sides if not side.type.is_known):
                 side.type = context.place.types[side.expr.text] = pointer_to(CHAR)
         bound: tuple[Binding, ...] = ()
-        if macro.repeats_arguments:
-            if acting := [side for side in sides if not self._may_read_again(side)]:
-                raise Leave("no-exact-form", f"{acting[0].text} would be evaluated another number of times")
-        elif wanted := [side for side in sides if not self._may_read_again(side)]:
+        if wanted and macro.repeats_arguments:
+            raise Leave("no-exact-form", f"{wanted[0].text} would be evaluated another number of times")
+        if wanted:
             is_in_order = order_matters(check.operands, context.place)
             named = (
                 None

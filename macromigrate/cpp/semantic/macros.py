@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from macromigrate.cpp.semantic.index import View
 from macromigrate.cpp.syntax.file import substituted
@@ -12,6 +14,21 @@ from macromigrate.text.brackets import without_parentheses
 
 _DEEPEST_EXPANSION = 4
 _MACRO_CALL = r"\b([A-Z_][A-Z\d_]+)\s*\("
+_ANY_CALL = r"\b(\w+)\s*\("
+
+
+class _MacroCall(NamedTuple):
+    name: str
+    arguments: list[str]
+    start: int
+    end: int
+
+
+def _calls_in(code: str, pattern: str) -> Iterator[_MacroCall]:
+    for call in re.finditer(pattern, code):
+        with suppress(Leave):
+            spans, end = split_arguments(code, call.end() - 1, len(code))
+            yield _MacroCall(call[1], [code[slice(*span)] for span in spans], call.start(), end)
 
 
 class Macros:
@@ -35,8 +52,17 @@ class Macros:
         names = [word for word in WORD.findall(text) if self._view.defines(word)]
         if not names or depth > _DEEPEST_EXPANSION:
             return False
-        bare = WORD.findall(without_parentheses(mask(text)))
-        return any(self._expands_to(pattern, name, depth) for name in names if name in bare)
+        code = mask(text)
+        bare = set(WORD.findall(without_parentheses(code))).intersection(names)
+        if any(self._expands_to(pattern, name, depth) for name in bare):
+            return True
+        # With `#define SAME(x) x`, the call `SAME(a | b)` brings an operator of its argument's.
+        calls = (call for call in _calls_in(code, _ANY_CALL) if call.name in bare)
+        return any(
+            re.search(pattern, without_parentheses(expanded)) or self.hides(pattern, expanded, depth + 1)
+            for call in calls
+            for expanded in self.expansions(call.name, call.arguments)
+        )
 
     def _expands_to(self, pattern: str, name: str, depth: int) -> bool:
         if (pattern, name, depth) not in self._hidden:
@@ -58,14 +84,10 @@ class Macros:
 
     def _expanded(self, code: str, depth: int) -> str:
         pieces, copied = list[str](), 0
-        for call in re.finditer(_MACRO_CALL, code) if depth < _DEEPEST_EXPANSION else ():
-            if call.start() < copied or call[1] in self._view.project.checks:
+        for call in _calls_in(code, _MACRO_CALL) if depth < _DEEPEST_EXPANSION else ():
+            if call.start < copied or call.name in self._view.project.checks:
                 continue
-            try:
-                spans, end = split_arguments(code, call.end() - 1, len(code))
-            except Leave:
-                continue
-            if inner := list(self.expansions(call[1], [code[slice(*span)] for span in spans], depth + 1)):
-                pieces += (code[copied : call.start()], " ; ".join(inner))
-                copied = end
+            if inner := list(self.expansions(call.name, call.arguments, depth + 1)):
+                pieces += (code[copied : call.start], " ; ".join(inner))
+                copied = call.end
         return "".join([*pieces, code[copied:]])
