@@ -165,6 +165,7 @@ def test_a_call_before_a_comma_is_a_side_effect_whose_order_is_kept():
     tail = " int Next(); };\nvoid f(Cell a, Cell b) { CHECK_EQ(a.Get(), b.Next()); }"
     assert "[&]" not in becomes("struct Cell { int n; int Get() const { return n; }" + tail)
     assert "[&]" in becomes("struct Cell { int n; int Get() const { return Log(), n; }" + tail)
+    assert "[&]" in becomes("void Log(int);\nvoid f(int a) { CHECK(a) << (Log(1), a) << (Log(2), a); }")
 
 
 @pytest.mark.parametrize("operands", ["rows[0], cell.get()", "rows[0], cells[1]", "cell.Next(), count"])

@@ -49,7 +49,7 @@ class Fault(NamedTuple):
             return "an operator<< out of view is in the namespace of the type that it prints"
         if self.kind.startswith("lost") and "\\x00" in self.detail and "std::ostringstream" in self.migrated:
             return "a value of unknown type in a streaming lambda holds no zero byte"
-        if self.kind == "lost value" and "char value 0" in self.detail:
+        if self.kind == "lost value" and re.search(r"char value 0|vs\. \\x00\)|\(\\x00 vs", self.detail):
             return "an operand that the message shows is no zero byte"
         return ""
 
@@ -218,7 +218,7 @@ def _pattern_of(words):
     A zero byte would end the message, so the rest of a value that holds one is excused.
     """
     opening, closing = map(re.escape, RESPELLED)
-    kept = re.split(f"(?<={opening}).*?(?={closing})|\0(?:after|aft|a)?", words, flags=re.S)
+    kept = re.split(f"{opening}.*?(?={closing})|\0(?:after|aft|a)?", words, flags=re.S)
     return ".{0,30}".join(map(re.escape, kept))
 
 

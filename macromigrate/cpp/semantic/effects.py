@@ -116,7 +116,9 @@ def _effects(expr: Expr, place: Place) -> Effects:
         return _opaque(expr)
     each_part = [_effects(part, place) for part in expr.args]
     parts = _together(each_part)
-    if any(_changes_something(each, place) for each in _called_implicitly(expr, place)):
+    # What stands before a comma is dropped, so it is there for its effect.
+    drops = expr.op == "comma_expression" and not may_read_again(expr.args[0], place)
+    if drops or any(_changes_something(each, place) for each in _called_implicitly(expr, place)):
         return _changing(parts, parts.reads | _GLOBALS)
     if expr.kind in ("call", "method") or (expr.kind == "index" and infer(expr.args[0], place).is_class):
         return _call(expr, parts, place)
