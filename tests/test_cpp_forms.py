@@ -175,6 +175,12 @@ def test_an_unknown_subscript_or_method_may_have_a_side_effect_whose_order_is_ke
     )
 
 
+@pytest.mark.parametrize(("body", "keeps_order"), [(";", True), (" { int m = n; return m; }", False)])
+def test_a_function_whose_body_is_out_of_view_may_have_a_side_effect(body, keeps_order):
+    text = f"int Read(int n){body}\nvoid f(int file) {{ CHECK_LT(Read(file), Read(file)); }}"
+    assert ("[&]" in becomes(text)) == keeps_order
+
+
 def test_a_conversion_of_an_unknown_type_keeps_its_place_in_the_message():
     assert "ostringstream" in becomes("int Next();\nvoid f() { CHECK(ok) << (short)cell << Next(); }")
 

@@ -269,8 +269,9 @@ def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects
         return _changing(own, outputs)
     if "const-method" in traits or "constexpr" in traits:
         return own
-    # A free function that takes arguments and cannot change them is taken to depend on them alone.
-    return _changing(own, receiver if is_method or not function.parameters else _NOTHING)
+    # A free function that cannot change its arguments is harmless if its body is in view and changes nothing.
+    is_seen = symbol.is_from_library or bool(calls.definitions_of(found, place))
+    return _changing(own, _NOTHING if is_seen and function.parameters and not is_method else receiver)
 
 
 def _lets_change(parameter: Declaration, type_: Type) -> bool:
