@@ -272,3 +272,16 @@ def test_a_negative_value_is_shown_where_its_cast_would_hide_it():
     text = 'void f(int n, unsigned mask, std::vector<int> rows) { CHECK_GE(n, %s) << "It is far too small here"; }'
     assert '(n is %s)", n)' in flat(text % "mask")
     assert "(n is" not in flat(text % "rows.size()")
+
+
+@pytest.mark.parametrize(
+    ("result", "is_ordinary"), [("!static_cast<int>(mode)", True), ("mode == Mode::kOff", False)]
+)
+def test_an_enum_s_operator_not_that_negates_its_number_says_nothing_of_other_types(result, is_ordinary):
+    head = f"enum class Mode {{ kOn, kOff }};\nbool operator!(Mode mode) {{ return {result}; }}\n"
+    assert ("EQ(!!x, true" not in flat(head + "void f(Unseen x) { CHECK(x); }")) == is_ordinary
+
+
+def test_an_operand_of_unknown_types_is_no_bool_where_an_operator_builds_an_object():
+    text = "struct Term {}; Term& operator||(Term, bool);\nvoid f(Unseen a, Term b) { CHECK_NE((a || false), b); }"
+    assert "const auto checked_value =" not in flat(text) and "%d" not in flat(text)

@@ -13,7 +13,7 @@ from macromigrate.cpp.semantic.copying import (
 from macromigrate.cpp.semantic.index import TooDeep
 from macromigrate.cpp.semantic.inference import declarations_of
 from macromigrate.cpp.semantic.symbols import Symbol
-from macromigrate.cpp.semantic.truth_values import gives_bool
+from macromigrate.cpp.semantic.truth_values import gives_bool, may_give_an_object
 from macromigrate.cpp.semantic.types import BOOL, Type, arithmetic_result, integer_value
 from macromigrate.cpp.syntax.building import binary, call, static_cast
 from macromigrate.expr import COMPARISONS, Expr
@@ -60,7 +60,10 @@ class Comparisons:
         self.includes: tuple[str, ...] = ()
 
     def operand(self, expr: Expr) -> Operand:
-        return Operand(expr, BOOL if self.is_boolean(expr) else self.context.type_of(expr))
+        type_ = self.context.type_of(expr)
+        is_unsure = expr.kind in ("unary", "binary") and not type_.is_known
+        is_bool = self.is_boolean(expr) and not (is_unsure and may_give_an_object(expr, self.place))
+        return Operand(expr, BOOL if is_bool else type_)
 
     def is_boolean(self, expr: Expr) -> bool:
         """Says whether it is a `bool` by its type or, as `a < b` and `!a` are, by its operator."""

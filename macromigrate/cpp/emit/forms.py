@@ -129,7 +129,10 @@ class FormChooser:
             return self._against_zero(">", operand) or self._form("truth", condition)
         # The old macro evaluated `!x`, which a class may define by itself.
         if may_negate_by_itself(operand.type, self.context.place):
-            return self._as_tested(prefixed("not", prefixed("not", self.context.tight(condition))))
+            negated = prefixed("not", self.context.tight(condition))
+            if self.comparisons.is_boolean(negated) or "falsity" not in self.forms:
+                return self._as_tested(prefixed("not", negated))
+            return self._form("falsity", negated)
         return self._against_zero("!=", operand) or self._form("truth", condition)
 
     def _falsity(self, condition: Expr) -> Form:

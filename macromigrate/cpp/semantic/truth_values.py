@@ -5,7 +5,7 @@ With `int operator<(Key, Key)`, a check passes on 2, and so `a < b` may not be c
 
 from macromigrate.config.project import FRAGMENT_SUFFIXES, suffix_of
 from macromigrate.cpp.semantic.index import TooDeep, View
-from macromigrate.cpp.semantic.inference import type_of
+from macromigrate.cpp.semantic.inference import returned_expression, type_of
 from macromigrate.cpp.semantic.members import of_class
 from macromigrate.cpp.semantic.operators import overloads
 from macromigrate.cpp.semantic.place import Place
@@ -77,11 +77,18 @@ class _OddOperatorsInView:
                 for body in bodies
                 if body.namespace.qualified_name.partition("::")[0] not in libraries
                 for each in body.symbols("operator!")
+                if not _negates_its_number(each, place)
             )
         return self._negates
 
     def declares(self, symbol: str) -> bool:
         return any(symbol in file.symbols for file in self._files)
+
+    def has_other_result(self, symbol: str, place: Place) -> bool:
+        """Says whether some operator of that symbol gives a class, even one that cannot be tested."""
+        declared = (each for file in self._files for each in file.by_symbol.get(symbol, ()))
+        functions = (each for each in declared if each.declaration.kind == "function")
+        return any(declared_type(each, (), place).is_class for each in functions)
 
     def may_be_called(self, symbol: str, place: Place) -> bool:
         """Says whether some operator of that symbol gives a result other than `bool` that can be tested."""
@@ -93,6 +100,18 @@ class _OddOperatorsInView:
 
 def _of_own_file(view: View) -> _OddOperators:
     return _OddOperators(view.table)
+
+
+def _negates_its_number(operator: Symbol, place: Place) -> bool:
+    """Says whether it is like `bool operator!(Mode mode) { return !static_cast<int>(mode); }`."""
+    parameters, body = operator.declaration.parameters, operator.body
+    returned = returned_expression(operator, place) if body and len(body.statements) == 1 else None
+    if returned is None or len(parameters) != 1:
+        return False
+    steps = returned[0].walk()
+    kinds = [step.op if step.kind == "unary" else step.kind for step in steps]
+    is_so = kinds in (["not", "cast", "name"], ["cast", "not", "cast", "name"])
+    return is_so and steps[-1].text == parameters[0].name and type_of(steps[-1], returned[1]).kind == "enum"
 
 
 def _takes_mutable(operator: Symbol) -> bool:
@@ -168,6 +187,17 @@ def gives_bool(operation: Expr, place: Place) -> bool:
         return not place.view.analysis(_OddOperatorsInView).may_be_called(symbol, place)
     except TooDeep:
         return False
+
+
+def may_give_an_object(operation: Expr, place: Place) -> bool:
+    """Says whether `a || b` on unknown types may build an object, which a check can compare but not test."""
+    if all(_is_logic(operand, place) for operand in operation.args):
+        return False
+    try:
+        symbol = _SPELLINGS.get(operation.op, operation.op)
+        return place.view.analysis(_OddOperatorsInView).has_other_result(symbol, place)
+    except TooDeep:
+        return True
 
 
 def _is_logic(expr: Expr, place: Place) -> bool:
