@@ -58,14 +58,14 @@ def run_in_pool(
     stretches = _Stretches(context, left)
     pool = ProcessPoolExecutor(workers, context, _start_worker, (task, runner, jobs, stretches))
     under_way: set[Future[list[tuple[int, T]]]] = set()
+    requests = 2 * workers  # With a spare request for each, no worker waits for this process.
     try:
         while left:
-            # With a spare request for each, no worker waits for this process.
-            under_way.update(
-                [pool.submit(_run_chunk) for _ in range(min(2 * workers, left) - len(under_way))]
-            )
+            under_way.update([pool.submit(_run_chunk) for _ in range(min(requests, left) - len(under_way))])
             done, under_way = wait(under_way, return_when=FIRST_COMPLETED)
             for chunk in done:
+                if not chunk.result():  # Every job has been handed out.
+                    requests = 0
                 left -= len(chunk.result())
                 yield from chunk.result()
     except BrokenExecutor:
