@@ -9,8 +9,14 @@ Left as before-join:
     struct A { std::thread t; A() : t(g) { CHECK(k); } ~A() { t.join(); } };
     struct A { std::vector<std::thread> all; A(); ~A() { all[0].join(); } };
         A::A() { for (;;) { CHECK(k); all.emplace_back(g); } }
+    struct A { std::thread t{g}; A() { CHECK(k); } ~A() { t.join(); } };
+    struct A { std::thread t; A(std::thread t) : t(std::move(t)) { CHECK(k); } ~A() { t.join(); } };
+    struct A { std::thread t; void Start() { t = std::thread(g); }
+        A() { Start(); CHECK(k); } ~A() { t.join(); } };
 
 Rewritten:
+    struct A { std::vector<std::thread> all; A() { this->all.reserve(2); CHECK(k); }
+        ~A() { all[0].join(); } };
     void f() { std::thread worker(g); worker.join(); CHECK(k); }
     void f() { std::vector<std::thread> all; CHECK(k); all.emplace_back(g); all[0].join(); }
     void f() { std::jthread worker(g); CHECK(k); worker.join(); }
@@ -20,22 +26,25 @@ Rewritten:
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from macromigrate.cpp.places.spot import GuardedFile, Region, Spot
-from macromigrate.cpp.semantic import lookup
+from macromigrate.cpp.semantic.calls import definitions_of
 from macromigrate.cpp.semantic.index import TooDeep
-from macromigrate.cpp.semantic.place import Place
-from macromigrate.cpp.semantic.spellings import declared_words
+from macromigrate.cpp.semantic.inference import enclosing_class
+from macromigrate.cpp.semantic.place import Found, Place
+from macromigrate.cpp.semantic.spellings import declared_words, type_words
+from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.syntax.functions import Function
 from macromigrate.cpp.syntax.nodes import LOOPS
 from macromigrate.cpp.syntax.parser import ancestors, text_of
-from macromigrate.cpp.syntax.type_names import Segment
 from macromigrate.cpp.syntax.variables import Local
 from macromigrate.expr import Expr
 from macromigrate.model import Leave
 
 _ENDS = ("join", "detach")
-_IDLE = ("reserve", "resize", "size", "empty", "()", "{}")  # These start no thread when they follow its name.
+# These start no thread when they follow its name.
+_IDLE = ("reserve", "resize", "size", "empty", "joinable", "()", "{}", "(nullptr)")
 
 
 def concerns(guarded: GuardedFile) -> bool:
@@ -68,27 +77,44 @@ def _while_constructing(spot: Spot, function: Function) -> Iterator[Region]:
     body = function.braces and spot.body.body_at(function.braces.opening)
     if not (body and body.class_name and body.scope.name_parts[-1] == body.class_name):
         return
-    place = spot.guarded.spot(body.scope.opening + 1).place
-    for name in body.variables.names_before(function.end):
-        is_member = not body.variables.locals(name) and _is_field(name, place)
-        if is_member and not declared_words(Expr("name", name), place).isdisjoint(spot.names.threads):
-            start = _first_use(name, function.start, function.end, function)
-            leave = Leave("before-join", f"the constructor has started {name}")
-            yield from _outside_lambdas(Region(start, function.end, leave), function)
+    inside = spot.guarded.spot(body.scope.opening + 1)
+    for field in _thread_fields(inside):
+        name = field.declaration.name
+        starts = [_first_use(name, function.start, function.end, function)]
+        if _is_given_work(field):
+            starts.append(function.start)
+        for word in body.variables.names_before(function.end):
+            if any(_may_start(method, name, inside.place) for method in field.home.symbols(word)):
+                starts += (at for at, _ in function.mentions_between(word, body.scope.opening, function.end))
+        leave = Leave("before-join", f"the constructor may have started {name}")
+        yield from _outside_lambdas(Region(min(starts), function.end, leave), function)
 
 
-def _is_field(name: str, place: Place) -> bool:
-    """Says whether a name is a member that the object holds by value."""
-    try:
-        symbols = [each.symbol for each in lookup.find((Segment(name),), place) if each.symbol]
-    except TooDeep:
-        return False
-    return any(
-        each.home.context == "class"
-        and each.declaration.kind == "variable"
-        and not each.declaration.type.layers
-        for each in symbols
-    )
+def _thread_fields(spot: Spot) -> Iterator[Symbol]:
+    """Yields the fields that hold threads by value. A base joins its own, since its destructor runs."""
+    with suppress(TooDeep):
+        bodies = filter(None, (each.body for each in enclosing_class(spot.place).symbols))
+        for field in (member for body in bodies for member in body.members):
+            declared = field.declaration
+            is_own = (
+                declared.kind == "variable" and not declared.type.layers and "static" not in declared.traits
+            )
+            if is_own and not type_words(declared.type, spot.place.of(field)).isdisjoint(spot.names.threads):
+                yield field
+
+
+def _is_given_work(field: Symbol) -> bool:
+    """Says whether a field has an initializer that is not empty, as `std::thread worker{Work};` has."""
+    code = field.home.code
+    initializer = code[field.at + len(field.declaration.name) : code.find(";", field.at)].strip()
+    return initializer.startswith(("=", "{")) and initializer.strip("={} \n") not in ("", "nullptr")
+
+
+def _may_start(method: Symbol, field: str, place: Place) -> bool:
+    """Says whether it is a method whose body is in view and uses the field."""
+    defined = definitions_of(Found(method), place) if method.declaration.kind == "function" else []
+    functions = (each.symbol.body.function for each in defined if each.symbol and each.symbol.body)
+    return any(_first_use(field, each.start, each.end, each) < each.end for each in functions)
 
 
 def _holds_threads(local: Local, is_joined: bool, spot: Spot) -> bool:
@@ -112,7 +138,8 @@ def _first_start(local: Local, function: Function) -> int:
 def _first_use(name: str, start: int, end: int, function: Function) -> int:
     """Returns where a stretch first uses a name, other than to size it or to initialize it as empty."""
     for at, token in function.mentions_between(name, start, end):
-        if not (token and token.next_named_sibling and text_of(token.next_named_sibling) in _IDLE):
+        named = token.parent if token and text_of(token.prev_named_sibling) == "this" else token
+        if not (named and text_of(named.next_named_sibling) in _IDLE):
             return _outermost_loop(at, start, function)[0]
     return end
 
