@@ -551,16 +551,21 @@ template <class Map> void Insert(Map* map) {
 }
 enum class Mode { kFast };
 enum class Wide : long long { kFar };
+enum Flag { kHigh = 1ULL << 40 };
 struct Options { Mode mode; };
-void Enums(Mode mode, Wide wide, Options options) {
+void Enums(Mode mode, Wide wide, Flag flag, Options options) {
   switch (options.mode) {
     default: CHECK(ON);  // static_cast<int>(mode); static_cast<int>(options.mode)
   }
 }
 struct Link { std::string from; };
+struct Links {
+  bool Erase(const std::string& name);
+  void Drop(const Link& link) { CHECK(Erase(link.from)); }  //
+} *links;
 void Passed(std::vector<std::string> own, const std::vector<std::string>& lent, const Link& link, int* out) {
-  CHECK(Parse(own[0], out));  // own[0]; own[0].size(); own.size(); lent.size()
-  CHECK(Parse(lent[0], out));  // own.size(); lent.size()
+  CHECK(Parse(own[0], out));  // own.size(); lent.size()
+  CHECK(links->Erase(link.from));  // own.size(); lent.size()
   CHECK(Parse(link.from, out));  // link.from; link.from.size(); own.size(); lent.size()
 }
 void Threads(std::vector<int> rows, int n) {

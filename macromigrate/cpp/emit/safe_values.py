@@ -40,6 +40,7 @@ _MOST_VALUES = 24
 _MOST_NAMES = 40
 _STEPS = ("member", "method", "index", "call", "cast", "unary", "binary")
 _NARROW = frozenset("std int short char signed int8_t uint8_t int16_t uint16_t int32_t".split())
+_LONG_NUMBER = re.compile(r"\b\d(?:\w*[lL]|\w{9})|int64")
 _SIZED = ("string", "container", "view")
 
 
@@ -71,14 +72,20 @@ def _is_of_c(call: Expr, context: CheckContext) -> bool:
     declared = (*context.place.view.symbols(name), *context.symbols_of(call))
     is_own = not all(each.is_from_library for each in declared)
     is_named_so = name.isidentifier() and name.islower() and call.op not in MOVES
+    is_named_so = is_named_so and not name.startswith("pthread_")  # These return their error.
     return is_named_so and not (is_own or context.is_harmless(call))
 
 
 def _fits_an_int(enum: Type) -> bool:
-    """Says whether an enum is like `enum class Mode {` or `enum Mode : uint8_t {`."""
-    heads = (each.braces.head.rpartition("enum")[2] for each in enum.symbols if each.braces)
-    bases = [re.split(r"(?<!:):(?!:)", head)[1:] for head in heads]
-    return bool(bases) and all(_NARROW.issuperset(WORD.findall(" ".join(base))) for base in bases)
+    """Says whether an enum is like `enum class Mode {` or `enum Mode : uint8_t {`, and has no long value."""
+    bodies = [each.body for each in enum.symbols if each.body]
+    bases = (re.split(r"(?<!:):(?!:)", each.scope.head.rpartition("enum")[2])[1:] for each in bodies)
+    is_long = any(_LONG_NUMBER.search(each.code, each.scope.opening, each.scope.end) for each in bodies)
+    return (
+        bool(bodies)
+        and not is_long
+        and all(_NARROW.issuperset(WORD.findall("".join(each))) for each in bases)
+    )
 
 
 class SafeValues:
@@ -171,7 +178,7 @@ class SafeValues:
         history = self._histories.of(function)
         if not history.can_tell_about(place.at):
             return
-        for part in (part for part in ran if part not in read and part.kind in ("member", "index")):
+        for part in (part for part in ran if part not in read and part.kind == "member"):
             if self._is_wanted(" ".join(part.text.split())) and self._is_text_in_a_local(part, history):
                 yield from self._printable(part)
         followed = (part.args[0] for part in read if part.by_arrow and not self._is_acting)
@@ -221,25 +228,20 @@ class SafeValues:
         return symbol if history.is_safe(symbol, self._context.type_of(name), at) else None
 
     def _is_text_in_a_local(self, part: Expr, history: FunctionHistory) -> bool:
-        """Says whether it is a string such as `names[i]` or `pair.second`, which a call cannot take away.
+        """Says whether it is a string field such as `link.from`, which is still there after a call took it.
 
-        A string is always initialised. A call may empty a container that a reference names, so an element
-        must be in one that the function owns.
+        A method may destroy what a reference names, as `Erase(node.name)` would. An element never counts,
+        since any call may empty its container.
         """
-        type_of, steps = self._context.type_of, part.walk()
-        if type_of(part).kind != "string" or any(step.by_arrow for step in steps):
+        *fields, root = part.walk()
+        symbol = self._safe_local(root, history) if root.kind == "name" else None
+        if symbol is None or self._context.type_of(part).kind != "string":
             return False
-        has_element = any(step.kind == "index" for step in steps)
-        for step in steps:
-            if step.kind == "name":
-                symbol = self._safe_local(step, history)
-                if symbol is None or (has_element and not is_held_by_value(symbol, type_of(step))):
-                    return False
-            elif not (step.kind in ("member", "index", "cast") or step.is_literal):
-                return False
-            if type_of(step).may_be_null or (step.kind == "member" and type_of(step).is_reference):
-                return False
-        return True
+        if not all(each.kind == "member" and not each.by_arrow and self._is_held(each) for each in fields):
+            return False
+        has_object = any(each.kind == "method" for code in self._acting for each in code.walk())
+        changes_this = any("this" in effects_of(code, self._place).writes for code in self._acting)
+        return is_held_by_value(symbol, self._context.type_of(root)) or not (has_object or changes_this)
 
     def _variables(self, function: Body, history: FunctionHistory) -> Iterator[tuple[Expr, Symbol]]:
         """Yields the locals, parameters and fields that are safe to read at the check."""
