@@ -200,7 +200,7 @@ def test_a_class_constant_of_unknown_type_needs_no_definition():
     assert "std::is_scalar_v<decltype(Limits::most)>" in becomes(text, line_length=1000)
 
 
-@pytest.mark.parametrize("constant", ["Limits::most", "Unseen::kMost", "unseen::Limits::MOST"])
+@pytest.mark.parametrize("constant", ["Limits::most", "Other::most"])
 def test_a_class_constant_that_cannot_be_looked_up_needs_no_definition(constant):
     text = "struct Limits { static const int most = 2; };\nstruct Pool : Base { void f() { CHECK_EQ(size, %s); } };"
     assert f"std::is_scalar_v<decltype({constant})>" in becomes(text % constant, line_length=1000)
@@ -285,3 +285,20 @@ def test_an_enum_s_operator_not_that_negates_its_number_says_nothing_of_other_ty
 def test_an_operand_of_unknown_types_is_no_bool_where_an_operator_builds_an_object():
     text = "struct Term {}; Term& operator||(Term, bool);\nvoid f(Unseen a, Term b) { CHECK_NE((a || false), b); }"
     assert "const auto checked_value =" not in flat(text) and "%d" not in flat(text)
+
+
+def test_an_undeclared_constant_is_compared_and_printed_with_no_reference_to_it():
+    text = flat("void f(Unseen mode) { CHECK_EQ(mode, Mode::kFast); CHECK(false) << proto::FAILED; }")
+    assert "EQ(mode == Mode::kFast, true" in text
+    assert '"%s", Mode::kFast)' not in text and '"%s", proto::FAILED)' not in text and "decltype" not in text
+
+
+def test_a_macro_for_a_class_constant_needs_no_definition_of_it():
+    text = "struct Grid { static const int rank = 2; };\n#define RANK Grid::rank\nvoid f(int n) { CHECK(n) << RANK; }"
+    assert "+RANK" in flat(text)
+
+
+@pytest.mark.parametrize("change", ["Reset(&n)", "Clear(n)"])
+def test_a_check_is_left_if_a_call_in_its_message_changes_an_operand_that_is_yet_to_be_printed(change):
+    text = f"int Clear(int& n);\nvoid f(int n, unsigned mask) {{ CHECK_GE(n, mask) << {change}; }}"
+    assert reasons(text) == ["no-exact-form"]

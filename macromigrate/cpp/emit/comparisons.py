@@ -1,8 +1,6 @@
 """Tells how two operands may be compared: by a macro that copies them, in place, or bound by reference."""
 
-import re
-
-from macromigrate.cpp.semantic.check_context import CONSTANT_NAME, CheckContext
+from macromigrate.cpp.semantic.check_context import CheckContext
 from macromigrate.cpp.semantic.copying import (
     copy_of,
     holds_temporary,
@@ -115,25 +113,18 @@ class Comparisons:
     def may_be_copied(self, left: Operand, right: Operand) -> bool:
         """Says whether both are proved to be as good as their copies, cheap or not."""
         for number, other in ((left, right), (right, left)):
-            if self._family(number) == "number" and self._is_unseen_constant(other):
-                return True
+            if self._family(number) == "number" and other.text.isupper() and self.is_system_constant(other):
+                return True  # It is like `SHA256_DIGEST_LENGTH`, which is taken for a constant of C's.
         return self.are_cheap(left, right) or all(
             self._family(side) not in ("", "null", "pointer") or self._is_plain_object(side)
             for side in (left, right)
         )
 
-    def _is_unseen_constant(self, operand: Operand) -> bool:
-        """Says whether it is like `PATH_MAX` or `Limits::kMost`, and no file in view declares that name."""
-        owner, _, name = operand.text.rpartition("::")
-        if not owner:
-            return name.isupper() and self.is_system_constant(operand)
-        is_named_so = operand.expr.kind == "name" and re.fullmatch(CONSTANT_NAME, name)
-        is_undeclared = not (self.place.view.symbols(name) or self.place.is_macro(name))
-        return bool(is_named_so) and is_undeclared and not self.context.has_parameter(operand.text)
-
     def _is_plain_object(self, operand: Operand) -> bool:
         """Says whether it is a container, a class that is only a value, or a new value of unknown type."""
         expr, type_ = operand.spelled, operand.type
+        if self.context.is_unseen_constant(expr):
+            return True
         if not type_.is_known:
             is_new = is_made_in_place(expr, self.place) and not holds_temporary(expr, self.place)
             return is_new and not self.context.hides_operator(expr.text, beyond_arithmetic=True)
@@ -186,7 +177,9 @@ class Comparisons:
         """
         context = self.context
         first, second = (context.compared(side.spelled) for side in (left, right))
-        if is_quiet(operator, left, right):
+        if is_quiet(operator, left, right) or any(
+            context.is_unseen_constant(side.spelled) for side in (left, right)
+        ):
             return binary(first, operator, second)
         if _is_size(right) and _is_signed(left):
             return binary(static_cast("size_t", left.spelled), operator, second)

@@ -199,7 +199,10 @@ class FormChooser:
     def _order_matters(self, left: Operand, right: Operand) -> bool:
         if not order_matters([left.expr, right.expr], self.context.place):
             return False
-        return not any(map(self.comparisons.is_system_constant, (left, right)))
+        return not any(
+            self.comparisons.is_system_constant(side) or self.context.is_unseen_constant(side.expr)
+            for side in (left, right)
+        )
 
     def not_null(self, pointer: Expr) -> Form:
         source = pointer.source

@@ -31,7 +31,11 @@ def require_usable_lambda(
         outer, given = file.define_at(at), _arguments(define, user, at)
         there = [given.get(each.text, each) for each in referred], list(_names_in(captured, given))
         if outer:
-            if depth < _DEEPEST and outer.name != define.name:
+            if depth >= _DEEPEST:
+                raise Leave(
+                    "no-exact-form", "it needs a lambda, and its macro is used through too many others"
+                )
+            if outer.name != define.name:
                 require_usable_lambda(outer, user, *there, depth + 1)
             continue
         context = CheckContext(Place(user, user.table.body_at(at), at), Macros(user))

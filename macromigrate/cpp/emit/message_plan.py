@@ -179,7 +179,7 @@ class MessagePlanner:
         return stem if author[0].text.startswith(":") else [*stem, Part(": ")]
 
     def _unshown(self, readings: list[ShownValue], message: list[Part]) -> list[ShownValue]:
-        """Returns the readings that the message lacks. After `std::setprecision`, it may show only a part."""
+        """Returns the readings that the message lacks, or that `std::setprecision` may have rounded."""
         shown = {part.text for part in message if part.is_value}
         if readings and any(self.context.type_of(each).kind == "manipulator" for each in values_in(message)):
             shown = {part.text for part in message if part.is_value and part.is_generated}

@@ -271,7 +271,7 @@ class ValueSpeller:
         if type_.is_scalar or type_.kind == "array" or is_plain_text(expr):
             return True
         place = self.context.place
-        if expr.text in self.copied or is_made_in_place(expr, place):
+        if expr.text in self.copied or self.context.is_unseen_constant(expr) or is_made_in_place(expr, place):
             return True
         return not is_spoiled_by_copy(expr, type_, place) and copy_of(type_, place) != "differs"
 

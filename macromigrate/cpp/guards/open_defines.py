@@ -27,10 +27,10 @@ _END = r"\s*(?:(?P<semicolon>;)\s*(?P<else>else\b)?|\Z)"
 def require_plain_ending(site: Site, statement: Statement) -> None:
     """Leaves a check whose message ends by quoting a parameter, as in `<< "broken: " #rule`.
 
-    Each use finishes such a literal, so its words cannot be put into a format.
+    A use could continue that literal with one of its own, as in `REQUIRE(x) " more";`.
     """
     if any("#" in site.code[start:end].replace("##", "") for start, end in statement.stream[-1:]):
-        raise Leave("open-define", "each use finishes the text of its message")
+        raise Leave("open-define", "its message ends by quoting a parameter")
 
 
 def require_closed(define: Define, view: View, takes_else: bool, depth: int = 0) -> None:

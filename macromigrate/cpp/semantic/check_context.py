@@ -12,7 +12,7 @@ from macromigrate.cpp.semantic.resolution import type_named
 from macromigrate.cpp.semantic.symbols import Symbol
 from macromigrate.cpp.semantic.types import Type
 from macromigrate.cpp.syntax.building import call, parenthesized, prefixed, static_cast
-from macromigrate.cpp.syntax.expressions import has_bare_comma, is_parenthesized, name_in
+from macromigrate.cpp.syntax.expressions import has_bare_comma, is_parenthesized, name_in, parse
 from macromigrate.cpp.syntax.lexing import WORD, mask
 from macromigrate.expr import Expr
 from macromigrate.text.brackets import without_parentheses
@@ -21,7 +21,7 @@ from macromigrate.text.search import find_pattern
 ARITHMETIC = ("*", "/", "%", "+", "-")
 _PASSING_ON = ("?", "comma_expression")  # These give one of their later operands as it is.
 _AFTER_STATIC = r"\s+[\w\s:]*?\bconst\b[\w\s:]*?\b(?P<name>\w+)\s*[={]"
-CONSTANT_NAME = r"k[A-Z]\w*|[A-Z][A-Z\d_]{2,}"
+_CONSTANT_NAME = r"k[A-Z]\w*|[A-Z][A-Z\d_]{2,}"
 _WORD_OPERATOR = r"\b(?:and|or|xor|bitand|bitor|not_eq)\b"
 _LOOSE_OPERATOR = r"[|&^?=<>,]|" + _WORD_OPERATOR
 _ANY_OPERATOR = r'\S\s*[^\w\s@.:"]|' + _WORD_OPERATOR
@@ -87,26 +87,45 @@ class CheckContext:
 
     def referable(self, expr: Expr) -> Expr:
         """Respells what no reference may bind to, such as a `static const int` that has no definition."""
-        type_ = self.type_of(expr)
+        meant = self._through_macro(expr)
+        type_ = self.type_of(meant)
         moved = self.type_of(expr.args[0]) if expr.op in MOVES and expr.args else type_
         if moved.is_volatile and type_.kind == "integer":  # No const reference takes a volatile rvalue.
             return prefixed("+", self.tight(expr))
         if expr.kind not in ("name", "member") and expr.op not in _PASSING_ON:
             return expr
-        if type_.is_scalar and self._is_known_constant(expr):
+        if (type_.is_scalar and self._is_known_constant(meant)) or self.is_unseen_constant(meant):
             is_promoted = type_.kind in ("integer", "real")
             return (
                 prefixed("+", self.tight(expr))
                 if is_promoted
                 else call(f"std::decay_t<decltype({expr.text})>", expr)
             )
-        if type_.is_known or expr.op in _PASSING_ON or not self._may_be_class_constant(expr):
+        if type_.is_known or expr.op in _PASSING_ON or not self._may_be_class_constant(meant):
             return expr
         # Only a number or an enum is copied, since a value of another type may not allow it.
         declared = f"decltype({expr.text})"
         return static_cast(
             f"std::conditional_t<std::is_scalar_v<{declared}>, {declared}, const {declared}&>", expr
         )
+
+    def _through_macro(self, expr: Expr) -> Expr:
+        """Returns the `Grid::rank` that `RANK` is defined as, or else the expression itself."""
+        defines = self.place.view.defines(expr.text) if expr.kind == "name" else []
+        meant = (
+            parse(defines[0].body.strip()) if len(defines) == 1 and defines[0].parameters is None else expr
+        )
+        return meant if meant.kind in ("name", "member") else expr
+
+    def is_unseen_constant(self, expr: Expr) -> bool:
+        """Says whether it is like `Mode::kFast` or `proto::FAILED`, and its declaration cannot be found.
+
+        We assume that such a constant is an enumerator or a number, which may be copied.
+        """
+        owner, _, name = expr.text.rpartition("::")
+        if not (owner and expr.kind == "name" and re.fullmatch(_CONSTANT_NAME, name)):
+            return False
+        return not (self.symbols_of(expr) or self.place.is_macro(name) or self.has_parameter(expr.text))
 
     def _is_known_constant(self, expr: Expr) -> bool:
         if expr.op in _PASSING_ON:
@@ -119,7 +138,7 @@ class CheckContext:
             return any(map(_is_class_constant, symbols))
         path = name_in(expr).path if expr.kind == "name" and "::" in expr.text else ()
         name = expr.op if expr.kind == "member" else path[-1].name if path else ""
-        if re.fullmatch(CONSTANT_NAME, name) or (
+        if re.fullmatch(_CONSTANT_NAME, name) or (
             name and name in self.place.view.analysis(_ClassConstants).names
         ):
             return True

@@ -3,7 +3,8 @@
 In `CHECK_EQ(Pop(queue), queue.size())` the order matters, since one side changes what the other reads.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from macromigrate.cpp.semantic import calls, lookup, operators
@@ -77,9 +78,30 @@ def order_matters(expressions: list[Expr], place: Place) -> bool:
 
 
 def assigns_to_any(values: Iterable[Expr], operands: Iterable[Expr], place: Place) -> bool:
-    """Says whether a value has a `++` or an assignment that may change what an operand gives."""
-    changes = [part for value in values for part in value.walk() if part.op in _CHANGES]
-    return any(order_matters([change, operand], place) for operand in operands for change in changes)
+    """Says whether a value has a `++`, an assignment or an output argument that may change an operand."""
+    parts = [part for value in values for part in value.walk()]
+    for operand in operands:
+        if any(part.op in _CHANGES and order_matters([part, operand], place) for part in parts):
+            return True
+        outputs = (
+            each for part in parts if part.kind in ("call", "method") for each in _outputs(part, place)
+        )
+        if any(each.text == part.text for each in outputs for part in operand.walk()):
+            return True
+    return False
+
+
+def _outputs(call: Expr, place: Place) -> Iterator[Expr]:
+    """Yields the `n` of `Reset(&n)`, and of `Reset(n)` if that function takes an `int&`."""
+    arguments = calls.arguments_of(call)
+    yield from (each.args[0] for each in arguments if (each.kind, each.op) == ("unary", "&"))
+    with suppress(TooDeep):
+        for function in (each.symbol for each in calls.callees(call, place) if each.symbol):
+            for parameter, argument in zip(function.declaration.parameters, arguments, strict=False):
+                if parameter.type.layers == "&" and not (
+                    parameter.type.is_const or "rvalue" in parameter.traits
+                ):
+                    yield argument
 
 
 def _may_add_a_key(expr: Expr, place: Place) -> bool:

@@ -73,7 +73,7 @@ def _outside_blocks(name: str, body: Body, place: Place, types_only: bool) -> li
 def _is_never_hidden(outer: Found) -> bool:
     """Says whether it is a library's macro or C typedef, such as `errno` or `jclass`, or a namespace.
 
-    An unseen base may have any member, but it cannot hide a macro. We assume that it hides no other of these.
+    An unseen base may have any member, but it cannot hide a macro. We assume the same of the other two.
     """
     if symbol := outer.symbol:
         is_typedef_of_c = outer.kind == "alias" and not symbol.home.qualified_name

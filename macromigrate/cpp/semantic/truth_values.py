@@ -66,7 +66,7 @@ class _OddOperatorsInView:
         return self._mutable[symbol]
 
     def has_own_negation(self, place: Place) -> bool:
-        """Says whether an `operator!` gives something to test. Those of known libraries are ordinary."""
+        """Says whether the project has an `operator!` that may disagree with a cast to `bool`."""
         if self._negates is None:
             libraries = place.view.project.library_index.namespaces
             bodies = (body for file in self._files for body in file.negating)
