@@ -3,6 +3,8 @@
 import os
 import random
 import re
+import time
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 from support import CASES, write
@@ -61,3 +63,15 @@ def test_workers_answer_each_job_once_and_in_order(count):
 
 def doubled(runner, job):
     return 2 * job
+
+
+def slow_at_first(runner, job):
+    time.sleep(0.3 if job == 0 else 0)
+    return job
+
+
+def test_an_idle_worker_is_not_asked_again_and_again(monkeypatch):
+    requests, submit = [], ProcessPoolExecutor.submit
+    monkeypatch.setattr(ProcessPoolExecutor, "submit", lambda *given: requests.append(1) or submit(*given))
+    assert sorted(run_in_pool(slow_at_first, None, range(40), 2)) == [(job, job) for job in range(40)]
+    assert len(requests) <= 40 + 4
