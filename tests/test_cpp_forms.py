@@ -168,7 +168,9 @@ def test_a_call_before_a_comma_is_a_side_effect_whose_order_is_kept():
     assert "[&]" in becomes("void Log(int);\nvoid f(int a) { CHECK(a) << (Log(1), a) << (Log(2), a); }")
 
 
-@pytest.mark.parametrize("operands", ["rows[0], cell.get()", "rows[0], cells[1]", "cell.Next(), count"])
+@pytest.mark.parametrize(
+    "operands", ["rows[0], cell.get()", "rows[0], cells[1]", "cell.Next(), count", "abs(cell), rows->size"]
+)
 def test_an_unknown_subscript_or_method_may_have_a_side_effect_whose_order_is_kept(operands):
     assert "[&]" in becomes(
         f"int count;\nvoid f(Rows rows, Cells cells, Cell cell) {{ CHECK_GT({operands}); }}"
@@ -302,3 +304,8 @@ def test_a_macro_for_a_class_constant_needs_no_definition_of_it():
 def test_a_check_is_left_if_a_call_in_its_message_changes_an_operand_that_is_yet_to_be_printed(change):
     text = f"int Clear(int& n);\nvoid f(int n, unsigned mask) {{ CHECK_GE(n, mask) << {change}; }}"
     assert reasons(text) == ["no-exact-form"]
+
+
+def test_a_wide_character_in_parentheses_is_a_declaration():
+    text = 'std::string mark;\nvoid f(int n) { wchar_t (mark) = 1; CHECK(n) << mark << " is wrong"; }'
+    assert "mark.c_str()" not in flat(text)

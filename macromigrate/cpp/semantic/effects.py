@@ -236,7 +236,7 @@ def _call(call: Expr, parts: Effects, place: Place) -> Effects:
     functions = [each for each in found if each.symbol and each.kind == "function"]
     if any(each.kind == "variable" for each in found):  # In `hooks.next()`, `next` may be a std::function.
         return _changing(parts, _ANYTHING)
-    if not functions or len(functions) < len(found):
+    if not functions or len(functions) < len(found) or _may_be_unseen_overload(call, functions, place):
         made = infer(call, place)
         is_conversion = calls.names_built_in_type(call, place) or any(
             each.kind in TYPE_KINDS for each in found
@@ -253,6 +253,13 @@ def _call(call: Expr, parts: Effects, place: Place) -> Effects:
     if constant and not any(_changes_something(each, place) for each in functions):
         functions = constant
     return _together([parts, *(_function(call, each, parts, place) for each in functions)])
+
+
+def _may_be_unseen_overload(call: Expr, functions: list[Found], place: Place) -> bool:
+    """Says whether it is like `abs(x)` on an unknown type, whose namespace may have an `abs` of its own."""
+    is_of_library = all(each.symbol and each.symbol.is_from_library for each in functions)
+    is_unqualified = call.kind == "call" and "::" not in call.op
+    return is_of_library and is_unqualified and not all(infer(each, place).is_known for each in call.args)
 
 
 def _function(call: Expr, found: Found, parts: Effects, place: Place) -> Effects:

@@ -42,7 +42,7 @@ def _symbol_of(local: Local, body: Body, place: Place) -> Symbol | None:
     if "if-type" not in local.declaration.traits:
         return symbol
     path = local.declaration.type.path
-    if path[-1].name in BUILT_IN or path[-1].name in place.view.project.fixed_names:
+    if path[-1].name in BUILT_IN or path[-1].name.endswith("_t"):  # `wchar_t` is declared nowhere.
         return symbol
     if local.is_type is None:
         local.is_type = False  # This ends the recursion if the type has the same name as the local.
