@@ -566,7 +566,10 @@ struct Links {
 void Passed(std::vector<std::string> own, const std::vector<std::string>& lent, const Link& link, int* out) {
   CHECK(Parse(own[0], out));  // own.size(); lent.size()
   CHECK(links->Erase(link.from));  // own.size(); lent.size()
-  CHECK(Parse(link.from, out));  // link.from; link.from.size(); own.size(); lent.size()
+  CHECK(Parse(link.from, out));  // own.size(); lent.size()
+}
+void Owned(Link link, int* out) {
+  CHECK(Parse(link.from, out));  // link.from; link.from.size()
 }
 void Threads(std::vector<int> rows, int n) {
   std::thread(Work, std::ref(rows)).detach();

@@ -230,7 +230,7 @@ class SafeValues:
     def _is_text_in_a_local(self, part: Expr, history: FunctionHistory) -> bool:
         """Says whether it is a string field such as `link.from`, which is still there after a call took it.
 
-        A method may destroy what a reference names, as `Erase(node.name)` would. An element never counts,
+        The call may destroy what a reference names, as `Erase(node.name)` would. An element never counts,
         since any call may empty its container.
         """
         *fields, root = part.walk()
@@ -239,9 +239,7 @@ class SafeValues:
             return False
         if not all(each.kind == "member" and not each.by_arrow and self._is_held(each) for each in fields):
             return False
-        has_object = any(each.kind == "method" for code in self._acting for each in code.walk())
-        changes_this = any("this" in effects_of(code, self._place).writes for code in self._acting)
-        return is_held_by_value(symbol, self._context.type_of(root)) or not (has_object or changes_this)
+        return is_held_by_value(symbol, self._context.type_of(root))
 
     def _variables(self, function: Body, history: FunctionHistory) -> Iterator[tuple[Expr, Symbol]]:
         """Yields the locals, parameters and fields that are safe to read at the check."""
