@@ -89,6 +89,14 @@ def test_a_proto_file_with_a_mistake_declares_nothing():
     assert "EQ(static_cast<bool>(a.ok()), true" in text and "EQ(b.ok(), true" in text
 
 
+def test_a_proto_file_may_have_comments_anywhere_and_be_of_edition_2024():
+    proto = """edition = "2024"; import option "lint.proto"; option go_package = 'http://a/*';
+    export message A /* old */ { bool ok = 1 [ /* deprecated = true, */ json_name = "//" ]; // */
+    reserved old, older; }"""
+    write({"a.proto": proto})
+    assert "EQ(a.ok(), true" in flat('#include "a.pb.h"\nvoid f(A a) { CHECK(a.ok()); }')
+
+
 def test_a_name_from_using_enum_is_known():
     text = "enum class Mode { kFast }; int kFast; struct A { using enum Mode; void f() { KNOWN << kFast; } };"
     text += "void g() { using enum Mode; KNOWN << kFast; } namespace n { using enum Mode; void h() { KNOWN << kFast; } }"

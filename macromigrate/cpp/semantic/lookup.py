@@ -109,12 +109,13 @@ def followed(level: list[Found], place: Place) -> list[Found]:
 
 def _levels(name: str, body: Body, place: Place, types_only: bool) -> Iterator[list[Found]]:
     """Yields a name's declarations in each scope from `body` outwards, but for the locals of `body`."""
+    searched: Body | None = None  # This class's members have been yielded already.
     for _ in range(_MOST_SCOPES):
         if body.context == "namespace":
             yield from namespaces.in_namespaces(name, body.qualified_name, place)
             return
         scope, outer = body.scope, body.parent
-        if body.context == "class":
+        if body.context == "class" and body is not searched:
             yield [Found(each) for each in body.parameters if each.declaration.name == name]
             yield members.of_enclosing_class(body.owner, name, place)
         if outer is None or not body.has_sure_head:
@@ -129,9 +130,10 @@ def _levels(name: str, body: Body, place: Place, types_only: bool) -> Iterator[l
                 yield from namespaces.in_namespaces(name, owner.name, place)
                 return
             yield members.of_class(owner, name, place, is_unqualified=True)
-            if not (defined := [symbol for symbol in owner.symbols if symbol.braces]):
+            # The class may be defined outside too, as `class Pool::Impl {` is.
+            outer = searched = next((each.body for each, _ in resolution.definitions(owner, place)), None)
+            if outer is None:
                 break
-            outer = defined[0].home
         if outer.context == "block":  # The class is a local one.
             yield from function_names.in_blocks(name, outer, scope.opening, place, types_only)
             outer = outer.outermost_block

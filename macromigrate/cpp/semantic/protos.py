@@ -4,6 +4,7 @@
 Only what has been the same in every release of protoc is declared. The rest stays unknown.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +29,16 @@ _KEYWORDS = frozenset(
     unsigned using virtual void""".split()
 )
 _LARGEST = 1 << 20
+# These declare nothing in C++. The parser refuses some of them, such as a comment among a field's options.
+_NEEDLESS = re.compile(
+    r"""  (?P<string> "(?:\\.|[^"\\\n])*+" | '(?:\\.|[^'\\\n])*+' )    # A string is kept, with all it holds.
+        | //[^\n]*+ | /\*.*?(?:\*/|\Z)
+        | \bimport\s+option\s*"[^"]*+"\s*;
+        | \breserved\s+\w+(?:\s*,\s*\w+)*+\s*;
+        | \b(?:export|local)\s+(?=(?:message|enum)\s+\w)
+    """,
+    re.S | re.X,
+)
 
 
 def proto_behind(include: str) -> str:
@@ -61,6 +72,7 @@ def _parsed(proto: str) -> "ast.File | None":
         reader.removeErrorListeners()
         readers.append(reader)
 
+    proto = _NEEDLESS.sub(lambda each: each["string"] or " ", proto)
     try:
         file = Parser(setup_lexer=keep_quiet, setup_parser=keep_quiet).parse(proto)
     except Exception:  # After a mistake, the parser may fail in any way while it builds its tree.
@@ -159,4 +171,4 @@ def _accessors(name: str, type_: str, is_repeated: bool) -> str:
     # Enums are in a RepeatedField and messages in a RepeatedPtrField, and a name does not tell which it is.
     whole = f"{_LIBRARY}::RepeatedField<{type_}>" if is_number else f"{_LIBRARY}::_Repeated_of<{type_}>"
     listed = _getter(f"const {whole}&", name) + _getter(value, name, "int")
-    return listed + _getter("int", f"{name}_size")
+    return listed + _getter("int", f"{name}_size") + ("" if is_number else f"{type_}* add_{name}();")

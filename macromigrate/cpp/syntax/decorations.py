@@ -33,6 +33,13 @@ _TRAILING = re.compile(
     """,
     re.X,
 )
+# These say whether a pointer may be null or have an alias, as in `Node* absl_nonnull next`.
+_ON_POINTER = re.compile(
+    r"""\b(?:absl_|_+)(?:[Nn]onnull|[Nn]ullable|nullability_unknown|Null_unspecified)\b
+      | (?<=\*)\s*(?:[A-Z\d_]*_)?(?:NONNULL|NULLABLE|RESTRICT)\b(?=[*&]|\s*[\w,)>])
+    """,
+    re.X,
+)
 # This finds the macro in `void f(LIB_UNUSED int n)`. Other words in capitals there may be types or names.
 _UNUSED = re.compile(r"\b(?:[A-Z\d_]*_)?UNUSED_*\b(?!\s*\()")
 # The grammar cannot read a default that is a pointer, a reference or const, as in `<class T = Node*>`.
@@ -57,7 +64,8 @@ def readings(statement: str) -> Iterator[str]:
     """Yields versions of a statement for the parser to try, each with more possible macros blanked out.
 
     `API int size GUARDED_BY(lock);` ends up as `int size;`, with every offset unchanged. Only words that
-    cannot change the type are blanked: those before the type, and those after the declared name.
+    cannot change the type are blanked: those before the type, those after the declared name, and a
+    pointer's annotations.
     """
     statement = _IN_CLASS_HEAD.sub(lambda head: head["keyword"].ljust(len(head[0])), statement)
     if "=" in statement and "template" in statement:
@@ -67,10 +75,9 @@ def readings(statement: str) -> Iterator[str]:
     if "~" in statement:
         statement = _DESTRUCTOR_S_ARGUMENTS.sub(lambda each: each["name"].ljust(len(each[0])), statement)
     yield from _without_leading(statement)
-    if (shorter := _TRAILING.sub(_spaces, statement)) != statement:
-        yield from _without_leading(shorter)
-    if (shortest := _UNUSED.sub(_spaces, shorter)) != shorter:
-        yield from _without_leading(shortest)
+    for decoration in (_ON_POINTER, _TRAILING, _UNUSED):
+        if (shorter := decoration.sub(_spaces, statement)) != statement:
+            yield from _without_leading(statement := shorter)
 
 
 def _spaces(words: re.Match[str]) -> str:

@@ -146,3 +146,34 @@ void Use(Value value, Typed<float, 2> typed, Heir heir, int n) {
   ANY << Held(heir) << Held(typed) << (PLUS_HALF(n) * 2);
 }
 }
+
+#define absl_nonnull
+#define absl_nullable
+#define LIB_NULLABLE
+#define RESTRICT __restrict
+namespace annotated {
+const int NULLABLE = 2;
+struct Node {
+  bool Link(Node* absl_nonnull next, char* LIB_NULLABLE* LIB_NULLABLE names);
+  Node* absl_nullable Next();
+  Node* LIB_NULLABLE UP();
+  long Sum(const int* RESTRICT values, int* RESTRICT);
+  absl_nonnull std::unique_ptr<Node> own;
+  bool* is_nullable __attribute__((unused));
+};
+void f(Node* absl_nonnull node, int n, double ratio) {
+  Node* absl_nullable next = node->Next();
+  auto scaled = n * NULLABLE* ratio;
+  KNOWN << n << node << next << node->Link(next, nullptr) << node->UP() << node->Sum(&n, &n) << node->own.get()
+        << node->is_nullable << scaled;
+}
+}
+
+namespace hidden_implementation {
+bool limit, ready;
+struct Pool { static long limit; class Impl; };
+class Pool::Impl { double load; void Drain(); struct Slot; };
+struct Pool::Impl::Slot { void Fill(); };
+void Pool::Impl::Drain() { KNOWN << load << limit << ready; }
+void Pool::Impl::Slot::Fill() { KNOWN << limit << ready; }
+}
