@@ -309,3 +309,23 @@ def test_a_check_is_left_if_a_call_in_its_message_changes_an_operand_that_is_yet
 def test_a_wide_character_in_parentheses_is_a_declaration():
     text = 'std::string mark;\nvoid f(int n) { wchar_t (mark) = 1; CHECK(n) << mark << " is wrong"; }'
     assert "mark.c_str()" not in flat(text)
+
+
+@pytest.mark.parametrize(
+    ("denied", "form"),
+    [
+        ("!ok", "EQ(ok, true,"),
+        ("!p", "NOT_NULL(p,"),
+        ("!in", "EQ(in.fail(), false,"),
+        ("!(ratio > 0)", "GT(ratio, 0,"),
+        ("n < 0", "GE(n, 0,"),
+        ("p == NULL", "NOT_NULL(p,"),
+        ("ratio < 0", "EQ(ratio < 0, false,"),
+        ("!unknown", "EQ(!unknown, false,"),
+        ("unknown < 0", "EQ(unknown < 0, false,"),
+        ("!SUM", "EQ(static_cast<bool>(!SUM), false,"),
+    ],
+)
+def test_a_negation_is_worked_out_only_where_that_is_exact(denied, form):
+    head = "#define SUM n + 1\nvoid f(bool ok, int* p, std::ifstream& in, double ratio, int n)"
+    assert form in flat(f"{head} {{ LOG_IF(FATAL, {denied}); }}")

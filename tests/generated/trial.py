@@ -218,7 +218,7 @@ def _pattern_of(words):
     A zero byte would end the message, so the rest of a value that holds one is excused.
     """
     opening, closing = map(re.escape, RESPELLED)
-    kept = re.split(f"{opening}.*?(?={closing})|\0(?:after|aft|a)?", words, flags=re.S)
+    kept = re.split(f"{opening}.*?(?={closing})|\0(?:after|aft|a)?z*", words, flags=re.S)
     return ".{0,30}".join(map(re.escape, kept))
 
 

@@ -32,6 +32,8 @@ from macromigrate.expr import COMPARISONS, Check, Expr, values_in
 from macromigrate.model import Caution, Leave
 from macromigrate.ruleset.tables import Case, Target
 
+_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
 
 class Form(NamedTuple):
     """Holds a key of the target's `forms`, and what goes in its fields.
@@ -152,11 +154,28 @@ class FormChooser:
         if not is_operation and self.context.hides_operator(negated.source, beyond_arithmetic=False):
             return None
         if self.comparisons.is_boolean(negated):
+            if opposite := self._opposite(negated):
+                return opposite
             return self._form("boolean-falsity", negated) if "boolean-falsity" in self.forms else None
         operand = self.comparisons.operand(negated)
         if operand.type.may_be_null and "boolean" in self.forms:
             return self._boolean(binary(self.context.compared(negated), "==", NULLPTR))
         return self._against_zero("==", operand) or self._by_state(operand, holds=False)
+
+    def _opposite(self, denied: Expr) -> Form | None:
+        """Tests `p` where `!p` must be false, and `n >= 0` where `n < 0` must, if that is exact."""
+        if (denied.kind, denied.op) == ("unary", "not"):
+            tested = self.comparisons.operand(denied.args[0])
+            if tested.type.is_integral or tested.type.may_be_null or self.comparisons.is_boolean(tested.expr):
+                return self._truth(tested.expr)
+            return self._by_state(tested, holds=True)
+        if denied.kind != "binary" or denied.op not in _OPPOSITES:
+            return None
+        # A real number may be NaN, and a class or an enum may have operators that disagree.
+        types = (self.context.type_of(side) for side in denied.args if side.kind != "null")
+        if not all(each.is_integral or each.may_be_null for each in types):
+            return None
+        return self._bare_comparison(binary(denied.args[0], _OPPOSITES[denied.op], denied.args[1]))
 
     def _by_state(self, operand: Operand, holds: bool) -> Form | None:
         """Asks a standard stream or optional what its conversion to `bool` would, as `file.fail()` does."""
