@@ -352,6 +352,14 @@ def test_a_header_that_is_included_between_braces_is_a_fragment(opening, include
     assert details() == [("fragment", "see a.cc:3")]
 
 
+@pytest.mark.parametrize("text", ['auto code = R"(\n#include "part.h"\n)";', '/*\n#include "part.h"\n*/'])
+def test_an_include_in_a_string_or_a_comment_neither_makes_a_fragment_nor_hides_one(text):
+    write({"part.h": CHECKED, "a.cc": f'{GLOG}#include "part.h"\nvoid g() {{ {text} }}\n'})
+    assert findings() == [("part.h", 1, None)]
+    write({"a.cc": f'{GLOG}struct A {{\n#include "part.h"\n}};\nvoid g() {{ {text} }}\n'})
+    assert details() == [("fragment", "see a.cc:3")]
+
+
 def test_a_header_that_c_compiles_is_left():
     write({"a.h": "#include <assert.h>\nvoid f(int n) { assert(n); }", "a.c": '#include "a.h"'})
     assert findings("--from", "cassert", "--debug-checks", "always") == [("a.h", 2, "no-exceptions")]

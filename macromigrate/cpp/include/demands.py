@@ -150,9 +150,9 @@ class ProjectDemands:
         if not (self._includers(path) and path.lower().endswith(project.HEADER_SUFFIXES)):
             demands = self._of_unit(self._headers.read(path), bool(self._includers(path)))
         fragments = []
-        for includer, at in self._headers.includers(path).items():
+        for includer, last in self._headers.includers(path).items():
             file = self._headers.read(includer)
-            if file.text.find("{", 0, at) >= 0 and file.scanned.scopes.opening_at(at) >= 0:
+            if at := _included_between_braces(file, last):
                 fragments.append(obstacle("fragment", includer, file.line(at), f"see {file.place(at)}"))
         return _joined([demands, Demands(obstacles=SharedSet(fragments))]) if fragments else demands
 
@@ -247,6 +247,18 @@ class ProjectDemands:
         if file.path not in self._off_limits:
             self._off_limits[file.path] = _is_off_limits(file)
         return self._off_limits[file.path]
+
+
+def _included_between_braces(file: ProjectFile, last: int) -> int | None:
+    """Returns where a header is included between braces, given the last line that looks like its include.
+
+    That line may be a comment, or stand in a code generator's raw string.
+    """
+    if file.text.find("{", 0, last) < 0:
+        return None
+    written = next(include for include, at in file.includes.items() if at == last)
+    offsets = (each.start for each, include in file.scanned.includes if include == written)
+    return next((at for at in offsets if file.scanned.scopes.opening_at(at) >= 0), None)
 
 
 def _offsets_of(file: ProjectFile, headers: tuple[str, ...]) -> list[int]:
