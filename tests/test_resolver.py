@@ -54,11 +54,13 @@ def test_what_must_be_known_is_known_and_right(name, flags):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["eigen", "protobuf", "absl"])
+@pytest.mark.parametrize("name", ["eigen", "opencv", "protobuf", "absl"])
 def test_the_other_libraries(name):
-    folders = {"eigen": "/usr/include/eigen3", "protobuf": "/usr/include/google/protobuf"}
-    folder = Path(folders[name]) if name in folders else toolchain.fetched("abseil") / "include"
-    require(folder.exists(), "libeigen3-dev and libprotobuf-dev")
+    folders = {"eigen": "eigen3", "opencv": "opencv4", "protobuf": "google/protobuf"}
+    folder = (
+        Path("/usr/include", folders[name]) if name in folders else toolchain.fetched("abseil") / "include"
+    )
+    require(folder.exists(), "libeigen3-dev, libopencv-core-dev and libprotobuf-dev")
     missing, confirmed = compare_with_the_compiler(
         case(name), *([] if name == "protobuf" else [f"-I{folder}"])
     )

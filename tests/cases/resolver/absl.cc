@@ -6,6 +6,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/substitute.h>
 #include <absl/types/span.h>
 
 void f(absl::StatusOr<long> r, absl::Span<const int> s, absl::flat_hash_map<int, float> m, absl::btree_set<int> t,
@@ -16,5 +17,5 @@ void f(absl::StatusOr<long> r, absl::Span<const int> s, absl::flat_hash_map<int,
 
 void g(absl::Cord c, absl::Status s) {
   KNOWN << c.size() << c.empty() << c.StartsWith("a") << c.EndsWith("a") << absl::IsAborted(s) << absl::IsCancelled(s) << absl::IsNotFound(s)
-        << absl::IsUnavailable(s) << absl::IsAlreadyExists(s) << absl::IsInvalidArgument(s) << absl::IsOutOfRange(s);
+        << absl::IsUnavailable(s) << absl::IsAlreadyExists(s) << absl::IsInvalidArgument(s) << absl::IsOutOfRange(s) << absl::Substitute("$0", 1);
 }

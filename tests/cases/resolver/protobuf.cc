@@ -18,8 +18,9 @@ void f(Model& m, std::string s, google::protobuf::RepeatedPtrField<std::string> 
         << m.InitializationErrorString() << google::protobuf::TextFormat::Merge(nullptr, &m);
   google::protobuf::Any any;
   KNOWN << any.PackFrom(m) << any.UnpackTo(&m) << any.Is<google::protobuf::Any>() << any.IsInitialized();
+  google::protobuf::io::ZeroCopyOutputStream* out = nullptr;
   google::protobuf::TextFormat::Printer printer;
   google::protobuf::TextFormat::Parser parser;
-  KNOWN << printer.Print(m, nullptr) << printer.PrintToString(m, &s) << parser.Parse(nullptr, &m) << parser.ParseFromString(s, &m)
+  KNOWN << printer.Print(m, out) << printer.PrintToString(m, &s) << parser.Parse(nullptr, &m) << parser.ParseFromString(s, &m)
         << parser.Merge(nullptr, &m) << parser.MergeFromString(s, &m);
 }
