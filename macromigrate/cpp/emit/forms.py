@@ -122,6 +122,12 @@ class FormChooser:
                 return better
             return self._bare_comparison(condition) or self._boolean(condition)
         operand = self.comparisons.operand(condition)
+        # The old macro evaluated `!x`, which a class may define by itself.
+        if may_negate_by_itself(operand.type, self.context.place):
+            negated = prefixed("not", self.context.tight(condition))
+            if self.comparisons.is_boolean(negated) or "falsity" not in self.forms:
+                return self._as_tested(prefixed("not", negated))
+            return self._form("falsity", negated)
         may_be_null = operand.type.may_be_null or operand.type.name == "std::function"
         if may_be_null and "not-null" in self.forms and self.may_copy:
             return self.not_null(condition)
@@ -129,12 +135,6 @@ class FormChooser:
             return better
         if operand.type.is_unsigned and operand.type.kind == "integer":
             return self._against_zero(">", operand) or self._form("truth", condition)
-        # The old macro evaluated `!x`, which a class may define by itself.
-        if may_negate_by_itself(operand.type, self.context.place):
-            negated = prefixed("not", self.context.tight(condition))
-            if self.comparisons.is_boolean(negated) or "falsity" not in self.forms:
-                return self._as_tested(prefixed("not", negated))
-            return self._form("falsity", negated)
         return self._against_zero("!=", operand) or self._form("truth", condition)
 
     def _falsity(self, condition: Expr) -> Form:
@@ -158,6 +158,8 @@ class FormChooser:
                 return opposite
             return self._form("boolean-falsity", negated) if "boolean-falsity" in self.forms else None
         operand = self.comparisons.operand(negated)
+        if operand.type.is_class and may_negate_by_itself(operand.type, self.context.place):
+            return None
         if operand.type.may_be_null and "boolean" in self.forms:
             return self._boolean(binary(self.context.compared(negated), "==", NULLPTR))
         return self._against_zero("==", operand) or self._by_state(operand, holds=False)
@@ -166,9 +168,10 @@ class FormChooser:
         """Tests `p` where `!p` must be false, and `n >= 0` where `n < 0` must, if that is exact."""
         if (denied.kind, denied.op) == ("unary", "not"):
             tested = self.comparisons.operand(denied.args[0])
-            if tested.type.is_integral or tested.type.may_be_null or self.comparisons.is_boolean(tested.expr):
-                return self._truth(tested.expr)
-            return self._by_state(tested, holds=True)
+            is_plain = (
+                tested.type.is_integral or tested.type.may_be_null or self.comparisons.is_boolean(tested.expr)
+            )
+            return self._truth(tested.expr) if is_plain or self._by_state(tested, holds=True) else None
         if denied.kind != "binary" or denied.op not in _OPPOSITES:
             return None
         # A real number may be NaN, and a class or an enum may have operators that disagree.

@@ -36,7 +36,11 @@ def overloads(operator: str, operands: list[Type], place: Place) -> list[Found]:
     """Returns the members, friends and free functions that take one of the operands by its own type."""
     name, free = "operator" + _SPELLINGS.get(operator, operator), place.view.analysis(_FreeOperators)
     found = list(members.of_class(operands[0], name, place)) if operands[0].kind == "class" else []
-    for operand in {each.spelling: each for each in operands if each.kind in ("class", "enum")}.values():
+    # A library's class counts only alone, since `operator==(Path, std::string)` does not compare two strings.
+    takers = (
+        each for each in operands if each.kind in ("class", "enum") or (each.is_class and len(operands) == 1)
+    )
+    for operand in {each.spelling: each for each in takers}.values():
         listed = free.taking(name, operand.name, place)
         if len(listed) > MOST_OVERLOADS:
             return [UNSEEN]

@@ -1,6 +1,9 @@
 // An operator need not give a bool.
 #include <glog/logging.h>
 
+#include <memory>
+#include <optional>
+
 struct Key { int v; int operator<(const Key& o) const { return v < o.v ? 2 : 0; } int operator!() const { return v ? 0 : 2; } };
 std::ostream& operator<<(std::ostream& out, const Key& key) { return out << key.v; }
 template <class T> void Less(const T& a, const T& b) { CHECK_LT(a, b); CHECK(a < b); CHECK(!a); }
@@ -38,3 +41,13 @@ struct Maybe { bool yes; explicit operator bool() const { return yes; } bool ope
 struct Level { int v; Maybe operator<=(const Level& o) const { return {v <= o.v}; } };
 std::ostream& operator<<(std::ostream& out, const Level& level) { return out << level.v; }
 void t_explicit_result(int k) { Level a{k}, b{1}; CHECK_LE(a, b); }
+
+struct Cell { int v; };
+bool operator!(const std::shared_ptr<Cell>& cell) { return cell->v == 0; }
+bool operator!(const std::optional<Cell>& cell) { return cell->v == 0; }
+void t_negated_pointer(int k) { std::shared_ptr<Cell> p(new Cell{k}); CHECK(p); }
+void t_denied_pointer(int k) { std::shared_ptr<Cell> p(new Cell{k}); CHECK(!p); }
+void t_fatal_if_no_pointer(int k) { std::shared_ptr<Cell> p(new Cell{k}); LOG_IF(FATAL, !p) << "no cell"; }
+void t_negated_optional(int k) { std::optional<Cell> cell(Cell{k}); CHECK(cell); }
+void t_denied_optional(int k) { std::optional<Cell> cell(Cell{k}); CHECK(!cell); }
+void t_fatal_if_no_optional(int k) { std::optional<Cell> cell(Cell{k}); LOG_IF(FATAL, !cell) << "no cell"; }
