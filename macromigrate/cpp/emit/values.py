@@ -43,9 +43,17 @@ def _refuses_capture(symbol: Symbol) -> bool:
     return is_in_local_union or symbol.declaration.binding_index is not None
 
 
+def _likely_meanings(name: str, context: CheckContext) -> list[Symbol]:
+    """Returns what a name means. If an unreadable scope leaves that in doubt, it is the nearest local."""
+    body = context.place.body
+    if (symbols := context.symbols_of(Expr("name", name))) or body.context != "block":
+        return symbols
+    return [body.symbol_of(each) for each in body.variables.visible(name, context.place.at)[:1]]
+
+
 def bindings_in(values: Iterable[Expr], context: CheckContext) -> list[str]:
     """Lists the names in these values that a lambda cannot capture, such as those of `auto [a, b]`."""
-    symbols = (symbol for word in _words_in(values) for symbol in context.symbols_of(Expr("name", word)))
+    symbols = (symbol for word in _words_in(values) for symbol in _likely_meanings(word, context))
     return [symbol.declaration.name for symbol in symbols if _refuses_capture(symbol)]
 
 

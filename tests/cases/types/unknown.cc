@@ -54,5 +54,16 @@ int Next(int& k) { return k++; }
 void t_volatile_rvalue(int k) { volatile unsigned limit = 1; CHECK_GT(Next(k), std::move(limit) + Next(k) * 0); CHECK_GT(Next(k), std::move(limit)); }
 // says: is 5
 void t_unnamed_union(int k) { union { int x; char pad; }; x = 5; CHECK_EQ(Next(k), Next(k) * 2) << "the member is " << x; }
+void t_unnamed_union_outside_a_doubtful_block(int k) {
+  union { int x; char pad; };
+  x = 5;
+#ifdef NEVER
+  if (k > 99) {
+#else
+  if (k < 99) {
+#endif
+    CHECK_EQ(Next(k), Next(k) * 2) << "the member is " << x;
+  }
+}
 // says: is [  ab]
 void t_padded_literal(int k) { CHECK(k) << "the padded text is [" << std::setw(3) << 'a' << "b" << "]"; }
