@@ -13,7 +13,13 @@ from macromigrate.cpp.emit.local_names import LocalNames
 from macromigrate.cpp.emit.own_printing import OwnPrinting
 from macromigrate.cpp.semantic.effects import order_matters
 from macromigrate.cpp.semantic.printers import has_own_printer, prints_as_address
-from macromigrate.cpp.semantic.truth_values import depends_on_const, gives_bool, may_negate_by_itself
+from macromigrate.cpp.semantic.truth_values import (
+    depends_on_const,
+    gives_bool,
+    may_compare_by_itself,
+    may_negate_by_itself,
+    may_test_null_by_itself,
+)
 from macromigrate.cpp.semantic.types import CHAR, Type, pointer_to
 from macromigrate.cpp.syntax.building import (
     FALSE,
@@ -33,6 +39,7 @@ from macromigrate.model import Caution, Leave
 from macromigrate.ruleset.tables import Case, Target
 
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_OWN_COMPARISON = "the project has its own comparison for this type, and a rewrite may call another"
 
 
 class Form(NamedTuple):
@@ -86,6 +93,8 @@ class FormChooser:
         if check.written_as == "custom":
             return self._custom(check)
         if check.written_as == "null-test":
+            if may_test_null_by_itself(self.context.type_of(check.operands[0]), self.context.place):
+                raise Leave("no-exact-form", _OWN_COMPARISON)
             return self.not_null(check.operands[0])
         return self._truth(condition) if check.holds else self._falsity(condition)
 
@@ -113,6 +122,10 @@ class FormChooser:
         is_boolean = self.comparisons.is_boolean(condition)
         return self._boolean(condition) if is_boolean else self._form("truth", condition)
 
+    def _is_plain_pointer(self, type_: Type) -> bool:
+        """Says whether it may be null, and every way to test that gives the same answer."""
+        return type_.may_be_null and not may_test_null_by_itself(type_, self.context.place)
+
     def _truth(self, condition: Expr) -> Form:
         """Chooses for `CHECK(x)`."""
         if self.double_not:
@@ -129,7 +142,8 @@ class FormChooser:
                 return self._as_tested(prefixed("not", negated))
             return self._form("falsity", negated)
         may_be_null = operand.type.may_be_null or operand.type.name == "std::function"
-        if may_be_null and "not-null" in self.forms and self.may_copy:
+        is_plain = may_be_null and not may_test_null_by_itself(operand.type, self.context.place)
+        if is_plain and "not-null" in self.forms and self.may_copy:
             return self.not_null(condition)
         if better := self._by_state(operand, holds=True):
             return better
@@ -160,7 +174,7 @@ class FormChooser:
         operand = self.comparisons.operand(negated)
         if operand.type.is_class and may_negate_by_itself(operand.type, self.context.place):
             return None
-        if operand.type.may_be_null and "boolean" in self.forms:
+        if self._is_plain_pointer(operand.type) and "boolean" in self.forms:
             return self._boolean(binary(self.context.compared(negated), "==", NULLPTR))
         return self._against_zero("==", operand) or self._by_state(operand, holds=False)
 
@@ -175,8 +189,10 @@ class FormChooser:
         if denied.kind != "binary" or denied.op not in _OPPOSITES:
             return None
         # A real number may be NaN, and a class or an enum may have operators that disagree.
-        types = (self.context.type_of(side) for side in denied.args if side.kind != "null")
-        if not all(each.is_integral or each.may_be_null for each in types):
+        types = [self.context.type_of(side) for side in denied.args]
+        if not all(each.is_integral or each.may_be_null or each.kind == "null" for each in types):
+            return None
+        if any(may_compare_by_itself(each, types, self.context.place) for each in COMPARISONS):
             return None
         return self._bare_comparison(binary(denied.args[0], _OPPOSITES[denied.op], denied.args[1]))
 
@@ -205,7 +221,7 @@ class FormChooser:
             return None
         left, right = (self.comparisons.operand(side.written_as(side.text)) for side in comparison.args)
         if pointer := _tested_for_null(comparison.op, left, right):
-            is_plain = pointer.type.may_be_null and "not-null" in self.forms
+            is_plain = self._is_plain_pointer(pointer.type) and "not-null" in self.forms
             return self.not_null(pointer.expr) if is_plain else None
         if comparison.op not in self.forms or not self.comparisons.are_cheap(left, right):
             return None
@@ -245,8 +261,11 @@ class FormChooser:
     def _comparison_macro(self, check: Check, operator: str) -> Form:
         """Chooses for `CHECK_EQ(a, b)` the first form that is sure to behave the same."""
         left, right = map(self.comparisons.operand, check.operands)
+        # The old macro compared inside its own namespace, where such an operator may be out of sight.
+        if may_compare_by_itself(operator, [left.type, right.type], self.context.place):
+            raise Leave("no-exact-form", _OWN_COMPARISON)
         if pointer := _tested_for_null(operator, left, right):
-            if pointer.type.may_be_null:
+            if self._is_plain_pointer(pointer.type):
                 return self.not_null(pointer.expr)
             null = right if pointer is left else left
             return self._boolean(binary(self.context.compared(pointer.expr), "!=", null.expr))

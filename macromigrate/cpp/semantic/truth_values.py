@@ -7,11 +7,11 @@ from macromigrate.config.project import FRAGMENT_SUFFIXES, suffix_of
 from macromigrate.cpp.semantic.index import TooDeep, View
 from macromigrate.cpp.semantic.inference import returned_expression, type_of
 from macromigrate.cpp.semantic.members import of_class
-from macromigrate.cpp.semantic.operators import overloads
+from macromigrate.cpp.semantic.operators import overloads, replaces_library_operator
 from macromigrate.cpp.semantic.place import Place
 from macromigrate.cpp.semantic.resolution import declared_type
 from macromigrate.cpp.semantic.symbols import Body, Symbol, SymbolTable
-from macromigrate.cpp.semantic.types import Type
+from macromigrate.cpp.semantic.types import NULL, Type
 from macromigrate.cpp.syntax.declarations import CONVERSION
 from macromigrate.cpp.syntax.lexing import code_before, word_before
 from macromigrate.expr import COMPARISONS, Expr
@@ -138,6 +138,23 @@ def may_negate_by_itself(type_: Type, place: Place) -> bool:
         return any(each.symbol for each in overloads("not", [type_], place))
     except TooDeep:
         return True
+
+
+def may_compare_by_itself(operator: str, operands: list[Type], place: Place) -> bool:
+    """Says whether a comparison of a library's classes may run an operator of the project's."""
+    try:
+        return replaces_library_operator(operator, operands, place)
+    except TooDeep:
+        return True
+
+
+def may_test_null_by_itself(type_: Type, place: Place) -> bool:
+    """Says whether `!p`, `p == nullptr` and `nullptr != p` may disagree, as the project overloads one."""
+    return type_.is_class and any(
+        may_compare_by_itself(operator, operands, place)
+        for operator in ("==", "!=")
+        for operands in ([type_, NULL], [NULL, type_])
+    )
 
 
 def has_plain_logic(operand: Expr, place: Place) -> bool:
