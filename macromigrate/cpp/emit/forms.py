@@ -20,7 +20,7 @@ from macromigrate.cpp.semantic.truth_values import (
     may_negate_by_itself,
     may_test_null_by_itself,
 )
-from macromigrate.cpp.semantic.types import CHAR, Type, pointer_to
+from macromigrate.cpp.semantic.types import CHAR, NULL, Type, pointer_to
 from macromigrate.cpp.syntax.building import (
     FALSE,
     NULLPTR,
@@ -189,7 +189,7 @@ class FormChooser:
         if denied.kind != "binary" or denied.op not in _OPPOSITES:
             return None
         # A real number may be NaN, and a class or an enum may have operators that disagree.
-        types = [self.context.type_of(side) for side in denied.args]
+        types = [NULL if side.kind == "null" else self.context.type_of(side) for side in denied.args]
         if not all(each.is_integral or each.may_be_null or each.kind == "null" for each in types):
             return None
         if any(may_compare_by_itself(each, types, self.context.place) for each in COMPARISONS):
