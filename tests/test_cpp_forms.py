@@ -329,3 +329,10 @@ def test_a_wide_character_in_parentheses_is_a_declaration():
 def test_a_negation_is_worked_out_only_where_that_is_exact(denied, form):
     head = "#define SUM n + 1\nvoid f(bool ok, int* p, std::ifstream& in, double ratio, int n)"
     assert form in flat(f"{head} {{ LOG_IF(FATAL, {denied}); }}")
+
+
+@pytest.mark.parametrize("type_", ["unsigned", "unsigned char", "double"])
+def test_a_macro_that_needs_a_lambda_is_left_if_a_use_passes_a_volatile_value(type_):
+    text = "#define BELOW(a, b) CHECK_LT(a, b)\nvoid f(int n) { %s limit = 2; BELOW(n, limit); }"
+    assert reasons(text % type_) == [None]
+    assert reasons(text % f"volatile {type_}") == ["no-exact-form"]

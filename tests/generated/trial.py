@@ -41,8 +41,6 @@ class Fault(NamedTuple):
         """Return the assumption under "Limits" in docs/cpp.md that the case breaks, if that explains the fault."""
         if self.kind == "side effects" and self.case.is_hidden and "'mutable " in self.detail:
             return "a type out of view compares in the same way whether or not it is const"
-        if self.kind == "compile error" and "const volatile" in self.detail:
-            return "an unknown type is not volatile"
         if "use of deleted function" in self.detail and self.case.is_hidden and _C_CALL.search(self.migrated):
             return "a function out of view that is named as in C returns a value that can be copied"
         if self.case.is_hidden and re.search(r"out << value.*const std::vector", self.detail):

@@ -30,7 +30,8 @@ Bound = tuple[list[Operand], tuple[Binding, ...]]
 
 def _bound(sides: list[Operand], bindings: dict[Operand, Binding], context: CheckContext) -> Bound:
     for side, binding in bindings.items():
-        context.place.types[binding.name] = side.type._replace(is_bit_field=False)
+        is_volatile = context.may_be_volatile(side.expr)
+        context.place.types[binding.name] = side.type._replace(is_bit_field=False, is_volatile=is_volatile)
     named = [side.bound_to(bindings[side].name) if side in bindings else side for side in sides]
     return named, tuple(bindings.values())
 

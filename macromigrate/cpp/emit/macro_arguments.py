@@ -39,7 +39,11 @@ def require_usable_lambda(
                 require_usable_lambda(outer, user, *there, depth + 1)
             continue
         context = CheckContext(Place(user, user.table.body_at(at), at), Macros(user))
-        refused = [each.text for each in there[0] if context.referable(each) is not each]
+        refused = [
+            each.text
+            for each in there[0]
+            if context.referable(each) is not each or context.type_of(each).is_volatile
+        ]
         for name in refused + bindings_in(there[1], context):
             use = f"{portable.relpath(user.table.path)}:{file.line(at)}"
             raise Leave("no-exact-form", f"it needs a lambda, which cannot take {name} at {use}")

@@ -227,7 +227,7 @@ class ValueSpeller:
 
     def _take_references(self, parts: list[Part]) -> bool:
         """Says whether the formatter can take all the values by reference, which it cannot if volatile."""
-        return not any(self.context.type_of(value).is_volatile for value in values_in(parts))
+        return not any(map(self.context.may_be_volatile, values_in(parts)))
 
     def _printable(self, part: Part, value: Expr) -> Expr:
         """Reads an atomic, and makes a number of an enum that no stream takes."""
@@ -246,7 +246,7 @@ class ValueSpeller:
     def _as_string(self, value: Expr, may_cut: bool) -> Expr:
         """Prints a value without copying it. `.c_str()` lets a zero byte end only that value."""
         self.is_lengthened = True
-        if self.rules.by_reference:
+        if self.rules.by_reference and not self.context.may_be_volatile(value):
             text = _from_template(self.rules.by_reference, {"value": self.context.referable(value).source})
         else:
             text = self._stream([value_part(value)], inline=True)

@@ -42,6 +42,13 @@ class _ClassConstants:
         self.names = {each["name"] for each in found}
 
 
+class _Volatiles:
+    """Knows whether the view's own file declares anything `volatile`, which `asm volatile(...)` does not."""
+
+    def __init__(self, view: View) -> None:
+        self.are_declared = any(find_pattern(view.table.file.code, "volatile", r"\b(?!\s*\()"))
+
+
 class CheckContext:
     """Holds the place of one check, and the macros that are in force there."""
 
@@ -84,6 +91,12 @@ class CheckContext:
             or (expr.kind, expr.op) == ("method", "c_str")
             or self.type_of(expr).kind == "array"
         )
+
+    def may_be_volatile(self, expr: Expr) -> bool:
+        """Says whether a part of it is `volatile`, or its type is unknown in a file that has such values."""
+        if any(self.type_of(part).is_volatile for part in expr.walk()):
+            return True
+        return not self.type_of(expr).is_known and self.place.view.analysis(_Volatiles).are_declared
 
     def referable(self, expr: Expr) -> Expr:
         """Respells what no reference may bind to, such as a `static const int` that has no definition."""

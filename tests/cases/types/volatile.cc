@@ -1,0 +1,11 @@
+// Volatile values, which the target's formatter cannot take by reference.
+#include <glog/logging.h>
+
+template <class T> const T& Same(const T& value) { return value; }
+template <class T> void Small(T& count) { CHECK_LT(count, Same(count) * 0 + 2) << "it has " << count; }
+
+// says: 1011
+void t_wide_character(int k) { volatile wchar_t code = 1011; CHECK(k) << "the code is " << code << " here"; }
+// says: 77
+void t_through_a_template(int k) { volatile int port = 77; CHECK(k) << Same(port) << " and " << Same(port); }
+void t_template_parameter(int k) { volatile int count = k; Small(count); }
