@@ -27,6 +27,10 @@ _LOOSE_OPERATOR = r"[|&^?=<>,]|" + _WORD_OPERATOR
 _ANY_OPERATOR = r'\S\s*[^\w\s@.:"]|' + _WORD_OPERATOR
 
 
+def _may_name_a_variable(expr: Expr) -> bool:
+    return expr.kind in ("name", "member") or expr.op in _PASSING_ON
+
+
 def _is_class_constant(symbol: Symbol) -> bool:
     declaration = symbol.declaration
     is_static = symbol.home.context == "class" and "static" in declaration.traits
@@ -105,7 +109,7 @@ class CheckContext:
         moved = self.type_of(expr.args[0]) if expr.op in MOVES and expr.args else type_
         if moved.is_volatile and type_.kind == "integer":  # No const reference takes a volatile rvalue.
             return prefixed("+", self.tight(expr))
-        if expr.kind not in ("name", "member") and expr.op not in _PASSING_ON:
+        if not _may_name_a_variable(meant):
             return expr
         if (type_.is_scalar and self._is_known_constant(meant)) or self.is_unseen_constant(meant):
             is_promoted = type_.kind in ("integer", "real")
@@ -114,7 +118,7 @@ class CheckContext:
                 if is_promoted
                 else call(f"std::decay_t<decltype({expr.text})>", expr)
             )
-        if type_.is_known or expr.op in _PASSING_ON or not self._may_be_class_constant(meant):
+        if type_.is_known or meant.op in _PASSING_ON or not self._may_be_class_constant(meant):
             return expr
         # Only a number or an enum is copied, since a value of another type may not allow it.
         declared = f"decltype({expr.text})"
@@ -123,12 +127,14 @@ class CheckContext:
         )
 
     def _through_macro(self, expr: Expr) -> Expr:
-        """Returns the `Grid::rank` that `RANK` is defined as, or else the expression itself."""
-        defines = self.place.view.defines(expr.text) if expr.kind == "name" else []
-        meant = (
-            parse(defines[0].body.strip()) if len(defines) == 1 and defines[0].parameters is None else expr
-        )
-        return meant if meant.kind in ("name", "member") else expr
+        """Returns the `Grid::rank` that `RANK` or `SAME(Grid::rank)` expands to, or else the expression."""
+        bodies: list[str] = []
+        if expr.kind == "name":
+            bodies = [each.body for each in self.place.view.defines(expr.text) if each.parameters is None]
+        elif expr.kind == "call":
+            bodies = list(self.macros.expansions(expr.op, [each.source for each in expr.args]))
+        meant = parse(bodies[0].strip()) if len(bodies) == 1 else expr
+        return meant if _may_name_a_variable(meant) else expr
 
     def is_unseen_constant(self, expr: Expr) -> bool:
         """Says whether it is like `Mode::kFast` or `proto::FAILED`, and its declaration cannot be found.

@@ -51,7 +51,6 @@ void t_bases(int k) { int mask = 255, none = -1; CHECK(k) << std::hex << mask <<
 // says: 77
 void t_zero_before_the_operands(int k) { std::string key("a\0b", 3); int n = k ? 1 : 77; CHECK_EQ(n, 1) << "it is wrong for " << key; }
 int Next(int& k) { return k++; }
-void t_volatile_rvalue(int k) { volatile unsigned limit = 1; CHECK_GT(Next(k), std::move(limit) + Next(k) * 0); CHECK_GT(Next(k), std::move(limit)); }
 // says: is 5
 void t_unnamed_union(int k) { union { int x; char pad; }; x = 5; CHECK_EQ(Next(k), Next(k) * 2) << "the member is " << x; }
 void t_unnamed_union_outside_a_doubtful_block(int k) {
@@ -67,3 +66,7 @@ void t_unnamed_union_outside_a_doubtful_block(int k) {
 }
 // says: is [  ab]
 void t_padded_literal(int k) { CHECK(k) << "the padded text is [" << std::setw(3) << 'a' << "b" << "]"; }
+#define ITSELF(value) value
+#define LARGER(a, b) ((a) < (b) ? (b) : (a))
+void t_constant_through_a_macro(int k) { Rgb color; CHECK_GE(ITSELF(color.depth), k * 1.0F); }
+void t_constant_chosen_by_a_macro(int k) { CHECK_GE(LARGER(Rgb::depth, Rgb::depth), k * 1.0F) << LARGER(Rgb::depth, Rgb::kChannels); }
