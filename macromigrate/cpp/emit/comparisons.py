@@ -11,9 +11,9 @@ from macromigrate.cpp.semantic.copying import (
 from macromigrate.cpp.semantic.index import TooDeep
 from macromigrate.cpp.semantic.inference import declarations_of
 from macromigrate.cpp.semantic.symbols import Symbol
-from macromigrate.cpp.semantic.truth_values import gives_bool, may_give_an_object
+from macromigrate.cpp.semantic.truth_values import gives_bool, may_give_an_object, may_take_zero_for_null
 from macromigrate.cpp.semantic.types import BOOL, Type, arithmetic_result, integer_value
-from macromigrate.cpp.syntax.building import binary, call, static_cast
+from macromigrate.cpp.syntax.building import binary, call, prefixed, static_cast
 from macromigrate.expr import COMPARISONS, Expr
 
 _FUNCTOR_HEADER = "<functional>"
@@ -176,7 +176,9 @@ class Comparisons:
         direct form does not come here: it converts both numbers to one type by itself.
         """
         context = self.context
-        first, second = (context.compared(side.spelled) for side in (left, right))
+        first, second = (
+            self._as_number(operator, side, other) for side, other in ((left, right), (right, left))
+        )
         if is_quiet(operator, left, right) or any(
             context.is_unseen_constant(side.spelled) for side in (left, right)
         ):
@@ -190,6 +192,12 @@ class Comparisons:
         self.includes = (_FUNCTOR_HEADER,)
         listed = (context.protected(context.referable(side.spelled)) for side in (left, right))
         return call(f"std::{_FUNCTORS[operator]}<>()", *listed)
+
+    def _as_number(self, operator: str, side: Operand, other: Operand) -> Expr:
+        """Spells one side of a comparison. Unlike `0`, `+0` is no null pointer."""
+        if side.value == 0 and may_take_zero_for_null(operator, other.type, self.place):
+            return prefixed("+", side.spelled)
+        return self.context.compared(side.spelled)
 
     def may_refuse_reference(self, operand: Operand) -> bool:
         """Says whether it may be a bit-field or a packed field, which only a const reference can take."""

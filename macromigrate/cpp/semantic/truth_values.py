@@ -29,6 +29,7 @@ class _OddOperators:
         self.symbols: set[str] = set()
         self.negating: set[Body] = set()  # These declare an `operator!`.
         self.paired: dict[str, list[Body]] = {}  # These declare an operator of that symbol more than once.
+        self.pointing: set[str] = set()  # Some operator of each of these symbols takes a pointer.
         code, seen, openings = table.file.code, set(), set()
         for found in find_pattern(code, "operator", _AFTER_OPERATOR):
             before, where = code_before(code, found.start()), table.file.scopes.opening_at(found.start())
@@ -38,6 +39,9 @@ class _OddOperators:
             # A fragment does not show the namespace that it is included in.
             if found["symbol"] == "!" and suffix_of(table.path) not in FRAGMENT_SUFFIXES:
                 self.negating.add(table.body_at(found.start()))
+            parameters = code[found.end() : code.find(")", found.end())]
+            if "*" in parameters or "nullptr_t" in parameters:
+                self.pointing.add(found["symbol"])
             self.symbols.add(found["symbol"])
             openings.add((where, found["symbol"]))
             if word_before(code, before) != "bool" and not code.endswith(("::", ".", "->"), 0, before):
@@ -80,6 +84,9 @@ class _OddOperatorsInView:
                 if not _negates_its_number(each, place)
             )
         return self._negates
+
+    def takes_pointer(self, symbol: str) -> bool:
+        return any(symbol in file.pointing for file in self._files)
 
     def declares(self, symbol: str) -> bool:
         return any(symbol in file.symbols for file in self._files)
@@ -128,6 +135,12 @@ def _takes_mutable(operator: Symbol) -> bool:
 def depends_on_const(operator: str, place: Place) -> bool:
     """Says whether a class in view compares in another way when it is not const, as it was for the macro."""
     return place.view.analysis(_OddOperatorsInView).may_take_mutable(operator)
+
+
+def may_take_zero_for_null(operator: str, type_: Type, place: Place) -> bool:
+    """Says whether `x == 0` may run an overload for pointers, which the macro's `const int&` could not."""
+    is_object = type_.kind in ("class", "unknown")
+    return is_object and place.view.analysis(_OddOperatorsInView).takes_pointer(operator)
 
 
 def may_negate_by_itself(type_: Type, place: Place) -> bool:
