@@ -42,7 +42,8 @@ def unreadable_spans(code: str, attempt: "Node") -> list[Span]:
             node = attempt.descendant_for_byte_range(start, end)
             if node and (node.start_byte, node.end_byte) == (start, end) and _is_whole_statement(node):
                 continue
-            inner = inner if depth < _DEEPEST else []
+            # The braces of an enum hold no statements, so they are read with what stands around them.
+            inner = [each for each in inner if depth < _DEEPEST and not _is_enum(scopes, each[0])]
             unread += _unreadable_around(scopes, start, end, inner)
             pending += ((opening + 1, closing, depth + 1) for opening, closing in inner)
     return sorted(unread)
@@ -52,6 +53,10 @@ def statement_end(scopes: Scopes, at: int) -> int:
     """Returns the end of the statement that starts at an offset, with its unbraced bodies and its `else`."""
     limit = scopes.at(at).end
     return next((end for _, end, _ in _statements(scopes, at, limit)), limit)
+
+
+def _is_enum(scopes: Scopes, opening: int) -> bool:
+    return "enum" in scopes.at(opening).outline.split()[:2]
 
 
 def _is_whole_statement(node: "Node") -> bool:

@@ -70,3 +70,11 @@ void t_padded_literal(int k) { CHECK(k) << "the padded text is [" << std::setw(3
 #define LARGER(a, b) ((a) < (b) ? (b) : (a))
 void t_constant_through_a_macro(int k) { Rgb color; CHECK_GE(ITSELF(color.depth), k * 1.0F); }
 void t_constant_chosen_by_a_macro(int k) { CHECK_GE(LARGER(Rgb::depth, Rgb::depth), k * 1.0F) << LARGER(Rgb::depth, Rgb::kChannels); }
+std::string shade;
+// says: the shade is 2 here
+void t_local_enum_beside_an_unreadable_statement(int k) {
+  Rgb color;
+  enum { shade = 2 };
+  int planes = color.*(&Rgb::planes);
+  CHECK(k + planes) << "the shade is " << shade << " here";
+}
