@@ -284,6 +284,17 @@ def test_an_enum_s_operator_not_that_negates_its_number_says_nothing_of_other_ty
     assert ("EQ(!!x, true" not in flat(head + "void f(Unseen x) { CHECK(x); }")) == is_ordinary
 
 
+@pytest.mark.parametrize("target", ["torch", "tllm"])
+@pytest.mark.parametrize(
+    ("check", "condition"),
+    [("CHECK(side)", "(!static_cast<bool>(!side),"), ("LOG_IF(FATAL, side)", "(static_cast<bool>(!side),")],
+)
+def test_an_object_that_operator_not_gives_is_not_negated_again(target, check, condition):
+    head = "struct Verdict { operator bool() const; bool operator!() const; };\n"
+    head += "enum class Side { kLeft };\nVerdict operator!(Side side);\n"
+    assert condition in flat(head + f"void f(Side side) {{ {check}; }}", to=target)
+
+
 def test_an_operand_of_unknown_types_is_no_bool_where_an_operator_builds_an_object():
     text = "struct Term {}; Term& operator||(Term, bool);\nvoid f(Unseen a, Term b) { CHECK_NE((a || false), b); }"
     assert "const auto checked_value =" not in flat(text) and "%d" not in flat(text)

@@ -146,14 +146,15 @@ def test_verify_reads_a_windows_command_and_blames_the_right_check(on_windows):
             "src/a.cc": """
                 #include "a.h"
                 const char* name = NAME;
-                struct Ticket { bool operator!() const; };
+                struct Ticket { bool NEGATION() const; };
                 void f(HIDDEN ticket) { CHECK(ticket); }
             """,
         }
     )
     compiler, include, source = map(windows_path, (COMPILER_FOLDER / "g++.exe", "my include", "src/a.cc"))
     command = (
-        rf'{compiler} -std=c++14 -DHIDDEN=Ticket -DNAME=\"it\" -I"{include}" -o CMakeFiles\a.obj -c {source}'
+        rf'{compiler} -std=c++14 -DHIDDEN=Ticket -DNEGATION=operator! -DNAME=\"it\" -I"{include}"'
+        rf" -o CMakeFiles\a.obj -c {source}"
     )
     Path("compile_commands.json").write_text(
         json.dumps([{"directory": windows_path("."), "file": source, "command": command}])

@@ -30,6 +30,7 @@ from macromigrate.cpp.syntax.building import (
     or_null_text,
     parenthesized,
     prefixed,
+    static_cast,
 )
 from macromigrate.cpp.syntax.catalog import Entry
 from macromigrate.cpp.syntax.expressions import is_parenthesized
@@ -117,10 +118,9 @@ class FormChooser:
             condition = prefixed("not", prefixed("not", condition))
         return self._form("boolean" if "boolean" in self.forms else "truth", condition)
 
-    def _as_tested(self, condition: Expr) -> Form:
-        """Returns the form that tests a condition just as it is written."""
-        is_boolean = self.comparisons.is_boolean(condition)
-        return self._boolean(condition) if is_boolean else self._form("truth", condition)
+    def _as_bool(self, condition: Expr) -> Expr:
+        """Casts a condition that may be an object, so that a `!` before it runs no `operator!` of its own."""
+        return condition if self.comparisons.is_boolean(condition) else static_cast("bool", condition)
 
     def _is_plain_pointer(self, type_: Type) -> bool:
         """Says whether it may be null, and every way to test that gives the same answer."""
@@ -139,7 +139,7 @@ class FormChooser:
         if may_negate_by_itself(operand.type, self.context.place):
             negated = prefixed("not", self.context.tight(condition))
             if self.comparisons.is_boolean(negated) or "falsity" not in self.forms:
-                return self._as_tested(prefixed("not", negated))
+                return self._boolean(prefixed("not", self._as_bool(negated)))
             return self._form("falsity", negated)
         may_be_null = operand.type.may_be_null or operand.type.name == "std::function"
         is_plain = may_be_null and not may_test_null_by_itself(operand.type, self.context.place)
@@ -154,7 +154,7 @@ class FormChooser:
     def _falsity(self, condition: Expr) -> Form:
         """Chooses for `LOG_IF(FATAL, x)`."""
         if may_negate_by_itself(self.comparisons.operand(condition).type, self.context.place):
-            return self._as_tested(prefixed("not", self.context.tight(condition)))
+            return self._boolean(self._as_bool(prefixed("not", self.context.tight(condition))))
         if not self.double_not:
             if better := self._negation(condition):
                 return better
