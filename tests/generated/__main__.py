@@ -9,7 +9,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from generated.cases import make_case
-from generated.trial import Workshop
+from generated.trial import TARGETS, Workshop
 
 BATCH = 500
 
@@ -18,6 +18,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=10_000, help="how many cases to generate")
+    parser.add_argument("--to", choices=TARGETS, default="paddle", help="the target to migrate to")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="run only these cases, such as case_1_20")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many batches to build at once")
     arguments = parser.parse_args()
@@ -28,7 +29,8 @@ def main():
     batches = [cases[start : start + BATCH] for start in range(0, len(cases), BATCH)]
     totals["generated"] = len(cases)
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(arguments.jobs) as pool:
-        for rewritten, compared, failing, faults in pool.map(Workshop(folder).compare, batches):
+        workshop = Workshop(folder, arguments.to)
+        for rewritten, compared, failing, faults in pool.map(workshop.compare, batches):
             totals.update(rewritten=rewritten, compared=compared, failing=failing)
             for fault in faults:
                 if fault.assumption:

@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <exception>
 
-#include "paddle/common/enforce.h"
 #include "probe.h"
 
 extern void (*const cases[])();
@@ -22,7 +21,7 @@ static int Run(void (*test)()) {
   try {
     test();
     return 0;
-  } catch (const common::enforce::EnforceNotMet& error) {
+  } catch (const TARGET_ERROR& error) {
     dprintf(1, "%s", error.what());
     return gate.try_lock() ? 70 : 71;
   }

@@ -17,6 +17,11 @@ from generated.cases import MARK, RESPELLED, Case
 HERE = Path(__file__).parent
 FLAGS = ["-std=c++17", "-O0", "-w", "-pipe", "-pthread", "-fno-diagnostics-show-caret"]
 PASSED, FAILED, FAILED_WITH_LOCK = 0, 70, 71
+# Each target has a header, and an error that its checks throw.
+TARGETS = {
+    "paddle": ("paddle/common/enforce.h", "common::enforce::EnforceNotMet"),
+    "torch": ("c10/util/Exception.h", "c10::Error"),
+}
 _STACK_TRACE = "*** Check failure stack trace"
 _NAME = re.compile(r"\bcase_\d+_\d+\b")
 _NOTE = re.compile("\2(.*?)\3")
@@ -73,13 +78,17 @@ class Outcome(NamedTuple):
 class Workshop:
     """This is a folder with the precompiled headers and the driver, which all batches share."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, target="paddle"):
         self.folder = Path(folder).resolve()
-        paddle, glog = toolchain.paddle().flags, toolchain.glog().flags
-        self.flags = [*FLAGS, paddle[0], f"-I{self.folder}", "-I../hidden"]
+        self.target = target
+        header, error = TARGETS[target]
+        flags = [*getattr(toolchain, target)().flags, *toolchain.glog().flags]
+        compiling = [flag for flag in flags if flag.startswith(("-I", "-std"))]
+        linking = [flag for flag in flags if flag not in compiling]
+        self.flags = [*FLAGS, *compiling, f"-DTARGET_ERROR={error}", f"-I{self.folder}", "-I../hidden"]
         # A case that does not link is named in a warning, which spares building the others again.
-        self.libraries = [*paddle[1:], *glog, "-no-pie", "-Wl,--warn-unresolved-symbols"]
-        (self.folder / "all.h").write_text('#include "probe.h"\n#include "paddle/common/enforce.h"\n')
+        self.libraries = [*linking, "-no-pie", "-Wl,--warn-unresolved-symbols"]
+        (self.folder / "all.h").write_text(f'#include "probe.h"\n#include "{header}"\n')
         shutil.copy(HERE / "probe.h", self.folder)
         shutil.copy(HERE / "driver.cc", self.folder)
         for step in (["-xc++-header", "all.h"], ["-include", "all.h", "-c", "driver.cc"]):
@@ -115,7 +124,7 @@ class Workshop:
         shutil.copytree(old, new, dirs_exist_ok=True)
         shutil.copy(HERE / "probe.h", new)
         (new / "macromigrate.toml").touch()
-        command = [sys.executable, "-m", "macromigrate", "apply", "."]
+        command = [sys.executable, "-m", "macromigrate", "apply", "--to", self.target, "."]
         done = subprocess.run(command, cwd=new, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr[-3000:]
         (new / "probe.h").unlink()  # The compiler must find the one that is precompiled.
@@ -185,7 +194,8 @@ def _blamed(output):
 def differences(case, old, new):
     """Yield each way in which the run after the migration is not the run before it."""
     # Where no exception can leave, the process ends with the message, as it did under glog.
-    ending = FAILED if "terminate called" in new.message and "EnforceNotMet" in new.message else new.ending
+    is_ours = any(error in new.message for _, error in TARGETS.values())
+    ending = FAILED if "terminate called" in new.message and is_ours else new.ending
     if ending != old.ending:
         kind = "lock kept" if ending == FAILED_WITH_LOCK else "verdict" if ending >= 0 else "crash"
         yield kind, f"it ended with {ending}, and before with {old.ending}"
