@@ -203,3 +203,9 @@ def test_generated_checks_keep_their_verdict_and_text(seed):
 def test_what_only_abseil_prints(dialect):
     flags = [*toolchain.abseil().flags, "-labsl_status", "-labsl_statusor", "-labsl_time", "-labsl_cord"]
     assert assert_same_behaviour(dialect_case("absl-printing"), flags, paddle(), from_=(dialect,))
+
+
+@pytest.mark.slow
+def test_the_header_of_abseil_s_printer_is_added():
+    text = dialect_case("absl-stringify")
+    assert assert_same_behaviour(text, toolchain.abseil().flags, paddle(), from_=("absl",))

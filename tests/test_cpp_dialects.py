@@ -30,6 +30,12 @@ def test_abseil_s_null_test_is_left_where_its_value_is_used():
     assert reasons(text, from_=("absl",)) == [None, "used-as-expression", None]
 
 
+def test_a_header_that_a_rule_file_names_without_delimiters_is_included_in_quotes():
+    text = "enum Color { kRed };\ntemplate <class Sink> void AbslStringify(Sink& sink, Color);\n"
+    text += "void f(int n, Color color) { CHECK(n) << color; }"
+    assert '#include "absl/strings/str_cat.h"\n' in flat(text, from_=("absl",))
+
+
 def test_mnn_converts_only_what_may_not_be_a_truth_value():
     text = flat(
         "void f(float x, int n) { MNN_ASSERT(x) MNN_ASSERT(x < 1 && g()) MNN_ASSERT(n) }",

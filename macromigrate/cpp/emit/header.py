@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from macromigrate.config.settings import Settings
-from macromigrate.cpp.emit.includes import Includes, Position
+from macromigrate.cpp.emit.includes import Includes, Position, as_written
 from macromigrate.cpp.emit.style import Styles
 from macromigrate.cpp.semantic.index import View
 from macromigrate.model import Choices, Finding, Obstacle, Outcome, Repair
@@ -47,7 +47,7 @@ class HeaderAdder:
         `uses` are the sorted offsets of the rewritten checks, and `others` the includes of their forms.
         """
         includes = Includes(source, view.table.file, view.table.path, uses)
-        wanted, placed = [include for include in others if not includes.has(include)], {}
+        wanted, placed = list({as_written(each) for each in others if not includes.has(each)}), {}
         if header := includes.missing_header(self._target):
             request = self._request(view, choices)
             position, spared = _position(includes, header, request, choices)

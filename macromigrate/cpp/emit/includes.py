@@ -31,6 +31,11 @@ _CLOSING_COMMENTS = r"(?x) (?<= \n\n ) (?: // .* \n )+ \Z"
 _DOCUMENTATION = r"(?x) (?<= \n ) (?: /// | /\*[*!] ) (?! [/*] )"
 
 
+def as_written(header: str) -> str:
+    """Returns a rule file's header as it follows `#include`. It is in quotes unless it is given in `<>`."""
+    return header if header.startswith(("<", '"')) else f'"{header}"'
+
+
 def _uses_of_target(file: CppFile, target: Target) -> Iterator[int]:
     """Yields the offsets at which the file calls the target's macros already."""
     for name in target.macro_names - file.defines.keys():
@@ -73,7 +78,7 @@ class Includes:
             return ""
         if any(map(self._proves_header, _uses_of_target(self.file, target))):
             return ""
-        return target.include if target.include.startswith("<") else f'"{target.include}"'
+        return as_written(target.include)
 
     def _proves_header(self, use: int) -> bool:
         """Says whether a macro that compiles there must be defined at every rewritten check too."""
